@@ -1,0 +1,1 @@
+"""Strategies, and what runs them. Private to p2pwild."""

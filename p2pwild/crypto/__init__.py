@@ -1,0 +1,1 @@
+"""Keys, labelled hashes and secret shares. Private to p2pwild."""

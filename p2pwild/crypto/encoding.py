@@ -1,0 +1,46 @@
+"""The one canonical encoding, and the labelled statements that are hashed and signed.
+
+The encoding is JSON with sorted keys, no spaces and bytes in base64. A statement is an array that
+opens with its purpose, so bytes made for one purpose can never pass for another's.
+"""
+
+import hashlib
+from typing import Annotated, TypeVar
+
+import msgspec
+
+PROTOCOL_VERSION = 1
+
+Bytes16 = Annotated[bytes, msgspec.Meta(min_length=16, max_length=16)]
+Bytes32 = Annotated[bytes, msgspec.Meta(min_length=32, max_length=32)]
+Signature = Annotated[bytes, msgspec.Meta(min_length=64, max_length=64)]
+
+T = TypeVar("T")
+
+encode = msgspec.json.Encoder(order="sorted").encode
+
+
+class Malformed(ValueError):
+    """Bytes from outside that are not what they should be. Proves nothing about their author."""
+
+
+def decode(decoder: msgspec.json.Decoder[T], data: bytes | str) -> T:
+    """Parse untrusted JSON. Every way in which that can fail becomes `Malformed`."""
+    try:
+        return decoder.decode(data)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        # The message can quote the input, so keep it short and free of control characters.
+        raise Malformed(ascii(str(error))[1:-1][:200]) from None
+
+
+def statement(label: str, *fields: object) -> bytes:
+    return encode((f"p2pwild/{PROTOCOL_VERSION}/{label}", *fields))
+
+
+def digest(label: str, *fields: object) -> bytes:
+    return hashlib.sha256(statement(label, *fields)).digest()
+
+
+def pick(count: int, label: str, *fields: object) -> int:
+    """A number below `count`. The bias of 256 bits modulo a small count is negligible."""
+    return int.from_bytes(digest(label, *fields)) % count

@@ -1,0 +1,307 @@
+"""The game as everybody sees it: every rule and ruling about what may happen, in one place.
+
+A board knows cards by id only, and learns a creature when the card is shown. So the same board
+serves the card protocol, where nobody knows the packs, and plain simulations, which do.
+An illegal move raises `Refused` and changes nothing.
+"""
+
+from collections.abc import Sequence
+from copy import copy
+
+from msgspec.structs import replace
+
+from p2pwild.rules import events as ev
+from p2pwild.rules.cards import Creature, Outcome, hand_limit, resolve
+from p2pwild.rules.charter import Options, Player
+from p2pwild.rules.intents import Refused
+from p2pwild.rules.view import Calling, Meet, Phase, Seat, Trophy
+
+
+class Board:
+    def __init__(self, players: Sequence[Player], options: Options) -> None:
+        self.options = options
+        self.hand_limit = hand_limit(len(players))
+        self.seats = [Seat(number, player) for number, player in enumerate(players)]
+        self.phase: Phase = "reading"  # then playing, closing while meets finish, and audit
+        self.meets: dict[int, Meet] = {}
+        self.meets_locked = 0
+        self.history: tuple[ev.Met, ...] = ()
+        self.watering_hole: tuple[Creature, ...] = ()
+        self.ending: ev.Ending | None = None
+        self.night_owls: tuple[int, ...] = ()
+        self.events: list[ev.Event] = []
+        self._last_call = [-1] * len(players)
+        self._early_offers: dict[tuple[int, int], int] = {}
+
+    def sketch(self) -> "Board":
+        """A copy on which to try moves out."""
+        other = copy(self)
+        other.seats = self.seats.copy()
+        other.meets = self.meets.copy()
+        other.events = []
+        other._last_call = self._last_call.copy()
+        other._early_offers = self._early_offers.copy()
+        return other
+
+    # Dealing
+
+    def may_draw(self, seat: int) -> bool:
+        it = self.seats[seat]
+        return it.pack > 0 and len(it.hand) < self.hand_limit and not it.out and not self.ending
+
+    def draw(self, seat: int, card: int) -> None:
+        it = self.seats[seat]
+        self.seats[seat] = replace(it, hand=(*it.hand, card), pack=it.pack - 1)
+        self.events.append(ev.Drew(seat))
+
+    def ready(self, seat: int) -> None:
+        it = self.seats[seat]
+        if it.ready or self.phase != "reading":
+            raise Refused("already_ready")
+        if it.out:
+            raise Refused("not_seated")
+        self.seats[seat] = replace(it, ready=True)
+        self.events.append(ev.Readied(seat))
+        self._advance()
+
+    # Calls and offers
+
+    def call(self, seat: int, call_id: int, sound: Creature) -> None:
+        self._free(seat)
+        self._end_call(seat)
+        self.seats[seat] = replace(self.seats[seat], call=Calling(call_id, sound))
+        self._last_call[seat] = call_id
+        self.events.append(ev.Called(seat, sound))
+        if self._early_offers:
+            for suitor in self.seats:
+                named = self._early_offers.get((suitor.number, seat))
+                if named == call_id and suitor.call and suitor.call.sound is sound:
+                    self.offer(suitor.number, seat, call_id)
+
+    def withdraw(self, seat: int) -> None:
+        if self._free(seat).call is None:
+            raise Refused("no_call")
+        self._end_call(seat)
+        self.events.append(ev.Withdrew(seat))
+
+    def offer(self, seat: int, to: int, call_id: int) -> Meet | None:
+        """Offer to meet one call of another seat. Returns the meet if this locks it."""
+        it = self._free(seat)
+        if to == seat or not 0 <= to < len(self.seats):
+            raise Refused("no_such_seat")
+        if it.call is None:
+            raise Refused("no_call")
+        if call_id > self._last_call[to]:
+            # A call is heard before it is ordered, so an answer can overtake it.
+            self._early_offers[seat, to] = call_id
+            return None
+        other = self.seats[to]
+        if other.call is None:
+            raise Refused("not_calling" if other.meet is None else "taken")
+        if other.call.id != call_id:
+            raise Refused("call_changed")
+        if other.call.sound is not it.call.sound:
+            raise Refused("different_call")
+        if to in it.offers:
+            raise Refused("already_offered")
+        self.events.append(ev.Offered(seat, to))
+        if seat not in other.offers:
+            self.seats[seat] = replace(it, offers=(*it.offers, to))
+            return None
+        meet = Meet(self.meets_locked, (min(seat, to), max(seat, to)), it.call.sound)
+        self.meets_locked += 1
+        self.meets[meet.number] = meet
+        for side in meet.seats:
+            self._end_call(side)
+            self.seats[side] = replace(self.seats[side], meet=meet.number)
+        self.events.append(ev.Locked(meet.number, meet.seats, meet.call))
+        return meet
+
+    # Meets
+
+    def unreleased(self, seat: int) -> Meet | None:
+        """The locked meet that waits for this seat's release, if any."""
+        number = self.seats[seat].meet
+        if number is None:
+            return None
+        meet = self.meets[number]
+        return meet if meet.released[meet.seats.index(seat)] is None else None
+
+    def release(self, seat: int, card: int) -> None:
+        meet = self.unreleased(seat)
+        if meet is None:
+            raise Refused("not_locked")
+        self._holds(seat, card)
+        first, second = meet.released
+        released = (card, second) if seat == meet.seats[0] else (first, card)
+        self.meets[meet.number] = replace(meet, released=released)
+        self.events.append(ev.Released(meet.number, seat))
+
+    def flip(self, number: int, cards: tuple[Creature | None, Creature | None]) -> None:
+        """Turn both released cards. A card is None only if its owner has been expelled."""
+        meet = self.meets[number]
+        if None in meet.released:
+            raise Refused("not_locked")
+        del self.meets[number]
+        a, b = meet.seats
+        fair = [seat for seat in meet.seats if self.seats[seat].out != "expelled"]
+        outcome: Outcome
+        if len(fair) == 2 and cards[0] and cards[1]:
+            outcome, side = resolve(cards[0], cards[1], meet.call)
+            taker = None if side is None else meet.seats[side]
+        else:
+            outcome, taker = "forfeit", fair[0] if fair else None
+        trophies = (Trophy(cards[0], a), Trophy(cards[1], b))
+        for side, seat in enumerate(meet.seats):
+            won = trophies if seat == taker else (trophies[1 - side],) if outcome == "mate" else ()
+            self._settle(seat, meet.released[side], cards[side], meet.call, won)
+        if taker is None and outcome != "mate":
+            self.watering_hole += tuple(card for card in cards if card)
+        met = ev.Met(meet.seats, meet.call, cards, outcome, taker, number)
+        self.history += (met,)
+        self.events.append(met)
+        emptied = tuple(s for s in fair if not self.seats[s].hand and not self.seats[s].pack)
+        if emptied and not self.ending:
+            self.night_owls = () if outcome == "forfeit" else emptied
+            self._end("sunset", emptied)
+        self._advance()
+
+    def foul(self, seat: int) -> None:
+        if self.seats[seat].meet is None:
+            raise Refused("not_locked")
+        self._lose(seat, self.seats[seat].hand[0], "foul")
+
+    # Losing cards
+
+    def discard(self, seat: int, card: int) -> None:
+        self._free(seat)
+        self._holds(seat, card)
+        self._lose(seat, card, "discard")
+
+    def self_flip(self, seat: int, card: int, creature: Creature) -> None:
+        if not self.unreleased(seat):
+            self._free(seat)
+        self._holds(seat, card)
+        self._lose(seat, card, "self_flip", creature)
+
+    # Coming and going
+
+    def set_away(self, seat: int, away: bool) -> None:
+        if away:
+            self._end_call(seat)
+        self.seats[seat] = replace(self.seats[seat], away=away)
+        self._advance()
+
+    def doze(self, seat: int, dozing: bool) -> None:
+        if self.seats[seat].dozing != dozing:
+            if dozing:
+                self._end_call(seat)
+            self.seats[seat] = replace(self.seats[seat], dozing=dozing)
+            self.events.append(ev.Dozed(seat, dozing))
+
+    def leave(self, seat: int) -> None:
+        if self.unreleased(seat):
+            self.foul(seat)
+        self._end_call(seat)
+        self.seats[seat] = replace(self.seats[seat], out="left")
+        self.events.append(ev.Left(seat))
+        self._advance()
+
+    def expel(self, seats: tuple[int, ...], why: ev.Offence) -> None:
+        """A cheat's locked meet goes on without it, so that the partner can take both cards."""
+        self.events.append(ev.Expelled(seats, why))
+        for seat in seats:
+            self._end_call(seat)
+            self.seats[seat] = replace(self.seats[seat], out="expelled")
+            if self.unreleased(seat):
+                self.release(seat, self.seats[seat].hand[0])
+        self._advance()
+
+    def adjourn(self) -> None:
+        if not self.ending:
+            self._end("adjourned")
+            self._advance()
+
+    # The parts that moves share
+
+    def _free(self, seat: int) -> Seat:
+        it = self.seats[seat]
+        if it.out:
+            raise Refused("not_seated")
+        if it.meet is not None:
+            raise Refused("locked")
+        if self.phase != "playing":
+            raise Refused("not_playing")
+        if not it.hand:
+            raise Refused("no_such_card")
+        return it
+
+    def _holds(self, seat: int, card: int) -> None:
+        if card not in self.seats[seat].hand:
+            raise Refused("no_such_card")
+
+    def _end_call(self, seat: int) -> None:
+        it = self.seats[seat]
+        if it.call is None:
+            return
+        self.seats[seat] = replace(it, call=None, offers=())
+        for other in self.seats:
+            if seat in other.offers:
+                offers = tuple([to for to in other.offers if to != seat])
+                self.seats[other.number] = replace(other, offers=offers)
+        if self._early_offers:
+            self._early_offers = {k: v for k, v in self._early_offers.items() if k[0] != seat}
+
+    def _settle(
+        self,
+        seat: int,
+        card: int | None,
+        creature: Creature | None,
+        call: Creature,
+        won: tuple[Trophy, ...],
+    ) -> None:
+        it = self.seats[seat]
+        # Whatever a meet wins, exactly one of the cards comes from the other pack.
+        bonus = 1 if won and self.options.mating_bonus else 0
+        self.seats[seat] = replace(
+            it,
+            hand=tuple([held for held in it.hand if held != card]),
+            den=it.den + won,
+            score=it.score + len(won) + bonus,
+            shown=(*it.shown, creature) if creature else it.shown,
+            meets=it.meets + 1,
+            honest=it.honest + (creature is call),
+            meet=None,
+        )
+
+    def _lose(self, seat: int, card: int, why: ev.Loss, shown: Creature | None = None) -> None:
+        self._end_call(seat)
+        number = self.seats[seat].meet
+        if number is not None:
+            for side in self.meets.pop(number).seats:
+                self.seats[side] = replace(self.seats[side], meet=None)
+        it = self.seats[seat]
+        self.seats[seat] = replace(
+            it,
+            hand=tuple([held for held in it.hand if held != card]),
+            face_down=it.face_down + 1,
+            shown=(*it.shown, shown) if shown else it.shown,
+        )
+        self.events.append(ev.FaceDown(seat, why, shown))
+        self._advance()
+
+    def _end(self, ending: ev.Ending, seats: tuple[int, ...] = ()) -> None:
+        self.ending = ending
+        self.phase = "closing"
+        for seat in range(len(self.seats)):
+            self._end_call(seat)
+        self.events.append(ev.Ended(ending, seats))
+
+    def _advance(self) -> None:
+        if not self.ending and sum([seat.has_cards for seat in self.seats]) < 2:
+            self._end("dusk")
+        if self.phase == "reading" and all(s.ready or s.away or s.out for s in self.seats):
+            self.phase = "playing"
+            self.events.append(ev.Began())
+        if self.phase == "closing" and not self.meets:
+            self.phase = "audit"

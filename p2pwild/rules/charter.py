@@ -1,0 +1,149 @@
+"""The charter: who plays, by which options. Plain data, which every peer signs before a game."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from p2pwild.rules.cards import CREATURES, MAX_SEATS, MIN_SEATS
+from p2pwild.rules.text import MAX_NAME_CHARS, MAX_SENTENCE_CHARS, MAX_TITLE_CHARS, SAFE_TEXT
+
+COLOURS = ("red", "blue", "yellow", "green", "purple", "orange", "teal", "pink")
+MAX_DECK_CARDS = 64
+MAX_CONDITIONS = 8
+MAX_POINTS = 99
+MAX_DISCARD_PACE_S = 60
+RELAXED_REST_S = 3.0
+STRONG_REVEAL = "threshold"
+
+PLAIN_COUNTERS = (
+    "meets",
+    "mates",
+    "eats",
+    "eaten",
+    "avoids",
+    "hunts",
+    "double_crosses",
+    "creatures_mated",
+    "mates_with_one_player",
+    "den_cards",
+    "den_creatures",
+    "den_most_of_one",
+    "face_down",
+    "sunsets",
+)
+CREATURE_COUNTERS = ("den_", "mates_as_", "eats_as_", "eaten_as_")
+COUNTERS = PLAIN_COUNTERS + tuple(f"{p}{c}" for p in CREATURE_COUNTERS for c in CREATURES)
+
+Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_CHARS, pattern=SAFE_TEXT)]
+Title = Annotated[str, Meta(max_length=MAX_TITLE_CHARS, pattern=SAFE_TEXT)]
+Slug = Annotated[str, Meta(pattern=r"^[a-z0-9-]{1,32}$(?!\n)")]
+Colour = Annotated[int, Meta(ge=0, lt=len(COLOURS))]
+PlayerKind = Literal["person", "guest", "bot"]
+_Bytes32 = Annotated[bytes, Meta(min_length=32, max_length=32)]
+_Count = Annotated[int, Meta(ge=0, le=1_000_000)]
+_Points = Annotated[int, Meta(ge=0, le=MAX_POINTS)]
+_Bounds = Annotated[dict[str, _Points], Meta(max_length=MAX_CONDITIONS)]
+_Wait = Annotated[int, Meta(ge=1_000, le=3_600_000)]
+
+
+class _Term(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Objective(_Term, frozen=True):
+    """Fulfilled when every counter named in `at_least` and `at_most` is within its bound."""
+
+    name: Title
+    text: Annotated[str, Meta(max_length=MAX_SENTENCE_CHARS, pattern=SAFE_TEXT)]
+    points: _Points
+    at_least: _Bounds = field(default_factory=dict)
+    at_most: _Bounds = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not {*self.at_least, *self.at_most} <= set(COUNTERS):
+            raise ValueError("an Objective names an unknown counter")
+
+
+class Timeouts(_Term, frozen=True):
+    """How long a duty may take before a peer logs that it is overdue."""
+
+    program_ms: _Wait = 5_000
+    ready_ms: _Wait = 120_000
+    audit_ms: _Wait = 20_000
+
+
+class Options(_Term, frozen=True):
+    """`deck` holds the Objectives, and is empty when they are not in play."""
+
+    mating_bonus: bool = False
+    deck: Annotated[tuple[Objective, ...], Meta(max_length=MAX_DECK_CARDS)] = ()
+    relaxed: bool = False
+    discard_pace_s: Annotated[int, Meta(ge=0, le=MAX_DISCARD_PACE_S)] = 0
+    spectators: bool = True
+    reveal: Slug = STRONG_REVEAL
+    timeouts: Timeouts = Timeouts()
+
+
+class Tally(_Term, frozen=True):
+    """A player's evening so far: running totals and reputation."""
+
+    games: _Count = 0
+    wins: _Count = 0
+    points: _Count = 0
+    meets: _Count = 0
+    honest: _Count = 0
+
+
+class Player(_Term, frozen=True):
+    """Whoever takes one seat. `id` tells a peer's players apart, and lasts across rematches."""
+
+    id: Slug
+    name: Name
+    colour: Colour
+    kind: PlayerKind
+    tally: Tally = Tally()
+
+
+class Member(_Term, frozen=True):
+    """One peer of a game."""
+
+    key: _Bytes32
+    nonce: _Bytes32
+    players: Annotated[tuple[Player, ...], Meta(min_length=1, max_length=MAX_SEATS)]
+
+
+class Charter(_Term, frozen=True):
+    """Members are sorted by key. Seats are numbered through their players, in that order."""
+
+    version: _Count
+    table: Title
+    members: Annotated[tuple[Member, ...], Meta(min_length=1, max_length=MAX_SEATS)]
+    options: Options
+
+    def __post_init__(self) -> None:
+        if list(self.keys) != sorted(set(self.keys)):
+            raise ValueError("the members are not in order of their keys")
+        if not MIN_SEATS <= len(self.players) <= MAX_SEATS:
+            raise ValueError(f"a game seats {MIN_SEATS} to {MAX_SEATS}")
+
+    @property
+    def keys(self) -> tuple[bytes, ...]:
+        return tuple(member.key for member in self.members)
+
+    @property
+    def players(self) -> tuple[Player, ...]:
+        return tuple(player for member in self.members for player in member.players)
+
+    @property
+    def owners(self) -> tuple[int, ...]:
+        """For each seat, the number of its peer."""
+        return tuple(peer for peer, member in enumerate(self.members) for _ in member.players)
+
+
+class SignedCharter(_Term, frozen=True, tag="charter"):
+    """A charter with each member's signature, in the members' order."""
+
+    charter: Charter
+    signatures: Annotated[
+        tuple[Annotated[bytes, Meta(min_length=64, max_length=64)], ...], Meta(max_length=MAX_SEATS)
+    ]

@@ -1,0 +1,1 @@
+"""The terminal table. Private to p2pwild."""

@@ -1,0 +1,1 @@
+"""The browser table. Private to p2pwild."""

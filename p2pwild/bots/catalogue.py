@@ -1,0 +1,42 @@
+"""The built-in strategies by name, and the opponents that each difficulty seats."""
+
+from random import Random
+
+from p2pwild.bots.driver import Driver
+from p2pwild.bots.manners import DIFFICULTIES
+from p2pwild.bots.personalities import Counter, Greedy, Grudge, Loyal
+from p2pwild.bots.regular import Regular
+from p2pwild.rules.intents import Refused
+
+BUILT_IN: dict[str, type[Regular]] = {
+    "loyal": Loyal,
+    "greedy": Greedy,
+    "grudge": Grudge,
+    "counter": Counter,
+}
+STRATEGIES = tuple(BUILT_IN)
+
+_OPPONENTS = {
+    "easy": ("loyal", "loyal", "greedy", "grudge"),
+    "normal": ("loyal", "greedy", "grudge", "counter"),
+    "hard": ("counter",),
+}
+# A name always has the same personality, so that what a person learns about it stays true.
+_NAMES = {
+    "loyal": ("Biscuit", "Clover", "Mango", "Pudding", "Waffle", "Honey", "Maple", "Peach"),
+    "greedy": ("Chomp", "Gobble", "Nibbles", "Gulp", "Munch", "Snap", "Crunch", "Fang"),
+    "grudge": ("Bramble", "Nettle", "Thistle", "Cactus", "Burr", "Thorn", "Gorse", "Briar"),
+    "counter": ("Abacus", "Digit", "Ledger", "Sigma", "Notch", "Dozen", "Cipher", "Pi"),
+    "strong": ("Raven", "Lynx", "Viper", "Onyx", "Jaguar", "Kestrel", "Orca", "Cobra"),
+}
+
+
+def make_driver(strategy: str | None, difficulty: str, pace: float | None, rng: Random) -> Driver:
+    """With no strategy, the difficulty picks one. With no pace, it plays at the difficulty's."""
+    if strategy is None:
+        strategy = rng.choice(_OPPONENTS[difficulty])
+    if strategy not in BUILT_IN:
+        raise Refused("no_such_bot")
+    bot = BUILT_IN[strategy]()
+    bot.manners = DIFFICULTIES[difficulty].at_pace(pace)
+    return Driver(bot, rng.choice(_NAMES[strategy]), bot.manners, Random(rng.getrandbits(64)))

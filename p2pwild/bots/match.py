@@ -1,0 +1,41 @@
+"""One plain game between drivers, on a clock that jumps from each reaction to the next."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from p2pwild.bots.driver import Driver
+from p2pwild.bots.plain import PlainGame
+from p2pwild.rules.intents import Refused
+
+MAX_TURNS = 5_000  # some thirty games' worth: bots that never meet are adjourned here
+MAX_GAME_S = 7_200.0
+
+_due = attrgetter("due")
+
+
+def play_out(game: PlainGame, drivers: Sequence[Driver]) -> float:
+    """Play until the game ends or is hopeless. Returns how long it took, in simulated seconds."""
+    now = 0.0
+    board = game.board
+    for driver in drivers:
+        driver.new_game()
+        driver.changed(now)
+    for _ in range(MAX_TURNS):
+        driver = min(drivers, key=_due)
+        if board.ending or driver.due > MAX_GAME_S:
+            break
+        seat = drivers.index(driver)
+        now = driver.due
+        intent = driver.turn(game.view(seat, now))
+        if intent is None:
+            continue
+        try:
+            game.play(seat, intent, now)
+        except Refused as refusal:
+            driver.refused(intent, refusal)
+        else:
+            for other in drivers:
+                other.changed(now)
+    for seat, driver in enumerate(drivers):
+        driver.game_over(game.view(seat, now))
+    return now

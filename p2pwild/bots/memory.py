@@ -1,0 +1,36 @@
+"""Feelings about other players. They go by name, to last across rematches, and they fade."""
+
+from p2pwild.rules.events import Met
+from p2pwild.rules.view import Seat, View
+
+FADE = 0.8  # with each of my own meets
+FORGIVEN = 0.25  # a feeling fainter than this is gone
+
+
+class Feelings:
+    """Above zero is fondness, below it a grudge."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, float] = {}
+
+    def toward(self, seat: Seat) -> float:
+        return self._by_name.get(seat.player.name, 0.0)
+
+    def feel(self, seat: Seat, feeling: float) -> None:
+        self._by_name[seat.player.name] = feeling
+
+    def fade(self) -> None:
+        """Also bounds the memory: a meet adds one name at most, and every name fades away."""
+        self._by_name = {
+            name: feeling * FADE
+            for name, feeling in self._by_name.items()
+            if abs(feeling) * FADE >= FORGIVEN
+        }
+
+
+def partner(view: View, met: Met) -> Seat | None:
+    """Whom I met, or None if this was other players' meet."""
+    first, second = met.seats
+    if view.me == first:
+        return view.seats[second]
+    return view.seats[first] if view.me == second else None

@@ -1,0 +1,51 @@
+"""Card counting, and what a card is worth against a guess at the other.
+
+A *stance* is how far a call is from the card under it, round the food chain: 0 is honest, 1 a
+hunt, 2 a double-cross. Each stance eats the one before it, and honesty eats stance 4.
+"""
+
+from collections.abc import Sequence
+
+from p2pwild.rules.cards import COPIES, CREATURES, Creature
+from p2pwild.rules.view import Seat
+
+HONEST, HUNT, DOUBLE_CROSS = 0, 1, 2
+RING = len(CREATURES)
+
+
+def stance(card: Creature, sound: Creature) -> int:
+    return (sound.number - card.number) % RING
+
+
+def sound_for(card: Creature, taking: int) -> Creature:
+    return CREATURES[(card.number + taking) % RING]
+
+
+def unseen(seat: Seat) -> list[int]:
+    """For each creature, the copies that this seat may still hold or draw."""
+    left = [COPIES] * RING
+    for creature in seat.shown:
+        if left[creature.number]:
+            left[creature.number] -= 1
+    return left
+
+
+def worth(taking: int, sound: int, left: Sequence[float], habits: Sequence[float]) -> float:
+    """The points that a stance gains on a player with these unseen cards and leanings to stances.
+
+    What the partner wins counts against me, though for less: they are one rival of several.
+    """
+    total = (
+        left[sound] * habits[0]
+        + left[sound - 1] * habits[1]
+        + left[sound - 2] * habits[2]
+        + left[sound - 3] * habits[3]
+        + left[sound - 4] * habits[4]
+    )
+    if not total:
+        return 0.0
+    below, above = (taking - 1) % RING, (taking + 1) % RING
+    gain = 2 * left[sound - below] * habits[below] - 0.8 * left[sound - above] * habits[above]
+    if taking == HONEST:
+        gain += 0.6 * left[sound] * habits[HONEST]
+    return gain / total

@@ -1,0 +1,118 @@
+"""Four opponents, each with a habit that a person can learn and turn against it."""
+
+from p2pwild.bots.memory import Feelings, partner
+from p2pwild.bots.odds import DOUBLE_CROSS, HONEST, HUNT, sound_for, stance, unseen, worth
+from p2pwild.bots.regular import Regular
+from p2pwild.rules.cards import Creature
+from p2pwild.rules.events import Met
+from p2pwild.rules.intents import Call
+from p2pwild.rules.view import Seat, View
+
+# How much a bot likes to answer a call with each stance, from honest round to stance 4.
+Tastes = tuple[float, float, float, float, float]
+PEACEFUL: Tastes = (1.0, -0.8, -0.3, -0.2, -0.6)
+HUNGRY: Tastes = (-0.1, 1.0, 0.3, -0.3, -0.8)
+VENGEFUL: Tastes = (-0.9, 0.6, 1.6, -0.2, -0.6)
+USUAL_HABITS = (0.44, 0.28, 0.14, 0.08, 0.06)
+
+
+def by_taste(view: View, sound: Creature, tastes: Tastes) -> tuple[float, int]:
+    return max([(tastes[stance(card.creature, sound)], card.id) for card in view.hand])
+
+
+class _Moody(Regular):
+    """Plays by habit and feeling, and does not calculate."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.feelings = Feelings()
+
+    def liking(self, view: View, seat: Seat) -> float:
+        return self.feelings.toward(seat)
+
+    def notice(self, view: View, met: Met) -> None:
+        other = partner(view, met)
+        if other:
+            self.feelings.fade()
+            self.feelings.feel(other, self.feeling_after(met, other))
+
+    def feeling_after(self, met: Met, other: Seat) -> float:
+        raise NotImplementedError
+
+    def call_as(self, view: View, taking: int) -> Call:
+        card = view.hand[int(self.rng.random() * len(view.hand))]
+        return Call(card.id, sound_for(card.creature, taking))
+
+
+class Loyal(_Moody):
+    """Always calls what it holds, and goes back to whoever mated with it."""
+
+    def opening(self, view: View) -> Call:
+        return self.call_as(view, HONEST)
+
+    def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
+        taste, card = by_taste(view, sound, PEACEFUL)
+        return taste + self.feelings.toward(seat) / 4, card
+
+    def feeling_after(self, met: Met, other: Seat) -> float:
+        change = 1.0 if met.outcome == "mate" else -1.0 if met.taker == other.number else 0.0
+        return self.feelings.toward(other) + change
+
+
+class Greedy(_Moody):
+    """Hunts whenever it can, and goes back to whoever made a good meal."""
+
+    def opening(self, view: View) -> Call:
+        return self.call_as(view, HUNT)
+
+    def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
+        taste, card = by_taste(view, sound, HUNGRY)
+        return taste + self.feelings.toward(seat) / 4, card
+
+    def feeling_after(self, met: Met, other: Seat) -> float:
+        change = 0.0 if met.taker is None else -1.0 if met.taker == other.number else 1.0
+        return self.feelings.toward(other) + change
+
+
+class Grudge(_Moody):
+    """Honest until it is eaten. Then it double-crosses, until it is even or has cooled down."""
+
+    def opening(self, view: View) -> Call:
+        wronged = any(self.feelings.toward(s) < 0 and s.has_cards for s in view.seats)
+        return self.call_as(view, DOUBLE_CROSS if wronged else HONEST)
+
+    def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
+        return by_taste(view, sound, VENGEFUL if self.feelings.toward(seat) < 0 else PEACEFUL)
+
+    def liking(self, view: View, seat: Seat) -> float:
+        # With a trap laid it wants its enemy, and with an honest card anybody else.
+        call = view.mine.call
+        honest = any(c.id == view.called and call and c.creature is call.sound for c in view.hand)
+        return self.feelings.toward(seat) * (1 if honest else -1)
+
+    def feeling_after(self, met: Met, other: Seat) -> float:
+        if met.taker == other.number:
+            return self.feelings.toward(other) - 1.0
+        return self.feelings.toward(other) if met.outcome == "avoid" else 0.0
+
+
+class Counter(Regular):
+    """Counts the cards that each player has shown, and takes everybody for an average bluffer."""
+
+    def opening(self, view: View) -> Call:
+        others = [unseen(seat) for seat in view.seats if seat.number != view.me]
+        left = [sum(copies) for copies in zip(*others, strict=True)]
+        card = view.hand[int(self.rng.random() * len(view.hand))]
+        sounds = [sound_for(card.creature, taking) for taking in (HONEST, HUNT, DOUBLE_CROSS)]
+        # Any lure is as good as the number of its victims that are still about.
+        weights = [left[sounds[0].number], 2 * left[sounds[1].number], left[sounds[1].number] / 2]
+        return Call(card.id, self.rng.choices(sounds, [w + 0.01 for w in weights])[0])
+
+    def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
+        left = unseen(seat)
+        return max(
+            [
+                (worth(stance(card.creature, sound), sound.number, left, USUAL_HABITS), card.id)
+                for card in view.hand
+            ]
+        )

@@ -1,0 +1,225 @@
+"""How the built-in bots find a partner: when to call, answer, hold on, and give up.
+
+A personality says only which card and which partner it likes. Every wait is decided here, from
+public facts, so none of them depends on a card.
+"""
+
+from math import inf
+
+from p2pwild.bots.base import Bot
+from p2pwild.bots.manners import Manners
+from p2pwild.rules.cards import Creature
+from p2pwild.rules.events import Met
+from p2pwild.rules.intents import Call, Discard, Intent, Offer, Refused
+from p2pwild.rules.view import Seat, View
+
+LAG_S = 0.4  # well above what a move needs to reach the other peers
+REACH_S = 2.0  # what a person needs to see an offer and tap it, thinking aside
+STALE_CALL_S = 12.0  # a call that nobody wants is changed after this, then ever more rarely
+IGNORED_S = 8.0  # a person who has called for this long is answered, whatever the cards
+GIVE_UP_S = 90.0  # with no meet at all for this long, only discarding can end the game
+GIVE_UP_ON_PEOPLE_S = 300.0
+LAST_RESORT_PACE_S = 5.0
+GLANCE_S = 10.0  # a longer gap between turns was a pause, which is nobody's idleness
+
+
+class Regular(Bot):
+    """A bot with table manners. It finishes any game, whatever the other seats do."""
+
+    def __init__(self) -> None:
+        self.manners = Manners(1.0)
+
+    # What a personality decides
+
+    def opening(self, view: View) -> Call:
+        """The call to make when there is none to answer."""
+        raise NotImplementedError
+
+    def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
+        """How much I want this call, and the card for it. At 0 or less, I would rather call."""
+        raise NotImplementedError
+
+    def liking(self, view: View, seat: Seat) -> float:
+        """How much I want to meet this seat with the card that I have called."""
+        return 0.0
+
+    def notice(self, view: View, met: Met) -> None:
+        """Told of every meet at the table, once and in order."""
+
+    # The game
+
+    def start(self, view: View) -> None:
+        manners = self.manners.at_table(view)
+        self._first_refusal_s = manners.first_refusal_s
+        self._grace_s = LAG_S + 2 * manners.pace_s
+        self._person_s = REACH_S + 2 * manners.pace_s + manners.first_refusal_s
+        self._people = [s.number for s in view.seats if s.player.kind != "bot"]
+        if view.me in self._people:
+            self._people.remove(view.me)
+        give_up_s = GIVE_UP_ON_PEOPLE_S if self._people else GIVE_UP_S
+        self._give_up_s = give_up_s + 10 * manners.pace_s
+        self._noticed = 0
+        self._wake_at = inf
+        self._looked_at = view.now
+        self._lonely_s = 0.0
+        self._tries = 0  # my moves since the table's last meet
+        self._courting: tuple[int, int, float] | None = None  # a seat, its call, and until when
+        self._unanswered: dict[int, tuple[int, float, int]] = {}  # seat: call, retry at, times
+
+    def play(self, view: View) -> Intent | None:
+        now = view.now
+        self._lonely_s += min(now - self._looked_at, GLANCE_S)
+        self._looked_at = now
+        self._wake_at = now + GLANCE_S
+        if len(view.history) > self._noticed:
+            self._catch_up(view)
+        intent = self._move(view, view.mine)
+        if intent is not None:
+            self._tries += 1
+        return intent
+
+    def wake_at(self, view: View) -> float:
+        return self._wake_at
+
+    def refused(self, intent: Intent, refusal: Refused) -> None:
+        if refusal.reason != "already_offered":
+            self._courting = None
+
+    def game_over(self, view: View) -> None:
+        self._catch_up(view)
+
+    def _catch_up(self, view: View) -> None:
+        for met in view.history[self._noticed :]:
+            if met.outcome != "forfeit":
+                self.notice(view, met)
+        self._noticed = len(view.history)
+        self._lonely_s = 0.0
+        self._tries = 0
+
+    # One move
+
+    def _move(self, view: View, mine: Seat) -> Intent | None:
+        callers = [seat for seat in view.seats if seat.call and seat is not mine]
+        if mine.call:
+            me = mine.number
+            suitors = [s for s in callers if me in s.offers and s.number not in mine.offers]
+            if suitors:
+                return self._court(view, self._favourite(view, suitors), None)
+        if self._lonely_s > self._give_up_s and self._reached(view, view.may_discard_at):
+            self._lonely_s = self._give_up_s - LAST_RESORT_PACE_S
+            return Discard(view.hand[0].id)
+        if self._courting and self._still_courting(view, mine, *self._courting):
+            return None
+        free = [seat for seat in callers if self._free(view, mine, seat)]
+        if mine.call is None:
+            return self._answer(view, free, 0.0) or self.opening(view)
+        since = view.called_at[mine.number]
+        if free:
+            alike = [seat for seat in free if seat.call and seat.call.sound is mine.call.sound]
+            if alike:
+                return self._court(view, self._favourite(view, alike), None)
+            return self._answer(view, self._worth_a_switch(view, mine, free, since), -inf)
+        stale_s = (STALE_CALL_S + self._person_s) * 2 ** min(self._tries, 10) / 2
+        if not mine.offers and self._reached(view, since + stale_s):
+            return self.opening(view)
+        return None
+
+    def _answer(self, view: View, callers: list[Seat], least: float) -> Offer | None:
+        best = None
+        for seat in callers:
+            if seat.call:
+                worth, card = self.answer(view, seat, seat.call.sound)
+                if seat.number in self._people:
+                    worth += self._neglect(view, seat)
+                if worth > least:
+                    least, best = worth, (seat, card)
+        return self._court(view, *best) if best else None
+
+    def _favourite(self, view: View, seats: list[Seat]) -> Seat:
+        if len(seats) == 1:
+            return seats[0]
+        return max(seats, key=lambda s: (s.number in self._people, self.liking(view, s)))
+
+    def _court(self, view: View, seat: Seat, card: int | None) -> Offer | None:
+        if seat.call is None:
+            return None
+        self._courting = seat.number, seat.call.id, view.now + self._patience_s(seat.number)
+        return Offer(seat.number, card, seat.call.id)
+
+    # Waiting
+
+    def _reached(self, view: View, moment: float) -> bool:
+        """Whether the moment has come. If not, I wake for it."""
+        if view.now >= moment:
+            return True
+        self._wake_at = min(self._wake_at, moment)
+        return False
+
+    def _patience_s(self, seat: int) -> float:
+        return self._person_s if seat in self._people else self._grace_s
+
+    def _still_courting(self, view: View, mine: Seat, seat: int, call: int, until: float) -> bool:
+        theirs = view.seats[seat].call
+        if mine.call and theirs and theirs.id == call:
+            if not self._reached(view, until):
+                return True
+            # The call of a seat that is out of reach stands for ever, so try it ever more rarely.
+            before, _, times = self._unanswered.get(seat, (call, 0.0, 0))
+            times = min(times + 1, 10) if before == call else 1
+            self._unanswered[seat] = call, view.now + self._person_s * 2**times, times
+        self._courting = None
+        return False
+
+    def _free(self, view: View, mine: Seat, seat: Seat) -> bool:
+        """Whether this seat's call is one for me to answer now."""
+        number = seat.number
+        if seat.away or seat.dozing or number in mine.offers or seat.call is None:
+            return False
+        if number in self._unanswered:
+            call, retry_at, _ = self._unanswered[number]
+            if call == seat.call.id and not self._reached(view, retry_at):
+                return False
+        wait_s = self._first_refusal_s if self._people and self._audience(view, number) else 0.0
+        # Do not break in on a courtship: it is about to lock, unless it has gone on too long.
+        for to in seat.offers:
+            wait_s = max(wait_s, self._patience_s(to))
+        for rival in view.seats:
+            if number in rival.offers:
+                wait_s = max(wait_s, self._patience_s(number))
+        return not wait_s or self._reached(view, view.called_at[number] + wait_s)
+
+    def _audience(self, view: View, caller: int) -> bool:
+        """Whether there is a person who could answer this seat's call."""
+        people = (view.seats[number] for number in self._people if number != caller)
+        return any(seat.has_cards and not (seat.away or seat.dozing) for seat in people)
+
+    def _worth_a_switch(self, view: View, mine: Seat, free: list[Seat], since: float) -> list[Seat]:
+        """Those for whom I would drop my own call."""
+        people = [seat for seat in free if seat.number in self._people]
+        if people:
+            # Somebody else may be reaching for my call.
+            held = len(self._people) == 1 or self._reached(view, since + self._first_refusal_s)
+            return people if held else []
+        if self._people and self._audience(view, mine.number):
+            since += self._first_refusal_s
+            if not self._reached(view, since):
+                return []
+        # If two bots switched to each other's call, they would miss again. So callers pair off in
+        # an order that all can work out, and the second of each pair goes to the first.
+        queue = sorted([mine, *free], key=_precedence)
+        place = queue.index(mine)
+        if place % 2:
+            return [queue[place - 1]]
+        # The other may never come. Waits differ by seat and grow, so that crossings die out.
+        wait_s = self._grace_s * (1 + place / 4 + max(self._tries - 1, 0) * (1 + mine.number / 4))
+        return free if self._reached(view, since + wait_s) else []
+
+    def _neglect(self, view: View, person: Seat) -> float:
+        """Grows as a person's call goes unanswered, and as they fall behind in meets."""
+        behind = max(seat.meets for seat in view.seats) - person.meets
+        return 2 * (view.now - view.called_at[person.number]) / IGNORED_S + behind / 2
+
+
+def _precedence(seat: Seat) -> int:
+    """A shuffle of the seats that changes as they meet, so that no seat always gives way."""
+    return (seat.number * 37 + seat.meets * (seat.number + 3) * 23) % 61 * 8 + seat.number

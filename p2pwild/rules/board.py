@@ -157,6 +157,10 @@ class Board:
             self._settle(seat, meet.released[side], cards[side], meet.call, won)
         if taker is None and outcome != "mate":
             self.watering_hole += tuple(card for card in cards if card)
+            for seat, card in zip(meet.seats, cards, strict=True):
+                if card is None:  # both were cheats, and this card never opened
+                    it = self.seats[seat]
+                    self.seats[seat] = replace(it, face_down=it.face_down + 1)
         met = ev.Met(meet.seats, meet.call, cards, outcome, taker, number)
         self.history += (met,)
         self.events.append(met)
@@ -200,6 +204,8 @@ class Board:
             self.events.append(ev.Dozed(seat, dozing))
 
     def leave(self, seat: int) -> None:
+        if self.seats[seat].out:
+            return  # above all, walking out does not undo an expulsion
         if self.unreleased(seat):
             self.foul(seat)
         self._end_call(seat)

@@ -1,22 +1,249 @@
-"""Objective decks from TOML files, the built-in one included."""
+"""Objective decks from TOML files, the built-in one included.
 
+People type these files, so any usual encoding, line ending and letter case is read, and every
+mistake is reported with its card and its cause. Nothing is ever dropped or guessed.
+"""
+
+import codecs
+import re
 import tomllib
+import unicodedata
+from collections.abc import Collection
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 import msgspec
 
-from p2pwild.rules.charter import Objective
+from p2pwild.rules.charter import COUNTERS, MAX_CONDITIONS, MAX_DECK_CARDS, MAX_POINTS, Objective
+from p2pwild.rules.text import MAX_SENTENCE_CHARS, MAX_TITLE_CHARS, folded, tidy
+
+MAX_FILE_BYTES = 256 * 1024
+MAX_LINE_CHARS = 1_000  # tomllib's cost grows with the square of a dotted key's length
+MAX_DECK_BYTES = 32 * 1024  # as it travels in the charter
+
+_FIELDS = Objective.__struct_fields__
+_HEADER = re.compile(r"^([ \t]*\[\[?[ \t]*)objectives?(?=[ \t]*[\].])", re.I | re.M)
+_FENCE = re.compile(r"^```\w*$", re.M)  # round a deck that was copied from a chat
+_OPENS, _CLOSES = "“”„«", "“”»"
+_CURLY = re.compile(
+    rf"""^([^=]*=[ \t]*)(?:[{_OPENS}](.*?)[{_CLOSES}"]|"([^"]*?)[{_CLOSES}]|[‘’](.*?)[’'])"""
+    r"(?=[ \t]*(?:#.*)?$)"
+)
 
 
 class BadDeck(ValueError):
     """A deck file that cannot be used. The message names the card and the cause."""
 
 
+def load_deck(path: Path | str) -> tuple[Objective, ...]:
+    try:
+        with open(path, "rb") as file:
+            return parse_deck(file.read(MAX_FILE_BYTES + 1))
+    except OSError as error:
+        raise BadDeck(f"cannot read {path}: {error.strerror}") from None
+    except BadDeck as error:
+        raise BadDeck(f"{path}: {error}") from None
+
+
 def parse_deck(data: bytes) -> tuple[Objective, ...]:
-    return msgspec.convert(tomllib.loads(data.decode())["objective"], tuple[Objective, ...])
+    if len(data) > MAX_FILE_BYTES:
+        raise BadDeck(f"a deck file may be {MAX_FILE_BYTES // 1024} KiB at most")
+    cards = _known(_read_toml(_decode(data)), ["objective"], "heading").get("objective", [])
+    if not isinstance(cards, list):
+        raise BadDeck("start each card with [[objective]], in double brackets")
+    if not cards:
+        raise BadDeck("there are no cards: start each with a line that says [[objective]]")
+    if len(cards) > MAX_DECK_CARDS:
+        raise BadDeck(f"there are {len(cards)} cards, and a deck holds {MAX_DECK_CARDS} at most")
+    deck = []
+    for number, card in enumerate(cards, 1):
+        if not isinstance(card, dict):
+            raise BadDeck(f"card {number}: start it with [[objective]]")
+        try:
+            deck.append(_objective(card))
+        except BadDeck as error:
+            name = next((value for key, value in card.items() if _plain(key) == "name"), "")
+            raise BadDeck(f"{_label(number, name)}: {error}") from None
+        if len(msgspec.json.encode(deck)) > MAX_DECK_BYTES:
+            raise BadDeck(
+                f"{_label(number, deck[-1].name)} takes the deck past"
+                f" {MAX_DECK_BYTES // 1024} KiB: use fewer cards or shorter texts"
+            )
+    return tuple(deck)
 
 
 @cache
 def built_in_deck() -> tuple[Objective, ...]:
     return parse_deck(files(__package__).joinpath("objectives.toml").read_bytes())
+
+
+# From bytes to TOML
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((b"{\\rtf", b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")):
+        raise BadDeck("this is a formatted document: save it as plain text")
+    for encoding in _encodings(data):
+        try:
+            text = data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+        # Files that were joined end to end have a byte order mark in the middle.
+        return re.sub("\r+\n?", "\n", text.replace("\ufeff", "")).rstrip("\x00\x1a")
+    raise BadDeck("this is not text that can be read: save it as UTF-8")
+
+
+def _encodings(data: bytes) -> list[str]:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return ["utf-32"]
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return ["utf-16"]
+    if b"\0" in data[:2]:
+        return ["utf-16-le" if data[0] else "utf-16-be"]
+    return ["utf-8"] if data.startswith(codecs.BOM_UTF8) else ["utf-8", "cp1252"]
+
+
+def _read_toml(text: str) -> dict[str, object]:
+    text = _FENCE.sub("", text)
+    # Headings are respelt first, or TOML would make a separate list of each spelling.
+    lines = _HEADER.sub(r"\1objective", text).split("\n")
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_LINE_CHARS:
+            raise BadDeck(f"{_place(lines, number)}: longer than {MAX_LINE_CHARS} characters")
+    try:
+        try:
+            return tomllib.loads("\n".join(lines))
+        except tomllib.TOMLDecodeError:
+            return tomllib.loads("\n".join(map(_straighten, lines)))
+    except RecursionError:
+        raise BadDeck("brackets are nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        at = re.search(r"\(at line (\d+)", str(error))
+        number = int(at[1]) if at else len("\n".join(lines).rstrip().split("\n"))
+        cause = _syntax_advice(lines[number - 1], str(error).rpartition(" (at ")[0])
+        raise BadDeck(f"{_place(lines, number)}: {cause}") from None
+
+
+def _straighten(line: str) -> str:
+    """Undo a word processor's curly quotes round a value, and its no-break spaces."""
+    line = re.sub(r"[^\S\t]", " ", line)
+    return _HEADER.sub(r"\1objective", _CURLY.sub(_straight_value, line, count=1))
+
+
+def _straight_value(found: re.Match[str]) -> str:
+    return found[1] + msgspec.json.encode(found[2] or found[3] or found[4] or "").decode()
+
+
+def _syntax_advice(line: str, cause: str) -> str:
+    if re.match(r"\s*\[\s*objective\s*\]", line):
+        advice = "start each card with [[objective]], in double brackets"
+    elif re.match(r"\s*(name|text)\s*=\s*[^\s\"']", line, re.I):
+        advice = "put the words in double quotes"
+    elif spaced := re.match(r"\s*at\s+(least|most)\b", line, re.I):
+        advice = f"did you mean at_{spaced[1].lower()}?"
+    elif "overwrite" in cause:
+        advice = "this is given twice; is [[objective]] missing above it?"
+    else:
+        advice = tidy(cause[:1].lower() + cause[1:], MAX_SENTENCE_CHARS)
+    return f"cannot read {_quoted(line)}: {advice}"
+
+
+def _place(lines: list[str], number: int) -> str:
+    """A line of a file that does not parse, and the card that it seems to belong to."""
+    starts = [n for n, line in enumerate(lines) if re.match(r"\s*\[+\s*objective\s*\]", line)]
+    card = sum(start < number for start in starts)
+    if not card:
+        return f"line {number}"
+    own = lines[starts[card - 1] : [*starts, len(lines)][card]]
+    names = (re.match(r"\s*name\s*=\s*\W?([^\"”]*)", line, re.I) for line in own)
+    name = next((found[1] for found in names if found), "")
+    return f"{_label(card, name)}, line {number}"
+
+
+# From TOML to cards
+
+
+def _objective(card: dict[str, object]) -> Objective:
+    fields = _known(card, _FIELDS, "field")
+    for required in "name", "text", "points":
+        if required not in fields:
+            raise BadDeck(f"it has no {required}")
+    at_least, at_most = (_bounds(side, fields.get(side, {})) for side in ("at_least", "at_most"))
+    if not at_least and not at_most:
+        raise BadDeck("it has no condition: add one, such as at_least = { mates = 3 }")
+    for counter, least in at_least.items():
+        if least > at_most.get(counter, least):
+            raise BadDeck(f"{counter} cannot be at least {least} and at most {at_most[counter]}")
+    return Objective(
+        name=_text("name", fields["name"], MAX_TITLE_CHARS),
+        text=_text("text", fields["text"], MAX_SENTENCE_CHARS),
+        points=_number("points", fields["points"]),
+        at_least=at_least,
+        at_most=at_most,
+    )
+
+
+def _bounds(side: str, value: object) -> dict[str, int]:
+    if not isinstance(value, dict):
+        raise BadDeck(f"{side} has to say what it counts, as in {side} = {{ mates = 3 }}")
+    bounds = _known(value, COUNTERS, "counter")
+    if len(bounds) > MAX_CONDITIONS:
+        raise BadDeck(f"{side} may hold {MAX_CONDITIONS} conditions at most")
+    return {counter: _number(counter, bounds[counter]) for counter in sorted(bounds)}
+
+
+def _text(field: str, value: object, limit: int) -> str:
+    if not isinstance(value, str):
+        raise BadDeck(f"its {field} has to be words in double quotes")
+    text = tidy(value, MAX_FILE_BYTES)
+    if not text:
+        raise BadDeck(f"its {field} is empty")
+    if len(text) > limit:
+        raise BadDeck(f"its {field} has {len(text)} characters, and {limit} is the most")
+    return text
+
+
+def _number(field: str, value: object) -> int:
+    digits = re.fullmatch(r"\+?0*([0-9]{1,9})(\.0)?", str(value).strip())
+    if not digits or int(digits[1]) > MAX_POINTS:
+        raise BadDeck(f"{field} has to be a whole number, 0 to {MAX_POINTS}, not {_quoted(value)}")
+    return int(digits[1])
+
+
+def _known(table: dict[str, object], keys: Collection[str], kind: str) -> dict[str, object]:
+    """The table under our own spelling of its keys."""
+    known: dict[str, object] = {}
+    for typed, value in table.items():
+        key = _plain(typed)
+        if key not in keys:
+            raise BadDeck(f"{_quoted(typed)} is not a {kind}; {_suggestion(key, keys)}")
+        if key in known:
+            raise BadDeck(f"{key} is given twice")
+        known[key] = value
+    return known
+
+
+def _suggestion(key: str, keys: Collection[str]) -> str:
+    from difflib import get_close_matches
+
+    if key in _FIELDS:
+        return f"put {key} straight below the card's [[objective]] line"
+    if key in COUNTERS:
+        return f"did you mean at_least = {{ {key} = ... }}?"
+    if close := get_close_matches(key, keys, n=1):
+        return f"did you mean {close[0]}?"
+    return f"use one of: {', '.join(keys)}"
+
+
+def _plain(key: str) -> str:
+    letters = unicodedata.normalize("NFD", folded(key))
+    return re.sub(r"[ -]+", "_", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def _label(number: int, name: object) -> str:
+    return f"card {number} ({_quoted(name)})" if tidy(str(name)) else f"card {number}"
+
+
+def _quoted(value: object) -> str:
+    return f'"{tidy(str(value), MAX_TITLE_CHARS)}"'

@@ -6,6 +6,7 @@ from p2pwild.bots.driver import Driver
 from p2pwild.bots.manners import DIFFICULTIES
 from p2pwild.bots.personalities import Counter, Greedy, Grudge, Loyal
 from p2pwild.bots.regular import Regular
+from p2pwild.bots.strong import Strong
 from p2pwild.rules.intents import Refused
 
 BUILT_IN: dict[str, type[Regular]] = {
@@ -13,13 +14,14 @@ BUILT_IN: dict[str, type[Regular]] = {
     "greedy": Greedy,
     "grudge": Grudge,
     "counter": Counter,
+    "strong": Strong,
 }
 STRATEGIES = tuple(BUILT_IN)
 
 _OPPONENTS = {
     "easy": ("loyal", "loyal", "greedy", "grudge"),
     "normal": ("loyal", "greedy", "grudge", "counter"),
-    "hard": ("counter",),
+    "hard": ("strong",),
 }
 # A name always has the same personality, so that what a person learns about it stays true.
 _NAMES = {
@@ -37,6 +39,5 @@ def make_driver(strategy: str | None, difficulty: str, pace: float | None, rng: 
         strategy = rng.choice(_OPPONENTS[difficulty])
     if strategy not in BUILT_IN:
         raise Refused("no_such_bot")
-    bot = BUILT_IN[strategy]()
-    bot.manners = DIFFICULTIES[difficulty].at_pace(pace)
+    bot = BUILT_IN[strategy](DIFFICULTIES[difficulty].at_pace(pace))
     return Driver(bot, rng.choice(_NAMES[strategy]), bot.manners, Random(rng.getrandbits(64)))

@@ -10,75 +10,113 @@ from p2pwild.rules.view import View
 
 MIN_WAIT_S = 0.01  # so that a bot which waits, or is refused, never spins
 MAX_BACK_OFF_S = 2.0
+# Every move costs the whole table a round of signatures, so a bot that flails is slowed down.
+FREE_MOVES = 12  # between two of its meets
+FLAILING_WAIT_S = 0.5
 
 
-class Driver:
-    """Call `turn` once the time reaches `due`, and `changed` whenever the seat's view changes."""
+class Reactions:
+    """The thinking time of one seat. `due` is when it should next look at its view."""
 
-    def __init__(self, bot: Bot, name: str, manners: Manners, rng: Random) -> None:
-        self.bot = bot
-        self.name = name
-        self.due = inf
+    def __init__(self, manners: Manners, rng: Random) -> None:
         self._manners = manners
         # Thinking times have dice of their own, so that they can tell nothing about a card.
         self._dice = Random(rng.getrandbits(64)).random
-        bot.rng = rng
         self.new_game()
 
     def new_game(self) -> None:
         self.due = inf
+        self.started = False
         self._pace_s = self._manners.pace_s
-        self._started = False
         self._thinking = False
         self._moved_at = 0.0
+        self._meets = 0
+        self._moves = 0
         self._back_off_s = 0.0
         self._was_refused = False
+
+    def start(self, view: View) -> None:
+        self.started = True
+        self._pace_s = self._manners.at_table(view).pace_s
 
     def changed(self, now: float) -> None:
         # A busy table must not keep putting off a move that is being thought about.
         if not self._thinking:
             self._thinking = True
-            self.due = min(self.due, now + self._pace_s * (0.5 + self._dice()))
+            due = now + self._pace_s * (0.5 + self._dice())
+            if due < self.due:
+                self.due = due
 
-    def turn(self, view: View) -> Intent | None:
-        if not self._started:
-            self._start(view)
-        now = view.now
+    def may_move(self, view: View) -> bool:
+        """If so, follow with `moved` or `waits`."""
         self._thinking = False
-        if not view.hand or view.mine.meet is not None or view.mine.out:
+        mine = view.mine
+        if not view.hand or mine.meet is not None or mine.out:
             self.due = inf
-            return None
-        if now < view.may_call_at:
+            return False
+        if view.now < view.may_call_at:
             self._think(view.may_call_at)
-            return None
-        intent = self.bot.play(view)
-        if intent is None:
-            self.due = max(self.bot.wake_at(view), now + MIN_WAIT_S)
-            return None
+            self._thinking = self.due < inf
+            return False
+        if mine.meets != self._meets:
+            self._meets, self._moves = mine.meets, 0
+        return True
+
+    def waits(self, now: float, wake_at: float) -> None:
+        self.due = wake_at if wake_at > now + MIN_WAIT_S else now + MIN_WAIT_S
+
+    def moved(self, now: float) -> None:
         if not self._was_refused:
             self._back_off_s = 0.0
         self._was_refused = False
         self._moved_at = now
+        self._moves += 1
         self._think(now)
-        return intent
+        if self._moves > FREE_MOVES:
+            self.due = max(self.due, now + FLAILING_WAIT_S * (0.5 + self._dice()))
 
-    def refused(self, intent: Intent, refusal: Refused) -> None:
+    def back_off(self) -> None:
+        """The move was refused."""
         self._was_refused = True
         self._back_off_s = min(max(2 * self._back_off_s, MIN_WAIT_S), MAX_BACK_OFF_S)
         self.due = max(self.due, self._moved_at + self._back_off_s)
-        self.bot.refused(intent, refusal)
-
-    def game_over(self, view: View) -> None:
-        if not self._started:
-            self._start(view)
-        self.due = inf
-        self.bot.game_over(view)
-
-    def _start(self, view: View) -> None:
-        self._started = True
-        self._pace_s = self._manners.at_table(view).pace_s
-        self.bot.start(view)
 
     def _think(self, since: float) -> None:
         self._thinking = True
         self.due = since + self._pace_s * (0.5 + self._dice())
+
+
+class Driver(Reactions):
+    """Call `turn` once the time reaches `due`, and `changed` whenever the seat's view changes."""
+
+    def __init__(self, bot: Bot, name: str, manners: Manners, rng: Random) -> None:
+        super().__init__(manners, rng)
+        self.bot = bot
+        self.name = name
+        bot.rng = rng
+
+    def start(self, view: View) -> None:
+        super().start(view)
+        self.bot.start(view)
+
+    def turn(self, view: View) -> Intent | None:
+        if not self.started:
+            self.start(view)
+        if not self.may_move(view):
+            return None
+        intent = self.bot.play(view)
+        if intent is None:
+            self.waits(view.now, self.bot.wake_at(view))
+        else:
+            self.moved(view.now)
+        return intent
+
+    def refused(self, intent: Intent, refusal: Refused) -> None:
+        self.back_off()
+        self.bot.refused(intent, refusal)
+
+    def game_over(self, view: View) -> None:
+        if not self.started:
+            self.start(view)
+        self.due = inf
+        self.bot.game_over(view)

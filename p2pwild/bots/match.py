@@ -13,10 +13,11 @@ MAX_GAME_S = 7_200.0
 _due = attrgetter("due")
 
 
-def play_out(game: PlainGame, drivers: Sequence[Driver]) -> float:
-    """Play until the game ends or is hopeless. Returns how long it took, in simulated seconds."""
+def play_out(game: PlainGame, drivers: Sequence[Driver]) -> list[int]:
+    """Play until the game ends or is hopeless. Returns how many moves each seat had refused."""
     now = 0.0
     board = game.board
+    refused = [0] * len(drivers)
     for driver in drivers:
         driver.new_game()
         driver.changed(now)
@@ -32,10 +33,11 @@ def play_out(game: PlainGame, drivers: Sequence[Driver]) -> float:
         try:
             game.play(seat, intent, now)
         except Refused as refusal:
+            refused[seat] += 1
             driver.refused(intent, refusal)
         else:
             for other in drivers:
                 other.changed(now)
     for seat, driver in enumerate(drivers):
         driver.game_over(game.view(seat, now))
-    return now
+    return refused

@@ -1,5 +1,6 @@
 """Four opponents, each with a habit that a person can learn and turn against it."""
 
+from p2pwild.bots.manners import Manners
 from p2pwild.bots.memory import Feelings, partner
 from p2pwild.bots.odds import DOUBLE_CROSS, HONEST, HUNT, sound_for, stance, unseen, worth
 from p2pwild.bots.regular import Regular
@@ -23,8 +24,8 @@ def by_taste(view: View, sound: Creature, tastes: Tastes) -> tuple[float, int]:
 class _Moody(Regular):
     """Plays by habit and feeling, and does not calculate."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, manners: Manners) -> None:
+        super().__init__(manners)
         self.feelings = Feelings()
 
     def liking(self, view: View, seat: Seat) -> float:

@@ -26,8 +26,8 @@ GLANCE_S = 10.0  # a longer gap between turns was a pause, which is nobody's idl
 class Regular(Bot):
     """A bot with table manners. It finishes any game, whatever the other seats do."""
 
-    def __init__(self) -> None:
-        self.manners = Manners(1.0)
+    def __init__(self, manners: Manners) -> None:
+        self.manners = manners
 
     # What a personality decides
 

@@ -1,0 +1,84 @@
+"""Every bound on what the network may cost a peer, and the bucket that enforces the rates."""
+
+from time import monotonic
+from typing import NamedTuple
+
+
+class Rate(NamedTuple):
+    per_second: float
+    burst: float
+
+
+KIB = 1024
+MIB = 1024 * KIB
+
+MAX_FRAME_BYTES = 256 * KIB
+MAX_HELLO_BYTES = KIB
+MAX_HANDSHAKE_BYTES = 16 * KIB  # all that may arrive before the other side has proved its key
+MAX_QUEUE_BYTES = 8 * MIB
+MAX_STRANGER_QUEUE_BYTES = 2 * MIB
+
+# A stranger is any key outside the running game. The game's own peers never count against these.
+MAX_STRANGERS = 64
+MAX_STRANGERS_PER_HOST = 24
+MAX_HANDSHAKES = 64
+MAX_HANDSHAKES_PER_HOST = 32
+MAX_DIALS = 48
+MAX_SPARES_PER_KEY = 2
+
+MAX_ADDRESSES = 8  # for one key, from one source
+MAX_HINTED_KEYS = 128
+MAX_SIGHTINGS = 128
+MAX_TYPED = 16
+MAX_METERED_HOSTS = 1024
+MAX_OTHER_VERSIONS = 8
+
+HANDSHAKE_S = 5.0
+CONNECT_S = 2.5  # long enough for one lost SYN, and for Windows to report a refusal
+YOUNG_S = 3.0
+SPARE_S = 1.0
+FLUSH_S = 0.5
+TICK_S = 1.0
+SILENT_TICKS = 5
+INTERFACE_POLL_S = 2.0
+FIRST_REDIAL_S = 0.1
+MAX_REDIAL_S = 1.0
+MAX_STRANGER_REDIAL_S = 5.0
+HINT_LIFE_S = 300.0
+OTHER_VERSION_LIFE_S = 30.0
+
+PEER_FRAMES = Rate(5_000, 10_000)
+PEER_BYTES = Rate(16 * MIB, 32 * MIB)
+STRANGER_FRAMES = Rate(500, 2_000)
+STRANGER_BYTES = Rate(MIB, 4 * MIB)
+ALL_STRANGERS_FRAMES = Rate(1_500, 6_000)
+ALL_STRANGERS_BYTES = Rate(4 * MIB, 16 * MIB)
+ACCEPTS = Rate(200, 400)
+ACCEPTS_PER_HOST = Rate(30, 120)
+LOG_LINES = Rate(2, 40)
+
+
+class Bucket:
+    """A token bucket."""
+
+    __slots__ = ("_filled_at", "_rate", "_tokens")
+
+    def __init__(self, rate: Rate) -> None:
+        self._rate = rate
+        self._tokens = rate.burst
+        self._filled_at = monotonic()
+
+    def spend(self, amount: float = 1) -> float:
+        """Take tokens, on credit if need be. Returns the seconds until the debt is paid."""
+        per_second, burst = self._rate
+        now = monotonic()
+        self._tokens = min(burst, self._tokens + (now - self._filled_at) * per_second) - amount
+        self._filled_at = now
+        return 0.0 if self._tokens >= 0 else -self._tokens / per_second
+
+    def allows(self) -> bool:
+        """Take one token, only if there is one."""
+        if self.spend():
+            self._tokens += 1
+            return False
+        return True

@@ -1,0 +1,191 @@
+"""The proven links: one for each key, read at a bounded rate, and closed when silent."""
+
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
+import trio
+
+from p2pwild.net import limits
+from p2pwild.net.channel import Channel, Closed
+from p2pwild.net.limits import Bucket
+from p2pwild.net.log import Log, short
+
+FRAMES_PER_TURN = 64  # before other links get theirs
+
+
+class Listener(Protocol):
+    """The layer above. Every call is synchronous, on the trio thread, and never inside `send`."""
+
+    def link_up(self, key: bytes, typed: bool) -> None:
+        """Also called when a link is replaced. `typed` is true once for each `connect`."""
+
+    def link_down(self, key: bytes) -> None: ...
+
+    def received(self, key: bytes, frame: bytes) -> None: ...
+
+    def net_changed(self) -> None:
+        """The addresses or the report have changed."""
+
+
+class Link:
+    def __init__(self, key: bytes, channel: Channel, dialled: bool) -> None:
+        self.key = key
+        self.channel = channel
+        self.dialled = dialled
+        self.born = trio.current_time()
+        self.scope = trio.CancelScope()
+        # Counted in our own ticks, so that a stall on this side is never blamed on the other.
+        self.silent_ticks = 0
+        self.sent = False
+
+
+class Links:
+    def __init__(
+        self, own_key: bytes, listener: Listener, log: Log, changed: Callable[[bytes], None]
+    ) -> None:
+        self.current: dict[bytes, Link] = {}
+        self.preferred: frozenset[bytes] = frozenset()
+        self.closing = False
+        self._own_key = own_key
+        self._listener = listener
+        self._log = log
+        self._changed = changed
+        self._open: list[Link] = []  # the current links, and spares that are about to close
+        self._strangers_frames = Bucket(limits.ALL_STRANGERS_FRAMES)
+        self._strangers_bytes = Bucket(limits.ALL_STRANGERS_BYTES)
+
+    def prefer(self, keys: Iterable[bytes]) -> None:
+        self.preferred = frozenset(keys)
+        for link in self._open:
+            self._size_queue(link)
+
+    def has_room(self, key: bytes, host: str) -> bool:
+        if key in self.preferred or key in self.current:
+            return True
+        hosts = [link.channel.host for k, link in self.current.items() if k not in self.preferred]
+        return (
+            len(hosts) < limits.MAX_STRANGERS and hosts.count(host) < limits.MAX_STRANGERS_PER_HOST
+        )
+
+    def send(self, key: bytes, frame: bytes) -> None:
+        if len(frame) > limits.MAX_FRAME_BYTES:
+            self._log.dropped(f"a frame for {short(key)}", f"{len(frame)} bytes is too many")
+        elif link := self.current.get(key):
+            link.sent = True
+            link.channel.send(frame)
+
+    async def serve(self, key: bytes, channel: Channel, *, dialled: bool, typed: bool) -> None:
+        """Make a link of a channel, before the first checkpoint, and read it until it ends."""
+        if self.closing:
+            return
+        link = Link(key, channel, dialled)
+        channel.trust(limits.MAX_FRAME_BYTES)
+        self._size_queue(link)
+        self._open.append(link)
+        try:
+            with link.scope:
+                self._adopt(link, typed)
+                await self._read(link)
+        except Closed:
+            pass
+        finally:
+            channel.close("replaced")
+            self._open.remove(link)
+            was_current = self.current.get(key) is link
+            if was_current:
+                del self.current[key]
+        what = f"the link to {short(key)} at {channel.host}"
+        if channel.faulty:
+            self._log.dropped(what, str(channel.reason))
+        elif was_current:
+            self._log.note(f"{what} is down: {channel.reason}")
+        if was_current and not self.closing:
+            self._changed(key)
+            self._listener.link_down(key)
+
+    def tick(self) -> None:
+        for link in self.current.values():
+            link.silent_ticks += 1
+            if link.silent_ticks > limits.SILENT_TICKS:
+                link.channel.refuse("it fell silent")
+            elif not link.sent:
+                link.channel.send(b"")
+            link.sent = False
+
+    def close_from(self, own_hosts: set[str]) -> None:
+        for link in self._open:
+            if link.channel.own_host in own_hosts:
+                link.channel.close("our address changed")
+
+    async def flush(self) -> None:
+        self.closing = True
+        for link in self._open:
+            link.channel.finish()
+        with trio.move_on_after(limits.FLUSH_S, shield=True):
+            while self._open:  # noqa: ASYNC110 (once in a process's life, and bounded)
+                await trio.sleep(0.005)
+
+    def _adopt(self, link: Link, typed: bool) -> None:
+        old = self.current.get(link.key)
+        if old is not None and self._outranks(old, link):
+            self._retire(link)
+            return
+        self.current[link.key] = link
+        if old is not None:
+            self._retire(old)
+        self._log.note(f"the link to {short(link.key)} at {link.channel.host} is up")
+        self._changed(link.key)
+        self._listener.link_up(link.key, typed)
+
+    def _outranks(self, old: Link, new: Link) -> bool:
+        """When two peers dial each other at once, both keep the link that the lower key dialled."""
+        return (
+            old.channel.reason is None
+            and new.born - old.born < limits.YOUNG_S
+            and old.dialled != new.dialled
+            and old.dialled == (self._own_key < old.key)
+        )
+
+    def _retire(self, link: Link) -> None:
+        """Keep reading for a moment: the other side may not have switched yet."""
+        link.scope.deadline = trio.current_time() + limits.SPARE_S
+        current = self.current[link.key]
+        spares = [each for each in self._open if each.key == link.key and each is not current]
+        for spare in spares[: -limits.MAX_SPARES_PER_KEY]:
+            spare.channel.close("replaced")
+
+    def _size_queue(self, link: Link) -> None:
+        link.channel.max_queue_bytes = (
+            limits.MAX_QUEUE_BYTES
+            if link.key in self.preferred
+            else limits.MAX_STRANGER_QUEUE_BYTES
+        )
+
+    async def _read(self, link: Link) -> None:
+        """Past a rate, reading pauses and TCP pushes back, so no honest frame is lost."""
+        key, channel = link.key, link.channel
+        peer_frames, peer_bytes = Bucket(limits.PEER_FRAMES), Bucket(limits.PEER_BYTES)
+        own_frames, own_bytes = Bucket(limits.STRANGER_FRAMES), Bucket(limits.STRANGER_BYTES)
+        size = 0
+        while True:
+            count = 0
+            while count < FRAMES_PER_TURN and (frame := channel.next_frame()) is not None:
+                count += 1
+                if frame and key in self.current and not self.closing:
+                    self._listener.received(key, frame)
+            cost = count or 1  # a trickle of bytes wakes us as a frame does
+            if key in self.preferred:
+                pause = max(peer_frames.spend(cost), peer_bytes.spend(size))
+            else:
+                pause = max(
+                    own_frames.spend(cost),
+                    own_bytes.spend(size),
+                    self._strangers_frames.spend(cost),
+                    self._strangers_bytes.spend(size),
+                )
+            if pause:
+                self._log.note(f"slowing {short(key)} at {channel.host}: it is over the rate limit")
+            if pause or count == FRAMES_PER_TURN:
+                await trio.sleep(pause)
+            size = 0 if count == FRAMES_PER_TURN else await channel.fill()
+            link.silent_ticks = 0

@@ -1,0 +1,35 @@
+"""The network's log, rationed so that a flood cannot fill a disk or a screen."""
+
+import logging
+
+from p2pwild.net.limits import LOG_LINES, Bucket
+
+logger = logging.getLogger("p2pwild.net")
+logger.addHandler(logging.NullHandler())
+
+
+class Log:
+    def __init__(self) -> None:
+        self._ration = Bucket(LOG_LINES)
+        self._skipped = 0
+
+    def dropped(self, what: str, why: str) -> None:
+        self._write(logging.WARNING, f"dropped {what}: {why}")
+
+    def note(self, text: str) -> None:
+        self._write(logging.INFO, text)
+
+    def _write(self, level: int, text: str) -> None:
+        if not logger.isEnabledFor(level):
+            return
+        if not self._ration.allows():
+            self._skipped += 1
+            return
+        if self._skipped:
+            text += f" ({self._skipped} earlier lines were skipped)"
+            self._skipped = 0
+        logger.log(level, "%s", text)
+
+
+def short(key: bytes) -> str:
+    return key[:4].hex()

@@ -1,0 +1,63 @@
+"""What a peer knows of its network just now: the facts behind the lobby's advice and `doctor`."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+# "deaf": mDNS runs, but this peer does not even hear its own announcement.
+MdnsState = Literal["off", "starting", "on", "deaf", "failed"]
+Problem = Literal[
+    "timeout",
+    "refused",
+    "no_route",  # EHOSTUNREACH, which is also how macOS denies the Local Network permission
+    "no_network",
+    "unknown_host",
+    "not_p2pwild",
+    "other_version",
+    "other_peer",
+    "myself",
+    "full",
+]
+Source = Literal["typed", "mdns", "hint"]
+
+
+class Adapter(Struct, frozen=True):
+    name: str
+    host: str
+    prefix: int
+    virtual: bool  # by its name, it belongs to a VPN, a container or a virtual machine
+
+
+class LinkReport(Struct, frozen=True):
+    key: bytes
+    host: str
+    dialled: bool  # by this peer
+    sighted: bool  # the other peer's announcement has been heard
+
+
+class Failure(Struct, frozen=True):
+    """The last attempt at an address whose peer has no link."""
+
+    address: str
+    source: Source
+    key: bytes | None
+    problem: Problem
+    was_linked: bool  # so it has more likely left than been blocked
+
+
+class OtherVersion(Struct, frozen=True):
+    host: str
+    version: int
+
+
+class NetReport(Struct, frozen=True):
+    addresses: tuple[str, ...] = ()
+    adapters: tuple[Adapter, ...] = ()  # without loopback; the likeliest first
+    interface: str | None = None
+    mdns: MdnsState = "off"
+    mdns_error: str = ""
+    sighted: tuple[bytes, ...] = ()
+    links: tuple[LinkReport, ...] = ()
+    failures: tuple[Failure, ...] = ()
+    other_versions: tuple[OtherVersion, ...] = ()
+    reached_from_outside: bool = False  # a peer on another machine has dialled this one

@@ -1,0 +1,110 @@
+"""The page after a game: the scores and how they add up, the receipt, and the rematch."""
+
+from p2pwild.peer.commands import BackToLobby, Leave, Rematch
+from p2pwild.peer.snapshot import GameView, Summary
+from p2pwild.terminal.art import badge
+from p2pwild.terminal.desk import Desk, Key, Sheet
+from p2pwild.terminal.paint import Line, fit, spread, text, wrap
+
+NUMBER_WIDTH = 6
+EVENING_WIDTH = 14
+OBJECTIVE_WIDTH = 20
+ALL_COLUMNS_WIDTH = 76
+
+
+class Ending:
+    def __init__(self, desk: Desk, game: GameView, summary: Summary) -> None:
+        self.desk = desk
+        self.game = game
+        self.summary = summary
+
+    def keys(self) -> list[Key]:
+        desk = self.desk
+        return [
+            desk.key("r", "rematch", Rematch()),
+            desk.key("b", "to_lobby", BackToLobby()),
+            desk.language_key(),
+            desk.rules_key(),
+            desk.key("q", "leave_table", Leave()),
+        ]
+
+    def draw(self, width: int, height: int) -> Sheet:
+        desk, words, summary = self.desk, self.desk.words, self.summary
+        result, me = summary.result, self.game.view.me
+        headline = words.tell(result, summary.players, me) or ""
+        lines = wrap(headline, width, "good" if me in result.winners else "bold")
+        lines += [*wrap(words.say(f"ending.{result.ending}.text"), width, "dim"), []]
+        lines += [*self._scores(width), []]
+        for remark in self._remarks():
+            lines += wrap(remark, width)
+        lines += wrap(desk.say("receipt", words=" ".join(summary.words)), width, "bold")
+        for note in summary.receipt:
+            lines += wrap(words.note(note), width, bullet="· ")
+        if summary.record:
+            lines += wrap(desk.say("record", path=summary.record), width, "dim")
+        return Sheet(lines + desk.notes(width) + self._objectives(width))
+
+    def _scores(self, width: int) -> list[Line]:
+        say, summary, options = self.desk.say, self.summary, self.game.view.options
+        wide = width >= ALL_COLUMNS_WIDTH
+
+        def row(name: Line, den: str, bonus: str, goal: str, total: str, evening: str) -> Line:
+            style = "" if name else "dim"
+            cells = fit(text(den, style), NUMBER_WIDTH, ">")
+            if options.mating_bonus:
+                cells += fit(text(bonus, style), NUMBER_WIDTH, ">")
+            if options.deck and wide:
+                cells += text(" ") + fit(text(goal, style), OBJECTIVE_WIDTH - 1, ">")
+            cells += fit(text(total, style or "bold"), NUMBER_WIDTH, ">")
+            if wide:
+                cells += fit(text(evening, "dim"), EVENING_WIDTH, ">")
+            return spread(name, cells, width)
+
+        titles = ("den", "bonus", "objective", "total", "evening")
+        lines = [row([], *(say(f"column_{title}") for title in titles))]
+        winners = summary.result.winners
+        ranks = [
+            (n not in winners, -it.total, -it.foreign, n) for n, it in enumerate(summary.lines)
+        ]
+        for *_, seat in sorted(ranks):
+            it, player = summary.lines[seat], summary.players[seat]
+            goal = ""
+            if it.objective:
+                name = self.desk.words.objective(it.objective)[0]
+                goal = "".join(words for _, words in fit(text(name), OBJECTIVE_WIDTH - 5, ">"))
+                goal += f"{it.objective_points:+4}"
+            evening = say("evening", points=player.tally.points, wins=player.tally.wins)
+            who = text("► " if seat in winners else "  ", "good") + badge(player)
+            lines.append(row(who, str(it.cards), f"+{it.bonus}", goal, str(it.total), evening))
+        return lines
+
+    def _remarks(self) -> list[str]:
+        """Whatever a reader of the bare scores would wonder about."""
+        say, words, summary = self.desk.say, self.desk.words, self.summary
+        result, remarks = summary.result, []
+        for seat, player in enumerate(summary.players):
+            if result.standing[seat] == "unaudited":
+                remarks.append(say("unaudited", name=player.name))
+        for expulsion in self.game.expulsions:
+            names = words.join([summary.players[seat].name for seat in expulsion.seats])
+            remarks.append(
+                say("expelled_for", names=names, offence=words.say(f"offence.{expulsion.why}"))
+            )
+        top = [result.scores[seat] for seat in result.winners]
+        eligible = zip(result.scores, result.standing, strict=True)
+        if sum(score in top and standing == "audited" for score, standing in eligible) > len(top):
+            remarks.append(say("tie_break"))
+        if summary.betrayal:
+            story = words.tell(summary.betrayal, summary.players, self.game.view.me)
+            remarks.append(say("betrayal", story=story))
+        return remarks
+
+    def _objectives(self, width: int) -> list[Line]:
+        desk, lines = self.desk, []
+        for player, it in zip(self.summary.players, self.summary.lines, strict=True):
+            if it.objective:
+                name, words = desk.words.objective(it.objective)
+                spoiled = f" ({desk.say('spoiled')})" if it.spoiled else ""
+                told = f"{player.name}: {name}, +{it.objective_points}{spoiled}. {words}"
+                lines += wrap(told, width, bullet="· ")
+        return [[], desk.heading("objectives"), *lines] if lines else []

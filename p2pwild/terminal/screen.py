@@ -1,0 +1,183 @@
+"""The whole screen as lines, and what each key does to it. It needs no terminal, nor a clock."""
+
+import math
+
+from p2pwild.peer.live import Peer
+from p2pwild.rules.intents import Refused
+from p2pwild.terminal.desk import Desk, Key, Menu, Page, Prompt, Sheet
+from p2pwild.terminal.ending import Ending
+from p2pwild.terminal.home import Home
+from p2pwild.terminal.lobby import Lobby
+from p2pwild.terminal.manual import Manual
+from p2pwild.terminal.paint import Line, box, clip, fit, flow, pad, spread, text, width_of, wrap
+from p2pwild.terminal.table import FULL_WIDTH, Table
+
+MIN_WIDTH = 40
+MIN_HEIGHT = 16
+MAX_WIDTH = 120
+REPEAT_S = 0.12  # fingers do not press one key twice this fast, but a held key repeats faster
+LAST_MEET_S = 2.0  # the table stays up this long after the end, and late keys do nothing
+SCROLL_LINES = {"up": -1, "down": 1, "page up": -10, "page down": 10}
+_REPEATABLE = {*SCROLL_LINES, "tab"}
+
+
+class Screen:
+    def __init__(self, peer: Peer) -> None:
+        self.desk = Desk(peer)
+        self._home = Home(self.desk)
+        self._manual = Manual(self.desk)
+        self._lobby: Lobby | None = None
+        self._table: Table | None = None
+        self._page: Page = self._home
+        self._keys: list[Key] = []  # as last drawn
+        self._over_at = math.inf
+        self._last_key = ("", -math.inf)
+        self._scroll = 0
+        self._cursor: int | None = None
+
+    def draw(self, size: tuple[int, int], now: float) -> list[Line]:
+        """Exactly as many lines as `size` has, none of them too wide."""
+        desk, (columns, height) = self.desk, size
+        width = min(columns, MAX_WIDTH)
+        desk.look(now)
+        self._turn_page()
+        page = self._manual if desk.reading_rules else self._page
+        self._keys = list(page.keys())
+        if width < MIN_WIDTH or height < MIN_HEIGHT:
+            plea = desk.say("too_small", width=MIN_WIDTH, height=MIN_HEIGHT)
+            return pad([clip(line, width) for line in wrap(plea, width)], height)
+        if isinstance(page, Table):
+            # One line, so that nothing above it ever shifts. The last key leads to the rest.
+            shown = [key for key in self._keys if key.label]
+            while len(foot := self._key_bar(shown, width)) > 1:
+                del shown[-2]
+        else:
+            foot = desk.flashed(width) + self._key_bar(self._keys, width)
+        room = height - 1 - len(foot)
+        lines = [self._title(width), *self._scrolled(page.draw(width, room), width, room), *foot]
+        if question := self._question(width)[-height:]:
+            lines[-max(len(question), len(foot)) :] = [[]] * (len(foot) - len(question)) + question
+        return [text(" " * ((columns - width) // 2)) + clip(line, width) for line in lines]
+
+    def press(self, key: str, now: float) -> None:
+        desk = self.desk
+        desk.now = now
+        (last, last_at), self._last_key = self._last_key, (key, now)
+        typing = isinstance(desk.question, Prompt) and key != "enter"
+        if key == last and now - last_at < REPEAT_S and not typing and key not in _REPEATABLE:
+            return
+        desk.flash("")
+        try:
+            if isinstance(desk.question, Prompt):
+                self._type(desk.question, key)
+            else:
+                self._obey(key.lower())
+        except Refused as refused:
+            desk.flash(desk.words.refusal(refused))
+
+    # Pages
+
+    def _turn_page(self) -> None:
+        desk, before = self.desk, self._page
+        game, lobby = desk.snapshot.game, desk.snapshot.lobby
+        if desk.snapshot.stage == "game" and game:
+            if self._table is None or self._table.game.id != game.id:
+                hiding = self._table is not None and self._table.moves.hiding
+                self._table = Table(desk, game)
+                self._table.moves.hiding = hiding
+                self._over_at = -math.inf if game.summary else math.inf
+            self._table.see(game)
+            self._page = self._table
+            if game.summary:
+                self._over_at = min(self._over_at, desk.now)
+                if not desk.before(self._over_at + LAST_MEET_S):
+                    self._page = Ending(desk, game, game.summary)
+        elif desk.snapshot.stage == "lobby" and lobby:
+            self._page = self._lobby = self._lobby or Lobby(desk, lobby)
+            self._lobby.lobby = lobby
+        else:
+            self._page = self._home
+        if type(self._page) is not type(before):
+            desk.question, desk.reading_rules, self._scroll = None, False, 0
+
+    def _title(self, width: int) -> Line:
+        desk, lobby = self.desk, self.desk.snapshot.lobby
+        title, aside = f" {desk.words.say('game.title')}", "p2pwild"
+        if lobby and self._page is not self._home:
+            title += f" · {desk.say('practice') if lobby.practice else lobby.table}"
+        if self._table and self._page is self._table:
+            view = self._table.game.view
+            if width >= FULL_WIDTH:
+                down = sum(seat.face_down for seat in view.seats)
+                aside = desk.say("watering_hole", up=len(view.watering_hole), down=down)
+            if desk.reading_rules and not view.ending:
+                aside = desk.say("game_goes_on")
+        return spread(text(title, "title"), text(f" {aside} ", "title"), width, ("title", " "))
+
+    def _scrolled(self, sheet: Sheet, width: int, height: int) -> list[Line]:
+        if len(sheet.lines) <= height:
+            return pad(sheet.lines, height)
+        height -= 1
+        if sheet.cursor is not None and sheet.cursor != self._cursor:
+            self._scroll = min(max(self._scroll, sheet.cursor - height + 1), sheet.cursor)
+        self._cursor = sheet.cursor
+        last = len(sheet.lines) - height
+        self._scroll = max(0, min(self._scroll, last))
+        more = self.desk.say("more_below" if self._scroll < last else "more_above")
+        rule = fit(text(f" {more} ", "dim"), width, "^", ("dim", "─"))
+        return [*sheet.lines[self._scroll : self._scroll + height], rule]
+
+    def _key_bar(self, keys: list[Key], width: int) -> list[Line]:
+        names = {" ": self.desk.say("space"), "down": "▲▼"}
+        pieces = [
+            text(names.get(key.key, key.key.title()), "key") + text(f" {key.label}")
+            for key in keys
+            if key.label
+        ]
+        return flow(pieces, width, gap=2)
+
+    # Keys and questions
+
+    def _obey(self, key: str) -> None:
+        desk = self.desk
+        if isinstance(desk.question, Menu):
+            keys, desk.question = list(desk.question.choices), None  # any other key is a no
+        elif self._page is self._table and self._over_at < math.inf:
+            return
+        else:
+            keys = self._keys
+        reading = desk.reading_rules
+        if found := next((it for it in keys if it.key == key), None):
+            found.do()
+        else:
+            self._scroll += SCROLL_LINES.get(key, 0)
+        if reading != desk.reading_rules:
+            self._scroll = 0
+
+    def _type(self, prompt: Prompt, key: str) -> None:
+        edit = prompt.edit
+        if key == "enter":
+            prompt.done(edit.edit_text.strip())
+        if key in ("enter", "esc"):
+            self.desk.question = None
+        elif key == "ctrl u":
+            edit.set_edit_text("")
+        elif len(key) > 1 or len(edit.edit_text) < prompt.limit:
+            edit.keypress((2 * prompt.limit + 1,), key)
+
+    def _question(self, width: int) -> list[Line]:
+        desk, question, inner = self.desk, self.desk.question, width - 4
+        if question is None:
+            return []
+        rows = wrap(question.question, inner, "bold")
+        keys = [desk.key("esc", "cancel", list)]
+        if isinstance(question, Menu):
+            keys[:0] = question.choices
+        else:
+            keys[:0] = [desk.key("enter", "ok", list), desk.key("ctrl u", "clear", list)]
+            typed, at = question.edit.edit_text, question.edit.edit_pos
+            start = next(n for n in range(at + 1) if width_of(text(typed[n:at])) < inner - 3)
+            cursor = text(typed[at : at + 1] or " ", "key")
+            rows += [text(typed[start:at]) + cursor + text(typed[at + 1 :]), *desk.flashed(inner)]
+        rows += self._key_bar(keys, inner)
+        return box([text(" ") + row for row in rows], width, style="bold", strong=True)

@@ -1,0 +1,100 @@
+"""The players round the table: a tile each, or on a small screen a row each."""
+
+from p2pwild.rules.charter import COLOURS
+from p2pwild.rules.view import Seat, View
+from p2pwild.terminal.art import badge
+from p2pwild.terminal.desk import Desk
+from p2pwild.terminal.paint import Line, beside, box, fit, spread, text
+
+MAX_TILE_WIDTH = 34
+LAST_PLAYS = 4
+
+
+def tiles(desk: Desk, view: View, width: int) -> list[Line]:
+    """In order of seat, so that no tile ever moves."""
+    count = len(view.seats)
+    across = count if count <= 4 else (count + 1) // 2
+    each = min(width // across, MAX_TILE_WIDTH)
+    lines = []
+    for start in range(0, count, across):
+        row = [(_tile(desk, view, seat, each), each) for seat in view.seats[start : start + across]]
+        lines += beside(([], (width - each * across) // 2), *row)
+    return lines
+
+
+def rows(desk: Desk, view: View, width: int) -> list[Line]:
+    lines = []
+    name = min(30, width // 3)
+    for seat in view.seats:
+        indent = text("  " * (seat.number == view.me))
+        line = fit(indent + _name(view, seat), name) + text(f"{seat.score:>3} ", "bold")
+        line += _voice(desk, view, seat, 13) + text(" ") + _relation(desk, view, seat)
+        lines.append(spread(line, _cards_left(desk, seat) if width >= 60 else [], width))
+    return lines
+
+
+def _tile(desk: Desk, view: View, seat: Seat, width: int) -> list[Line]:
+    inner, suitor = width - 2, view.me in seat.offers
+    relation = _relation(desk, view, seat)
+    if not relation and seat.meets:
+        relation = text(desk.say("honest", honest=seat.honest, meets=seat.meets), "dim")
+    voice = _voice(desk, view, seat, inner)
+    return box(
+        [voice, fit(relation, inner, "^", ("urgent" if suitor else "", " "))],
+        width,
+        top=_name(view, seat) + text(" "),
+        corner=text(f" {seat.score}", "bold"),
+        bottom=_cards_left(desk, seat),
+        style="bold"
+        if suitor
+        else COLOURS[seat.player.colour]
+        if seat.number == view.me
+        else "dim",
+        strong=suitor,
+    )
+
+
+def _name(view: View, seat: Seat) -> Line:
+    """A number is lit while pressing it would do something."""
+    if seat.number == view.me:
+        return badge(seat.player)
+    lit = seat.call is not None and view.me is not None
+    return text(str(seat.number + 1), "key" if lit else "dim") + text(" ") + badge(seat.player)
+
+
+def _voice(desk: Desk, view: View, seat: Seat, width: int) -> Line:
+    """The call, or else why there is none, or else the cards that this seat last showed."""
+    if seat.call:
+        sound = seat.call.sound
+        return fit(text(desk.words.say(f"sound.{sound}").upper(), sound), width, "^", (sound, " "))
+    if absence := seat.out or ("away" if seat.away else "dozing" if seat.dozing else ""):
+        line = text(desk.say(absence), "bad" if absence == "expelled" else "warn")
+    elif view.phase == "reading":
+        line = text(desk.say("is_ready"), "good") if seat.ready else text(desk.say("reading"))
+    else:
+        shown = seat.shown[-min(LAST_PLAYS, width // 4 - 1) :]
+        plays = " ".join(desk.words.say(f"creature.{creature}")[:3] for creature in shown)
+        line = text(desk.say("was", plays=plays) if plays else "…", "dim")
+    return fit(line, width, "^")
+
+
+def _relation(desk: Desk, view: View, seat: Seat) -> Line:
+    if view.me in seat.offers:
+        return text(desk.say("wants_you"), "urgent")
+    for meet in view.meets:
+        if seat.number in meet.seats:
+            other = view.seats[sum(meet.seats) - seat.number].player.name
+            return text(desk.say("meeting", name=other), "bold")
+    if view.me is not None and seat.number in view.mine.offers:
+        return text(desk.say("you_offered"), "good")
+    if seat.offers and seat.number != view.me:
+        return text(desk.say("wants", name=view.seats[seat.offers[-1]].player.name), "dim")
+    return text(desk.say("kind_person"), "bold") if seat.number == view.me else []
+
+
+def _cards_left(desk: Desk, seat: Seat) -> Line:
+    left = seat.pack + len(seat.hand)
+    if left == 1 and not seat.out:
+        return text(f" {desk.say('last_card')} ", "bad")
+    key = "cards_and_lost" if seat.face_down else "cards"
+    return text(f" {desk.say(key, cards=left, lost=seat.face_down)} ", "dim")

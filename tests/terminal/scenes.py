@@ -1,0 +1,210 @@
+"""The states that a screen has to show, staged on a real board, and a person who looks at them."""
+
+from msgspec.structs import replace
+
+from p2pwild.peer.commands import SetProfile
+from p2pwild.peer.snapshot import (
+    Expulsion,
+    GameView,
+    LobbyPeer,
+    LobbyView,
+    Note,
+    ScoreLine,
+    Snapshot,
+    Summary,
+    TableListing,
+    Wait,
+)
+from p2pwild.rules.charter import Options, Player, Tally
+from p2pwild.rules.deck import built_in_deck
+from p2pwild.rules.view import Card, View
+from p2pwild.terminal.screen import Screen
+from tests.rules.plain import F, Game, K, M, S, W
+
+NAMES = ["Ana", "Bo", "Cy", "Di", "Edu", "Flo", "Gil", "Hana"]
+HARD_NAMES = [
+    "Maria Antônia Conceição1",
+    "野" * 24,
+    "👩‍💻🦖🇧🇷❤️" * 3,
+    "W" * 24,
+    "{name} \x1b[2J %s",
+    "\u0301e\u0301" * 8,
+    "a 野生の呼び声" * 3,
+    "مرحبا हिन्दी",
+]
+FACES = [M, W, K, S, F] * 200  # by card id
+DECK = built_in_deck()
+NOTE = Note("rules.score")
+
+
+class Stage:
+    """Stands where the peer would: shows what a test sets up, and notes what it is asked."""
+
+    def __init__(self, names=NAMES[:4], language="en"):
+        self.names, self.asked, self.refusal = names, [], None
+        self.game, self.me, self.trouble, self.view_changes = None, 0, {}, {}
+        self.base = Snapshot("home", names[0], 0, language, ("10.0.0.7:7777",), (), None, None, ())
+        self.screen, self.now, self.size = Screen(self), 100.0, (80, 24)
+
+    # As a peer
+
+    @property
+    def events(self):
+        return self.game.board.events
+
+    def snapshot(self):
+        if self.game is None:
+            return self.base
+        board, me = self.game.board, self.me
+        hand = () if me is None else tuple(Card(n, FACES[n]) for n in board.seats[me].hand)
+        busy = hand and (board.seats[me].call or board.seats[me].meet is not None)
+        view = View(
+            *(me, hand, hand[0].id if busy else None, DECK[3] if hand else None, board.phase),
+            *(tuple(board.seats), tuple(board.meets.values()), board.history, board.watering_hole),
+            *(board.ending, board.options, self.now, (0.0,) * len(board.seats)),
+        )
+        view = replace(view, **self.view_changes)
+        game = GameView(
+            "g", view, tuple(range(len(self.names))), False, (), (), (), False, 0, 3, None
+        )
+        return replace(self.base, stage="game", game=replace(game, **self.trouble))
+
+    def command(self, request):
+        if self.refusal:
+            raise self.refusal
+        self.asked.append(request)
+        if isinstance(request, SetProfile) and request.language:
+            self.base = replace(self.base, language=request.language)
+
+    play = command
+
+    # As a person
+
+    def look(self, after=0.0):
+        self.now += after
+        lines = self.screen.draw(self.size, self.now)
+        return "\n".join("".join(words for _, words in line) for line in lines)
+
+    def press(self, *keys, gap=1.0):
+        """Returns what the peer was asked for."""
+        self.asked = []
+        for key in keys:
+            self.look()
+            self.now += gap
+            self.screen.press(key, self.now)
+        return self.asked
+
+    # Scenes
+
+    def home(self):
+        tables = [TableListing(f"{n}!", tuple(self.names), n < "C", n < "B") for n in self.names]
+        self.base = replace(self.base, tables=tuple(tables[:3]), notes=(NOTE,))
+
+    def lobby(self):
+        players = [
+            Player("owner", name, n, "person", Tally(games=n % 2, points=12))
+            for n, name in enumerate(self.names)
+        ]
+        bot = replace(players[1], id="bot-1", kind="bot")
+        peers = [LobbyPeer("00", (players[0], bot), True, False, "seated", False, "stranger")]
+        for n, player in enumerate(players[2:], 2):
+            friend = {2: "new_key", 3: "known"}.get(n, "stranger")
+            place = "left_off" if n == 3 else "seated"
+            peers.append(LobbyPeer(f"0{n}", (player,), False, n % 2 == 0, place, n == 3, friend))
+        lobby = LobbyView("Friday", False, tuple(peers), Options(), "t1", False, (NOTE,) * 3, None)
+        self.base = replace(self.base, stage="lobby", lobby=lobby)
+
+    def reading(self, ready=False):
+        self.lobby()
+        self.game = Game(names=self.names, ready=ready, deck=DECK, mating_bonus=True)
+        self.look()
+
+    def dealt(self):
+        self.reading(ready=True)
+
+    def countdown(self):
+        self.dealt()
+        self.view_changes = {"may_call_at": self.now + 3}
+
+    def calling(self):
+        self.dealt()
+        game, last = self.game, len(self.names) - 1
+        game.meet(1, 0, "MSS")
+        game.meet(last, 0, "KKK")
+        game.discard(1, 7)
+        for seat in range(last + 1):
+            game.call(seat, [S, S, M, W, K, F][seat % 6])
+        game.offer(1, 0)
+        if last > 5:
+            game.lock(4, 5)
+
+    def locked(self):
+        self.dealt()
+        self.game.lock(0, 1)
+
+    def eaten(self):
+        self.dealt()
+        self.game.meet(1, 0, "MSS")
+
+    def paused(self):
+        self.calling()
+        self.game.board.set_away(1, True)
+        self.trouble = {
+            "paused": True,
+            "stuck": True,
+            "waits": (Wait((1,), None),),
+            "lapses": (Wait((1,), "release"),),
+        }
+
+    def expelled(self):
+        self.calling()
+        self.game.board.expel((1,), "false_card")
+        self.trouble = {"expulsions": (Expulsion((1,), "false_card"),)}
+
+    def watching(self):
+        self.me = None
+        self.eaten()
+
+    def over(self):
+        self.calling()
+        game = self.game
+        game.board.adjourn()
+        cards = DECK[3 : 3 + len(self.names)]
+        result = game.result(cards)
+        lines = tuple(
+            ScoreLine(len(s.den), s.score - len(s.den), card, 0, s.face_down > 2, 0, s.score)
+            for s, card in zip(game.seats, cards, strict=True)
+        )
+        players = tuple(replace(s.player, tally=Tally(3, 1, 21)) for s in game.seats)
+        record = "/home/ana/.local/share/p2pwild/records/friday.jsonl"
+        words = ("moss", "river", "fang", "dawn")
+        summary = Summary(result, lines, players, game.board.history[0], (NOTE,) * 2, words, record)
+        self.trouble = {"summary": summary}
+        self.look()
+        self.look(after=3)
+
+    def rules(self):
+        self.calling()
+        self.press("?")
+
+    def menu(self):
+        self.calling()
+        self.press("m")
+
+    def prompt(self):
+        self.press("t")
+
+
+SCENES = (
+    *("home", "prompt", "lobby", "reading", "countdown", "calling", "locked", "eaten"),
+    *("paused", "expelled", "watching", "menu", "rules", "over"),
+)
+
+
+def staged(scene, names=NAMES[:4], language="en", size=(80, 24)):
+    stage = Stage(names, language)
+    stage.size = size
+    getattr(stage, scene)()
+    stage.look()
+    stage.look(after=0.5)
+    return stage

@@ -1,0 +1,142 @@
+"""What each key asks of the peer, and the guards that stop a key meant for something else."""
+
+import pytest
+from msgspec.structs import replace
+
+from p2pwild.peer import commands as do
+from p2pwild.rules.charter import Options
+from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused, SelfFlip, Withdraw
+from tests.rules.plain import F, K, M, S, W
+from tests.terminal.scenes import DECK, staged
+
+
+@pytest.mark.parametrize(
+    ("scene", "keys", "asked"),
+    [
+        ("home", ["down", "enter"], [do.Join("Bo!")]),
+        ("home", ["t", "enter"], [do.Join("Ana's table")]),
+        ("home", ["t", "esc"], []),
+        ("home", ["j", *"a:1", "enter"], [do.Connect("a:1")]),
+        ("home", ["p", "3"], [do.Practise("hard")]),
+        ("home", ["n", "backspace", *"ão野", "enter"], [do.SetProfile(name="Anão野")]),
+        ("home", ["n", "ctrl u", *"q" * 30, "enter"], [do.SetProfile(name="q" * 24)]),
+        ("home", ["c"], [do.SetProfile(colour=1)]),
+        ("lobby", ["enter"], [do.SetReady(True, "t1")]),
+        ("lobby", ["b", "1"], [do.AddBot(difficulty="easy")]),
+        ("lobby", ["x"], [do.RemovePlayer("bot-1")]),
+        ("lobby", ["down", "x", "down", "x"], [do.LeaveOff("02"), do.LeaveOff("03", False)]),
+        ("lobby", ["1"], [do.SetOptions(Options(mating_bonus=True))]),
+        ("lobby", ["2"], [do.SetOptions(Options(deck=DECK))]),
+        ("lobby", ["3"], [do.SetOptions(Options(relaxed=True))]),
+        ("lobby", ["4"], [do.SetOptions(Options(discard_pace_s=2))]),
+        ("lobby", ["5"], [do.SetOptions(Options(spectators=False))]),
+        ("reading", ["enter"], [Ready()]),
+        ("dealt", list("asdfG"), [Call(0, sound) for sound in (M, S, F, W, K)]),
+        ("dealt", [" ", "a", "left", "a"], [Call(1, M), Call(0, M)]),
+        ("dealt", ["x"], []),
+        ("dealt", ["x", "x"], [Discard(0)]),
+        ("dealt", ["x", " ", "x"], []),
+        ("dealt", ["x", "esc", "x"], []),
+        ("dealt", ["m", "z", "enter"], [SelfFlip(0)]),
+        ("dealt", ["q", "s"], []),
+        ("dealt", ["q", "enter"], [do.Leave()]),
+        ("dealt", ["v", "enter", "1", "2", "9"], []),
+        ("calling", ["esc"], [Withdraw()]),
+        ("calling", ["s"], []),
+        ("paused", ["v", "enter"], [do.Adjourn()]),
+        ("rules", ["a", "2"], []),
+        ("watching", ["a", "2", "x", "x", "q"], [do.Leave()]),
+        ("over", ["r", "b", "q"], [do.Rematch(), do.BackToLobby(), do.Leave()]),
+    ],
+)
+def test_keys_ask_the_peer_for_exactly_this(scene, keys, asked):
+    assert staged(scene).press(*keys) == asked
+
+
+def test_a_number_matches_a_call_first_unless_it_is_mine_already():
+    stage = staged("calling")
+    calls = [seat.call.id for seat in stage.game.seats]
+    newer = stage.game.seats[0].hand[1]
+    assert stage.press(" ", "2", "3") == [Offer(1, None, calls[1]), Offer(2, newer, calls[2])]
+
+
+def test_a_number_answers_the_call_on_screen_and_not_a_newer_one():
+    stage = staged("calling")
+    seen = stage.game.seats[2].call.id
+    stage.game.call(2, K)
+    stage.screen.press("3", stage.now + 1)
+    assert [offer.call for offer in stage.asked] == [seen]
+
+
+@pytest.mark.parametrize(("delay", "offers"), [(0.35, 0), (0.45, 1)])
+def test_a_tile_is_deaf_just_after_its_call_changes(delay, offers):
+    stage = staged("calling")
+    stage.game.call(2, K)
+    assert len(stage.press("3", gap=delay)) == offers
+    assert ("has just changed" in stage.look()) == (not offers)
+
+
+@pytest.mark.parametrize(("delay", "calls"), [(0.2, []), (0.4, [Call(1, M)])])
+def test_a_key_is_not_carried_across_a_draw(delay, calls):
+    stage = staged("dealt")
+    stage.game.meet(0, 1, "MMM")
+    assert stage.press("a", gap=delay) == calls
+
+
+def test_a_held_key_does_not_play_the_next_card_too():
+    stage = staged("dealt")
+    assert stage.press("a") == [Call(0, M)]
+    stage.game.meet(0, 1, "MMM")
+    assert stage.press("a", gap=0.5) == []
+    assert stage.press(*"a" * 40, gap=0.03) == []
+
+
+def test_holding_x_discards_one_card_only():
+    stage = staged("dealt")
+    assert stage.press("x", "x", gap=0.5) == [Discard(0)]
+    stage.game.discard(0)
+    assert stage.press(*"x" * 90, gap=0.03) == []
+
+
+@pytest.mark.parametrize(("lost", "warned"), [(1, False), (2, True)])
+def test_the_third_discard_warns_that_it_costs_the_objective(lost, warned):
+    stage = staged("dealt")
+    stage.game.discard(0, lost)
+    stage.press("x")
+    assert ("costs you your Objective" in stage.look()) == warned
+
+
+def test_a_card_keeps_its_place_when_its_neighbour_is_replaced():
+    stage = staged("dealt")
+    place = stage.look().index("Wiffaloon")
+    stage.game.discard(0)
+    assert stage.look().index("Wiffaloon") == place
+
+
+def test_keys_still_flying_at_sunset_do_not_dismiss_the_scores():
+    stage = staged("dealt")
+    stage.trouble = staged("over").trouble
+    assert stage.press("r", "q", "enter", gap=0.5) == []
+    assert "rematch" in stage.look(after=1)
+
+
+def test_a_refusal_is_explained_and_what_was_typed_is_kept():
+    stage = staged("home")
+    stage.refusal = Refused("bad_address")
+    stage.press("j", *"nonsense", "enter")
+    assert "nonsense" in stage.look() and "An address looks like" in stage.look()
+
+
+def test_a_tables_own_deck_survives_being_switched_off_and_on():
+    stage = staged("lobby")
+    for deck, asked in (DECK[:2], ()), ((), DECK[:2]):
+        stage.base = replace(
+            stage.base, lobby=replace(stage.base.lobby, options=Options(deck=deck))
+        )
+        assert stage.press("2") == [do.SetOptions(Options(deck=asked))]
+
+
+def test_changing_the_language_retells_the_news_too():
+    stage = staged("eaten")
+    stage.press("l")
+    assert "Bo chamou Yip, mas era um Megalotauro." in stage.look()

@@ -28,7 +28,7 @@ class Reactions:
         self.due = inf
         self.started = False
         self._pace_s = self._manners.pace_s
-        self._thinking = False
+        self.thinking = False
         self._moved_at = 0.0
         self._meets = 0
         self._moves = 0
@@ -41,22 +41,22 @@ class Reactions:
 
     def changed(self, now: float) -> None:
         # A busy table must not keep putting off a move that is being thought about.
-        if not self._thinking:
-            self._thinking = True
+        if not self.thinking:
+            self.thinking = True
             due = now + self._pace_s * (0.5 + self._dice())
             if due < self.due:
                 self.due = due
 
     def may_move(self, view: View) -> bool:
         """If so, follow with `moved` or `waits`."""
-        self._thinking = False
+        self.thinking = False
         mine = view.mine
         if not view.hand or mine.meet is not None or mine.out:
             self.due = inf
             return False
         if view.now < view.may_call_at:
             self._think(view.may_call_at)
-            self._thinking = self.due < inf
+            self.thinking = self.due < inf
             return False
         if mine.meets != self._meets:
             self._meets, self._moves = mine.meets, 0
@@ -82,7 +82,7 @@ class Reactions:
         self.due = max(self.due, self._moved_at + self._back_off_s)
 
     def _think(self, since: float) -> None:
-        self._thinking = True
+        self.thinking = True
         self.due = since + self._pace_s * (0.5 + self._dice())
 
 

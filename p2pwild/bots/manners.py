@@ -27,6 +27,6 @@ class Manners(Struct, frozen=True):
 
 DIFFICULTIES = {
     "easy": Manners(2.0, 7.0),
-    "normal": Manners(1.5, 3.0),
-    "hard": Manners(1.2, 1.0),
+    "normal": Manners(1.6, 3.5),
+    "hard": Manners(1.3, 2.0),
 }

@@ -37,7 +37,8 @@ def play_out(game: PlainGame, drivers: Sequence[Driver]) -> list[int]:
             driver.refused(intent, refusal)
         else:
             for other in drivers:
-                other.changed(now)
+                if not other.thinking:
+                    other.changed(now)
     for seat, driver in enumerate(drivers):
         driver.game_over(game.view(seat, now))
     return refused

@@ -1,7 +1,6 @@
 """Feelings about other players. They go by name, to last across rematches, and they fade."""
 
-from p2pwild.rules.events import Met
-from p2pwild.rules.view import Seat, View
+from p2pwild.rules.view import Seat
 
 FADE = 0.8  # with each of my own meets
 FORGIVEN = 0.25  # a feeling fainter than this is gone
@@ -26,11 +25,3 @@ class Feelings:
             for name, feeling in self._by_name.items()
             if abs(feeling) * FADE >= FORGIVEN
         }
-
-
-def partner(view: View, met: Met) -> Seat | None:
-    """Whom I met, or None if this was other players' meet."""
-    first, second = met.seats
-    if view.me == first:
-        return view.seats[second]
-    return view.seats[first] if view.me == second else None

@@ -5,9 +5,10 @@ hunt, 2 a double-cross. Each stance eats the one before it, and honesty eats sta
 """
 
 from collections.abc import Sequence
+from math import inf
 
 from p2pwild.rules.cards import COPIES, CREATURES, Creature
-from p2pwild.rules.view import Seat
+from p2pwild.rules.view import Seat, View
 
 HONEST, HUNT, DOUBLE_CROSS = 0, 1, 2
 RING = len(CREATURES)
@@ -21,12 +22,13 @@ def sound_for(card: Creature, taking: int) -> Creature:
     return CREATURES[(card.number + taking) % RING]
 
 
-def unseen(seat: Seat) -> list[int]:
-    """For each creature, the copies that this seat may still hold or draw."""
-    left = [COPIES] * RING
-    for creature in seat.shown:
-        if left[creature.number]:
-            left[creature.number] -= 1
+def unseen(*seats: Seat) -> list[int]:
+    """For each creature, the copies that these seats may still hold or draw."""
+    left = [COPIES * len(seats)] * RING
+    for seat in seats:
+        for creature in seat.shown:
+            if left[creature.number]:  # A cheat can show a third.
+                left[creature.number] -= 1
     return left
 
 
@@ -49,3 +51,16 @@ def worth(taking: int, sound: int, left: Sequence[float], habits: Sequence[float
     if taking == HONEST:
         gain += 0.6 * left[sound] * habits[HONEST]
     return gain / total
+
+
+def best_reply(
+    view: View, seat: Seat, sound: Creature, habits: Sequence[float]
+) -> tuple[float, int]:
+    """The most that a card of mine is worth against this seat's call, and that card."""
+    left = unseen(seat)
+    best = -inf, 0
+    for card in view.hand:
+        value = worth(stance(card.creature, sound), sound.number, left, habits)
+        if value > best[0]:
+            best = value, card.id
+    return best

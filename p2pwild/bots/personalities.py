@@ -1,8 +1,10 @@
 """Four opponents, each with a habit that a person can learn and turn against it."""
 
+from math import inf
+
 from p2pwild.bots.manners import Manners
-from p2pwild.bots.memory import Feelings, partner
-from p2pwild.bots.odds import DOUBLE_CROSS, HONEST, HUNT, sound_for, stance, unseen, worth
+from p2pwild.bots.memory import Feelings
+from p2pwild.bots.odds import DOUBLE_CROSS, HONEST, HUNT, best_reply, sound_for, stance, unseen
 from p2pwild.bots.regular import Regular
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.events import Met
@@ -18,7 +20,12 @@ USUAL_HABITS = (0.44, 0.28, 0.14, 0.08, 0.06)
 
 
 def by_taste(view: View, sound: Creature, tastes: Tastes) -> tuple[float, int]:
-    return max([(tastes[stance(card.creature, sound)], card.id) for card in view.hand])
+    best = -inf, 0
+    for card in view.hand:
+        taste = tastes[stance(card.creature, sound)]
+        if taste > best[0]:
+            best = taste, card.id
+    return best
 
 
 class _Moody(Regular):
@@ -31,11 +38,13 @@ class _Moody(Regular):
     def liking(self, view: View, seat: Seat) -> float:
         return self.feelings.toward(seat)
 
-    def notice(self, view: View, met: Met) -> None:
-        other = partner(view, met)
-        if other:
-            self.feelings.fade()
-            self.feelings.feel(other, self.feeling_after(met, other))
+    def notice(self, view: View, meets: tuple[Met, ...]) -> None:
+        for met in meets:
+            if view.me in met.seats and met.outcome != "forfeit":
+                first, second = met.seats
+                other = view.seats[second if view.me == first else first]
+                self.feelings.fade()
+                self.feelings.feel(other, self.feeling_after(met, other))
 
     def feeling_after(self, met: Met, other: Seat) -> float:
         raise NotImplementedError
@@ -101,19 +110,13 @@ class Counter(Regular):
     """Counts the cards that each player has shown, and takes everybody for an average bluffer."""
 
     def opening(self, view: View) -> Call:
-        others = [unseen(seat) for seat in view.seats if seat.number != view.me]
-        left = [sum(copies) for copies in zip(*others, strict=True)]
+        left = unseen(*[seat for seat in view.seats if seat.number != view.me])
         card = view.hand[int(self.rng.random() * len(view.hand))]
-        sounds = [sound_for(card.creature, taking) for taking in (HONEST, HUNT, DOUBLE_CROSS)]
-        # Any lure is as good as the number of its victims that are still about.
-        weights = [left[sounds[0].number], 2 * left[sounds[1].number], left[sounds[1].number] / 2]
-        return Call(card.id, self.rng.choices(sounds, [w + 0.01 for w in weights])[0])
+        # A lure is as good as the number of its victims that are still about.
+        mates, meals = left[card.creature.number], left[card.creature.prey.number]
+        roll = self.rng.random() * (mates + 2.5 * meals)
+        taking = HONEST if roll <= mates else HUNT if roll < mates + 2 * meals else DOUBLE_CROSS
+        return Call(card.id, sound_for(card.creature, taking))
 
     def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
-        left = unseen(seat)
-        return max(
-            [
-                (worth(stance(card.creature, sound), sound.number, left, USUAL_HABITS), card.id)
-                for card in view.hand
-            ]
-        )
+        return best_reply(view, seat, sound, USUAL_HABITS)

@@ -1,6 +1,7 @@
 """The game with all packs in one process: the real rules, with no cryptography and no network."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from random import Random
 
 from p2pwild.rules.board import Board
@@ -12,29 +13,36 @@ from p2pwild.rules.scoring import result
 from p2pwild.rules.view import Card, Meet, View
 
 
+def _shuffled_pack(rng: Random) -> list[Card]:
+    """Drawn from the end. A card's id is the number of its draw."""
+    places = [rng.random() for _ in FULL_PACK]
+    creatures = map(itemgetter(1), sorted(zip(places, FULL_PACK, strict=True)))
+    return list(map(Card, reversed(range(len(FULL_PACK))), creatures))
+
+
 class PlainGame:
     """Dealt and under way as soon as it is made. A meet flips the moment that it locks."""
 
     def __init__(self, players: Sequence[Player], options: Options, rng: Random) -> None:
         self.board = Board(players, options)
         seats = range(len(players))
-        self._packs = [sorted(FULL_PACK, key=lambda _: rng.random()) for _ in seats]
+        self._packs = [_shuffled_pack(rng) for _ in seats]
         self._objectives = [rng.choice(options.deck) if options.deck else None for _ in seats]
-        self._hands: list[tuple[Card, ...]] = [() for _ in seats]
+        self._hands: list[dict[int, Card]] = [{} for _ in seats]
         self._called = [0 for _ in seats]
         self._called_at = [0.0 for _ in seats]
         self._may_call_at = [0.0 for _ in seats]
         self._may_discard_at = [0.0 for _ in seats]
         self._calls = 0
         for seat in seats:
-            self._refill(seat, None)
+            self._refill(seat)
             self.board.ready(seat)
 
     def view(self, seat: int, now: float) -> View:
         board = self.board
         return View(
             seat,
-            self._hands[seat],
+            tuple(self._hands[seat].values()),
             self._called[seat] if board.seats[seat].call else None,
             self._objectives[seat],
             "over" if board.ending else "playing",
@@ -95,11 +103,11 @@ class PlainGame:
             self._flip(meet, now)
 
     def _flip(self, meet: Meet, now: float) -> None:
-        board, called = self.board, self._called
+        board, called, hands = self.board, self._called, self._hands
         a, b = meet.seats
         board.release(a, called[a])
         board.release(b, called[b])
-        board.flip(meet.number, (self._creature(a, called[a]), self._creature(b, called[b])))
+        board.flip(meet.number, (hands[a][called[a]].creature, hands[b][called[b]].creature))
         for seat in meet.seats:
             self._refill(seat, called[seat])
             if board.options.relaxed:
@@ -117,16 +125,15 @@ class PlainGame:
         self._refill(seat, intent.card)
 
     def _creature(self, seat: int, card: int) -> Creature:
-        for held in self._hands[seat]:
-            if held.id == card:
-                return held.creature
-        raise Refused("no_such_card")
+        held = self._hands[seat].get(card)
+        if held is None:
+            raise Refused("no_such_card")
+        return held.creature
 
-    def _refill(self, seat: int, spent: int | None) -> None:
-        hand = [card for card in self._hands[seat] if card.id != spent]
-        pack = self._packs[seat]
+    def _refill(self, seat: int, spent: int = -1) -> None:
+        hand, pack = self._hands[seat], self._packs[seat]
+        hand.pop(spent, None)
         while self.board.may_draw(seat):
-            card = Card(len(FULL_PACK) - len(pack), pack.pop())
+            card = pack.pop()
             self.board.draw(seat, card.id)
-            hand.append(card)
-        self._hands[seat] = tuple(hand)
+            hand[card.id] = card

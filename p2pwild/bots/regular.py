@@ -8,15 +8,18 @@ from math import inf
 
 from p2pwild.bots.base import Bot
 from p2pwild.bots.manners import Manners
+from p2pwild.bots.pairing import Pairing
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.events import Met
 from p2pwild.rules.intents import Call, Discard, Intent, Offer, Refused
 from p2pwild.rules.view import Seat, View
 
 LAG_S = 0.4  # well above what a move needs to reach the other peers
-REACH_S = 2.0  # what a person needs to see an offer and tap it, thinking aside
+FLAT_OUT_S = 0.05  # at a pace below this, moves cross on the wire more often than not
+REACH_S = 4.0  # what a person needs to see an offer and tap it, thinking aside
 STALE_CALL_S = 12.0  # a call that nobody wants is changed after this, then ever more rarely
 IGNORED_S = 8.0  # a person who has called for this long is answered, whatever the cards
+MAX_CATCH_UP = 4  # thinking times: first refusal grows by one for each meet that a person is behind
 GIVE_UP_S = 90.0  # with no meet at all for this long, only discarding can end the game
 GIVE_UP_ON_PEOPLE_S = 300.0
 LAST_RESORT_PACE_S = 5.0
@@ -43,21 +46,27 @@ class Regular(Bot):
         """How much I want to meet this seat with the card that I have called."""
         return 0.0
 
-    def notice(self, view: View, met: Met) -> None:
+    def notice(self, view: View, meets: tuple[Met, ...]) -> None:
         """Told of every meet at the table, once and in order."""
 
     # The game
 
     def start(self, view: View) -> None:
         manners = self.manners.at_table(view)
+        self._me = view.mine.number
+        self._pace_s = manners.pace_s
         self._first_refusal_s = manners.first_refusal_s
         self._grace_s = LAG_S + 2 * manners.pace_s
         self._person_s = REACH_S + 2 * manners.pace_s + manners.first_refusal_s
         self._people = [s.number for s in view.seats if s.player.kind != "bot"]
         if view.me in self._people:
             self._people.remove(view.me)
+        self._patience_s = [self._grace_s] * len(view.seats)
+        for seat in self._people:
+            self._patience_s[seat] = self._person_s
         give_up_s = GIVE_UP_ON_PEOPLE_S if self._people else GIVE_UP_S
         self._give_up_s = give_up_s + 10 * manners.pace_s
+        self._pairing = Pairing(LAG_S) if manners.pace_s < FLAT_OUT_S else None
         self._noticed = 0
         self._wake_at = inf
         self._looked_at = view.now
@@ -68,12 +77,16 @@ class Regular(Bot):
 
     def play(self, view: View) -> Intent | None:
         now = view.now
-        self._lonely_s += min(now - self._looked_at, GLANCE_S)
+        if len(view.history) > self._noticed:
+            self.notice(view, view.history[self._noticed :])
+            self._noticed = len(view.history)
+            self._lonely_s = 0.0
+            self._tries = 0
+        else:
+            self._lonely_s += min(now - self._looked_at, GLANCE_S)
         self._looked_at = now
         self._wake_at = now + GLANCE_S
-        if len(view.history) > self._noticed:
-            self._catch_up(view)
-        intent = self._move(view, view.mine)
+        intent = self._move(view, view.seats[self._me])
         if intent is not None:
             self._tries += 1
         return intent
@@ -86,36 +99,41 @@ class Regular(Bot):
             self._courting = None
 
     def game_over(self, view: View) -> None:
-        self._catch_up(view)
-
-    def _catch_up(self, view: View) -> None:
-        for met in view.history[self._noticed :]:
-            if met.outcome != "forfeit":
-                self.notice(view, met)
-        self._noticed = len(view.history)
-        self._lonely_s = 0.0
-        self._tries = 0
+        self.notice(view, view.history[self._noticed :])
 
     # One move
 
     def _move(self, view: View, mine: Seat) -> Intent | None:
-        callers = [seat for seat in view.seats if seat.call and seat is not mine]
-        if mine.call:
-            me = mine.number
-            suitors = [s for s in callers if me in s.offers and s.number not in mine.offers]
-            if suitors:
-                return self._court(view, self._favourite(view, suitors), None)
+        me, my_call = mine.number, mine.call
+        callers, suitors = [], []
+        courting = False
+        for seat in view.seats:
+            if seat.call and seat is not mine:
+                callers.append(seat)
+                if seat.offers:
+                    courting = True
+                    if me in seat.offers and seat.number not in mine.offers:
+                        suitors.append(seat)
+        if suitors:
+            return self._court(view, self._favourite(view, suitors), None)
         if self._lonely_s > self._give_up_s and self._reached(view, view.may_discard_at):
             self._lonely_s = self._give_up_s - LAST_RESORT_PACE_S
             return Discard(view.hand[0].id)
-        if self._courting and self._still_courting(view, mine, *self._courting):
+        if my_call and self._courting and self._still_courting(view, *self._courting):
             return None
-        free = [seat for seat in callers if self._free(view, mine, seat)]
-        if mine.call is None:
-            return self._answer(view, free, 0.0) or self.opening(view)
-        since = view.called_at[mine.number]
+        self._courting = None
+        free = callers
+        if courting or mine.offers or self._people or self._unanswered:
+            free = [seat for seat in callers if self._free(view, mine, seat)]
+        if self._pairing and not any(seat.number in self._people for seat in free):
+            place = self._pairing.place(view)
+            if place and not self._reached(view, self._pairing.until):
+                return self._paired(view, mine, *place)
+        if my_call is None:
+            return (self._answer(view, free, 0.0) if free else None) or self.opening(view)
+        since = view.called_at[me]
         if free:
-            alike = [seat for seat in free if seat.call and seat.call.sound is mine.call.sound]
+            alike = [seat for seat in free if seat.call and seat.call.sound is my_call.sound]
             if alike:
                 return self._court(view, self._favourite(view, alike), None)
             return self._answer(view, self._worth_a_switch(view, mine, free, since), -inf)
@@ -123,6 +141,15 @@ class Regular(Bot):
         if not mine.offers and self._reached(view, since + stale_s):
             return self.opening(view)
         return None
+
+    def _paired(self, view: View, mine: Seat, partner: Seat | None, first: bool) -> Intent | None:
+        if first:
+            return None if mine.call else self.opening(view)
+        if partner is None or partner.number in mine.offers:
+            return None
+        if self._people and not self._free(view, mine, partner):
+            return None
+        return self._answer(view, [partner], -inf)
 
     def _answer(self, view: View, callers: list[Seat], least: float) -> Offer | None:
         best = None
@@ -143,7 +170,7 @@ class Regular(Bot):
     def _court(self, view: View, seat: Seat, card: int | None) -> Offer | None:
         if seat.call is None:
             return None
-        self._courting = seat.number, seat.call.id, view.now + self._patience_s(seat.number)
+        self._courting = seat.number, seat.call.id, view.now + self._patience_s[seat.number]
         return Offer(seat.number, card, seat.call.id)
 
     # Waiting
@@ -155,43 +182,42 @@ class Regular(Bot):
         self._wake_at = min(self._wake_at, moment)
         return False
 
-    def _patience_s(self, seat: int) -> float:
-        return self._person_s if seat in self._people else self._grace_s
-
-    def _still_courting(self, view: View, mine: Seat, seat: int, call: int, until: float) -> bool:
+    def _still_courting(self, view: View, seat: int, call: int, until: float) -> bool:
         theirs = view.seats[seat].call
-        if mine.call and theirs and theirs.id == call:
+        if theirs and theirs.id == call:
             if not self._reached(view, until):
                 return True
             # The call of a seat that is out of reach stands for ever, so try it ever more rarely.
             before, _, times = self._unanswered.get(seat, (call, 0.0, 0))
             times = min(times + 1, 10) if before == call else 1
             self._unanswered[seat] = call, view.now + self._person_s * 2**times, times
-        self._courting = None
         return False
 
     def _free(self, view: View, mine: Seat, seat: Seat) -> bool:
         """Whether this seat's call is one for me to answer now."""
         number = seat.number
-        if seat.away or seat.dozing or number in mine.offers or seat.call is None:
+        if number in mine.offers or seat.call is None:
             return False
         if number in self._unanswered:
             call, retry_at, _ = self._unanswered[number]
             if call == seat.call.id and not self._reached(view, retry_at):
                 return False
-        wait_s = self._first_refusal_s if self._people and self._audience(view, number) else 0.0
+        wait_s = self._left_for_people_s(view, number) if self._people else 0.0
         # Do not break in on a courtship: it is about to lock, unless it has gone on too long.
-        for to in seat.offers:
-            wait_s = max(wait_s, self._patience_s(to))
-        for rival in view.seats:
-            if number in rival.offers:
-                wait_s = max(wait_s, self._patience_s(number))
+        for suitor in view.seats:
+            for to in suitor.offers:
+                if suitor is seat or to == number:
+                    wait_s = max(wait_s, self._patience_s[to])
         return not wait_s or self._reached(view, view.called_at[number] + wait_s)
 
-    def _audience(self, view: View, caller: int) -> bool:
-        """Whether there is a person who could answer this seat's call."""
+    def _left_for_people_s(self, view: View, caller: int) -> float:
+        """How long this seat's call is theirs alone: longer for one who keeps missing out."""
         people = (view.seats[number] for number in self._people if number != caller)
-        return any(seat.has_cards and not (seat.away or seat.dozing) for seat in people)
+        behind = [_behind(view, s) for s in people if s.has_cards and not (s.away or s.dozing)]
+        if not behind:
+            return 0.0
+        longer_s = self._first_refusal_s + max(behind) * self._pace_s
+        return max(self._first_refusal_s, min(longer_s, MAX_CATCH_UP * self._pace_s))
 
     def _worth_a_switch(self, view: View, mine: Seat, free: list[Seat], since: float) -> list[Seat]:
         """Those for whom I would drop my own call."""
@@ -200,8 +226,8 @@ class Regular(Bot):
             # Somebody else may be reaching for my call.
             held = len(self._people) == 1 or self._reached(view, since + self._first_refusal_s)
             return people if held else []
-        if self._people and self._audience(view, mine.number):
-            since += self._first_refusal_s
+        if self._people:
+            since += self._left_for_people_s(view, mine.number)
             if not self._reached(view, since):
                 return []
         # If two bots switched to each other's call, they would miss again. So callers pair off in
@@ -216,8 +242,12 @@ class Regular(Bot):
 
     def _neglect(self, view: View, person: Seat) -> float:
         """Grows as a person's call goes unanswered, and as they fall behind in meets."""
-        behind = max(seat.meets for seat in view.seats) - person.meets
-        return 2 * (view.now - view.called_at[person.number]) / IGNORED_S + behind / 2
+        ignored_s = view.now - view.called_at[person.number]
+        return 2 * ignored_s / IGNORED_S + _behind(view, person) / 2
+
+
+def _behind(view: View, person: Seat) -> int:
+    return max(seat.meets for seat in view.seats) - person.meets
 
 
 def _precedence(seat: Seat) -> int:

@@ -4,8 +4,10 @@ The chance that a player has a given card under a call is taken to be the copies
 have left, times how often they have taken that stance before. It plays the best reply to that.
 """
 
+from math import inf
+
 from p2pwild.bots.manners import Manners
-from p2pwild.bots.odds import RING, sound_for, stance, unseen, worth
+from p2pwild.bots.odds import RING, best_reply, sound_for, stance, unseen, worth
 from p2pwild.bots.regular import Regular
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.events import Met
@@ -13,7 +15,7 @@ from p2pwild.rules.intents import Call
 from p2pwild.rules.view import Seat, View
 
 STRANGER = (0.66, 0.74, 0.36, 0.14, 0.10)  # a new player's stances, with the weight of two meets
-FADE = 0.95  # with each of that player's meets, so that a change of habit is noticed
+FADE = 0.6  # from one game to the next, so that a change of habit is noticed
 MAX_REMEMBERED = 64
 WHIM = 0.3  # points of chance in the choice of a call, so that it cannot be read in its turn
 CHOOSINESS = 0.1  # a call worth less than this is not better than making my own
@@ -28,46 +30,40 @@ class Strong(Regular):
         super().start(view)
         self._habits = []
         for seat in view.seats:
-            habits = self._by_name.pop(seat.player.name, None) or list(STRANGER)
+            habits = list(STRANGER)
+            if before := self._by_name.pop(seat.player.name, None):
+                habits = [new + FADE * (old - new) for new, old in zip(habits, before, strict=True)]
             self._by_name[seat.player.name] = habits  # now the most recent
             self._habits.append(habits)
         while len(self._by_name) > MAX_REMEMBERED:
             del self._by_name[next(iter(self._by_name))]
 
-    def notice(self, view: View, met: Met) -> None:
-        for seat, card in zip(met.seats, met.cards, strict=True):
-            if card and seat != view.me:
-                habits = self._habits[seat]
-                habits[:] = [weight * FADE for weight in habits]
-                habits[stance(card, met.call)] += 1
+    def notice(self, view: View, meets: tuple[Met, ...]) -> None:
+        for met in meets:
+            (a, b), (first, second) = met.seats, met.cards
+            if first and second:
+                self._habits[a][stance(first, met.call)] += 1
+                self._habits[b][stance(second, met.call)] += 1
 
     def opening(self, view: View) -> Call:
         # Whoever is not about to meet somebody else is likeliest to answer.
-        others = [s for s in view.seats if s.number != view.me and s.has_cards]
-        likely = [s for s in others if not (s.offers or s.away or s.dozing)] or others
-        if not likely:
-            return Call(view.hand[0].id, view.hand[0].creature)
-        left = list(map(sum, zip(*map(unseen, likely), strict=True)))
+        others = [s for s in view.seats if s.number != view.me]
+        likely = [s for s in others if s.has_cards and not (s.offers or s.away)] or others
+        left = unseen(*likely)
         habits = list(map(sum, zip(*[self._habits[s.number] for s in likely], strict=True)))
-        chance = self.rng.random
-        _, taking, place = max(
-            [
-                (worth(t, (card.creature.number + t) % RING, left, habits) + WHIM * chance(), t, i)
-                for i, card in enumerate(view.hand)
-                for t in range(RING)
-            ]
-        )
-        card = view.hand[place]
-        return Call(card.id, sound_for(card.creature, taking))
+        commonest = sorted(range(RING), key=habits.__getitem__)[-2:]
+        best, call = -inf, Call(view.hand[0].id, view.hand[0].creature)
+        for card in view.hand:
+            for victim in commonest:
+                taking = (victim + 1) % RING
+                sound = sound_for(card.creature, taking)
+                value = worth(taking, sound.number, left, habits) + WHIM * self.rng.random()
+                if value > best:
+                    best, call = value, Call(card.id, sound)
+        return call
 
     def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
-        left, habits = unseen(seat), self._habits[seat.number]
-        best, card = max(
-            [
-                (worth(stance(c.creature, sound), sound.number, left, habits), c.id)
-                for c in view.hand
-            ]
-        )
+        best, card = best_reply(view, seat, sound, self._habits[seat.number])
         return best - CHOOSINESS, card
 
     def liking(self, view: View, seat: Seat) -> float:

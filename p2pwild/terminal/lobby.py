@@ -6,13 +6,14 @@ from msgspec.structs import replace
 
 from p2pwild.peer.commands import AddBot, Join, Leave, LeaveOff, RemovePlayer, SetOptions, SetReady
 from p2pwild.peer.snapshot import OWNER, LobbyPeer, LobbyView
-from p2pwild.rules.charter import STRONG_REVEAL, Objective, Options, Player
+from p2pwild.rules.charter import Objective, Options, Player
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.terminal.art import badge
 from p2pwild.terminal.desk import Desk, Key, Sheet
 from p2pwild.terminal.paint import Line, beside, spread, text, wrap
 
 DISCARD_PACES_S = (0, 2, 5, 10)
+WEAK_REVEAL = "promise.weak_reveal"  # shown at the top, where it cannot scroll out of sight
 OPTIONS_WIDTH = 32
 TWO_COLUMNS_WIDTH = 76
 
@@ -65,7 +66,8 @@ class Lobby:
         if lobby.promises:
             lines += [[], desk.heading("promises")]
         for promise in lobby.promises:
-            lines += wrap(desk.words.note(promise), width, bullet="· ")
+            if promise.key != WEAK_REVEAL:
+                lines += wrap(desk.words.note(promise), width, bullet="· ")
         ids = [(peer.key, player.id) for peer, player in rows]
         return Sheet(lines, 1 + ids.index(self._chosen) if self._chosen in ids else None)
 
@@ -149,8 +151,7 @@ class Lobby:
             for peer in lobby.peers
             if peer.friend == "new_key" and peer.players
         ]
-        if lobby.options.reveal != STRONG_REVEAL:
-            warnings.append(say("weak_reveal", scheme=lobby.options.reveal))
+        warnings += [self.desk.words.note(it) for it in lobby.promises if it.key == WEAK_REVEAL]
         if lobby.spare_table:
             warnings.append(say("too_many", table=lobby.spare_table))
         return warnings

@@ -26,7 +26,7 @@ class Manners(Struct, frozen=True):
 
 
 DIFFICULTIES = {
-    "easy": Manners(2.0, 7.0),
-    "normal": Manners(1.6, 3.5),
-    "hard": Manners(1.3, 2.0),
+    "easy": Manners(2.0, 6.0),
+    "normal": Manners(1.5, 2.5),
+    "hard": Manners(1.2, 1.5),
 }

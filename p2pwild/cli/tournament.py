@@ -1,0 +1,135 @@
+"""`p2pwild tournament`: rank strategies over many simulated games."""
+
+import json
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import msgspec
+from tqdm import tqdm
+
+from p2pwild.bots import report, workers
+from p2pwild.bots.catalogue import STRATEGIES
+from p2pwild.bots.guard import BadBot
+from p2pwild.bots.loading import read_source
+from p2pwild.bots.manners import DIFFICULTIES
+from p2pwild.bots.tournament import Plan, standings
+from p2pwild.cli.errors import UsageError
+from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
+from p2pwild.rules.charter import Options
+from p2pwild.rules.deck import built_in_deck
+
+MAX_GAMES = 100_000_000
+MAX_ENTRANTS = 64
+MIN_PACE_S, MAX_PACE_S = 0.05, 30.0
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "strategies",
+        nargs="*",
+        metavar="STRATEGY",
+        help=f"a name or a Python file; by default {', '.join(STRATEGIES)}. "
+        "One alone plays against all of those",
+    )
+    add("--games", type=int, default=2000, metavar="N", help="how many games (2000)")
+    add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same games (0)")
+    add("--players", type=int, default=4, metavar="N", help="seats in each game (4)")
+    add("--pace", type=float, metavar="SECONDS", help="every bot's simulated thinking time (1)")
+    add(
+        "--person",
+        type=float,
+        metavar="SECONDS",
+        help="instead, seat a simulated person who takes this long a move, at each difficulty",
+    )
+    add("--mating-bonus", action="store_true", help="play with the mating bonus")
+    add("--objectives", action="store_true", help="play with the built-in Objectives")
+    add("--jobs", type=int, metavar="N", help="processes to use (one for each core)")
+    add("--json", action="store_true", help="print one JSON object a line, not a table")
+    add("--csv", type=Path, metavar="FILE", help="also write the ranking as CSV")
+    add("--plot", type=Path, metavar="FILE.svg", help="also draw the ranking")
+
+
+def run(args: Namespace) -> int:
+    plan = _plan(args)
+    _check_outputs(args, plan)
+    try:
+        with tqdm(total=plan.games, unit=" games", disable=None, leave=False) as bar:
+            totals, cpu_s = workers.run(plan, args.jobs or workers.cores(), bar.update)
+    except BadBot as error:
+        print(error, file=sys.stderr)
+        return 1
+    rows = standings(plan, totals)
+    if args.json:
+        head = {"event": "tournament", "games": plan.games, "seed": plan.seed}
+        lines = [{"event": "standing", **msgspec.structs.asdict(row)} for row in rows]
+        for line in [head | {"players": plan.players}, *lines]:
+            print(json.dumps(line), flush=True)
+    else:
+        print(report.as_table(plan, rows), flush=True)
+    if cpu_s:
+        print(f"{plan.games / cpu_s:.0f} games a second per core, in CPU time", file=sys.stderr)
+    if args.csv:
+        _write(args.csv, report.as_csv(rows))
+    if args.plot:
+        _write(args.plot, report.as_svg(plan, rows))
+    return 0
+
+
+def _plan(args: Namespace) -> Plan:
+    for flag, value, least, most in (
+        ("--games", args.games, 1, MAX_GAMES),
+        ("--players", args.players, MIN_SEATS, MAX_SEATS),
+        ("--jobs", args.jobs, 1, workers.MAX_JOBS),
+        ("--pace", args.pace, 0, MAX_PACE_S),
+        ("--person", args.person, MIN_PACE_S, MAX_PACE_S),
+    ):
+        if value is not None and not least <= value <= most:
+            raise UsageError(f"{flag} must be from {least} to {most}")
+    if args.person and (args.strategies or args.pace is not None):
+        raise UsageError("with --person, each difficulty sets the strategies and the pace")
+    entrants = tuple(DIFFICULTIES) if args.person else _entrants(args.strategies)
+    # With no thinking time at all, the first two seats would play the whole game by themselves.
+    pace_s = max(1.0 if args.pace is None else args.pace, MIN_PACE_S)
+    options = Options(args.mating_bonus, built_in_deck() if args.objectives else ())
+    return Plan(entrants, args.games, args.seed, args.players, pace_s, options, args.person)
+
+
+def _entrants(typed: list[str]) -> tuple[str, ...]:
+    names = [name.lower() if name.lower() in STRATEGIES else name for name in typed]
+    if len(names) > MAX_ENTRANTS:
+        raise UsageError(f"a tournament takes {MAX_ENTRANTS} strategies at most")
+    for name in names:
+        if names.count(name) > 1:
+            raise UsageError(f"{name} is listed twice; strategies repeat to fill the seats")
+        if name in STRATEGIES:
+            continue
+        if not Path(name).suffix and not os.path.exists(name):
+            raise UsageError(f"no strategy {name!r}: use {', '.join(STRATEGIES)} or a Python file")
+        try:
+            read_source(Path(name))
+        except BadBot as error:
+            raise UsageError(str(error)) from None
+    return tuple(names if len(names) > 1 else dict.fromkeys([*names, *STRATEGIES]))
+
+
+def _check_outputs(args: Namespace, plan: Plan) -> None:
+    """Before the games, so that a slip costs neither a long run nor a bot's file."""
+    if args.plot and args.plot.suffix.lower() != ".svg":
+        raise UsageError("the plot is drawn as SVG: end its name in .svg")
+    taken = {os.path.realpath(name) for name in plan.files}
+    for path in filter(None, (args.csv, args.plot)):
+        if os.path.isdir(path) or not os.path.isdir(path.parent):
+            raise UsageError(f"cannot write {path}: it must be a file in a folder that exists")
+        if os.path.realpath(path) in taken or path.suffix.lower() == ".py":
+            raise UsageError(f"will not write over {path}")
+        taken.add(os.path.realpath(path))
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8", newline="")
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,112 @@
+"""The pipes to a bot's process: lines out, checked answers in, and a tidy end."""
+
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+
+import msgspec
+import trio
+
+from p2pwild.bots import lines
+from p2pwild.bots.guard import BadBot
+from p2pwild.rules.intents import Intent
+from p2pwild.rules.text import tidy
+
+MAX_EXIT_S = 1.0  # to finish up once its input closes
+MAX_SEND_S = 30.0  # to take a line off a full pipe
+READ_BYTES = 4096
+QUOTED_CHARS = 80
+
+_ANSWER = msgspec.json.Decoder(lines.Answer)
+_PIPE_GONE = (trio.BrokenResourceError, trio.ClosedResourceError)
+
+
+class Program:
+    def __init__(self, name: str, process: trio.Process) -> None:
+        if process.stdin is None or process.stdout is None:
+            raise ValueError("a program needs both of its pipes")
+        self.name = name
+        self.exit_s = MAX_EXIT_S
+        self._process = process
+        self._input, self._output = process.stdin, process.stdout
+        self._buffer = bytearray()
+
+    async def send(self, message: lines.Message) -> None:
+        # If it has ended, `receive` says so, along with its last words.
+        with suppress(*_PIPE_GONE), trio.move_on_after(MAX_SEND_S) as scope:
+            await self._input.send_all(msgspec.json.encode(message) + b"\n")
+        if scope.cancelled_caught:
+            raise BadBot(f"{self.name} is not reading its standard input")
+
+    async def receive(self) -> Intent | lines.Wait | None:
+        """The next answer. Raises `BadBot` if the program fails, ends or talks nonsense."""
+        line = await self._line()
+        if line is None:
+            with trio.move_on_after(MAX_EXIT_S):
+                await self._process.wait()
+            status = self._process.returncode
+            how = "closed its output" if status is None else f"exited with status {status}"
+            raise BadBot(f"{self.name} {how} before the game was over")
+        try:
+            answer: lines.Answer = _ANSWER.decode(line)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            quoted = tidy(line.decode(errors="replace"), QUOTED_CHARS)
+            raise BadBot(
+                f"{self.name} wrote {quoted!r}, which is not an answer: {error}. "
+                "Its own notes belong on standard error."
+            ) from None
+        if isinstance(answer, lines.Fail):
+            raise BadBot(answer.why)
+        return answer
+
+    async def _line(self) -> bytes | None:
+        """The next line that is not blank, or None at the end."""
+        blank = 0
+        while True:
+            line, newline, rest = self._buffer.partition(b"\n")
+            if len(line) + blank > lines.MAX_LINE_BYTES:
+                raise BadBot(f"{self.name} wrote a line of over {lines.MAX_LINE_BYTES} bytes")
+            if newline:
+                self._buffer = rest
+                if text := line.removeprefix(b"\xef\xbb\xbf").strip():
+                    return bytes(text)
+                blank += len(line) + 1
+            elif data := await self._output.receive_some(READ_BYTES):
+                self._buffer += data
+            else:
+                return None
+
+    async def finish(self) -> None:
+        """Close its input, and pass on a failure in its last moments, as in `game_over`."""
+        await self._input.aclose()
+        with suppress(BadBot):
+            while (line := await self._line()) is not None:
+                await trio.lowlevel.checkpoint()
+                with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+                    if isinstance(answer := _ANSWER.decode(line), lines.Fail):
+                        print(answer.why, file=sys.stderr)
+            await self._process.wait()
+
+
+@asynccontextmanager
+async def open_program(name: str, argv: Sequence[str]) -> AsyncIterator[Program]:
+    try:
+        process = await trio.lowlevel.open_process(
+            list(argv), stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+    except OSError as error:
+        raise BadBot(f"cannot run {name}: {error.strerror}") from None
+    program = Program(name, process)
+    try:
+        yield program
+    finally:
+        with trio.CancelScope(shield=True):
+            with trio.move_on_after(program.exit_s) as scope:
+                await program.finish()
+            if scope.cancelled_caught and program.exit_s > MAX_EXIT_S:
+                print(f"{name} was still running after the game, and was ended", file=sys.stderr)
+            process.kill()
+            await process.wait()
+            for pipe in filter(None, (process.stdin, process.stdout)):
+                await pipe.aclose()

@@ -1,0 +1,125 @@
+import csv
+import json
+from argparse import ArgumentParser
+from collections import Counter
+from xml.etree import ElementTree
+
+import pytest
+
+from p2pwild.bots import workers
+from p2pwild.bots.catalogue import STRATEGIES
+from p2pwild.bots.tournament import Plan, seating, wilson
+from p2pwild.cli import tournament as command
+from p2pwild.cli.errors import UsageError
+from tests.bots.guide import PYTHON_BOT, bot_file
+
+
+@pytest.fixture
+def run(capfd, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        parser = ArgumentParser()
+        command.add_arguments(parser)
+        return command.run(parser.parse_args(line.split())), *capfd.readouterr()
+
+    return run
+
+
+def ranking(run, line):
+    status, out, _ = run(f"--json {line}")
+    assert status == 0
+    return {row["strategy"]: row for row in map(json.loads, out.splitlines()[1:])}
+
+
+@pytest.mark.parametrize(("entrants", "seats"), [(5, 4), (2, 3), (3, 8), (9, 2), (4, 4)])
+def test_every_entrant_has_every_seat_equally_often(entrants, seats):
+    plan = Plan(("x",) * entrants, 0, players=seats)
+    games = range(3 * entrants * seats)
+    taken = Counter(place for game in games for place in enumerate(seating(plan, game)))
+    assert len(taken) == entrants * seats
+    assert set(taken.values()) == {3 * seats}
+
+
+def test_the_interval_is_wilsons():
+    assert wilson(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
+    assert wilson(0.0, 10) == pytest.approx((0.0, 0.2775), abs=1e-4)
+
+
+def test_the_strong_bot_takes_at_least_one_and_a_half_fair_shares(run):
+    rows = ranking(run, "--games 400 --jobs 1")
+    assert set(rows) == set(STRATEGIES)
+    assert rows["strong"]["rank"] == 1
+    assert rows["strong"]["low"] > 1.5 / 4
+    assert sum(row["win_rate"] * row["games"] for row in rows.values()) == pytest.approx(400, 1e-3)
+    assert not any(row["unfinished"] for row in rows.values())
+
+
+def test_a_four_second_person_wins_more_than_a_fair_share_on_easy_and_less_on_hard(run):
+    rows = ranking(run, "--person 4 --games 150 --jobs 1")
+    assert list(rows) == ["person on easy", "person on normal", "person on hard"]
+    assert rows["person on easy"]["low"] > 1 / 4 > rows["person on hard"]["high"]
+
+
+def test_the_seed_alone_decides_whatever_the_number_of_processes(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "MIN_GAMES_A_JOB", workers.BATCH)
+    bot_file(
+        tmp_path,
+        "import random\nprint('thinking')\n"
+        "if view.suitors: return Offer(view.suitors[0].number)\n"
+        "if not view.mine.call: return Call(view.hand[0].id, random.choice(list(set(CREATURES))))",
+    )
+    line = "mine.py strong --players 2 --games 60 --objectives"
+    one, two, other = (ranking(run, f"{line} {x}") for x in ("--jobs 1", "--jobs 2", "--seed 1"))
+    assert one == two != other
+
+
+def test_table_csv_and_plot_agree_and_keep_a_name_as_text(run, tmp_path):
+    name = "=a&b.py"
+    (tmp_path / name).write_text(PYTHON_BOT, encoding="utf-8")
+    status, table, _ = run(f"{name} --games 48 --csv r.csv --plot r.svg")
+    with open("r.csv", encoding="utf-8", newline="") as file:
+        rows = {row["strategy"]: row for row in csv.DictReader(file)}
+    assert (status, set(rows)) == (0, {f"'{name}", *STRATEGIES})
+    rate = f"{float(rows['strong']['win_rate']):.1%}"
+    assert rate in next(line for line in table.splitlines() if "strong" in line)
+    assert {name, rate} <= {element.text for element in ElementTree.parse("r.svg").iter()}
+
+
+@pytest.mark.parametrize(
+    ("body", "told"),
+    [
+        ("1 / 0", 'mine.py", line 4, in play\n    1 / 0'),
+        ("return Call(view.hand[0], 'snerlep')", "a bad Call"),
+        ("return Call(0, 'yip')", "'yip'"),
+        ("return Withdraw", "neither an intent nor None"),
+        ("import os; os._exit(3)", "died"),
+    ],
+)
+def test_a_failing_bot_stops_the_tournament_with_its_own_fault(run, tmp_path, body, told):
+    bot_file(tmp_path, body)
+    status, out, err = run("mine.py --games 40")
+    assert (status, out) == (1, "")
+    assert told in err
+    assert "guard.py" not in err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--games 0",
+        "--players 9",
+        "--jobs 0",
+        "--pace nan",
+        "--person 4 loyal",
+        "sneaky",
+        "missing.py",
+        "loyal LOYAL",
+        "--plot r.png",
+        "--csv nowhere/r.csv",
+        "--csv mine.py",
+    ],
+)
+def test_a_mistake_gets_one_line_before_any_game(run, line):
+    with pytest.raises(UsageError, match=r"^[^\n]+$"):
+        run(line)

@@ -1,0 +1,57 @@
+"""Past games: the list of records, and one record verified and laid out for stepping through."""
+
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from p2pwild.peer.past import open_record
+from p2pwild.peer.snapshot import Summary
+from p2pwild.peer.words import Words
+from p2pwild.rules import events as ev
+from p2pwild.rules.charter import Options
+from p2pwild.web.frames import summary_texts
+from p2pwild.web.messages import PastStep, Texts
+
+MAX_LISTED = 50
+MAX_STEPS = 1500  # beyond which calls are left out, and then the earliest steps
+
+
+class Listed(Struct, frozen=True):
+    file: str
+    saved_at: float
+
+
+class PastGame(Struct, frozen=True):
+    table: str
+    summary: Summary
+    texts: Texts
+    steps: tuple[PastStep, ...]
+
+
+def listing(folder: Path) -> list[Listed]:
+    """The latest records, newest first."""
+    found = []
+    for path in folder.glob("*.jsonl"):
+        try:
+            found.append(Listed(path.name, path.stat().st_mtime))
+        except OSError:
+            continue  # deleted meanwhile
+    return sorted(found, key=lambda it: -it.saved_at)[:MAX_LISTED]
+
+
+def past_game(data: bytes, words: Words) -> PastGame:
+    """Raises as `open_record` does. It takes seconds, so call it in a thread."""
+    past = open_record(data)
+    steps = []
+    for step in past.steps:
+        chatter = isinstance(step.event, ev.Called)
+        if text := words.tell(step.event, past.charter.players, None, chatter=chatter):
+            # The deck and all earlier meets would make every step many times its size.
+            view = replace(step.view, options=Options(), history=step.view.history[-1:])
+            steps.append(PastStep(step.event, text, view, tuple(step.hands)))
+    if len(steps) > MAX_STEPS:
+        steps = [step for step in steps if not isinstance(step.event, ev.Called)][-MAX_STEPS:]
+    return PastGame(
+        past.charter.table, past.summary, summary_texts(past.summary, words), tuple(steps)
+    )

@@ -1,0 +1,37 @@
+"""The page's files, read once. Types come from our own table: Windows may call `.js` plain text."""
+
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from typing import NamedTuple
+
+TYPES = {
+    "html": "text/html; charset=utf-8",
+    "css": "text/css; charset=utf-8",
+    "js": "text/javascript; charset=utf-8",
+    "svg": "image/svg+xml",
+}
+
+
+class Asset(NamedTuple):
+    body: bytes
+    type: str
+    etag: str
+
+
+@cache
+def assets() -> dict[str, Asset]:
+    """By path. A request is only ever looked up here, so that no path can lead elsewhere."""
+    found = dict(_walk(files(__package__).joinpath("static"), ""))
+    return {**found, "": found["index.html"]}
+
+
+def _walk(folder: Traversable, prefix: str) -> Iterator[tuple[str, Asset]]:
+    for entry in folder.iterdir():
+        if entry.is_dir():
+            yield from _walk(entry, f"{prefix}{entry.name}/")
+        elif kind := TYPES.get(entry.name.rpartition(".")[2]):
+            body = entry.read_bytes()
+            yield prefix + entry.name, Asset(body, kind, f'"{hashlib.sha256(body).hexdigest()}"')

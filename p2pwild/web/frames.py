@@ -1,0 +1,114 @@
+"""What one tab is shown: its viewer's snapshot, and the news since the last frame, in words."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from p2pwild.peer.live import Peer
+from p2pwild.peer.snapshot import GameView, Snapshot, Summary
+from p2pwild.peer.words import Words
+from p2pwild.rules.cards import CREATURES, Creature
+from p2pwild.rules.charter import Objective
+from p2pwild.rules.events import Event
+from p2pwild.web.messages import Frame, Hint, Texts, Told, Waiting
+from p2pwild.web.party import Party
+from p2pwild.web.viewers import Viewer
+
+MAX_TOLD = 400  # events looked at for one frame: a tab that slept needs only the latest
+
+
+class Narrator:
+    """Remembers how much of which game a tab has been told, and in which language."""
+
+    def __init__(self, peer: Peer, party: Party, viewer: Viewer, words: Words) -> None:
+        self.words = words
+        self._peer = peer
+        self._party = party
+        self._viewer = viewer
+        self._story: tuple[str | None, str] | None = None
+        self._told = 0
+
+    def frame(self, done: int) -> Frame | Waiting:
+        viewer, words = self._viewer, self.words
+        if viewer.role == "guest" and viewer.player is None:
+            return Waiting(self._peer.snapshot(None).name)
+        snapshot = self._peer.snapshot(viewer.player)
+        events, coach = self._peer.events, None
+        if viewer.role != "owner":
+            snapshot = _without_the_owners_business(snapshot)
+        if is_playing(snapshot):
+            viewer.lesson = None  # a real game will not wait for it
+        if viewer.lesson:
+            snapshot = replace(snapshot, stage="game", game=viewer.lesson.game(), notes=())
+            events, coach = viewer.lesson.board.events, viewer.lesson.coach()
+            coach = replace(coach, chapter=words.say(coach.chapter), text=words.say(coach.text))
+        game = snapshot.game
+        story = (game.id if game else None, words.language)
+        recap = story != self._story
+        first = max(0 if recap else self._told, len(events) - MAX_TOLD)
+        self._story, self._told = story, len(events)
+        return Frame(
+            done,
+            viewer.player,
+            snapshot,
+            _texts(snapshot, words),
+            {card.creature: _hints(card.creature, words) for card in game.view.hand}
+            if game
+            else {},
+            tuple(_tell(events, first, game, words)) if game else (),
+            recap,
+            coach,
+            None
+            if viewer.role == "guest"
+            else self._party.view(with_guests=viewer.role == "owner"),
+        )
+
+
+def is_playing(snapshot: Snapshot) -> bool:
+    game = snapshot.game
+    return game is not None and game.view.me is not None and game.summary is None
+
+
+def summary_texts(summary: Summary | None, words: Words) -> Texts:
+    if summary is None:
+        return Texts((), (), (), None, ())
+    objectives = tuple(_in_words(line.objective, words) for line in summary.lines)
+    return Texts((), (), tuple(map(words.note, summary.receipt)), None, objectives)
+
+
+def _texts(snapshot: Snapshot, words: Words) -> Texts:
+    lobby, game = snapshot.lobby, snapshot.game
+    return replace(
+        summary_texts(game.summary if game else None, words),
+        notes=tuple(map(words.note, snapshot.notes)),
+        promises=tuple(map(words.note, lobby.promises)) if lobby else (),
+        objective=_in_words(game.view.objective if game else None, words),
+    )
+
+
+def _in_words(objective: Objective | None, words: Words) -> tuple[str, str] | None:
+    return words.objective(objective) if objective else None
+
+
+def _hints(card: Creature, words: Words) -> dict[Creature, Hint]:
+    return {
+        call: Hint((call.number - card.number) % len(CREATURES), words.hint(card, call))
+        for call in CREATURES
+    }
+
+
+def _tell(events: Sequence[Event], first: int, game: GameView, words: Words) -> Iterator[Told]:
+    players, me = [seat.player for seat in game.view.seats], game.view.me
+    for number in range(first, len(events)):
+        event = events[number]
+        news = words.tell(event, players, me)
+        if text := news or words.tell(event, players, me, chatter=True):
+            yield Told(number, event, text, chatter=news is None)
+
+
+def _without_the_owners_business(snapshot: Snapshot) -> Snapshot:
+    """Other tables, network advice and the paths of files are not for guests or a projector."""
+    game = snapshot.game
+    if game and game.summary and game.summary.record:
+        game = replace(game, summary=replace(game.summary, record="record"))
+    return replace(snapshot, tables=(), notes=(), game=game)

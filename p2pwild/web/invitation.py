@@ -1,0 +1,52 @@
+"""The code that a guest types or scans, and the limit that keeps it from being guessed."""
+
+import secrets
+import unicodedata
+from functools import lru_cache
+
+from p2pwild.web.allowance import Allowance
+from p2pwild.web.messages import Declined, Invitation
+
+# No two look alike, and with no vowels they spell nothing.
+CODE_ALPHABET = "BCDFGHJKMNPQRSTVWXZ34679"
+CODE_CHARS = 7
+GUESSES_AT_ONCE, GUESS_EVERY_S = 5, 10.0  # from one address
+ALL_GUESSES_AT_ONCE, ANY_GUESS_EVERY_S = 30, 2.0  # from all addresses together
+_QUIET_ZONE = 4  # modules of white around a QR code, as its standard asks
+
+
+class Code:
+    def __init__(self) -> None:
+        self._all = Allowance(ALL_GUESSES_AT_ONCE, ANY_GUESS_EVERY_S)
+        self._each: dict[str, Allowance] = {}
+        self.renew()
+
+    def renew(self) -> None:
+        self.text = "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_CHARS))
+
+    def check(self, typed: str, address: str, now: float) -> None:
+        """Past the limit even the right code is declined: otherwise guessing could go on."""
+        # Only a wrong guess within the common limit adds an address, so these stay few.
+        self._each = {known: it for known, it in self._each.items() if not it.is_full(now)}
+        own = self._each.get(address) or Allowance(GUESSES_AT_ONCE, GUESS_EVERY_S)
+        if own.wait_s(now) or self._all.wait_s(now):
+            raise Declined("web.door.slow_down")
+        plain = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", typed))).upper()
+        if not secrets.compare_digest(plain.encode(), self.text.encode()):
+            own.spend(now)
+            self._all.spend(now)
+            self._each[address] = own
+            raise Declined("web.door.wrong_code")
+
+
+@lru_cache(maxsize=32)
+def invitation(address: str, code: str) -> Invitation:
+    """The QR code comes as an SVG path of unit squares, for the page to draw."""
+    import segno
+
+    link = f"http://{address}/#code={code}"
+    rows = list(segno.make_qr(link, error="m").matrix_iter(border=_QUIET_ZONE))
+    path = "".join(
+        f"M{x} {y}h1v1h-1z" for y, row in enumerate(rows) for x, dark in enumerate(row) if dark
+    )
+    return Invitation(address, link, len(rows), path)

@@ -1,0 +1,115 @@
+"""One listening socket, served by Hypercorn's trio worker, a supervised connection at a time.
+
+Hypercorn's own accept loop has no limit on connections, lets one connection's protocol error end
+all the others, and shields its writes, so that a tab which stops reading blocks shutdown. So the
+accept loop is here, and Hypercorn gets each connection in a wrapper that can always be closed.
+"""
+
+import logging
+import socket
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, cast
+
+import trio
+from hypercorn.config import Config
+from hypercorn.trio.tcp_server import TCPServer
+from hypercorn.trio.worker_context import WorkerContext
+from hypercorn.typing import Framework
+from hypercorn.utils import wrap_app
+from starlette.types import ASGIApp
+
+MAX_CONNECTIONS = 256
+MAX_CONNECTIONS_PER_ADDRESS = 64  # a browser opens six, and one more for each tab
+SEND_TIMEOUT_S = 20.0
+READ_TIMEOUT_S = 60
+_WEBSOCKET_CLOSE = b"\x88"
+
+log = logging.getLogger(__name__)
+
+
+def listen(host: str, ports: Iterable[int]) -> socket.socket:
+    """Listen on the first of these ports that is free, or failing that on any. Raises OSError."""
+    for port in ports:
+        try:
+            return _bind(host, port)
+        except OSError:
+            continue
+    return _bind(host, 0)
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    sock = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    try:
+        if sys.platform == "win32":
+            # There, SO_REUSEADDR would let a second peer take over a port that is in use.
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+        else:
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        sock.bind((host, port))
+        sock.listen(MAX_CONNECTIONS)
+    except OSError:
+        sock.close()
+        raise
+    return sock
+
+
+class _Connection:
+    """What Hypercorn needs of a stream, with a deadline on every write."""
+
+    def __init__(self, stream: trio.SocketStream) -> None:
+        self.socket = stream.socket
+        self.receive_some = stream.receive_some
+        self.send_eof = stream.send_eof
+        self.aclose = stream.aclose
+        self._stream = stream
+
+    async def send_all(self, data: bytes) -> None:
+        with trio.move_on_after(SEND_TIMEOUT_S) as patience:
+            await self._stream.send_all(data)
+        # Hypercorn answers an oversized message with a close frame, and then goes on buffering it.
+        if patience.cancelled_caught or data.startswith(_WEBSOCKET_CLOSE):
+            self.socket.close()
+            raise trio.BrokenResourceError
+
+
+async def serve_on(sock: socket.socket, app: ASGIApp, *, max_message_bytes: int) -> None:
+    """Serve `app` until cancelled, which closes the socket and every connection at once."""
+    config = Config()
+    config.errorlog = log
+    config.include_server_header = False
+    config.read_timeout = READ_TIMEOUT_S
+    config.websocket_max_message_size = max_message_bytes
+    wrapped = wrap_app(cast(Framework, app), config.wsgi_max_body_size, "asgi")
+    context = WorkerContext(None)
+    crowd: Counter[str] = Counter()
+    streams: set[trio.SocketStream] = set()
+
+    async def handle(stream: trio.SocketStream) -> None:
+        try:
+            address = stream.socket.getpeername()[0]
+        except OSError:
+            return
+        if len(streams) >= MAX_CONNECTIONS or crowd[address] >= MAX_CONNECTIONS_PER_ADDRESS:
+            return
+        crowd[address] += 1
+        streams.add(stream)
+        try:
+            await TCPServer(wrapped, config, context, {}, cast(Any, _Connection(stream))).run()
+        except Exception as error:
+            log.info("dropped a connection from %s: %r", address, error)
+        finally:
+            streams.remove(stream)
+            crowd.subtract([address])
+            if not crowd[address]:
+                del crowd[address]
+
+    listener = trio.SocketListener(trio.socket.from_stdlib_socket(sock))
+    async with trio.open_nursery() as handlers:
+        try:
+            await trio.serve_listeners(handle, [listener], handler_nursery=handlers)
+        finally:
+            listener.socket.close()
+            for stream in streams:
+                stream.socket.close()

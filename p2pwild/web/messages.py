@@ -1,0 +1,185 @@
+"""What a page and its peer say to each other. `static/js/types.d.ts` is the page's side of this."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from p2pwild.peer.commands import Command
+from p2pwild.peer.snapshot import Snapshot
+from p2pwild.rules.cards import Creature
+from p2pwild.rules.charter import Colour, Objective
+from p2pwild.rules.events import Event
+from p2pwild.rules.intents import Intent
+from p2pwild.rules.view import View
+
+Role = Literal["owner", "guest", "projector"]
+_Short = Annotated[str, Meta(max_length=200)]
+
+
+class Declined(Exception):
+    """A request that the web layer itself turns down. `key` names the reason in the word lists."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__(key)
+        self.key = key
+
+
+# From the page
+
+
+class _Ask(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
+    pass
+
+
+class Here(_Ask, frozen=True, tag="here"):
+    """The answer to a ping, and the news that the page was hidden, shown or translated."""
+
+    visible: bool
+    language: _Short
+
+
+class Learn(_Ask, frozen=True, tag="lesson"):
+    step: Literal["start", "next", "quit"]
+
+
+class Depart(_Ask, frozen=True, tag="depart"):
+    """A guest gives up their seat."""
+
+
+class Invite(_Ask, frozen=True, tag="invite"):
+    on: bool
+
+
+class Admit(_Ask, frozen=True, tag="admit"):
+    guest: int
+
+
+class Dismiss(_Ask, frozen=True, tag="dismiss"):
+    guest: int
+
+
+class Said(Struct, frozen=True, forbid_unknown_fields=True):
+    """One message. The first frame whose `done` has reached its `id` shows what came of it."""
+
+    id: Annotated[int, Meta(ge=0, le=2**53)] = 0
+    play: Intent | None = None
+    command: Command | None = None
+    ask: Here | Learn | Depart | Invite | Admit | Dismiss | None = None
+
+
+class Knock(Struct, frozen=True, forbid_unknown_fields=True):
+    code: _Short
+    name: _Short
+    colour: Colour | None = None
+
+
+# To the page
+
+
+class Welcome(Struct, frozen=True):
+    """What stays the same for as long as the peer runs."""
+
+    role: Role
+    key: str
+    projector_key: str | None
+    creatures: tuple[Creature, ...]  # in the order of the food chain
+    max_face_down: int
+    max_seats: int
+    deck: tuple[Objective, ...]
+
+
+class Told(Struct, frozen=True):
+    """An event in words. `chatter` is what a table shows anyway, and is for screen readers."""
+
+    number: int
+    event: Event
+    text: str
+    chatter: bool
+
+
+class Hint(Struct, frozen=True):
+    """What one call would do with one card. `step` counts along the food chain from the card."""
+
+    step: int
+    text: str
+
+
+class Coach(Struct, frozen=True):
+    """The lesson's next words, and the card, sound or seat that they point at."""
+
+    chapter: str
+    number: int
+    chapters: int
+    text: str
+    card: int | None = None
+    sound: Creature | None = None
+    seat: int | None = None
+    button: Literal["next", "finish"] | None = None
+
+
+class Invitation(Struct, frozen=True):
+    address: str
+    link: str
+    qr_size: int
+    qr_path: str
+
+
+class GuestListing(Struct, frozen=True):
+    number: int
+    name: str
+    colour: int | None
+    player: str | None  # None while they wait to be admitted
+    dozing: bool
+
+
+class PartyView(Struct, frozen=True):
+    code: str
+    invitations: tuple[Invitation, ...]  # one for each of this machine's addresses
+    guests: tuple[GuestListing, ...]
+
+
+class Texts(Struct, frozen=True):
+    """The snapshot's notes and Objectives, in the page's language."""
+
+    notes: tuple[str, ...]
+    promises: tuple[str, ...]
+    receipt: tuple[str, ...]
+    objective: tuple[str, str] | None
+    objectives: tuple[tuple[str, str] | None, ...]  # by seat, once the game is over
+
+
+class Frame(Struct, frozen=True, tag_field="type", tag="frame"):
+    """All that a page draws. `told` holds what is new or, with `recap`, replaces what it had."""
+
+    done: int
+    player: str | None
+    snapshot: Snapshot
+    texts: Texts
+    hints: dict[Creature, dict[Creature, Hint]]  # by card in the hand, and then by call
+    told: tuple[Told, ...]
+    recap: bool
+    coach: Coach | None
+    party: PartyView | None
+
+
+class Waiting(Struct, frozen=True, tag_field="type", tag="waiting"):
+    """For a guest who has knocked, and sees nothing until admitted."""
+
+    host: str
+
+
+class Refusal(Struct, frozen=True, tag_field="type", tag="refusal"):
+    id: int
+    reason: str
+    text: str
+
+
+class Ping(Struct, frozen=True, tag_field="type", tag="ping"):
+    pass
+
+
+class PastStep(Struct, frozen=True):
+    event: Event
+    text: str
+    view: View
+    hands: tuple[tuple[Creature | None, ...], ...]

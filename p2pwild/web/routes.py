@@ -1,0 +1,202 @@
+"""The addresses that a page can ask for, behind the owner's door and behind the guests'.
+
+The two doors are separate applications on separate sockets. The guests' has none of the owner's
+routes, and knows none of the owner's keys.
+"""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import msgspec
+import trio
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.types import ASGIApp
+from starlette.websockets import WebSocket
+
+from p2pwild.peer.past import BadRecord, UnknownRecord
+from p2pwild.peer.words import Words
+from p2pwild.rules.cards import CREATURES, MAX_SEATS
+from p2pwild.rules.deck import BadDeck, built_in_deck, parse_deck
+from p2pwild.rules.scoring import MAX_FACE_DOWN
+from p2pwild.web import archive
+from p2pwild.web.assets import assets
+from p2pwild.web.gate import Gate
+from p2pwild.web.messages import Declined, Knock, Welcome
+from p2pwild.web.tab import Host, Tab
+from p2pwild.web.viewers import Household, Viewer
+
+MAX_KNOCK_BYTES = 4 * 1024
+MAX_DECK_BYTES = 1024 * 1024
+MAX_RECORD_BYTES = 64 * 1024 * 1024
+BODY_TIMEOUT_S = 20.0
+
+_Endpoint = Callable[[Request], Awaitable[Response]]
+
+
+def _json(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, media_type="application/json")
+
+
+def _problem(key: str, status: int, detail: object = "") -> Response:
+    """`key` is of the word lists, and `detail` fills its blank."""
+    return _json({"problem": key, "detail": str(detail)}, status)
+
+
+async def _body(request: Request, limit: int) -> bytes:
+    body = bytearray()
+    try:
+        with trio.fail_after(BODY_TIMEOUT_S):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > limit:
+                    raise HTTPException(413)
+    except (trio.TooSlowError, ClientDisconnect):
+        raise HTTPException(408) from None
+    return bytes(body)
+
+
+async def _asset(request: Request) -> Response:
+    asset = assets().get(request.path_params["path"])
+    if asset is None:
+        raise HTTPException(404)
+    headers = {"etag": asset.etag, "cache-control": "no-cache"}
+    if request.headers.get("if-none-match") == asset.etag:
+        return Response(status_code=304, headers=headers)
+    return Response(asset.body, headers=headers, media_type=asset.type)
+
+
+async def _words(request: Request) -> Response:
+    words = Words(request.path_params["language"])
+    return _json({"language": words.language, "words": words.all})
+
+
+class _Door:
+    def __init__(self, host: Host, find: Callable[[str], Viewer | None]) -> None:
+        self._host = host
+        self._find = find
+
+    def _app(self, *routes: BaseRoute) -> ASGIApp:
+        common = [
+            WebSocketRoute("/socket", self._socket),
+            Route("/record", self._record),
+            Route("/words/{language}", _words),
+            Route("/{path:path}", _asset),
+        ]
+        return Gate(Starlette(routes=[*routes, *common]))
+
+    def _welcome(self, key: str, projector_key: str | None, stranger: str) -> Response:
+        viewer = self._find(key)
+        if viewer is None:
+            return _problem(stranger, 403)
+        shared = (CREATURES, MAX_FACE_DOWN, MAX_SEATS, built_in_deck())
+        return _json(Welcome(viewer.role, key, projector_key, *shared))
+
+    async def _socket(self, socket: WebSocket) -> None:
+        viewer = self._find(socket.query_params.get("key", ""))
+        if viewer is None:
+            await socket.close()
+        else:
+            await Tab(self._host, viewer, socket).run()
+
+    async def _record(self, request: Request) -> Response:
+        """The record of the game that has just ended."""
+        viewer = self._find(request.headers.get("x-key", ""))
+        if viewer is None or viewer.player is None:
+            raise HTTPException(403)
+        game = self._host.peer.snapshot(viewer.player).game
+        if game is None or game.summary is None or game.summary.record is None:
+            raise HTTPException(404)
+        try:
+            data = await trio.Path(game.summary.record).read_bytes()
+        except OSError as error:
+            return _problem("web.past.unreadable", 404, error.strerror)
+        return Response(data, media_type="application/jsonl")
+
+
+class OwnersDoor(_Door):
+    def __init__(self, host: Host, household: Household) -> None:
+        super().__init__(host, household.find)
+        self._household = household
+        self._one_verifier = trio.CapacityLimiter(1)
+        self.app = self._app(
+            Route("/who", self._who),
+            Route("/deck", self._owner_only(self._deck), methods=["POST"]),
+            Route("/past", self._owner_only(self._listing)),
+            Route("/past", self._owner_only(self._upload), methods=["POST"]),
+            Route("/past/{file}", self._owner_only(self._stored)),
+        )
+
+    def _owner_only(self, endpoint: _Endpoint) -> _Endpoint:
+        async def guarded(request: Request) -> Response:
+            if self._find(request.headers.get("x-key", "")) is not self._household.owner:
+                raise HTTPException(403)
+            return await endpoint(request)
+
+        return guarded
+
+    async def _who(self, request: Request) -> Response:
+        key = self._household.redeem(request.headers.get("x-key", ""))
+        return self._welcome(key, self._household.projector_key, "web.locked")
+
+    async def _deck(self, request: Request) -> Response:
+        try:
+            return _json(parse_deck(await _body(request, MAX_DECK_BYTES)))
+        except BadDeck as error:
+            return _problem("web.deck.bad", 400, error)
+
+    async def _listing(self, request: Request) -> Response:
+        return _json(await trio.to_thread.run_sync(archive.listing, self._host.peer.records))
+
+    async def _upload(self, request: Request) -> Response:
+        return await self._open(request, await _body(request, MAX_RECORD_BYTES))
+
+    async def _stored(self, request: Request) -> Response:
+        folder: Path = self._host.peer.records
+        listed = await trio.to_thread.run_sync(archive.listing, folder)
+        if request.path_params["file"] not in [it.file for it in listed]:
+            raise HTTPException(404)
+        try:
+            async with await trio.open_file(folder / request.path_params["file"], "rb") as file:
+                data = await file.read(MAX_RECORD_BYTES + 1)
+        except OSError as error:
+            return _problem("web.past.unreadable", 404, error.strerror)
+        if len(data) > MAX_RECORD_BYTES:
+            raise HTTPException(413)
+        return await self._open(request, data)
+
+    async def _open(self, request: Request, data: bytes) -> Response:
+        words = Words(request.query_params.get("language", "en"))
+        try:
+            game = await trio.to_thread.run_sync(
+                archive.past_game, data, words, abandon_on_cancel=True, limiter=self._one_verifier
+            )
+        except UnknownRecord as error:
+            return _problem("web.past.unreadable", 400, error)
+        except BadRecord as error:
+            return _problem(f"web.past.{'incomplete' if error.incomplete else 'bad'}", 400, error)
+        return _json(game)
+
+
+class GuestsDoor(_Door):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host, host.party.find)
+        self.app = self._app(
+            Route("/who", self._who), Route("/knock", self._knock, methods=["POST"])
+        )
+
+    async def _who(self, request: Request) -> Response:
+        return self._welcome(request.headers.get("x-key", ""), None, "web.door")
+
+    async def _knock(self, request: Request) -> Response:
+        try:
+            knock = msgspec.json.decode(await _body(request, MAX_KNOCK_BYTES), type=Knock)
+            key = self._host.party.knock(knock, request.client.host if request.client else "")
+        except (msgspec.MsgspecError, UnicodeDecodeError):
+            return _problem("web.malformed", 400)
+        except Declined as declined:
+            return _problem(declined.key, 403)
+        return _json({"key": key})

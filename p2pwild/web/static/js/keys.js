@@ -1,0 +1,63 @@
+// The keyboard. A key that is held down acts once.
+
+import * as moves from "./moves.js";
+import { stepPast } from "./screens/past.js";
+import { creatures, currentView, mySeat, rivals, state, update } from "./state.js";
+
+export const SOUND_KEYS = ["a", "s", "d", "f", "g"];
+
+/** The letter as printed, or on a keyboard of another script the one in its place.
+ * @param {KeyboardEvent} event */
+function nameOf({ key = "", code = "" }) {
+  if (/^[a-z?]$/i.test(key)) return key.toLowerCase();
+  return /^(?:Key|Digit|Numpad)(\w)$/.exec(code)?.[1].toLowerCase() ?? key;
+}
+
+/** @param {KeyboardEvent} event */
+function onKeyDown(event) {
+  const target = /** @type {Element} */ (event.target);
+  if (event.ctrlKey || event.metaKey || event.altKey || state.dialog) return;
+  if (target.closest("input, select")) return;
+  const key = nameOf(event);
+  const ownKey = (key === " " || key === "Enter") && target.closest("button, a, summary");
+  const action = ownKey ? null : actionFor(key);
+  if (action || (ownKey && event.repeat)) event.preventDefault();
+  if (action && (!event.repeat || state.past)) action();
+}
+
+/** @param {string} key @returns {(() => void) | null} */
+function actionFor(key) {
+  if (key === "?") return () => update({ dialog: "rules" });
+  if (state.past) {
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+    return step ? () => stepPast(step) : null;
+  }
+  const view = currentView();
+  if (!view || !mySeat(view) || state.frame?.snapshot.game?.summary) return null;
+  const sound = creatures()[SOUND_KEYS.indexOf(key)];
+  if (sound) return () => moves.call(sound, moves.glance());
+  const rival = /^\d$/.test(key) && rivals(view)[Number(key) - 1];
+  if (rival) return () => moves.offer(rival.number, moves.glance());
+  /** @type {Record<string, (() => void) | null>} */
+  const others = {
+    " ": moves.chooseNext,
+    Enter: view.phase === "reading" ? moves.ready : null,
+    Escape: moves.withdraw,
+    x: moves.pressBin,
+    p: () => moves.peek(true),
+  };
+  return others[key] ?? null;
+}
+
+export function listenToKeys() {
+  addEventListener("keydown", onKeyDown);
+  addEventListener("keyup", (event) => {
+    if (nameOf(event) === "x") moves.releaseBin();
+    if (nameOf(event) === "p") moves.peek(false);
+  });
+  // A key that is let go in another window sends no keyup here.
+  addEventListener("blur", () => {
+    moves.releaseBin();
+    moves.peek(false);
+  });
+}

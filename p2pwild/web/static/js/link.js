@@ -1,0 +1,158 @@
+// The page's link to its peer: finding its key, keeping a websocket open, and asking for things.
+
+import { receive } from "./news.js";
+import { state, toast, update } from "./state.js";
+import { changeSettings, recall, remember } from "./storage.js";
+import { loadWords, say } from "./words.js";
+
+const RETRY_MS = 700;
+const SILENCE_MS = 6000; // four missed pings: the Wi-Fi has gone, whatever the socket says
+
+let key = "";
+/** @type {WebSocket | null} */
+let socket = null;
+let lastId = 0;
+let watchdog = 0;
+
+/** A problem that the peer named, in words for the player. */
+export class Problem extends Error {
+  /** @param {string} key @param {string} [detail] */
+  constructor(key, detail = "") {
+    super(say(key, { detail }));
+    this.key = key;
+  }
+}
+
+/** @param {string} path @param {BodyInit} [body] @throws {Problem} */
+export async function request(path, body) {
+  const method = body === undefined ? "GET" : "POST";
+  const response = await fetch(path, { method, body, headers: { "x-key": key } }).catch(() => {
+    throw new Problem("web.unreachable");
+  });
+  if (response.ok) return response;
+  const fallback = { problem: response.status === 413 ? "web.too_big" : "web.unreachable" };
+  const { problem, detail } = await response.json().catch(() => fallback);
+  throw new Problem(problem, detail);
+}
+
+/** @param {unknown} error */
+export function explain(error) {
+  return error instanceof Problem ? error.message : say("web.unreachable");
+}
+
+export function start() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  state.door.code = given.get("code") ?? "";
+  key = (given.get("watch") ?? given.get("key") ?? recall("key") ?? "").replace(/[^\w-]/g, "");
+  addEventListener("hashchange", () => location.reload());
+  document.addEventListener("visibilitychange", sayHere);
+  connect();
+}
+
+async function connect() {
+  await loadWords();
+  try {
+    /** @type {Welcome} */
+    const welcome = await (await request("who")).json();
+    key = welcome.key;
+    // Out of the address bar, which others in the room can read, unless nothing else can hold it.
+    if (welcome.role !== "projector") {
+      history.replaceState(null, "", remember("key", key) ? "/" : `/#key=${key}`);
+    }
+    update({ welcome });
+    open();
+  } catch (error) {
+    const why = error instanceof Problem ? error.key : "";
+    if (why === "web.door") {
+      const problem = state.welcome ? say("web.door.removed") : "";
+      const door = { ...state.door, problem, busy: false };
+      update({ link: "door", door, welcome: null, frame: null, waitingFor: null, dialog: null });
+    } else if (why === "web.locked") {
+      // The peer was restarted. If it has opened another tab, that one has stored the new key.
+      const stored = recall("key");
+      if (stored && stored !== key && !location.hash) key = stored;
+      else update({ link: "locked", frame: null, dialog: null });
+      setTimeout(connect, 4 * RETRY_MS);
+    } else lose();
+  }
+}
+
+function open() {
+  const query = new URLSearchParams({
+    key,
+    language: state.language,
+    visible: String(!document.hidden),
+  });
+  socket = new WebSocket(`ws://${location.host}/socket?${query}`);
+  socket.onclose = lose;
+  socket.onmessage = ({ data }) => {
+    keepWatch();
+    hear(JSON.parse(data));
+  };
+  keepWatch();
+}
+
+function keepWatch() {
+  clearTimeout(watchdog);
+  watchdog = setTimeout(lose, SILENCE_MS);
+}
+
+function lose() {
+  clearTimeout(watchdog);
+  if (socket) {
+    socket.onclose = socket.onmessage = null;
+    socket.close();
+    socket = null;
+  }
+  update({ link: "offline", pending: null });
+  setTimeout(connect, RETRY_MS);
+}
+
+/** @param {FromPeer} message */
+function hear(message) {
+  if (message.type === "ping") sayHere();
+  else if (message.type === "refusal") toast(message.text);
+  else if (message.type === "waiting") update({ link: "online", waitingFor: message.host });
+  else {
+    receive(message);
+    followLanguage();
+  }
+}
+
+export async function followLanguage() {
+  if (await loadWords()) sayHere();
+}
+
+function sayHere() {
+  const here = { do: "here", visible: !document.hidden, language: state.language };
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ ask: here }));
+}
+
+/**
+ * Nothing is queued while the link is down: a move made then would be stale when it arrived.
+ * @param {"play" | "command" | "ask"} kind
+ * @param {Order} order
+ * @param {string} [on] the control to show as pressed until the peer answers
+ */
+export function send(kind, order, on = order.do) {
+  if (socket?.readyState !== WebSocket.OPEN) return toast(say("web.offline"));
+  lastId += 1;
+  socket.send(JSON.stringify({ id: lastId, [kind]: order }));
+  update({ pending: { id: lastId, on } });
+}
+
+/** Ask to be a guest. @param {string} name @param {string} code */
+export async function knock(name, code) {
+  changeSettings({ name });
+  update({ door: { ...state.door, code, problem: "", busy: true } });
+  try {
+    const answer = await request(
+      "knock",
+      JSON.stringify({ name, code, colour: state.door.colour }),
+    );
+    key = (await answer.json()).key;
+    await connect();
+  } catch (error) {
+    update({ door: { ...state.door, problem: explain(error), busy: false } });
+  }
+}

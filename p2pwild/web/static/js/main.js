@@ -1,0 +1,40 @@
+// Starts the page, and redraws it at most once a frame.
+
+import { patch } from "./dom.js";
+import { listenToKeys } from "./keys.js";
+import { start } from "./link.js";
+import { noteDrawn } from "./moves.js";
+import { page } from "./page.js";
+import { setUpSound } from "./sound.js";
+import { currentView, onUpdate, secondsUntil, state, update } from "./state.js";
+import { loadSettings } from "./storage.js";
+
+const root = /** @type {HTMLElement} */ (document.getElementById("page"));
+let scheduled = false;
+let clock = 0;
+
+function draw() {
+  scheduled = false;
+  document.documentElement.lang = state.language;
+  patch(root, page());
+  noteDrawn();
+  tickClock();
+}
+
+/** While something counts down, draw again as each second passes. */
+function tickClock() {
+  clearTimeout(clock);
+  const view = currentView();
+  const waits = view ? [view.may_call_at, view.may_discard_at].map(secondsUntil) : [];
+  const next = Math.min(...waits.filter(Boolean).map((wait) => wait % 1));
+  if (Number.isFinite(next)) clock = setTimeout(update, 1000 * next + 5);
+}
+
+onUpdate(() => {
+  if (!scheduled) requestAnimationFrame(draw);
+  scheduled = true;
+});
+loadSettings();
+listenToKeys();
+setUpSound();
+start();

@@ -1,0 +1,123 @@
+// A player's moves, from a tap or a key, and the guards against making one by mistake.
+// Whether a move is legal is for the peer to say.
+
+import { send } from "./link.js";
+import { currentView, mySeat, state, toast, update } from "./state.js";
+import { say } from "./words.js";
+
+const SETTLE_MS = 400; // nobody can have read a call that is younger than this
+export const HOLD_MS = 550;
+
+/** What was on screen when an input began.
+ * @typedef {{at: number, hand: string, card: number | null, calls: (number | undefined)[],
+ *   changedAt: number[]}} Glance */
+
+/** @type {Omit<Glance, "at" | "card">} */
+let onScreen = { hand: "", calls: [], changedAt: [] };
+let binTimer = 0;
+
+function handNow() {
+  return `${state.frame?.snapshot.game?.id} ${currentView()?.hand.map((card) => card.id)}`;
+}
+
+/** Called after each redraw: the state can be a frame ahead of what the player has seen. */
+export function noteDrawn() {
+  const calls = currentView()?.seats.map((seat) => seat.call?.id) ?? [];
+  onScreen = { hand: handNow(), calls, changedAt: [...state.callChangedAt] };
+}
+
+/** @returns {Glance} */
+export function glance() {
+  return { ...onScreen, at: performance.now(), card: state.chosen };
+}
+
+/** The card that an input meant, unless a draw has come between. @param {Glance} seen */
+function cardMeant(seen) {
+  if (seen.hand === handNow()) return seen.card;
+  toast(say("web.table.hand_changed"));
+  return null;
+}
+
+export function ready() {
+  send("play", { do: "ready" });
+}
+
+export function chooseNext() {
+  const hand = currentView()?.hand ?? [];
+  const at = hand.findIndex((card) => card.id === state.chosen);
+  if (hand.length) update({ chosen: hand[(at + 1) % hand.length].id });
+}
+
+/** @param {number} card */
+export function tapCard(card) {
+  const view = currentView();
+  if (!view?.hand.some((held) => held.id === card)) return;
+  update({ chosen: card });
+  if (view.called === card) withdraw();
+}
+
+export function withdraw() {
+  if (mySeat(currentView())?.call) send("play", { do: "withdraw" });
+}
+
+/** @param {Creature} sound @param {Glance} seen */
+export function call(sound, seen) {
+  const card = cardMeant(seen);
+  if (card === null) return;
+  state.courted.clear();
+  send("play", { do: "call", card, sound }, `sound ${sound}`);
+}
+
+/** @param {number} seat @param {Glance} seen */
+export function offer(seat, seen) {
+  if (seen.at - seen.changedAt[seat] < SETTLE_MS) {
+    update({ ignored: seat });
+    setTimeout(() => update({ ignored: null }), SETTLE_MS);
+    return;
+  }
+  const call = seen.calls[seat];
+  if (call === undefined) return toast(say("refused.not_calling"));
+  const card = cardMeant(seen);
+  if (card === null) return;
+  state.courted.add(seat);
+  send("play", { do: "offer", seat, card, call }, `seat ${seat}`);
+}
+
+export function pressBin() {
+  if (state.binning) return;
+  const seen = glance();
+  update({ binning: true });
+  binTimer = setTimeout(() => {
+    update({ binning: false });
+    loseCard("discard", seen, false);
+  }, HOLD_MS);
+}
+
+export function releaseBin() {
+  if (!state.binning) return;
+  clearTimeout(binTimer);
+  update({ binning: false });
+  toast(say("web.table.hold_to_discard"));
+}
+
+/** @param {"discard" | "self_flip"} how @param {Glance} seen @param {boolean} askFirst */
+export function loseCard(how, seen, askFirst) {
+  const view = currentView();
+  const costly = view?.objective && mySeat(view)?.face_down === state.welcome?.max_face_down;
+  const act = () => {
+    const card = cardMeant(seen);
+    if (card !== null) send("play", { do: how, card });
+  };
+  if (!costly && !askFirst) return act();
+  const text = [say(`web.ask.${how}.text`), costly ? say("web.ask.spoils") : ""].join(" ");
+  update({ dialog: { title: say(`web.ask.${how}`), text, yes: say(`web.table.${how}`), act } });
+}
+
+/** @param {boolean} peeking */
+export function peek(peeking) {
+  if (peeking !== state.peeking) update({ peeking });
+}
+
+export function secretsHidden() {
+  return state.settings.holdToPeek && !state.peeking;
+}

@@ -1,0 +1,141 @@
+// A new frame from the peer: what has changed, and so what to tell, announce and sound.
+// Every cue here comes from a public event, never from a card in the hand.
+
+import { cue } from "./sound.js";
+import { cardsLeft, currentView, state, toast, update } from "./state.js";
+import { say } from "./words.js";
+
+const MAX_LINES = 40;
+const MAX_ANNOUNCEMENTS = 6;
+const FLIP_S = 0.6; // when the stage has turned the cards over
+const STAGE_MS = 2600;
+const LINGER_MS = 3000;
+
+/** @param {Frame} frame */
+export function receive(frame) {
+  const before = state.frame;
+  const sameGame = before?.snapshot.game?.id === frame.snapshot.game?.id;
+  const old = sameGame ? currentView() : null;
+  Object.assign(state, { frame, link: "online", waitingFor: null });
+  if (state.pending && frame.done >= state.pending.id) state.pending = null;
+  if (frame.recap) Object.assign(state, { feed: [], courted: new Set() });
+  if (knocks(frame) > knocks(before)) cue("knock");
+
+  const view = currentView();
+  if (view) {
+    state.clockOffset = view.now - performance.now() / 1000;
+    if (!old) arrive(view);
+    if (!view.hand.some((card) => card.id === state.chosen)) {
+      state.chosen = view.called ?? view.hand[0]?.id ?? null;
+    }
+    for (const told of frame.told) hear(told, view, !frame.recap);
+    if (old) compare(old, view);
+    if (old && frame.snapshot.game?.summary && !before?.snapshot.game?.summary) linger(view);
+  }
+  update();
+}
+
+/** @param {Frame | null} frame */
+function knocks(frame) {
+  return frame?.party?.guests.filter((guest) => !guest.player).length ?? 0;
+}
+
+/** @param {View} view */
+function arrive(view) {
+  const callChangedAt = view.seats.map(() => performance.now());
+  Object.assign(state, { chosen: null, callChangedAt, lingerUntil: 0, stageHeldUntil: 0 });
+  if (view.me !== null) Object.assign(state, { past: null, dialog: null });
+}
+
+/** @param {Told} told @param {View} view @param {boolean} live false for what a reload missed */
+function hear({ number, event, text, chatter }, view, live) {
+  const line = { key: String(number), text, met: event.event === "meet" ? event : undefined };
+  if (!chatter) tell(line, live);
+  if (!live) return;
+  switch (event.event) {
+    case "call":
+    case "withdraw":
+      state.courted.delete(event.seat);
+      if (event.seat === view.me && event.event === "withdraw") state.courted.clear();
+      announce(line);
+      break;
+    case "offer":
+      if (event.to === view.me) announce(line);
+      break;
+    case "lock":
+      noticeRival(event.seats, view);
+      break;
+    case "meet":
+      if (view.me === null || event.seats.includes(view.me)) watchMeet(event, view);
+      break;
+    case "face_down":
+      if (event.seat === view.me) cue("splash");
+      break;
+    case "ending":
+      cue("sunset", FLIP_S + 0.7);
+      break;
+    case "expelled":
+      cue("alarm");
+      break;
+  }
+}
+
+/** @param {Pair<number>} seats @param {View} view */
+function noticeRival(seats, view) {
+  const lost = seats.findIndex((seat) => state.courted.has(seat));
+  if (view.me !== null && seats.includes(view.me)) state.courted.clear();
+  else if (lost >= 0) {
+    state.courted.delete(seats[lost]);
+    toast(say("tell.got_there_first", { name: view.seats[seats[1 - lost]].player.name }));
+  }
+}
+
+/** @param {Met} met @param {View} view */
+function watchMeet(met, view) {
+  const lost = met.taker !== null && view.me !== null && met.taker !== view.me;
+  cue("slide");
+  cue(lost ? "eaten" : met.outcome === "forfeit" ? "alarm" : met.outcome, FLIP_S);
+  state.stageHeldUntil = performance.now() + STAGE_MS;
+  setTimeout(update, STAGE_MS + 10);
+}
+
+/** Calls and offers are shown before they are final, so they are heard then too.
+ * @param {View} old @param {View} view */
+function compare(old, view) {
+  const { me } = view;
+  for (const seat of view.seats) {
+    const was = old.seats[seat.number];
+    if (!was) continue;
+    if (seat.call?.id !== was.call?.id) {
+      state.callChangedAt[seat.number] = performance.now();
+      if (seat.call) cue(seat.call.sound);
+    }
+    if (me !== null && seat.offers.includes(me) && !was.offers.includes(me)) cue("suitor");
+    if (cardsLeft(seat) === 1 && cardsLeft(was) > 1 && !view.ending) {
+      const key = seat.number === me ? "tell.last_card.you" : "tell.last_card";
+      tell({ key: `last ${seat.number}`, text: say(key, { name: seat.player.name }) }, true);
+      cue("last_card", FLIP_S);
+    }
+  }
+}
+
+/** @param {View} view */
+function linger(view) {
+  state.lingerUntil = performance.now() + LINGER_MS;
+  setTimeout(() => {
+    const winners = state.frame?.snapshot.game?.summary?.result.winners ?? [];
+    if (view.me === null || winners.includes(view.me)) cue("fanfare");
+    update();
+  }, LINGER_MS + 10);
+}
+
+/** @param {import("./state.js").Line} line @param {boolean} aloud */
+function tell(line, aloud) {
+  state.feed = [...state.feed.slice(1 - MAX_LINES), line];
+  if (aloud) announce(line);
+}
+
+/** @param {import("./state.js").Line} line */
+function announce(line) {
+  state.announcements = [...state.announcements.slice(1 - MAX_ANNOUNCEMENTS), line];
+}

@@ -1,0 +1,73 @@
+// The whole page: the scenery, whichever screen is due, and what floats above it.
+
+import { h } from "./dom.js";
+import { dialog } from "./parts/dialogs.js";
+import { doorScreen, lockedScreen, waitingScreen } from "./screens/door.js";
+import { endScreen } from "./screens/end.js";
+import { homeScreen } from "./screens/home.js";
+import { lobbyScreen } from "./screens/lobby.js";
+import { pastScreen } from "./screens/past.js";
+import { projectorLobby } from "./screens/projector.js";
+import { tableScreen } from "./screens/table.js";
+import { cardsLeft, currentView, state } from "./state.js";
+import { say } from "./words.js";
+
+const FULL_PACK = 10;
+
+/** @returns {Child[]} */
+export function page() {
+  if (!state.words["game.title"]) return [scenery()];
+  const offline = state.link === "offline";
+  const away = state.welcome?.role === "guest" ? "web.offline.guest" : "web.offline.owner";
+  return [
+    scenery(),
+    screen(),
+    h(
+      "aside.floating",
+      { "aria-label": say("web.messages") },
+      h("div", { role: "alert" }, offline && h("p.toast.offline", {}, say(away))),
+      h(
+        "div",
+        { role: "status" },
+        state.toast && h("p.toast", { key: state.toast.key }, state.toast.text),
+      ),
+      h(
+        "div.unseen",
+        { role: "log", "aria-live": "polite" },
+        state.announcements.map(({ key, text }) => h("p", { key }, text)),
+      ),
+    ),
+    dialog(),
+  ];
+}
+
+function screen() {
+  const { frame, welcome } = state;
+  if (state.link === "locked") return lockedScreen();
+  if (state.link === "door") return doorScreen();
+  if (state.waitingFor !== null) return waitingScreen("web.door.waiting", state.waitingFor);
+  if (!frame || !welcome) return null;
+  if (state.past) return pastScreen(state.past);
+  const { stage, game, lobby, name } = frame.snapshot;
+  if (stage === "game" && game) {
+    const over = game.summary && performance.now() >= state.lingerUntil;
+    return over && game.summary ? endScreen(frame, game, game.summary) : tableScreen(frame, game);
+  }
+  if (welcome.role === "projector") return projectorLobby(frame);
+  if (stage === "lobby" && lobby) return lobbyScreen(frame, lobby);
+  return welcome.role === "owner" ? homeScreen(frame) : waitingScreen("web.door.no_table", name);
+}
+
+/** The sun sinks as the shortest pack runs out, and so shows how near Sunset is. */
+function scenery() {
+  const view = currentView() ?? state.past?.game?.steps[state.past.step]?.view;
+  const left = view?.seats.filter((seat) => !seat.out).map(cardsLeft) ?? [];
+  const dusk = view?.ending ? 1 : 0.85 * (1 - Math.min(FULL_PACK, ...left) / FULL_PACK);
+  return h(
+    ".scenery",
+    { vars: { dusk: view ? dusk : 0.25 } },
+    h(".night"),
+    h(".sun"),
+    h(".jungle"),
+  );
+}

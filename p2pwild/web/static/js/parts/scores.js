@@ -1,0 +1,118 @@
+// How a game came out, for the end screen and for a past game; and the evening's running totals.
+
+import { h } from "../dom.js";
+import { join, say } from "../words.js";
+import { icon, solid } from "./icons.js";
+import { panel, playerName } from "./widgets.js";
+
+/** @param {Summary} summary @param {number | null} me */
+export function verdict({ result: { winners }, players }, me) {
+  const names = join(winners.map((seat) => players[seat].name));
+  if (winners.length === 1 && winners[0] === me) return say("web.end.you_win");
+  return winners.length
+    ? say("web.end.wins", { names, count: winners.length })
+    : say("tell.no_winner");
+}
+
+/** @param {string[]} keys @param {Child[]} rows */
+function grid(keys, rows) {
+  const columns = keys.map((key) => h("th", { scope: "col" }, say(key)));
+  return h("table.scores", {}, h("thead", {}, h("tr", {}, columns)), h("tbody", {}, rows));
+}
+
+/** @param {Summary} summary @param {Texts} texts @param {number | null} me */
+export function scorePanel({ lines, players, result }, texts, me) {
+  const bonus = lines.some((line) => line.bonus);
+  const objectives = lines.some((line) => line.objective);
+  const won = (/** @type {number} */ seat) => Number(result.winners.includes(seat));
+  const order = [...lines.keys()].sort(
+    (a, b) =>
+      won(b) - won(a) || lines[b].total - lines[a].total || lines[b].foreign - lines[a].foreign,
+  );
+  const [first, second] = order;
+  const brokeTie =
+    won(first) > won(second) &&
+    lines[first].total === lines[second].total &&
+    result.standing[second] === "audited";
+  /** @param {number} seat */
+  const row = (seat) => {
+    const line = lines[seat];
+    const objective = texts.objectives[seat];
+    const standing = result.standing[seat];
+    return h(
+      "tr",
+      { flags: { won: won(seat), mine: seat === me } },
+      h(
+        "th",
+        { scope: "row" },
+        h(
+          ".row",
+          {},
+          playerName(players[seat]),
+          won(seat) > 0 &&
+            h("span", { role: "img", "aria-label": say("web.end.winner") }, solid("crown")),
+          standing !== "audited" && h("span.tag.bad", {}, say(`standing.${standing}`)),
+        ),
+        objective && h("small", {}, h("b", {}, objective[0]), " ", objective[1]),
+        line.spoiled && objective && h("small", {}, say("web.end.spoiled")),
+      ),
+      h("td", {}, line.cards),
+      bonus && h("td", {}, `+${line.bonus}`),
+      objectives && h("td", {}, line.objective_points ? `+${line.objective_points}` : "–"),
+      h("td.total", {}, line.total),
+    );
+  };
+  const columns = [
+    "web.end.player",
+    "term.den",
+    ...(bonus ? ["web.end.bonus"] : []),
+    ...(objectives ? ["term.objective"] : []),
+    "web.end.total",
+  ];
+  return panel(
+    "result",
+    say("web.end.scores"),
+    grid(columns, order.map(row)),
+    brokeTie && h("p.faint", {}, say("web.end.tie", { name: players[first].name })),
+  );
+}
+
+/** @param {Summary} summary @param {Texts} texts */
+export function receiptPanel(summary, texts) {
+  return panel(
+    "receipt",
+    [icon("shield"), say("web.end.receipt")],
+    h(
+      "ul.notes",
+      {},
+      texts.receipt.map((text) => h("li", {}, text)),
+    ),
+    summary.words.length > 0 && [
+      h("p.faint", {}, say("web.end.words")),
+      h(
+        "p.head-words",
+        { lang: "en" },
+        summary.words.map((word) => [h("b", {}, word), " "]),
+      ),
+    ],
+  );
+}
+
+/** Nothing, until somebody here has finished a game. @param {Player[]} players */
+export function totalsPanel(players) {
+  const ranked = players
+    .filter((player) => player.tally.games)
+    .sort((a, b) => b.tally.wins - a.tally.wins || b.tally.points - a.tally.points);
+  /** @param {Player} player */
+  const row = ({ tally, ...player }) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, playerName({ tally, ...player })),
+      h("td", {}, `${tally.honest}/${tally.meets}`),
+      h("td", {}, tally.points),
+      h("td.total", {}, `${tally.wins}`, h("small", {}, `/${tally.games}`)),
+    );
+  const columns = ["web.end.player", "web.totals.honest", "web.totals.points", "web.totals.wins"];
+  return ranked.length > 0 && panel("totals", say("web.totals"), grid(columns, ranked.map(row)));
+}

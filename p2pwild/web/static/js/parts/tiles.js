@@ -1,0 +1,131 @@
+// The other players: one tile each, which never moves or changes size.
+
+import { h } from "../dom.js";
+import { offer } from "../moves.js";
+import { cardsLeft, mySeat, rivals, state } from "../state.js";
+import { names, say } from "../words.js";
+import { portrait, token } from "./cards.js";
+import { badge, icon, paint, solid } from "./icons.js";
+import { press } from "./press.js";
+
+const LAST_PLAYS = 3;
+
+/** @param {View} view @param {(Creature | null)[][]} [hands] what a past game's audit showed */
+export function tiles(view, hands) {
+  const seats = rivals(view);
+  return h(
+    "ul.tiles",
+    { "aria-label": say("web.table.players"), "data-count": seats.length },
+    seats.map((seat, index) => h("li", {}, tile(view, seat, index + 1, hands?.[seat.number]))),
+  );
+}
+
+/** What a seat that is not calling is doing. @param {View} view @param {Seat} seat */
+function doing(view, seat) {
+  const meet = view.meets.find((it) => it.number === seat.meet);
+  if (seat.out) return say(`web.seat.${seat.out}`);
+  if (seat.away) return say("web.seat.away");
+  if (seat.dozing) return say("web.seat.dozing");
+  if (meet) {
+    const partner = meet.seats.filter((it) => it !== seat.number);
+    return say("web.seat.meeting", { name: names(view, partner) });
+  }
+  if (view.phase === "reading") return say(seat.ready ? "web.seat.ready" : "web.seat.reading");
+  return cardsLeft(seat) ? "" : say("web.seat.no_cards");
+}
+
+/** @param {View} view @param {Seat} seat @param {(Creature | null)[]} [hand] */
+function ribbon(view, seat, hand) {
+  if (view.me !== null && seat.offers.includes(view.me)) return "suitor";
+  if (mySeat(view)?.offers.includes(seat.number)) return "courted";
+  if (hand && seat.call && hand.every((card) => card && card !== seat.call?.sound)) return "bluff";
+  return cardsLeft(seat) === 1 && !seat.out && !view.ending ? "last_card" : null;
+}
+
+/** @param {Seat} seat */
+export function stats(seat) {
+  const left = cardsLeft(seat);
+  return [
+    h(
+      "span.stat.score",
+      { title: say("web.seat.points", { count: seat.score }) },
+      solid("paw"),
+      h("b", { key: seat.score }, seat.score),
+    ),
+    h("span.stat", { title: say("web.seat.cards", { count: left }) }, icon("cards"), left),
+  ];
+}
+
+/** @param {Seat} seat */
+export function statsInWords(seat) {
+  const points = say("web.seat.points", { count: seat.score });
+  return `${points}, ${say("web.seat.cards", { count: cardsLeft(seat) })}`;
+}
+
+/** @param {View} view @param {Seat} seat @param {number} key @param {(Creature | null)[]} [hand] */
+function tile(view, seat, key, hand) {
+  const { player, call } = seat;
+  const playable = view.me !== null;
+  const flag = ribbon(view, seat, hand);
+  const status = doing(view, seat);
+  // Earlier games of the evening count: a reputation outlasts a rematch.
+  const record = {
+    honest: seat.honest + player.tally.honest,
+    meets: seat.meets + player.tally.meets,
+  };
+  const plays = seat.shown.slice(-LAST_PLAYS);
+  const label = [
+    player.name,
+    call ? say("web.seat.calls", { sound: say(`sound.${call.sound}`) }) : status,
+    flag && say(`web.seat.${flag}`),
+    statsInWords(seat),
+    say("web.seat.honest", record),
+    ...(hand ?? plays).map((card) => say(`creature.${card ?? "unknown"}`)),
+  ];
+  return h(
+    playable ? "button.tile" : ".tile",
+    {
+      ...(playable ? press((seen) => offer(seat.number, seen)) : { role: "img" }),
+      "aria-label": label.filter(Boolean).join(", "),
+      "aria-keyshortcuts": playable ? key : null,
+      "data-seat": seat.number,
+      vars: paint(player.colour),
+      flags: {
+        calling: call,
+        suitor: flag === "suitor",
+        absent: seat.out || seat.away || seat.dozing,
+        pending: state.pending?.on === `seat ${seat.number}`,
+        ignored: state.ignored === seat.number,
+        coached: state.frame?.coach?.seat === seat.number,
+      },
+    },
+    h(
+      "span.tile-head",
+      {},
+      badge(player.colour),
+      h("bdi", {}, player.name),
+      player.kind === "bot" && icon("bot"),
+      playable && h("kbd", {}, key),
+    ),
+    call
+      ? h(
+          `span.bubble.${call.sound}`,
+          { key: call.id },
+          portrait(call.sound),
+          h("b.long", {}, `${say(`sound.${call.sound}`)}!`),
+          h("b.short", {}, `${say(`call.${call.sound}`)}!`),
+        )
+      : h("span.quiet", { key: "quiet" }, status || "· · ·"),
+    h("span.tile-foot", {}, stats(seat)),
+    h(
+      "span.tile-record",
+      {},
+      h("span.plays", { flags: { held: hand } }, (hand ?? plays).map(token)),
+      !hand && [
+        h("span.long", {}, say("web.seat.honest", record)),
+        h("span.short", {}, icon("check"), `${record.honest}/${record.meets}`),
+      ],
+    ),
+    flag && h(`span.ribbon.${flag}`, { key: flag }, say(`web.seat.${flag}`)),
+  );
+}

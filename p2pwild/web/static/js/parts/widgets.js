@@ -1,0 +1,195 @@
+// The controls that several screens share.
+
+import { h } from "../dom.js";
+import { send } from "../link.js";
+import { state, update } from "../state.js";
+import { changeSettings } from "../storage.js";
+import { say } from "../words.js";
+import { badge, COLOUR_NAMES, icon } from "./icons.js";
+
+/** @typedef {Parameters<typeof icon>[0]} IconName */
+
+/** @param {string} look classes @param {Child} label @param {() => void} onclick
+ * @param {Record<string, unknown>} [props] */
+export function button(look, label, onclick, props) {
+  return h(`button.button.${look}`, { type: "button", onclick, ...props }, label);
+}
+
+/** A button that sends an order, and stays down until the peer has answered.
+ * @param {string} look @param {Child} label @param {Order} order
+ * @param {{kind?: "play" | "command" | "ask"} & Record<string, unknown>} [props] */
+export function orderButton(look, label, order, { kind = "command", ...props } = {}) {
+  const name = JSON.stringify(order);
+  const flags = { pending: state.pending?.on === name };
+  return button(look, label, () => send(kind, order, name), { flags, ...props });
+}
+
+/** The properties that name a button which shows only a picture. @param {string} label */
+export function named(label) {
+  return { "aria-label": label, title: label };
+}
+
+/** A click must not leave the focus on a button at the table, or Space would press it again.
+ * @param {Event} event */
+export function keepFocus(event) {
+  event.preventDefault();
+}
+
+/** @param {IconName} name @param {string} label @param {() => void} onclick */
+export function iconButton(name, label, onclick) {
+  return button("round", icon(name), onclick, { ...named(label), onmousedown: keepFocus });
+}
+
+/** A screen. Its heading takes the focus when it appears, so that a screen reader starts there.
+ * @param {string} name @param {Child} bar @param {...Child} children */
+export function screen(name, bar, ...children) {
+  /** @param {HTMLElement} element */
+  const mounted = (element) => {
+    scrollTo(0, 0);
+    element.querySelector("h1")?.focus({ preventScroll: true });
+  };
+  const flags = { projector: state.welcome?.role === "projector" };
+  return h(`main.screen.${name}`, { key: name, mounted, flags }, bar, ...children);
+}
+
+/** @param {Child} text @param {string} [look] */
+export function heading(text, look = "title") {
+  return h(`h1.${look}`, { tabindex: -1 }, text);
+}
+
+/** The top of every screen: whatever it puts there, and then the rules, sound and the menu.
+ * @param {...Child} children */
+export function topBar(...children) {
+  const { mute, sameRoom } = state.settings;
+  const blocked = state.soundBlocked && !mute && !sameRoom;
+  const knocking = state.frame?.party?.guests.find((guest) => !guest.player);
+  return h(
+    "header.bar",
+    {},
+    h(".bar-start", {}, children),
+    knocking &&
+      button(
+        "gold.small.knock",
+        [icon("phone"), say("web.invite.knock", { name: knocking.name })],
+        () => update({ dialog: "invite" }),
+      ),
+    blocked
+      ? // Any click wakes the sound, this one included.
+        button(
+          "small.blocked",
+          [icon("muted"), h("span", {}, say("web.sound.blocked"))],
+          () => {},
+          {
+            key: "blocked",
+            ...named(say("web.sound.blocked")),
+          },
+        )
+      : iconButton(
+          mute ? "muted" : "sound",
+          say(mute ? "web.sound.unmute" : "web.sound.mute"),
+          () => changeSettings({ mute: !mute }),
+        ),
+    state.welcome && iconButton("book", say("rules.title"), () => update({ dialog: "rules" })),
+    iconButton("menu", say("web.menu"), () => update({ dialog: "menu" })),
+  );
+}
+
+/** @param {string} look @param {Child} title @param {...Child} children */
+export function panel(look, title, ...children) {
+  return h(`section.panel.${look}`, {}, h("h2", {}, title), ...children);
+}
+
+/** @param {string} key of the label, with `.text` for the line under it @param {boolean} checked
+ * @param {((on: boolean) => void) | null} change null if it is only shown */
+export function toggle(key, checked, change) {
+  const onchange = () => change?.(!checked);
+  return h(
+    "label.toggle",
+    {},
+    h("input", { type: "checkbox", role: "switch", checked, disabled: !change, onchange }),
+    h("span", {}, h("b", {}, say(key)), h("small", {}, say(`${key}.text`))),
+  );
+}
+
+/** @param {string} label @param {[string, string][]} choices values and their names
+ * @param {string} chosen @param {((value: string) => void) | null} change */
+export function select(label, choices, chosen, change) {
+  /** @param {Event} event */
+  const onchange = (event) => change?.(/** @type {HTMLSelectElement} */ (event.target).value);
+  return h(
+    "select",
+    { "aria-label": label, disabled: !change, onchange },
+    choices.map(([value, name]) => h("option", { value, selected: value === chosen }, name)),
+  );
+}
+
+/** @param {string} label @param {Record<string, unknown>} props */
+export function field(label, props) {
+  const input = h("input", { type: "text", autocomplete: "off", spellcheck: "false", ...props });
+  return h("label.field", {}, h("span", {}, label), input);
+}
+
+/** @param {string} look @param {(value: (name: string) => string) => void} submit
+ * @param {...Child} children */
+export function form(look, submit, ...children) {
+  /** @param {SubmitEvent} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const data = new FormData(/** @type {HTMLFormElement} */ (event.target));
+    submit((name) => String(data.get(name) ?? ""));
+  };
+  return h(`form.${look}`, { onsubmit }, ...children);
+}
+
+/** @param {string} label @param {string} accept @param {(file: File) => void} open */
+export function fileButton(label, accept, open) {
+  /** @param {Event} event */
+  const onchange = (event) => {
+    const input = /** @type {HTMLInputElement} */ (event.target);
+    if (input.files?.[0]) open(input.files[0]);
+    input.value = ""; // so that the same file, once mended, can be chosen again
+  };
+  return h("label.button.small", {}, label, h("input.unseen", { type: "file", accept, onchange }));
+}
+
+/** @param {number | null} chosen @param {(colour: number) => void} choose */
+export function colourPicker(chosen, choose) {
+  return h(
+    ".colours",
+    { role: "radiogroup", "aria-label": say("web.home.colour") },
+    COLOUR_NAMES.map((name, colour) =>
+      h(
+        "label",
+        {},
+        h("input", {
+          type: "radio",
+          name: "colour",
+          checked: colour === chosen,
+          onchange: () => choose(colour),
+          ...named(say(`colour.${name}`)),
+        }),
+        badge(colour),
+      ),
+    ),
+  );
+}
+
+/** @param {Player} player */
+export function playerName(player) {
+  return h("span.player", {}, badge(player.colour), h("bdi", {}, player.name));
+}
+
+/** @param {string} text @param {Record<string, unknown>} [props] */
+export function warning(text, props) {
+  return h("p.warning", props, icon("warning"), h("span", {}, text));
+}
+
+/** What went wrong with something that the player has just tried. @param {string} text */
+export function problem(text) {
+  return text !== "" && warning(text, { role: "alert" });
+}
+
+/** @param {string} key of the question, with `.text` and `.yes` @param {() => void} act */
+export function ask(key, act) {
+  update({ dialog: { title: say(key), text: say(`${key}.text`), yes: say(`${key}.yes`), act } });
+}

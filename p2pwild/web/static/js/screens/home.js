@@ -1,0 +1,135 @@
+// Home: who you are, practice, and the tables on this network.
+
+import { h } from "../dom.js";
+import { send } from "../link.js";
+import { menagerie, portrait } from "../parts/cards.js";
+import { icon } from "../parts/icons.js";
+import * as w from "../parts/widgets.js";
+import { state } from "../state.js";
+import { join, say } from "../words.js";
+import { openPastGames } from "./past.js";
+
+/** @type {Record<string, Creature>} */
+const MASCOTS = { easy: "wiffaloon", normal: "snerlep", hard: "megalotaur" };
+const MAX_NAME_CHARS = 24;
+const MAX_TITLE_CHARS = 40;
+
+export function hero() {
+  return h(
+    ".hero",
+    {},
+    w.heading(h("img", { src: "art/wordmark.svg", alt: "p2pwild" }), "wordmark"),
+    h("p.tagline", {}, say("web.tagline")),
+    menagerie(),
+  );
+}
+
+export function lessonButton() {
+  const look = state.settings.learnt ? "plain" : "gold";
+  const label = [icon("book"), say("web.lesson.start")];
+  return w.orderButton(look, label, { do: "lesson", step: "start" }, { kind: "ask" });
+}
+
+/** @param {string} value @param {Record<string, unknown>} props */
+export function nameField(value, props) {
+  return w.field(say("web.home.name"), {
+    name: "name",
+    value,
+    maxlength: MAX_NAME_CHARS,
+    ...props,
+  });
+}
+
+/** @param {Frame} frame */
+export function homeScreen({ snapshot, texts }) {
+  /** @param {Event} event */
+  const rename = (event) => {
+    const name = /** @type {HTMLInputElement} */ (event.target).value;
+    send("command", { do: "profile", name });
+  };
+  return w.screen(
+    "home",
+    w.topBar(w.button("small", [icon("clock"), say("web.past")], openPastGames)),
+    hero(),
+    h(
+      ".columns.three",
+      {},
+      w.panel(
+        "you",
+        say("web.you"),
+        nameField(snapshot.name, { onchange: rename }),
+        w.colourPicker(snapshot.colour, (colour) => send("command", { do: "profile", colour })),
+      ),
+      w.panel("practice", say("web.home.practise"), lessonButton(), levels()),
+      friends(snapshot, texts),
+    ),
+  );
+}
+
+function levels() {
+  return h(
+    ".levels",
+    { role: "group", "aria-label": say("web.home.against_bots") },
+    Object.entries(MASCOTS).map(([difficulty, mascot]) =>
+      w.orderButton(`level.${mascot}`, [portrait(mascot), say(`web.level.${difficulty}`)], {
+        do: "practise",
+        difficulty,
+      }),
+    ),
+  );
+}
+
+/** @param {TableListing} table */
+function tableRow({ name, players, playing, spectators }) {
+  const action = say(playing && spectators ? "web.home.watch" : "web.home.join");
+  return h(
+    "li.row",
+    { key: name },
+    h("span.grow", {}, h("b", {}, h("bdi", {}, name)), h("small", {}, join(players))),
+    playing && h("span.tag", {}, say("web.place.playing")),
+    w.orderButton(
+      "small.gold",
+      action,
+      { do: "join", table: name },
+      { "aria-label": `${action}: ${name}` },
+    ),
+  );
+}
+
+/** @param {Snapshot} snapshot @param {Texts} texts */
+function friends(snapshot, texts) {
+  const suggested = say("web.home.default_table", { name: snapshot.name });
+  const submit = (/** @type {string} */ key) => h("button.button.green", {}, say(key));
+  return w.panel(
+    "friends",
+    say("web.home.friends"),
+    h("ul.rows", { "aria-live": "polite" }, snapshot.tables.map(tableRow)),
+    snapshot.tables.length === 0 && h("p.faint.searching", {}, say("web.home.searching")),
+    w.form(
+      "row.end",
+      (value) => send("command", { do: "join", table: value("table").trim() || suggested }),
+      w.field(say("web.home.table"), {
+        name: "table",
+        placeholder: suggested,
+        maxlength: MAX_TITLE_CHARS,
+      }),
+      submit("web.home.found"),
+    ),
+    h(
+      "details",
+      {},
+      h("summary", {}, say("web.home.by_address")),
+      w.form(
+        "row.end",
+        (value) => send("command", { do: "connect", address: value("address").trim() }),
+        w.field(say("web.home.address"), {
+          name: "address",
+          placeholder: "192.168.1.20:7777",
+          required: true,
+        }),
+        submit("web.home.join"),
+      ),
+    ),
+    texts.notes.map((note) => w.warning(note)),
+  );
+}

@@ -1,0 +1,157 @@
+// Past games: choose a record, have the peer verify it, and step through it with all hands shown.
+
+import { h } from "../dom.js";
+import { explain, request } from "../link.js";
+import { foodChain } from "../parts/cards.js";
+import { icon } from "../parts/icons.js";
+import { receiptPanel, scorePanel, verdict } from "../parts/scores.js";
+import { callScene, feed, meetScene, noticeScene, wateringHole } from "../parts/stage.js";
+import { tiles } from "../parts/tiles.js";
+import * as w from "../parts/widgets.js";
+import { state, update } from "../state.js";
+import { say } from "../words.js";
+
+/** @typedef {import("../state.js").Past} Past */
+
+/** @param {Partial<Past>} changes */
+function change(changes) {
+  if (state.past) update({ past: { ...state.past, ...changes } });
+}
+
+/** @param {"files" | "game"} what @param {string} path @param {File} [file] */
+async function load(what, path, file) {
+  change({ busy: true, problem: "" });
+  try {
+    const response = await request(`${path}?language=${state.language}`, file);
+    change({ [what]: await response.json(), step: 0, busy: false });
+  } catch (error) {
+    change({ problem: explain(error), busy: false });
+  }
+}
+
+export function openPastGames() {
+  update({ past: { files: [], game: null, step: 0, busy: false, problem: "" } });
+  load("files", "past");
+}
+
+/** The step after the last is the result. @param {number} by */
+export function stepPast(by) {
+  const { game, step = 0 } = state.past ?? {};
+  if (game) change({ step: Math.max(0, Math.min(game.steps.length, step + by)) });
+}
+
+/** @param {Past} past */
+export function pastScreen(past) {
+  if (!past.game) return shelf(past);
+  const { game, step } = past;
+  const bar = w.topBar(
+    w.iconButton("back", say("web.back"), () => change({ game: null })),
+    w.heading(h("bdi", {}, game.table || say("web.past"))),
+    h("span.tag.good", {}, icon("shield"), say("web.past.verified")),
+  );
+  const body = step < game.steps.length ? moment(game, step) : outcome(game);
+  return w.screen("table.watching.replay", bar, body, stepper(game, step));
+}
+
+/** @param {Past} past */
+function shelf({ files, busy, problem }) {
+  const when = new Intl.DateTimeFormat(state.language, { dateStyle: "medium", timeStyle: "short" });
+  /** @param {Past["files"][number]} record */
+  const row = ({ file, saved_at }) =>
+    h(
+      "li.row",
+      { key: file },
+      h("span.grow", {}, h("b", {}, when.format(1000 * saved_at)), h("small", {}, file)),
+      w.button(
+        "small.gold",
+        say("web.past.open"),
+        () => load("game", `past/${encodeURIComponent(file)}`),
+        {
+          "aria-label": `${say("web.past.open")}: ${file}`,
+        },
+      ),
+    );
+  return w.screen(
+    "shelf",
+    w.topBar(
+      w.iconButton("back", say("web.back"), () => update({ past: null })),
+      w.heading(say("web.past")),
+    ),
+    h(
+      "section.panel.narrow",
+      {},
+      h("p", {}, say("web.past.about")),
+      w.fileButton(say("web.past.file"), ".jsonl,.json,.txt", (file) => load("game", "past", file)),
+      h(
+        "p.faint",
+        { role: "status", flags: { searching: busy } },
+        busy ? say("web.past.checking") : files.length === 0 && say("web.past.none"),
+      ),
+      w.problem(problem),
+      h("ul.rows", {}, files.map(row)),
+    ),
+  );
+}
+
+/** @param {PastGame} game @param {number} step */
+function moment({ steps, summary: { players } }, step) {
+  const { event, text, view, hands } = steps[step];
+  const call = event.event === "call" && view.seats[event.seat].call;
+  const lines = steps
+    .slice(0, step)
+    .map((it, n) => ({
+      key: String(n),
+      text: it.text,
+      met: it.event.event === "meet" ? it.event : undefined,
+    }))
+    .filter((_, n) => steps[n].event.event !== "call");
+  let scene = noticeScene(String(step), h("p", {}, text));
+  if (event.event === "meet") scene = meetScene(event, players, null, text);
+  else if (call) scene = callScene(players[event.seat], call.sound, text, step);
+  return [
+    tiles(view, hands),
+    h(
+      ".middle",
+      {},
+      feed(view, lines),
+      h(".stage", { "aria-live": "polite" }, scene),
+      foodChain(),
+      wateringHole(view),
+    ),
+  ];
+}
+
+/** @param {PastGame} game */
+function outcome({ summary, texts }) {
+  return h(
+    ".outcome",
+    { key: "outcome" },
+    h(".hero", {}, h("h2.banner", {}, verdict(summary, null))),
+    h(".columns", {}, scorePanel(summary, texts, null), receiptPanel(summary, texts)),
+  );
+}
+
+/** @param {PastGame} game @param {number} step */
+function stepper({ steps }, step) {
+  const nextMeet = steps.findIndex((it, n) => n > step && it.event.event === "meet");
+  /** @param {Event} event */
+  const oninput = (event) =>
+    change({ step: /** @type {HTMLInputElement} */ (event.target).valueAsNumber });
+  return h(
+    "footer.actions",
+    {},
+    w.iconButton("back", say("web.past.previous"), () => stepPast(-1)),
+    h("input.grow", {
+      type: "range",
+      min: 0,
+      max: steps.length,
+      valueAsNumber: step,
+      oninput,
+      "aria-label": say("web.past.step"),
+    }),
+    w.iconButton("next", say("web.past.next"), () => stepPast(1)),
+    w.button("small.gold", say(nextMeet < 0 ? "web.end.scores" : "web.past.next_meet"), () =>
+      change({ step: nextMeet < 0 ? steps.length : nextMeet }),
+    ),
+  );
+}

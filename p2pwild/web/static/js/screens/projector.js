@@ -1,0 +1,34 @@
+// The projector between games: the invitation, large, and who has come.
+
+import { h } from "../dom.js";
+import { addressChoice, invitation } from "../parts/invite.js";
+import { totalsPanel } from "../parts/scores.js";
+import * as w from "../parts/widgets.js";
+import { say } from "../words.js";
+import { hero } from "./home.js";
+import { roster, seatCount } from "./lobby.js";
+
+/** @param {Frame} frame */
+export function projectorLobby({ party, snapshot: { lobby } }) {
+  return w.screen(
+    "foyer",
+    w.topBar(),
+    hero(),
+    h(
+      ".columns",
+      {},
+      w.panel(
+        "welcome",
+        say("web.projector.join"),
+        party ? [invitation(party), addressChoice(party)] : h("p", {}, say("web.projector.closed")),
+      ),
+      lobby &&
+        h(
+          ".stack",
+          {},
+          w.panel("roster", [h("bdi", {}, lobby.table), seatCount(lobby)], roster(lobby, null)),
+          totalsPanel(lobby.peers.flatMap((peer) => peer.players)),
+        ),
+    ),
+  );
+}

@@ -1,0 +1,188 @@
+// The table, from the deal to the audit: for a player, a spectator, the projector and the lesson.
+
+import { h } from "../dom.js";
+import { send } from "../link.js";
+import { ready, secretsHidden } from "../moves.js";
+import { cardBack, foodChain, portrait } from "../parts/cards.js";
+import { dock } from "../parts/dock.js";
+import { icon } from "../parts/icons.js";
+import { invitation } from "../parts/invite.js";
+import { callScene, feed, meetScene, noticeScene, wateringHole } from "../parts/stage.js";
+import { tiles } from "../parts/tiles.js";
+import * as w from "../parts/widgets.js";
+import { cue } from "../sound.js";
+import { isOwner, mySeat, secondsUntil, state } from "../state.js";
+import { changeSettings } from "../storage.js";
+import { names, say } from "../words.js";
+
+/** @param {Frame} frame @param {GameView} game */
+export function tableScreen(frame, game) {
+  const { view } = game;
+  const seat = mySeat(view);
+  const { coach } = frame;
+  const quit = () => send("ask", { do: "lesson", step: "quit" });
+  return w.screen(
+    `table.${seat ? "seated" : "watching"}`,
+    w.topBar(
+      coach && w.iconButton("back", say("web.lesson.quit"), quit),
+      w.heading(h("bdi", {}, title(frame))),
+    ),
+    tiles(view),
+    h(
+      ".middle",
+      { flags: { coaching: coach } },
+      coach ? coachPanel(coach) : feed(view),
+      h(".stage", {}, scene(frame, game), pennant(view)),
+      foodChain(),
+      wateringHole(view),
+      h(".troubles", { role: "status" }, troubles(frame, game)),
+    ),
+    seat ? dock(frame, view, seat) : gallery(frame),
+  );
+}
+
+/** @param {Frame} frame */
+function title({ coach, snapshot: { lobby } }) {
+  if (coach) return say("web.lesson.title");
+  return !lobby || lobby.practice ? say("web.lobby.practice") : lobby.table;
+}
+
+/** @param {Frame} frame @param {GameView} game */
+function scene(frame, game) {
+  const { view } = game;
+  const { me } = view;
+  const seat = mySeat(view);
+  const players = view.seats.map((it) => it.player);
+  if (view.phase === "setup" || (view.phase === "reading" && seat?.hand.length === 0)) {
+    const backs = players.slice(0, 3).map((player) => cardBack(player.colour));
+    return noticeScene("setup", h(".shuffling", {}, backs), h("p", {}, say("web.table.dealing")));
+  }
+  if (view.phase === "reading") return readingScene(frame, view);
+  const wait = Math.ceil(secondsUntil(view.may_call_at));
+  if (wait && view.history.length === 0) {
+    const mounted = () => (wait === 1 ? [cue("tick"), cue("go", 1)] : cue("tick"));
+    return h(".scene.countdown", { key: wait, role: "timer", mounted }, h("b", {}, wait));
+  }
+
+  const mine = (/** @type {Meet} */ meet) => me === null || meet.seats.includes(me);
+  const locked = view.meets.find(mine);
+  const last = view.history.filter(mine).at(-1);
+  const fresh = performance.now() < state.stageHeldUntil;
+  if (locked && (me !== null || !fresh)) {
+    return meetScene(locked, players, me, say("web.table.flipping"));
+  }
+  if (seat?.call && !(fresh && last)) {
+    return callScene(seat.player, seat.call.sound, advice(view, seat), seat.call.id);
+  }
+  if (last && !(frame.coach && !frame.coach.button)) {
+    const caption = state.feed.find((line) => line.met?.number === last.number)?.text ?? "";
+    return meetScene(last, players, me, caption);
+  }
+  if (frame.coach) return null;
+  return noticeScene("idle", h("p", {}, say(seat ? "web.table.begin" : "tell.begin")));
+}
+
+/** A word above the stage: the game is ending, or a relaxed table makes me rest.
+ * @param {View} view */
+function pennant(view) {
+  if (view.ending) return h("p.pennant.ending", {}, say(`ending.${view.ending}`));
+  const seconds = mySeat(view)?.meets ? Math.ceil(secondsUntil(view.may_call_at)) : 0;
+  return seconds > 0 && h("p.pennant", {}, say("web.table.resting", { seconds }));
+}
+
+/** What to do next, for somebody who is calling. @param {View} view @param {Seat} seat */
+function advice(view, seat) {
+  const suitors = view.seats.filter((it) => it.offers.includes(seat.number));
+  if (suitors.length) return say("web.table.accept", { name: suitors[0].player.name });
+  if (seat.offers.length) return say("web.wait.for", { names: names(view, seat.offers) });
+  return say(state.settings.sameRoom ? "web.table.shout" : "web.table.calling");
+}
+
+/** @param {Frame} frame @param {View} view */
+function readingScene({ texts: { objective } }, view) {
+  const seat = mySeat(view);
+  if (!seat || seat.ready) {
+    const late = view.seats.filter((it) => !it.ready && !it.out && !it.away).map((it) => it.number);
+    return noticeScene("ready", h("p", {}, say("web.wait.for", { names: names(view, late) })));
+  }
+  return noticeScene(
+    "reading",
+    h("h2", {}, say(objective ? "web.table.read_objective" : "web.table.read")),
+    objective &&
+      !secretsHidden() &&
+      h("p.goal", {}, h("b", {}, `${objective[0]} +${view.objective?.points}`), " ", objective[1]),
+    w.button("gold.big", [say("web.ready"), h("kbd", {}, "Enter")], ready, {
+      flags: { pending: state.pending?.on === "ready" },
+    }),
+  );
+}
+
+/** Who is holding the game up or is out of it, and why. @param {Frame} frame @param {GameView} game */
+function troubles(frame, game) {
+  const { view } = game;
+  if (game.summary) return [];
+  /** @param {string} key @param {number[]} seats @param {Record<string, string>} [values] */
+  const line = (key, seats, values) =>
+    say(key, { names: names(view, seats), count: seats.length, ...values });
+  /** @param {string} key @param {Wait} wait */
+  const late = (key, { seats, duty }) =>
+    duty ? line(key, seats, { duty: say(`duty.${duty}`) }) : line("web.wait.unreachable", seats);
+  const lines = [
+    ...game.waits
+      .filter((wait) => wait.duty !== "ready")
+      .map((wait) => late("web.wait.duty", wait)),
+    ...game.lapses.map((wait) => late("web.wait.away", wait)),
+    ...game.expulsions.map(({ seats, why }) =>
+      line("web.wait.expelled", seats, { offence: say(`offence.${why}`) }),
+    ),
+    ...(game.paused ? frame.texts.notes : []),
+  ];
+  if (!game.paused && !game.stuck)
+    return lines.map((text) => h("p.trouble", { key: text }, icon("warning"), text));
+  const votes = { votes: game.adjourn_votes, quorum: game.quorum };
+  return h(
+    ".halt",
+    {},
+    h("h2", {}, say(game.paused ? "web.wait.paused" : "web.wait.stuck")),
+    h("p", {}, say(game.paused ? "web.wait.paused.text" : "web.wait.stuck.text")),
+    lines.map((text) => h("p", {}, h("b", {}, text))),
+    !game.paused &&
+      isOwner() &&
+      view.me !== null &&
+      w.orderButton("gold.small", say("web.wait.adjourn", votes), { do: "adjourn" }),
+  );
+}
+
+/** In place of a hand, for whoever has none. @param {Frame} frame */
+function gallery({ party, snapshot: { lobby } }) {
+  if (state.welcome?.role === "projector")
+    return party && h("section.panel.corner-invitation", {}, invitation(party));
+  const ready = lobby?.ready ?? false;
+  return h(
+    "footer.actions",
+    {},
+    icon("eye"),
+    h("p.grow", {}, say(ready || !isOwner() ? "web.watch.dealt_in" : "web.watch")),
+  );
+}
+
+/** @param {Coach} coach */
+function coachPanel({ chapter, number, chapters, text, button }) {
+  const onward = () => {
+    if (button === "finish") changeSettings({ learnt: true });
+    send("ask", { do: "lesson", step: button === "finish" ? "quit" : "next" });
+  };
+  return h(
+    "section.coach",
+    { "aria-live": "polite" },
+    portrait("wiffaloon"),
+    h("h2", {}, h("span.tag", {}, `${number}/${chapters}`), chapter),
+    h("p", { key: text }, text),
+    button &&
+      w.button("gold", [say(`web.lesson.${button}`), icon("next")], onward, {
+        key: number,
+        /** @param {HTMLElement} element */
+        mounted: (element) => element.focus({ preventScroll: true }),
+      }),
+  );
+}

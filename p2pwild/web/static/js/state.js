@@ -1,0 +1,129 @@
+// Everything that the page knows. No DOM here: whoever changes it calls `update`, and the page is
+// drawn from it once, in the next frame.
+
+/**
+ * @typedef {{key: string, text: string, met?: Met}} Line
+ * @typedef {{mute: boolean, sameRoom: boolean, holdToPeek: boolean, language: string | null,
+ *   name: string, learnt: boolean}} Settings
+ * @typedef {{title: string, text: string, yes: string, act: () => void}} Question
+ * @typedef {{files: {file: string, saved_at: number}[], game: PastGame | null, step: number,
+ *   busy: boolean, problem: string}} Past
+ */
+
+export const state = {
+  /** @type {"connecting" | "online" | "offline" | "locked" | "door"} */
+  link: "connecting",
+  /** @type {Welcome | null} */
+  welcome: null,
+  /** @type {Frame | null} */
+  frame: null,
+  /** Whose admission this guest waits for. @type {string | null} */
+  waitingFor: null,
+  door: { code: "", colour: /** @type {number | null} */ (null), problem: "", busy: false },
+  language: "en",
+  /** @type {Record<string, string>} */
+  words: {},
+  /** @type {Settings} */
+  settings: {
+    mute: false,
+    sameRoom: false,
+    holdToPeek: false,
+    language: null,
+    name: "",
+    learnt: false,
+  },
+  soundBlocked: false,
+
+  /** The peer's clock less ours, in seconds. */
+  clockOffset: 0,
+  /** The id of the chosen card. @type {number | null} */
+  chosen: null,
+  peeking: false,
+  /** Whether the bin, or its key, is being held. */
+  binning: false,
+  /** The control whose move the peer has yet to answer. @type {{id: number, on: string} | null} */
+  pending: null,
+  /** The tile that has just ignored a tap. @type {number | null} */
+  ignored: null,
+  /** When each seat's call last changed, in ms. @type {number[]} */
+  callChangedAt: [],
+  /** The seats whose standing calls I have offered to. @type {Set<number>} */
+  courted: new Set(),
+  /** The table stays on screen until then, so that its last meet is seen. */
+  lingerUntil: 0,
+  /** My last meet keeps the stage until then, even if I call again. */
+  stageHeldUntil: 0,
+  /** @type {Line[]} */
+  feed: [],
+  /** For screen readers. @type {Line[]} */
+  announcements: [],
+  /** @type {Line | null} */
+  toast: null,
+
+  /** @type {"rules" | "menu" | "invite" | Question | null} */
+  dialog: null,
+  /** Which of this machine's addresses the invitation shows. */
+  invitation: 0,
+  botLevel: "normal",
+  deckProblem: "",
+  /** @type {Past | null} */
+  past: null,
+};
+
+let redraw = () => {};
+
+/** @param {() => void} callback */
+export function onUpdate(callback) {
+  redraw = callback;
+}
+
+/** @param {Partial<typeof state>} [changes] */
+export function update(changes) {
+  Object.assign(state, changes);
+  redraw();
+}
+
+const TOAST_MS = 3500;
+let toasts = 0;
+
+/** @param {string} text */
+export function toast(text) {
+  const line = { key: `toast ${toasts++}`, text };
+  update({ toast: line });
+  setTimeout(() => state.toast === line && update({ toast: null }), TOAST_MS + 30 * text.length);
+}
+
+/** The view of the game on screen, if there is one. */
+export function currentView() {
+  const snapshot = state.frame?.snapshot;
+  return snapshot?.stage === "game" ? (snapshot.game?.view ?? null) : null;
+}
+
+/** @param {View | null} view */
+export function mySeat(view) {
+  return view && view.me !== null ? view.seats[view.me] : null;
+}
+
+/** The other seats, in the order of their tiles and their number keys. @param {View} view */
+export function rivals(view) {
+  return view.seats.filter((seat) => seat.number !== view.me);
+}
+
+/** @param {Seat} seat */
+export function cardsLeft(seat) {
+  return seat.pack + seat.hand.length;
+}
+
+/** Seconds until a time on the peer's clock, or 0. @param {number} time */
+export function secondsUntil(time) {
+  return Math.max(0, time - state.clockOffset - performance.now() / 1000);
+}
+
+export function isOwner() {
+  return state.welcome?.role === "owner";
+}
+
+/** The five creatures, each followed by its prey. */
+export function creatures() {
+  return state.welcome?.creatures ?? [];
+}

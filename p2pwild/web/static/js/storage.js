@@ -1,0 +1,36 @@
+// What this browser remembers. A private window may refuse to, and then the page only forgets.
+
+import { state, update } from "./state.js";
+
+/** @param {string} name */
+export function recall(name) {
+  try {
+    return localStorage.getItem(`p2pwild.${name}`);
+  } catch {
+    return null;
+  }
+}
+
+/** True if it was stored. @param {string} name @param {string} value */
+export function remember(name, value) {
+  try {
+    localStorage.setItem(`p2pwild.${name}`, value);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function loadSettings() {
+  try {
+    Object.assign(state.settings, JSON.parse(recall("settings") ?? "{}"));
+  } catch {
+    // Damaged settings give way to the defaults.
+  }
+}
+
+/** @param {Partial<import("./state.js").Settings>} changes */
+export function changeSettings(changes) {
+  update({ settings: { ...state.settings, ...changes } });
+  remember("settings", JSON.stringify(state.settings));
+}

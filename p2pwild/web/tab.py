@@ -1,0 +1,177 @@
+"""One tab's websocket: frames go out, requests come in, and its viewer's role says which count.
+
+Every frame is the whole state, built when the tab can take it. So a reload, a second tab and a
+tab that was frozen all start from the present, and a slow one queues nothing.
+"""
+
+import logging
+from contextlib import suppress
+from typing import Protocol
+
+import msgspec
+import trio
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from p2pwild.peer.commands import RemovePlayer
+from p2pwild.peer.live import Peer
+from p2pwild.peer.words import Words
+from p2pwild.rules.intents import Intent, Refused
+from p2pwild.web import messages as m
+from p2pwild.web.allowance import Allowance
+from p2pwild.web.frames import Narrator, is_playing
+from p2pwild.web.lesson import Lesson
+from p2pwild.web.party import Party
+from p2pwild.web.viewers import Viewer, Window, new_key
+
+MAX_TABS = 8  # for each viewer; one more closes the oldest
+PING_EVERY_S = 1.5
+HANG_UP_AFTER_S = 20.0  # of silence. The page connects again when it wakes.
+FRAME_GAP_S = 1 / 60
+MESSAGES_AT_ONCE, MESSAGE_EVERY_S = 60, 1 / 30
+
+log = logging.getLogger(__name__)
+_decoder = msgspec.json.Decoder(m.Said)
+
+
+class Host(Protocol):
+    peer: Peer
+    party: Party
+
+    def invite(self, on: bool) -> None: ...
+
+
+class Tab:
+    def __init__(self, host: Host, viewer: Viewer, socket: WebSocket) -> None:
+        self._host = host
+        self._viewer = viewer
+        self._socket = socket
+        words = Words(socket.query_params.get("language", "en"))
+        self._narrator = Narrator(host.peer, host.party, viewer, words)
+        self._window = Window(trio.current_time(), socket.query_params.get("visible") != "false")
+        self._sending = trio.Lock()
+        self._done = 0
+
+    async def run(self) -> None:
+        windows = self._viewer.windows
+        for old in windows[: 1 - MAX_TABS]:
+            old.scope.cancel()
+        windows.append(self._window)
+        try:
+            with self._window.scope:
+                await self._socket.accept()
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(self._draw)
+                    nursery.start_soon(self._ping)
+                    await self._listen()
+                    nursery.cancel_scope.cancel()
+        finally:
+            windows.remove(self._window)
+        with suppress(WebSocketDisconnect, RuntimeError):  # the page hung up first
+            await self._socket.close()
+
+    async def _send(self, message: msgspec.Struct) -> None:
+        async with self._sending:
+            try:
+                await self._socket.send_text(msgspec.json.encode(message).decode())
+            except (WebSocketDisconnect, RuntimeError):
+                self._window.scope.cancel()
+
+    async def _draw(self) -> None:
+        while True:
+            self._window.stale = trio.Event()
+            self._host.party.drop_unseated()
+            if self._viewer.banned:
+                return
+            await self._send(self._narrator.frame(self._done))
+            await trio.sleep(FRAME_GAP_S)
+            await self._window.stale.wait()
+
+    async def _ping(self) -> None:
+        # The server asks and the page answers, because a hidden tab's own timers all but stop.
+        while trio.current_time() - self._window.heard_at < HANG_UP_AFTER_S:
+            await trio.sleep(PING_EVERY_S)
+            await self._send(m.Ping())
+        self._window.scope.cancel()
+
+    async def _listen(self) -> None:
+        allowance = Allowance(MESSAGES_AT_ONCE, MESSAGE_EVERY_S)
+        while (message := await self._socket.receive())["type"] == "websocket.receive":
+            self._window.heard_at = now = trio.current_time()
+            if wait_s := allowance.wait_s(now):
+                await trio.sleep(wait_s)
+            allowance.spend(now)
+            if refusal := self._answer(message.get("text") or ""):
+                await self._send(refusal)
+
+    def _answer(self, text: str) -> m.Refusal | None:
+        words = self._narrator.words
+        try:
+            said = _decoder.decode(text)
+        except (msgspec.MsgspecError, RecursionError) as error:
+            log.info("a page sent a malformed message: %s", error)
+            return m.Refusal(0, "web.malformed", words.say("web.malformed"))
+        if not isinstance(said.ask, m.Here):
+            self._done = said.id
+            self._viewer.redraw()
+        try:
+            self._obey(said)
+        except Refused as refused:
+            return m.Refusal(said.id, refused.reason, words.refusal(refused))
+        except m.Declined as declined:
+            return m.Refusal(said.id, declined.key, words.say(declined.key))
+        return None
+
+    def _obey(self, said: m.Said) -> None:
+        viewer, host = self._viewer, self._host
+        if viewer.banned:
+            raise m.Declined("web.not_yours")
+        match said:
+            case m.Said(ask=m.Here() as here):
+                self._hear(here)
+            case m.Said(ask=m.Depart()) if viewer.role == "guest":
+                host.party.see_off(viewer)
+            case m.Said(ask=m.Learn(step)) if viewer.player:
+                self._learn(step, viewer.player)
+            case m.Said(play=intent) if intent and viewer.player:
+                self._play(intent, viewer.player)
+            case _ if viewer.role != "owner":
+                raise m.Declined("web.not_yours")
+            case m.Said(ask=m.Invite(on)):
+                host.invite(on)
+            case m.Said(ask=m.Admit(guest)):
+                host.party.admit(guest)
+            case m.Said(ask=m.Dismiss(guest)):
+                host.party.dismiss(guest)
+            case m.Said(command=RemovePlayer(player)) if number := host.party.number_of(player):
+                host.party.dismiss(number)
+            case m.Said(command=command) if command:
+                host.peer.command(command)
+            case _:
+                raise m.Declined("web.malformed")
+
+    def _hear(self, here: m.Here) -> None:
+        words = Words(here.language)
+        if words.language != self._narrator.words.language:
+            self._narrator.words = words
+            self._window.stale.set()
+        if here.visible != self._window.visible:
+            self._window.visible = here.visible
+            self._host.party.take_roll()
+
+    def _play(self, intent: Intent, player: str) -> None:
+        if self._viewer.lesson:
+            self._viewer.lesson.play(intent)
+        else:
+            self._host.peer.play(intent, player)
+
+    def _learn(self, step: str, player: str) -> None:
+        viewer, peer = self._viewer, self._host.peer
+        if step == "start":
+            if is_playing(peer.snapshot(player)):
+                raise Refused("in_game")
+            learner = next(it for it in peer.players if it.id == player)
+            viewer.lesson = Lesson(learner.name, learner.colour, f"lesson-{new_key()}")
+        elif step == "quit":
+            viewer.lesson = None
+        elif viewer.lesson:
+            viewer.lesson.next()

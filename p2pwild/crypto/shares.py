@@ -1,6 +1,7 @@
 """Shamir shares of a short secret, and HPKE envelopes that carry one share to one flip key."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives import hpke
@@ -46,6 +47,8 @@ def combine(shares: Mapping[int, bytes], size: int) -> bytes | None:
     return total.to_bytes(size) if total < 256**size else None
 
 
+# A flip is tried when it is heard and again when it is final, hence the two caches.
+@lru_cache(maxsize=128)
 def flip_public(private: bytes) -> bytes:
     return X25519PrivateKey.from_private_bytes(private).public_key().public_bytes_raw()
 
@@ -60,6 +63,7 @@ def seal(share: bytes, public: bytes, purpose: bytes) -> bytes:
     return _SUITE.encrypt(share, X25519PublicKey.from_public_bytes(public), info=purpose)
 
 
+@lru_cache(maxsize=128)
 def unseal(envelope: bytes, private: bytes, purpose: bytes) -> bytes | None:
     try:
         return _SUITE.decrypt(envelope, X25519PrivateKey.from_private_bytes(private), info=purpose)

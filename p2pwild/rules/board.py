@@ -30,7 +30,7 @@ class Board:
         self.ending: ev.Ending | None = None
         self.night_owls: tuple[int, ...] = ()
         self.events: list[ev.Event] = []
-        self._last_call = [-1] * len(players)
+        self.last_call = [-1] * len(players)
         self._early_offers: dict[tuple[int, int], int] = {}
 
     def sketch(self) -> "Board":
@@ -39,7 +39,7 @@ class Board:
         other.seats = self.seats.copy()
         other.meets = self.meets.copy()
         other.events = []
-        other._last_call = self._last_call.copy()
+        other.last_call = self.last_call.copy()
         other._early_offers = self._early_offers.copy()
         return other
 
@@ -70,7 +70,7 @@ class Board:
         self._free(seat)
         self._end_call(seat)
         self.seats[seat] = replace(self.seats[seat], call=Calling(call_id, sound))
-        self._last_call[seat] = call_id
+        self.last_call[seat] = call_id
         self.events.append(ev.Called(seat, sound))
         if self._early_offers:
             for suitor in self.seats:
@@ -91,7 +91,7 @@ class Board:
             raise Refused("no_such_seat")
         if it.call is None:
             raise Refused("no_call")
-        if call_id > self._last_call[to]:
+        if call_id > self.last_call[to]:
             # A call is heard before it is ordered, so an answer can overtake it.
             self._early_offers[seat, to] = call_id
             return None

@@ -11,6 +11,7 @@ COLOURS = ("red", "blue", "yellow", "green", "purple", "orange", "teal", "pink")
 MAX_DECK_CARDS = 64
 MAX_CONDITIONS = 8
 MAX_POINTS = 99
+MAX_COUNT = 1_000_000
 MAX_DISCARD_PACE_S = 60
 RELAXED_REST_S = 3.0
 STRONG_REVEAL = "threshold"
@@ -40,7 +41,7 @@ Slug = Annotated[str, Meta(pattern=r"^[a-z0-9-]{1,32}$(?!\n)")]
 Colour = Annotated[int, Meta(ge=0, lt=len(COLOURS))]
 PlayerKind = Literal["person", "guest", "bot"]
 _Bytes32 = Annotated[bytes, Meta(min_length=32, max_length=32)]
-_Count = Annotated[int, Meta(ge=0, le=1_000_000)]
+_Count = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
 _Points = Annotated[int, Meta(ge=0, le=MAX_POINTS)]
 _Bounds = Annotated[dict[str, _Points], Meta(max_length=MAX_CONDITIONS)]
 _Wait = Annotated[int, Meta(ge=1_000, le=3_600_000)]

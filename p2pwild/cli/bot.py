@@ -1,0 +1,84 @@
+"""`p2pwild bot`: a headless peer with one seat, which plays one game."""
+
+import argparse
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+
+import trio
+
+from p2pwild.bots.catalogue import STRATEGIES
+from p2pwild.cli import flags
+from p2pwild.cli.errors import Failure, UsageError
+from p2pwild.cli.headless import conclude, see_through
+from p2pwild.cli.narrator import Narrator
+from p2pwild.cli.running import log_to_stderr, run_until_interrupted
+from p2pwild.peer.live import Peer, open_peer
+from p2pwild.peer.trace import tracing
+
+DEFAULT_STRATEGY = "counter"
+
+Outsider = Callable[[Peer], Awaitable[None]]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    who = parser.add_mutually_exclusive_group()
+    who.add_argument(
+        "strategy",
+        nargs="?",
+        metavar="STRATEGY",
+        help=f"{', '.join(STRATEGIES)} or a Python file (default: {DEFAULT_STRATEGY})",
+    )
+    who.add_argument("--program", metavar="COMMAND", help="a program that plays over JSON lines")
+    flags.add_json_flag(parser)
+    flags.add_table_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    strategy = args.strategy or DEFAULT_STRATEGY
+    outsider = None if strategy in STRATEGIES and not args.program else _outsider(args)
+    name = args.name or (Path(args.strategy).stem if outsider and args.strategy else None)
+    config = flags.table_config(
+        args, headless=True, name=name, strategy=None if outsider else strategy
+    )
+    narrator = Narrator(args.json)
+    log_to_stderr()
+
+    async def play() -> int:
+        async with open_peer(config) as peer, trio.open_nursery() as nursery:
+            with tracing(peer, args.trace):
+                if outsider:
+                    nursery.start_soon(outsider, peer)
+                await see_through(peer, narrator, chatty=True)
+                nursery.cancel_scope.cancel()
+        return conclude(peer, narrator)
+
+    status = run_until_interrupted(play)
+    if status is None:
+        raise Failure("interrupted before the game was over")
+    return status
+
+
+def _outsider(args: argparse.Namespace) -> Outsider:
+    from p2pwild.peer import outside
+
+    async def guarded(play: Outsider, peer: Peer) -> None:
+        try:
+            await play(peer)
+        except outside.BadBot as error:
+            raise Failure(str(error)) from None
+
+    try:
+        if args.program:
+            argv = outside.check_program(args.program)
+            return partial(guarded, lambda peer: outside.run_program(peer, argv))
+        path = Path(args.strategy)
+        if path.suffix != ".py" and not path.exists():
+            known = ", ".join(STRATEGIES)
+            raise UsageError(
+                f"there is no strategy {args.strategy!r}; choose {known} or a .py file"
+            )
+        outside.check_file(path)
+        return partial(guarded, lambda peer: outside.run_file(peer, path))
+    except outside.BadBot as error:
+        raise UsageError(str(error)) from None

@@ -1,0 +1,89 @@
+"""`p2pwild demo`: a whole game between bot peers over loopback sockets, narrated."""
+
+import argparse
+import shutil
+import tempfile
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+
+import trio
+
+from p2pwild.cli import flags
+from p2pwild.cli.errors import Failure
+from p2pwild.cli.headless import see_through
+from p2pwild.cli.narrator import Narrator
+from p2pwild.cli.running import run_until_interrupted
+from p2pwild.peer.config import Config
+from p2pwild.peer.live import Peer, open_peer
+from p2pwild.peer.profile import default_home
+from p2pwild.peer.trace import tracing
+from p2pwild.peer.words import Words
+
+DEFAULT_PLAYERS = 4
+DEFAULT_PACE_S = 1.0
+
+_NAMES = ("Ana", "Bo", "Cy", "Di", "Eli", "Flo", "Gus", "Hal")
+_STRATEGIES = ("loyal", "greedy", "grudge", "counter")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    flags.add_json_flag(parser)
+    flags.add_game_flags(parser, f"how many bot peers play (default: {DEFAULT_PLAYERS})")
+
+
+def run(args: argparse.Namespace) -> int:
+    players = args.players or DEFAULT_PLAYERS
+    narrator = Narrator(args.json, asides=True)
+    # The bots' keys and journals are of no use afterwards. Only the record is kept.
+    with tempfile.TemporaryDirectory(prefix="p2pwild-demo-") as scratch:
+        shared = flags.game_config(
+            args,
+            players=players,
+            pace=DEFAULT_PACE_S if args.pace is None else args.pace,
+            record=None,
+            table="Demo",
+            interface="127.0.0.1",
+            mdns=False,
+            headless=True,
+            home=Path(scratch),
+        )
+        configs = [
+            replace(shared, name=name, strategy=strategy)
+            for name, strategy in zip(_NAMES[:players], cycle(_STRATEGIES))
+        ]
+        configs[0] = replace(configs[0], record=args.record)
+        first = run_until_interrupted(lambda: _play(configs, narrator, args.trace))
+        if first is None or first.store.record is None:
+            raise Failure("interrupted before the game was over")
+        _keep(first.store.record, narrator)
+    result = first.node.last.table.result if first.node.last else None
+    if result and not result.finished:
+        raise Failure(f"the game did not finish: {result.ending}")
+    return 0
+
+
+async def _play(configs: list[Config], narrator: Narrator, trace: Path | None) -> Peer:
+    async with AsyncExitStack() as stack:
+        peers: list[Peer] = []
+        for config in configs:
+            known = (f"127.0.0.1:{peers[0].mesh.port}",) if peers else ()
+            peers.append(await stack.enter_async_context(open_peer(replace(config, connect=known))))
+        stack.enter_context(tracing(peers[0], trace))
+        async with trio.open_nursery() as nursery:
+            for peer in peers:
+                nursery.start_soon(see_through, peer, narrator if peer is peers[0] else None)
+    return peers[0]
+
+
+def _keep(record: Path, narrator: Narrator) -> None:
+    path = default_home() / "records" / record.name.replace("bot-1", "demo")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(record, path)
+    except OSError as error:
+        raise Failure(f"cannot write the record {path}: {error.strerror}") from None
+    words = Words()
+    narrator.say(words.say("cli.record", path=path))
+    narrator.say(words.say("cli.check", path=path))

@@ -1,0 +1,149 @@
+"""The flags that several commands share, and the `Config` that they add up to."""
+
+import argparse
+import ipaddress
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from p2pwild.cli.errors import UsageError
+from p2pwild.net import addresses
+from p2pwild.peer.config import Config
+from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
+from p2pwild.rules.charter import MAX_DISCARD_PACE_S, STRONG_REVEAL, Objective
+from p2pwild.rules.text import MAX_TITLE_CHARS, tidy
+from p2pwild.table.reveal import SCHEMES
+
+MAX_PACE_S = 60.0
+
+N = TypeVar("N", int, float)
+
+
+def between(kind: type[N], least: N, most: N) -> Callable[[str], N]:
+    def parse(text: str) -> N:
+        try:
+            if least <= (value := kind(text)) <= most:
+                return value
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number from {least:g} to {most:g}")
+
+    return parse
+
+
+def output_file(text: str) -> Path:
+    """Checked now, since finding out after the game would be too late."""
+    path = Path(text)
+    if path.is_dir() or not path.parent.is_dir():
+        why = "it is a folder" if path.is_dir() else "its folder does not exist"
+        raise argparse.ArgumentTypeError(f"cannot write {text!r}: {why}")
+    return path
+
+
+def _visible(text: str) -> str:
+    if not tidy(text, MAX_TITLE_CHARS):
+        raise argparse.ArgumentTypeError("it needs at least one visible character")
+    return tidy(text, MAX_TITLE_CHARS)
+
+
+def _interface(text: str) -> str:
+    try:
+        return str(ipaddress.IPv4Address(text))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not an IPv4 address") from None
+
+
+def _address(text: str) -> str:
+    try:
+        addresses.parse(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not HOST:PORT") from None
+    return text
+
+
+def add_game_flags(parser: argparse.ArgumentParser, players_help: str) -> None:
+    add = parser.add_argument_group("the game").add_argument
+    add("--players", type=between(int, MIN_SEATS, MAX_SEATS), metavar="N", help=players_help)
+    add("--mating-bonus", action="store_true", help="other players' cards score 2")
+    add("--objectives", action="store_true", help="deal each player a secret Objective")
+    add("--deck", type=Path, metavar="FILE", help="play with the Objectives of this TOML file")
+    add("--relaxed", action="store_true", help="a short rest after each meet, for beginners")
+    add(
+        "--discard-pace",
+        type=between(int, 0, MAX_DISCARD_PACE_S),
+        default=0,
+        metavar="SECONDS",
+        help="the least time between two of a player's discards",
+    )
+    add(
+        "--reveal",
+        choices=list(SCHEMES),
+        default=STRONG_REVEAL,
+        help="the reveal scheme; every peer must ask for a weaker one (default: %(default)s)",
+    )
+    add(
+        "--pace",
+        type=between(float, 0.0, MAX_PACE_S),
+        metavar="SECONDS",
+        help="a bot's mean thinking time; 0 is flat out",
+    )
+    add("--record", type=output_file, metavar="FILE", help="also write the record there")
+    add("--trace", type=output_file, metavar="FILE", help="write this peer's messages there")
+
+
+def add_table_flags(parser: argparse.ArgumentParser) -> None:
+    add_game_flags(parser, "be ready once N players are seated")
+    add = parser.add_argument_group("the table and the network").add_argument
+    add("--name", type=_visible, metavar="TEXT", help="the name at the table")
+    add("--table", type=_visible, metavar="TEXT", help="join the table of that name, or found it")
+    add("--no-spectators", action="store_true", help="let nobody watch")
+    add("--port", type=between(int, 0, 65535), metavar="N", help="listen on this port")
+    add("--interface", type=_interface, metavar="ADDRESS", help="listen on this address only")
+    add(
+        "--connect",
+        type=_address,
+        action="append",
+        default=[],
+        metavar="HOST:PORT",
+        help="join by any member's address",
+    )
+    add("--no-mdns", action="store_true", help="neither advertise nor look for peers")
+
+
+def add_json_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+
+
+def game_config(args: argparse.Namespace, **rest: Any) -> Config:
+    return Config(
+        mating_bonus=args.mating_bonus,
+        deck=_deck(args),
+        relaxed=args.relaxed,
+        discard_pace_s=args.discard_pace,
+        reveal=args.reveal,
+        **{"players": args.players, "pace": args.pace, "record": args.record, **rest},
+    )
+
+
+def table_config(args: argparse.Namespace, **rest: Any) -> Config:
+    return game_config(
+        args,
+        table=args.table,
+        spectators=not args.no_spectators,
+        port=args.port or None,
+        interface=args.interface,
+        connect=tuple(args.connect),
+        mdns=not args.no_mdns,
+        **{"name": args.name, **rest},
+    )
+
+
+def _deck(args: argparse.Namespace) -> tuple[Objective, ...]:
+    if not args.deck and not args.objectives:
+        return ()
+    from p2pwild.rules.deck import BadDeck, built_in_deck, load_deck
+
+    try:
+        return load_deck(args.deck) if args.deck else built_in_deck()
+    except BadDeck as error:
+        raise UsageError(str(error)) from None

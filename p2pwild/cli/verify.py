@@ -1,0 +1,25 @@
+"""`p2pwild verify`: checks a record from scratch, offline."""
+
+import argparse
+from pathlib import Path
+
+from p2pwild.cli.narrator import print_json, scoreboard
+from p2pwild.cli.records import reading
+from p2pwild.peer.words import Words
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--json", action="store_true", help="print the result as a JSON object")
+
+
+def run(args: argparse.Namespace) -> int:
+    with reading(args.file) as reader:
+        result = reader.check()
+        if args.json:
+            print_json(result)
+        else:
+            words = Words()
+            print(words.say("cli.true", blocks=reader.blocks, actions=sum(reader.next_seq)))
+            print("\n".join(scoreboard(reader.table, result, words)))
+    return 0

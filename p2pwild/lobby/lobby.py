@@ -1,0 +1,274 @@
+"""One peer's side of the ownerless lobby.
+
+Each peer announces the terms on which it is ready. When everybody on my roster is ready on my
+terms, I sign the charter that our presences imply. With every signature, the game begins.
+"""
+
+import math
+from collections.abc import Callable, Collection
+from typing import Any
+
+from msgspec.structs import replace
+
+from p2pwild.crypto.encoding import encode
+from p2pwild.crypto.keys import Identity
+from p2pwild.lobby.consent import Consent
+from p2pwild.lobby.presence import (
+    ANNOUNCE_EVERY_S,
+    MAX_KEYS_LISTED,
+    Announcement,
+    Directory,
+    Presence,
+    Setting,
+)
+from p2pwild.lobby.roster import Roster, arrange
+from p2pwild.order.agreement import agree, game_id, valid_charter
+from p2pwild.rules.charter import Charter, Options, Player, SignedCharter
+from p2pwild.rules.text import folded
+
+SIGNATURES_WAIT_S = 3.0
+SIGN_AGAIN_AFTER_S = 0.25
+MAX_VERSION_STEP = 1_000_000  # so that nobody can jump to the last version and freeze the options
+
+
+class Lobby:
+    def __init__(
+        self,
+        identity: Identity,
+        players: tuple[Player, ...],
+        consent: Consent,
+        entropy: Callable[[int], bytes],
+        schemes: Collection[str],
+    ) -> None:
+        self.me = Presence(
+            identity.key, "", entropy(32), players, Setting(0, False, consent.wishes)
+        )
+        self.consent = consent
+        self.practice = False  # a table of this peer alone, which is never announced
+        self.directory = Directory()
+        self.links: set[bytes] = set()
+        self.outbox: list[tuple[bytes, Announcement]] = []
+        self.news: list[Presence] = []  # changed presences, whose addresses may be worth dialling
+        self.changes = 0
+        self.deadline = 0.0
+        self._identity = identity
+        self._entropy = entropy
+        self._schemes = schemes
+        self._announced: Announcement | None = None
+        self._announce_at = 0.0
+        self._reviewed = -1
+        self._roster: tuple[int, Roster] | None = None
+        self._seats: tuple[object, float] = (None, 0.0)  # and since when they have stood
+        self._signed: tuple[Charter, float] | None = None  # and until when it binds this peer
+        self._sign_at = -math.inf
+        self._last_game: bytes | None = None
+
+    @property
+    def seated(self) -> bool:
+        return self.practice or bool(self.me.table)
+
+    @property
+    def options(self) -> Options:
+        return self.me.setting.options
+
+    @property
+    def roster(self) -> Roster:
+        if self._roster is None or self._roster[0] != self.changes:
+            others = [p for p in self.directory.presences() if self.at_my_table(p)]
+            self._roster = (self.changes, arrange(self.me, others, self._last_game))
+        return self._roster[1]
+
+    def at_my_table(self, presence: Presence | None) -> bool:
+        mine = self.me.table
+        return presence is not None and bool(mine) and folded(presence.table) == folded(mine)
+
+    # What this peer's player does
+
+    def update(self, **fields: Any) -> None:
+        me = replace(self.me, **fields)
+        if me != self.me:
+            self.me = me
+            self.changes += 1
+
+    def join(self, table: str, practice: bool = False) -> None:
+        """An empty name, outside practice, is home."""
+        self.practice = practice
+        self.consent.withdraw(standing_too=False)
+        self._start_afresh()
+        self.update(table=table, left_off=(), setting=Setting(0, False, self.consent.wishes))
+
+    def choose(self, options: Options) -> None:
+        self.update(setting=Setting(self.me.setting.version + 1, True, options))
+
+    def leave_off(self, key: bytes, off: bool) -> None:
+        keys = [other for other in self.me.left_off if other != key]
+        if off and key != self.me.key:
+            keys.append(key)
+        self.update(left_off=tuple(keys[-MAX_KEYS_LISTED:]))
+
+    def touch(self) -> None:
+        """Look again at the next step: the player has given or withdrawn consent."""
+        self.changes += 1
+
+    # What its game does
+
+    def enter(self, signed: SignedCharter) -> None:
+        """Show as playing. The signature stays up for those who have yet to collect it."""
+        charter = signed.charter
+        place, game = charter.keys.index(self.me.key), game_id(charter)
+        self._signed = None
+        self.practice = not charter.table
+        self.consent.withdraw(standing_too=False)
+        self.update(
+            table=charter.table,
+            nonce=charter.members[place].nonce,
+            setting=replace(self.me.setting, options=charter.options),
+            signed=(game, signed.signatures[place]),
+            playing=game,
+        )
+
+    def come_back(self, finished: bool) -> None:
+        self._last_game = self.me.playing if finished else None
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._signed = None
+        self.update(nonce=self._entropy(32), agreed=None, signed=None, playing=None)
+
+    # What the network does
+
+    def link_up(self, key: bytes) -> None:
+        self.links.add(key)
+        self._announce_at = -math.inf
+        self.update(links=tuple(sorted(self.links)[:MAX_KEYS_LISTED]))
+
+    def link_down(self, key: bytes) -> None:
+        self.links.discard(key)
+        self.directory.drop(key)
+        self.changes += 1
+        self.update(links=tuple(sorted(self.links)[:MAX_KEYS_LISTED]))
+
+    def is_news(self, sender: bytes, announcement: Announcement, now: float) -> bool:
+        mine = announcement.presence.key == self.me.key
+        return not mine and not self.directory.refresh(sender, announcement, now)
+
+    def receive(self, sender: bytes, announcement: Announcement, now: float) -> None:
+        """Take an announcement that `is_news`. Raises `Malformed` to drop it."""
+        presence = announcement.presence
+        before = self.directory[presence.key]
+        self.directory.add(sender, announcement, now)
+        self.changes += 1
+        if before is None or before.addresses != presence.addresses:
+            self.news.append(presence)
+        if sender == presence.key:
+            self._relay([announcement], self.links)
+        if sender == presence.key and before is None:
+            self._relay(self.directory.first_hand(), [sender])
+
+    def step(self, now: float) -> SignedCharter | None:
+        """Returns a charter once it has every signature."""
+        due = now >= self._announce_at
+        if due and self.directory.expire(now):
+            self.changes += 1
+        signed = None
+        if (
+            self.seated
+            and not self.me.playing
+            and (self._reviewed != self.changes or now >= self.deadline)
+        ):
+            if not self._signed:
+                self._settle_options()
+                self._consider(now)
+            if self._signed:
+                signed = self._collect(*self._signed, now)
+        self._reviewed = self.changes
+        self._announce(due, now)
+        self.deadline = min(self._announce_at, self._sign_at if self._sign_at > now else math.inf)
+        return signed
+
+    def _settle_options(self) -> None:
+        def rank(setting: Setting) -> tuple[int, bytes]:
+            return setting.version, encode(setting)
+
+        mine = self.me.setting
+        best = max((p.setting for p in self.roster.seated), key=rank, default=mine)
+        if rank(best) > rank(mine):
+            mine = replace(best, version=min(best.version, mine.version + MAX_VERSION_STEP))
+        granted = self.consent.granted(mine.options)
+        # A person's own choice, or a friend's, outranks a flag. A bot has only its flags.
+        insists = not mine.by_hand or self.me.players[0].kind == "bot"
+        if insists and granted != mine.options:
+            mine = Setting(mine.version + 1, mine.by_hand, granted)
+        self.update(setting=mine)
+
+    def _consider(self, now: float) -> None:
+        roster, options = self.roster, self.options
+        if self._seats[0] != roster.seats:
+            self._seats = (roster.seats, now)
+        ready = (
+            self.me.key in roster.players
+            and options.reveal in self._schemes
+            and self.consent.covers(roster, options, now - self._seats[1])
+        )
+        self.update(agreed=roster.terms(options) if ready else None)
+        seated = self.roster.seated
+        if not ready or now < self._sign_at or any(p.agreed != self.me.agreed for p in seated):
+            return
+        charter = self.roster.charter(options)
+        game = game_id(charter)
+        # A peer that is bound elsewhere is about to change its nonce, which would void this too.
+        if all(p.signed is None or p.signed[0] == game for p in seated):
+            self._signed = (charter, now + SIGNATURES_WAIT_S)
+            self.update(signed=(game, agree(self._identity, game)))
+
+    def _collect(self, charter: Charter, until: float, now: float) -> SignedCharter | None:
+        game = game_id(charter)
+        signatures = []
+        hopeful = now < until
+        for member in charter.members:
+            presence = self.me if member.key == self.me.key else self.directory[member.key]
+            if presence is None or presence.nonce != member.nonce:
+                hopeful = False
+            elif presence.signed and presence.signed[0] == game:
+                signatures.append(presence.signed[1])
+            elif presence.signed or presence.agreed != self.me.agreed:
+                hopeful = False
+        if len(signatures) == len(charter.members):
+            signed = SignedCharter(charter, tuple(signatures))
+            if valid_charter(signed):
+                return signed
+        if not hopeful:
+            self._start_afresh()  # one signature for each nonce
+            self._sign_at = now + SIGN_AGAIN_AFTER_S
+        return None
+
+    def _announce(self, due: bool, now: float) -> None:
+        public = self.me
+        if self.practice:
+            plain = Setting(0, False, Options())
+            public = Presence(public.key, "", bytes(32), public.players[:1], plain)
+            public = replace(public, links=self.me.links, addresses=self.me.addresses)
+        last = self._announced
+        if last is None or last.presence != public:
+            counter = last.counter + 1 if last else 0
+            last = Announcement(public, counter, self._identity.sign("presence", public, counter))
+        elif not due:
+            return
+        self._announced = last
+        self.outbox += [(key, last) for key in sorted(self.links)]
+        if due:
+            self._announce_at = now + ANNOUNCE_EVERY_S
+            self._relay(self.directory.first_hand(), self.links)
+
+    def _relay(self, announcements: list[Announcement], keys: Collection[bytes]) -> None:
+        """Pass my table's presences, one hop only, to those who have no link to their authors."""
+        for key in sorted(keys):
+            listener = self.directory[key]
+            if listener is not None:
+                self.outbox += [
+                    (key, it)
+                    for it in announcements
+                    if it.presence.key != key
+                    and it.presence.key not in listener.links
+                    and self.at_my_table(it.presence)
+                ]

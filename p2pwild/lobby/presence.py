@@ -1,0 +1,112 @@
+"""What each peer says of itself, once a second, and the directory of what the others have said."""
+
+from typing import Annotated, NamedTuple
+
+from msgspec import Meta, Struct
+
+from p2pwild.crypto.encoding import Bytes32, Malformed, Signature, encode
+from p2pwild.crypto.keys import signed_by
+from p2pwild.rules.cards import MAX_SEATS
+from p2pwild.rules.charter import Options, Player, Title
+
+ANNOUNCE_EVERY_S = 1.0
+FORGET_AFTER_S = 4.0
+MAX_KEYS_LISTED = 64
+MAX_ADDRESSES = 16
+MAX_RELAYED_PEERS = 32
+MAX_OPTIONS_BYTES = 40 * 1024
+
+_Keys = Annotated[tuple[Bytes32, ...], Meta(max_length=MAX_KEYS_LISTED)]
+_Counter = Annotated[int, Meta(ge=0, lt=2**53)]
+Address = Annotated[str, Meta(max_length=64, pattern="^[!-~]+$(?!\\n)")]
+
+
+class _Message(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Setting(_Message, frozen=True):
+    """A table's options. The highest version wins; `by_hand` means that a person chose them."""
+
+    version: _Counter
+    by_hand: bool
+    options: Options
+
+    def __post_init__(self) -> None:
+        if self.options.deck and len(encode(self.options)) > MAX_OPTIONS_BYTES:
+            raise ValueError("the deck is too big")
+
+
+class Presence(_Message, frozen=True):
+    key: Bytes32
+    table: Title  # empty when at no table
+    nonce: Bytes32
+    players: Annotated[tuple[Player, ...], Meta(min_length=1, max_length=MAX_SEATS)]
+    setting: Setting
+    left_off: _Keys = ()
+    agreed: Bytes32 | None = None  # the terms on which it is ready
+    signed: tuple[Bytes32, Signature] | None = None  # a game's id, and its signature on it
+    playing: Bytes32 | None = None
+    dealt: Bytes32 | None = None  # the last game that it saw through set-up
+    links: _Keys = ()
+    addresses: Annotated[tuple[Address, ...], Meta(max_length=MAX_ADDRESSES)] = ()
+
+
+class Announcement(_Message, frozen=True, tag="presence"):
+    """A signed presence. The counter rises with each change, while its process lives."""
+
+    presence: Presence
+    counter: _Counter
+    signature: Signature
+
+
+class _Heard(NamedTuple):
+    announcement: Announcement
+    at: float
+    direct: bool
+
+
+class Directory:
+    def __init__(self) -> None:
+        self._heard: dict[bytes, _Heard] = {}
+
+    def __getitem__(self, key: bytes) -> Presence | None:
+        heard = self._heard.get(key)
+        return heard.announcement.presence if heard else None
+
+    def presences(self) -> list[Presence]:
+        return [heard.announcement.presence for heard in self._heard.values()]
+
+    def first_hand(self) -> list[Announcement]:
+        return [heard.announcement for heard in self._heard.values() if heard.direct]
+
+    def refresh(self, sender: bytes, announcement: Announcement, now: float) -> bool:
+        """The cheap path. True if there is nothing new here, and so nothing to verify."""
+        key = announcement.presence.key
+        held, direct = self._heard.get(key), sender == key
+        if held is None:
+            return (
+                not direct and sum(not h.direct for h in self._heard.values()) >= MAX_RELAYED_PEERS
+            )
+        if not direct and (held.direct or announcement.counter < held.announcement.counter):
+            return True
+        if held.announcement != announcement:
+            return False
+        self._heard[key] = _Heard(announcement, now, direct)
+        return True
+
+    def add(self, sender: bytes, announcement: Announcement, now: float) -> None:
+        presence = announcement.presence
+        fields = (presence, announcement.counter)
+        if not signed_by(presence.key, announcement.signature, "presence", *fields):
+            raise Malformed("a presence is wrongly signed")
+        self._heard[presence.key] = _Heard(announcement, now, sender == presence.key)
+
+    def drop(self, key: bytes) -> None:
+        self._heard.pop(key, None)
+
+    def expire(self, now: float) -> bool:
+        stale = [key for key, heard in self._heard.items() if now - heard.at > FORGET_AFTER_S]
+        for key in stale:
+            del self._heard[key]
+        return bool(stale)

@@ -1,0 +1,81 @@
+"""From the presences at a table to a roster. Peers that see the same presences get the same one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Literal
+
+from msgspec.structs import replace
+
+from p2pwild.crypto.encoding import PROTOCOL_VERSION, digest
+from p2pwild.lobby.presence import Presence
+from p2pwild.rules.cards import MAX_SEATS
+from p2pwild.rules.charter import COLOURS, Charter, Member, Options, Player
+from p2pwild.rules.text import MAX_NAME_CHARS, folded
+
+Place = Literal["seated", "left_off", "playing", "overflow"]
+
+
+@dataclass(frozen=True)
+class Roster:
+    here: tuple[Presence, ...]  # everybody at the table, by key
+    places: dict[bytes, Place]
+    players: dict[bytes, tuple[Player, ...]]  # of those seated, with distinct names and colours
+
+    @property
+    def seated(self) -> list[Presence]:
+        return [presence for presence in self.here if presence.key in self.players]
+
+    @property
+    def seats(self) -> frozenset[tuple[bytes, str]]:
+        return frozenset((key, p.id) for key, players in self.players.items() for p in players)
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.players.values()))
+
+    def terms(self, options: Options) -> bytes:
+        """What a player agrees to: a charter, but for its nonces."""
+        return digest("terms", sorted(self.players.items()), options)
+
+    def charter(self, options: Options) -> Charter:
+        seated = self.seated
+        members = tuple(Member(p.key, p.nonce, self.players[p.key]) for p in seated)
+        return Charter(PROTOCOL_VERSION, seated[0].table, members, options)
+
+
+def arrange(me: Presence, others: Sequence[Presence], last_game: bytes | None) -> Roster:
+    """Those still finishing `last_game` keep their places, so a rematch waits for them."""
+    here = sorted([me, *others], key=lambda presence: presence.key)
+    # I take no advice from a peer that I left off, nor from one that left me off.
+    estranged = {*me.left_off, *(p.key for p in others if me.key in p.left_off)}
+    off = estranged.union(*(p.left_off for p in others if p.key not in estranged))
+    places: dict[bytes, Place] = {}
+    players: dict[bytes, tuple[Player, ...]] = {}
+    taken: list[Player] = []
+    # Whoever has played longest keeps their seat, name and colour.
+    for presence in sorted(here, key=lambda p: -max(x.tally.games for x in p.players)):
+        if presence.key in off:
+            places[presence.key] = "left_off"
+        elif presence.playing not in (None, last_game):
+            places[presence.key] = "playing"
+        elif len(taken) + len(presence.players) > MAX_SEATS:
+            places[presence.key] = "overflow"
+        else:
+            places[presence.key] = "seated"
+            for player in presence.players:
+                taken.append(_distinct(player, taken))
+            players[presence.key] = tuple(taken[-len(presence.players) :])
+    return Roster(tuple(here), places, players)
+
+
+def _distinct(player: Player, taken: Sequence[Player]) -> Player:
+    names = {folded(other.name) for other in taken}
+    name = player.name
+    for number in count(2):
+        if folded(name) not in names:
+            break
+        name = f"{player.name[: MAX_NAME_CHARS - 2]} {number}"
+    used = {other.colour for other in taken}
+    colour = next(c for c in (player.colour, *range(len(COLOURS))) if c not in used)
+    return replace(player, name=name, colour=colour)

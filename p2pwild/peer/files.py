@@ -1,0 +1,68 @@
+"""Small files that must never be half written, and never silently lost."""
+
+import os
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from p2pwild.crypto.encoding import Malformed, decode
+
+MAX_SMALL_FILE_BYTES = 1024 * 1024
+
+T = TypeVar("T")
+
+
+class StorageError(Exception):
+    """A folder or file that this peer needs cannot be used. The message says what to do."""
+
+
+def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
+    temporary = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    try:
+        with temporary.open("wb") as file:
+            file.writelines(chunks)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: object) -> None:
+    replace_file(path, [msgspec.json.format(msgspec.json.encode(value)), b"\n"])
+
+
+def read_json(path: Path, kind: type[T]) -> T | None:
+    """None if there is no such file. Raises `Malformed` if it cannot be understood."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_SMALL_FILE_BYTES)
+    except FileNotFoundError:
+        return None
+    return decode(msgspec.json.Decoder(kind), data.decode(encoding_of(data), "replace"))
+
+
+def encoding_of(start: bytes) -> str:
+    """What an editor or a shell saved a text file as, told from its first bytes."""
+    if start[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return "utf-16"
+    return (
+        "utf-16-le" if start[1:2] == b"\0" else "utf-16-be" if start[:1] == b"\0" else "utf-8-sig"
+    )
+
+
+def set_aside(path: Path) -> Path:
+    """Rename a damaged file, so that nothing writes over it."""
+    names = (path.with_name(f"{path.name}.damaged-{n}") for n in count(1))
+    return path.replace(next(name for name in names if not name.exists()))
+
+
+def read_or_set_aside(path: Path, kind: type[T], set_aside_as: list[Path]) -> T:
+    try:
+        return read_json(path, kind) or kind()
+    except Malformed:
+        set_aside_as.append(set_aside(path))
+        return kind()

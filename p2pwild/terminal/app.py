@@ -67,7 +67,9 @@ class _Display:
     def disarm_keys(self) -> None:
         """Ctrl-S, a slip away from a call, would freeze the output and the peer with it."""
         if sys.platform != "win32":
-            self._terminal.tty_signal_keys(quit="undefined", start="undefined", stop="undefined")
+            self._terminal.tty_signal_keys(
+                quit="undefined", start="undefined", stop="undefined", keep=True
+            )
 
     async def read_keys(self) -> None:
         try:

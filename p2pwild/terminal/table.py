@@ -19,6 +19,7 @@ from p2pwild.terminal.troubles import troubles
 FULL_WIDTH = 80
 MIN_NEWS_LINES = 2
 MEET_SHOWN_S = 4.0
+MEET_MARGIN = 8
 SOUNDS_HEIGHT = 3
 
 
@@ -117,8 +118,9 @@ class Table:
             lines += (cards.sounds(desk, self.moves, width) if self.playing else []) + air
         else:
             lines = tiles.rows(desk, view, width)
+            lines += self._objective(width)
             if self.playing:
-                lines += [cards.hand_row(desk, self.moves), *self._objective(width)]
+                lines.append(cards.hand_row(desk, self.moves))
                 lines += cards.sounds_row(desk, self.moves, width)
             if view.phase != "playing" or self._wait():
                 alerts += wrap(self._advice(), width, "bold")
@@ -130,14 +132,17 @@ class Table:
         """My hand, then my meet or what to do next, then the watering hole if there is room."""
         desk, view = self.desk, self.game.view
         held = hand_limit(len(view.seats)) * cards.CARD_WIDTH if self.playing else 0
-        hole = cards.CARD_WIDTH if width - held - cards.CARD_WIDTH > cards.MEET_WIDTH else 0
+        meet = self._meet()
+        # A meet needs air round it, or its cards would look like part of the hand.
+        needs = cards.MEET_WIDTH + (MEET_MARGIN if meet else 0)
+        hole = cards.CARD_WIDTH if width - held - cards.CARD_WIDTH > needs else 0
         room = width - held - hole
-        stage = [fit(line, room, "^") for line in self._stage(room - 4)]
+        stage = [fit(line, room, "^") for line in meet or self._prompt(room - 4)]
         hand = cards.hand(desk, self.moves)
         columns = (hand, held), (stage, room), (cards.watering_hole(desk, view), hole)
         return pad(beside(*columns), cards.CARD_HEIGHT)
 
-    def _stage(self, width: int) -> list[Line]:
+    def _meet(self) -> list[Line]:
         desk, view, news = self.desk, self.game.view, self.news
         number, locked_at = self._locked
         for meet in view.meets:
@@ -147,7 +152,10 @@ class Table:
         if news.meet and not calling and desk.before(news.meet_at + MEET_SHOWN_S):
             since = locked_at if news.meet.number == number else news.meet_at
             return cards.meet(desk, view, news.meet, since)
-        if not view.history and (digit := DIGITS.get(self._wait())):
+        return []
+
+    def _prompt(self, width: int) -> list[Line]:
+        if not self.game.view.history and (digit := DIGITS.get(self._wait())):
             return [text(row, "good") for row in digit]
         advice = wrap(self._advice(), width)
         return [[] for _ in range((cards.CARD_HEIGHT - len(advice)) // 2)] + advice
@@ -169,7 +177,7 @@ class Table:
         if view.phase == "setup":
             return say("setting_up")
         if not self.playing:
-            return say("watching")
+            return ""
         if view.phase == "reading":
             return say("wait_for_ready" if view.mine.ready else "read_cards")
         if seconds := self._wait():
@@ -181,14 +189,18 @@ class Table:
             return say("make_a_call")
         sound = view.mine.call.sound
         hint = "" if self.moves.hidden else self.desk.words.hint(called.creature, sound)
+        if view.suitors:
+            return f"{hint} {say('accept', number=view.suitors[0].number + 1)}"
         matched = any(seat.call and seat.call.sound is sound for seat in view.callers)
         return f"{hint} {say('press_number' if matched else 'wait_for_match')}"
 
     def _objective(self, width: int) -> list[Line]:
         desk, view = self.desk, self.game.view
+        if not self.playing:
+            return [fit(text(desk.say("watching"), "bold"), width, "^")]
         if self.moves.hidden:
             return [text(desk.say("hidden"), "dim")]
-        if view.objective is None or view.me is None:
+        if view.objective is None:
             return [[]]
         name, words = desk.words.objective(view.objective)
         state = ""
@@ -197,7 +209,7 @@ class Table:
         elif fulfilled(view.objective, counters(view.mine, view.history)):
             state = "√ "
         line = f"{state}{desk.words.say('term.objective')}: {name} (+{view.objective.points})."
-        if view.phase == "reading":  # the time to read a long one whole
+        if view.phase == "reading" and width >= FULL_WIDTH:  # the time to read a long one whole
             return wrap(f"{line} {words}", width)
         return [text(f"{line} {words}")]
 

@@ -5,6 +5,7 @@ from p2pwild.rules.view import Seat, View
 from p2pwild.terminal.art import badge
 from p2pwild.terminal.desk import Desk
 from p2pwild.terminal.paint import Line, beside, box, fit, spread, text
+from p2pwild.terminal.troubles import owing
 
 MAX_TILE_WIDTH = 34
 LAST_PLAYS = 4
@@ -79,6 +80,9 @@ def _voice(desk: Desk, view: View, seat: Seat, width: int) -> Line:
 
 
 def _relation(desk: Desk, view: View, seat: Seat) -> Line:
+    game = desk.snapshot.game
+    if game and seat.number in owing(game.waits, None):
+        return text(desk.say("out_of_reach"), "warn")
     if view.me in seat.offers:
         return text(desk.say("wants_you"), "urgent")
     for meet in view.meets:

@@ -2,8 +2,14 @@
 
 from collections.abc import Iterable
 
-from p2pwild.peer.snapshot import GameView
+from p2pwild.peer.snapshot import GameView, Wait
+from p2pwild.rules.events import DutyKind
 from p2pwild.terminal.desk import Desk
+
+
+def owing(waits: Iterable[Wait], duty: DutyKind | None) -> list[int]:
+    """The seats that are late with this duty or, with None, out of reach."""
+    return sorted({seat for wait in waits if wait.duty == duty for seat in wait.seats})
 
 
 def troubles(desk: Desk, game: GameView) -> list[str]:
@@ -14,7 +20,7 @@ def troubles(desk: Desk, game: GameView) -> list[str]:
         return words.join([view.seats[seat].player.name for seat in seats])
 
     lines = []
-    unreachable = [seat for wait in game.waits if not wait.duty for seat in wait.seats]
+    unreachable = owing(game.waits, None)
     if game.paused:
         lines.append(say("paused_for", names=names(unreachable)) if unreachable else say("paused"))
     elif unreachable:
@@ -22,9 +28,11 @@ def troubles(desk: Desk, game: GameView) -> list[str]:
     if game.stuck and view.me is not None:
         lines.append(say("stuck", votes=game.adjourn_votes, quorum=game.quorum))
     for key, waits in ("late", game.waits), ("lapsed", game.lapses):
-        for wait in waits:
-            if wait.duty:
-                lines.append(say(key, names=names(wait.seats), duty=words.say(f"duty.{wait.duty}")))
+        for duty in dict.fromkeys(wait.duty for wait in waits):
+            # The tiles show who is still reading, and that is no trouble.
+            if duty and (key, duty) != ("late", "ready"):
+                late = names(owing(waits, duty))
+                lines.append(say(key, names=late, duty=words.say(f"duty.{duty}")))
     for expulsion in game.expulsions:
         why = words.say(f"offence.{expulsion.why}")
         lines.append(say("expelled_for", names=names(expulsion.seats), offence=why))

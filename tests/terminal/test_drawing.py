@@ -38,6 +38,7 @@ def test_none_of_our_own_words_is_cut_short_at_80_by_24(scene, language, seats):
 def test_eight_seats_a_hand_the_sounds_and_the_news_share_80_by_24(names):
     screen = staged("calling", names).look()
     assert re.findall(r"[┌╔](\d) ", screen) == list("2345678")
+    assert "Mate with an honest Snerlep" in screen
     for words in "wants to meet you", "Snerlep   ║", "Gentle", "double-cross", "· ", "? rules":
         assert words in screen
 
@@ -57,11 +58,12 @@ def test_tiles_and_buttons_stay_put_whatever_happens():
         ("lobby", ["Bo (bot)", "Cy (new key!)", "another key", "left off", "can promise"]),
         ("reading", ["Read your cards", "Gentle (+4). Mate at least twice"]),
         ("countdown", ["█████"]),
+        ("calling", ["to accept", "Bo discards"]),
         ("locked", ["meeting Bo", "░░░"]),
         ("eaten", ["EATEN", "Bo called Yip, but was a Megalotaur. It eats your Snerlep."]),
-        ("paused", ["waiting to hear from Bo", "too late releasing a card", "0 of 3"]),
+        ("paused", ["hear from Bo", "out of reach", "too late releasing a card", "0 of 3"]),
         ("expelled", ["with proof: Bo, for playing a card that was not the sealed one"]),
-        ("watching", ["It eats Ana's Snerlep", "Q leave"]),
+        ("watching", ["It eats Ana's Snerlep", "You are watching", "Q leave"]),
         ("rules", ["Double-cross by calling", "The game goes on"]),
         ("over", ["Bo wins with 3", "moss river fang dawn", "friday.jsonl", "21 pts", "rematch"]),
     ],

@@ -18,10 +18,9 @@ FLAILING_WAIT_S = 0.5
 class Reactions:
     """The thinking time of one seat. `due` is when it should next look at its view."""
 
-    def __init__(self, manners: Manners, rng: Random) -> None:
+    def __init__(self, manners: Manners, dice: Random) -> None:
         self._manners = manners
-        # Thinking times have dice of their own, so that they can tell nothing about a card.
-        self._dice = Random(rng.getrandbits(64)).random
+        self._dice = dice.random
         self.new_game()
 
     def new_game(self) -> None:
@@ -55,8 +54,8 @@ class Reactions:
             self.due = inf
             return False
         if view.now < view.may_call_at:
-            self._think(view.may_call_at)
-            self.thinking = self.due < inf
+            self.due = inf
+            self.changed(view.may_call_at)
             return False
         if mine.meets != self._meets:
             self._meets, self._moves = mine.meets, 0
@@ -71,7 +70,8 @@ class Reactions:
         self._was_refused = False
         self._moved_at = now
         self._moves += 1
-        self._think(now)
+        self.thinking = True
+        self.due = now + self._pace_s * (0.5 + self._dice())
         if self._moves > FREE_MOVES:
             self.due = max(self.due, now + FLAILING_WAIT_S * (0.5 + self._dice()))
 
@@ -81,19 +81,14 @@ class Reactions:
         self._back_off_s = min(max(2 * self._back_off_s, MIN_WAIT_S), MAX_BACK_OFF_S)
         self.due = max(self.due, self._moved_at + self._back_off_s)
 
-    def _think(self, since: float) -> None:
-        self.thinking = True
-        self.due = since + self._pace_s * (0.5 + self._dice())
-
 
 class Driver(Reactions):
     """Call `turn` once the time reaches `due`, and `changed` whenever the seat's view changes."""
 
-    def __init__(self, bot: Bot, name: str, manners: Manners, rng: Random) -> None:
-        super().__init__(manners, rng)
+    def __init__(self, bot: Bot, name: str, manners: Manners, dice: Random) -> None:
+        super().__init__(manners, dice)
         self.bot = bot
         self.name = name
-        bot.rng = rng
 
     def start(self, view: View) -> None:
         super().start(view)

@@ -1,7 +1,6 @@
 """One plain game between drivers, on a clock that jumps from each reaction to the next."""
 
 from collections.abc import Sequence
-from operator import attrgetter
 
 from p2pwild.bots.driver import Driver
 from p2pwild.bots.plain import PlainGame
@@ -9,8 +8,6 @@ from p2pwild.rules.intents import Refused
 
 MAX_TURNS = 5_000  # some thirty games' worth: bots that never meet are adjourned here
 MAX_GAME_S = 7_200.0
-
-_due = attrgetter("due")
 
 
 def play_out(game: PlainGame, drivers: Sequence[Driver]) -> list[int]:
@@ -21,11 +18,14 @@ def play_out(game: PlainGame, drivers: Sequence[Driver]) -> list[int]:
     for driver in drivers:
         driver.new_game()
         driver.changed(now)
+    seats = list(enumerate(drivers))
     for _ in range(MAX_TURNS):
-        driver = min(drivers, key=_due)
+        seat, driver = seats[0]
+        for number, other in seats:  # by hand: `min` with a key takes several times as long
+            if other.due < driver.due:
+                seat, driver = number, other
         if board.ending or driver.due > MAX_GAME_S:
             break
-        seat = drivers.index(driver)
         now = driver.due
         intent = driver.turn(game.view(seat, now))
         if intent is None:

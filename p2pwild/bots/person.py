@@ -4,6 +4,8 @@ It neither counts cards nor learns. It takes half of its time to notice the tabl
 carry out what it decided, so it can lose a call to a faster player in between.
 """
 
+from random import Random
+
 from p2pwild.bots.base import Bot
 from p2pwild.bots.odds import DOUBLE_CROSS, HONEST, HUNT, sound_for
 from p2pwild.bots.personalities import Tastes, by_taste
@@ -18,7 +20,8 @@ PATIENCE_S = 8.0  # with an offer that is not taken up
 class Person(Bot):
     """Drive it at a pace of `half_move_s`."""
 
-    def __init__(self, half_move_s: float) -> None:
+    def __init__(self, half_move_s: float, rng: Random) -> None:
+        self.rng = rng
         self._half_move_s = half_move_s
         self._plan: Intent | None = None
         self._lands_at = 0.0

@@ -1,11 +1,11 @@
 """Four opponents, each with a habit that a person can learn and turn against it."""
 
 from math import inf
+from random import Random
 
-from p2pwild.bots.manners import Manners
 from p2pwild.bots.memory import Feelings
 from p2pwild.bots.odds import DOUBLE_CROSS, HONEST, HUNT, best_reply, sound_for, stance, unseen
-from p2pwild.bots.regular import Regular
+from p2pwild.bots.personality import Personality
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.events import Met
 from p2pwild.rules.intents import Call
@@ -28,11 +28,15 @@ def by_taste(view: View, sound: Creature, tastes: Tastes) -> tuple[float, int]:
     return best
 
 
-class _Moody(Regular):
+def _any_card(view: View, rng: Random, taking: int) -> Call:
+    card = view.hand[int(rng.random() * len(view.hand))]
+    return Call(card.id, sound_for(card.creature, taking))
+
+
+class _Moody(Personality):
     """Plays by habit and feeling, and does not calculate."""
 
-    def __init__(self, manners: Manners) -> None:
-        super().__init__(manners)
+    def __init__(self) -> None:
         self.feelings = Feelings()
 
     def liking(self, view: View, seat: Seat) -> float:
@@ -49,16 +53,12 @@ class _Moody(Regular):
     def feeling_after(self, met: Met, other: Seat) -> float:
         raise NotImplementedError
 
-    def call_as(self, view: View, taking: int) -> Call:
-        card = view.hand[int(self.rng.random() * len(view.hand))]
-        return Call(card.id, sound_for(card.creature, taking))
-
 
 class Loyal(_Moody):
     """Always calls what it holds, and goes back to whoever mated with it."""
 
-    def opening(self, view: View) -> Call:
-        return self.call_as(view, HONEST)
+    def opening(self, view: View, rng: Random) -> Call:
+        return _any_card(view, rng, HONEST)
 
     def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
         taste, card = by_taste(view, sound, PEACEFUL)
@@ -72,8 +72,8 @@ class Loyal(_Moody):
 class Greedy(_Moody):
     """Hunts whenever it can, and goes back to whoever made a good meal."""
 
-    def opening(self, view: View) -> Call:
-        return self.call_as(view, HUNT)
+    def opening(self, view: View, rng: Random) -> Call:
+        return _any_card(view, rng, HUNT)
 
     def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
         taste, card = by_taste(view, sound, HUNGRY)
@@ -87,9 +87,11 @@ class Greedy(_Moody):
 class Grudge(_Moody):
     """Honest until it is eaten. Then it double-crosses, until it is even or has cooled down."""
 
-    def opening(self, view: View) -> Call:
-        wronged = any(self.feelings.toward(s) < 0 and s.has_cards for s in view.seats)
-        return self.call_as(view, DOUBLE_CROSS if wronged else HONEST)
+    def opening(self, view: View, rng: Random) -> Call:
+        for seat in view.seats:
+            if self.feelings.toward(seat) < 0 and seat.has_cards:
+                return _any_card(view, rng, DOUBLE_CROSS)
+        return _any_card(view, rng, HONEST)
 
     def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
         return by_taste(view, sound, VENGEFUL if self.feelings.toward(seat) < 0 else PEACEFUL)
@@ -106,15 +108,15 @@ class Grudge(_Moody):
         return self.feelings.toward(other) if met.outcome == "avoid" else 0.0
 
 
-class Counter(Regular):
+class Counter(Personality):
     """Counts the cards that each player has shown, and takes everybody for an average bluffer."""
 
-    def opening(self, view: View) -> Call:
+    def opening(self, view: View, rng: Random) -> Call:
         left = unseen(*[seat for seat in view.seats if seat.number != view.me])
-        card = view.hand[int(self.rng.random() * len(view.hand))]
+        card = view.hand[int(rng.random() * len(view.hand))]
         # A lure is as good as the number of its victims that are still about.
         mates, meals = left[card.creature.number], left[card.creature.prey.number]
-        roll = self.rng.random() * (mates + 2.5 * meals)
+        roll = rng.random() * (mates + 2.5 * meals)
         taking = HONEST if roll <= mates else HUNT if roll < mates + 2 * meals else DOUBLE_CROSS
         return Call(card.id, sound_for(card.creature, taking))
 

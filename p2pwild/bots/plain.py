@@ -60,9 +60,9 @@ class PlainGame:
 
     def play(self, seat: int, intent: Intent, now: float) -> None:
         """Make a move, or raise `Refused` and change nothing."""
-        if isinstance(intent, Offer):
+        if type(intent) is Offer:  # On these classes, a failing `isinstance` is slow.
             self._offer(seat, intent, now)
-        elif isinstance(intent, Call):
+        elif type(intent) is Call:
             self._call(seat, intent.card, intent.sound, now)
         elif isinstance(intent, Withdraw):
             self.board.withdraw(seat)

@@ -9,9 +9,8 @@ from math import inf
 from p2pwild.bots.base import Bot
 from p2pwild.bots.manners import Manners
 from p2pwild.bots.pairing import Pairing
-from p2pwild.rules.cards import Creature
-from p2pwild.rules.events import Met
-from p2pwild.rules.intents import Call, Discard, Intent, Offer, Refused
+from p2pwild.bots.personality import Personality
+from p2pwild.rules.intents import Discard, Intent, Offer, Refused
 from p2pwild.rules.view import Seat, View
 
 LAG_S = 0.4  # well above what a move needs to reach the other peers
@@ -29,29 +28,12 @@ GLANCE_S = 10.0  # a longer gap between turns was a pause, which is nobody's idl
 class Regular(Bot):
     """A bot with table manners. It finishes any game, whatever the other seats do."""
 
-    def __init__(self, manners: Manners) -> None:
+    def __init__(self, personality: Personality, manners: Manners) -> None:
+        self.personality = personality
         self.manners = manners
 
-    # What a personality decides
-
-    def opening(self, view: View) -> Call:
-        """The call to make when there is none to answer."""
-        raise NotImplementedError
-
-    def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
-        """How much I want this call, and the card for it. At 0 or less, I would rather call."""
-        raise NotImplementedError
-
-    def liking(self, view: View, seat: Seat) -> float:
-        """How much I want to meet this seat with the card that I have called."""
-        return 0.0
-
-    def notice(self, view: View, meets: tuple[Met, ...]) -> None:
-        """Told of every meet at the table, once and in order."""
-
-    # The game
-
     def start(self, view: View) -> None:
+        self.personality.start(view)
         manners = self.manners.at_table(view)
         self._me = view.mine.number
         self._pace_s = manners.pace_s
@@ -78,12 +60,13 @@ class Regular(Bot):
     def play(self, view: View) -> Intent | None:
         now = view.now
         if len(view.history) > self._noticed:
-            self.notice(view, view.history[self._noticed :])
+            self.personality.notice(view, view.history[self._noticed :])
             self._noticed = len(view.history)
             self._lonely_s = 0.0
             self._tries = 0
         else:
-            self._lonely_s += min(now - self._looked_at, GLANCE_S)
+            gap_s = now - self._looked_at
+            self._lonely_s += gap_s if gap_s < GLANCE_S else GLANCE_S
         self._looked_at = now
         self._wake_at = now + GLANCE_S
         intent = self._move(view, view.seats[self._me])
@@ -99,21 +82,21 @@ class Regular(Bot):
             self._courting = None
 
     def game_over(self, view: View) -> None:
-        self.notice(view, view.history[self._noticed :])
+        self.personality.notice(view, view.history[self._noticed :])
 
     # One move
 
     def _move(self, view: View, mine: Seat) -> Intent | None:
         me, my_call = mine.number, mine.call
         callers, suitors = [], []
-        courting = False
+        engaged: dict[int, float] = {}  # seats in a courtship, and how long that may take
         for seat in view.seats:
             if seat.call and seat is not mine:
                 callers.append(seat)
-                if seat.offers:
-                    courting = True
-                    if me in seat.offers and seat.number not in mine.offers:
+                for to in seat.offers:
+                    if to == me and seat.number not in mine.offers:
                         suitors.append(seat)
+                    engaged[seat.number] = engaged[to] = self._patience_s[to]
         if suitors:
             return self._court(view, self._favourite(view, suitors), None)
         if self._lonely_s > self._give_up_s and self._reached(view, view.may_discard_at):
@@ -122,15 +105,19 @@ class Regular(Bot):
         if my_call and self._courting and self._still_courting(view, *self._courting):
             return None
         self._courting = None
-        free = callers
-        if courting or mine.offers or self._people or self._unanswered:
-            free = [seat for seat in callers if self._free(view, mine, seat)]
+        free = []
+        for seat in callers:
+            # Do not break in on a courtship: it is about to lock, unless it has gone on too long.
+            if seat.number not in mine.offers and self._free(view, seat, engaged.get(seat.number)):
+                free.append(seat)
         if self._pairing and not any(seat.number in self._people for seat in free):
             place = self._pairing.place(view)
             if place and not self._reached(view, self._pairing.until):
                 return self._paired(view, mine, *place)
         if my_call is None:
-            return (self._answer(view, free, 0.0) if free else None) or self.opening(view)
+            return (self._answer(view, free, 0.0) if free else None) or self.personality.opening(
+                view, self.rng
+            )
         since = view.called_at[me]
         if free:
             alike = [seat for seat in free if seat.call and seat.call.sound is my_call.sound]
@@ -139,15 +126,15 @@ class Regular(Bot):
             return self._answer(view, self._worth_a_switch(view, mine, free, since), -inf)
         stale_s = (STALE_CALL_S + self._person_s) * 2 ** min(self._tries, 10) / 2
         if not mine.offers and self._reached(view, since + stale_s):
-            return self.opening(view)
+            return self.personality.opening(view, self.rng)
         return None
 
     def _paired(self, view: View, mine: Seat, partner: Seat | None, first: bool) -> Intent | None:
         if first:
-            return None if mine.call else self.opening(view)
+            return None if mine.call else self.personality.opening(view, self.rng)
         if partner is None or partner.number in mine.offers:
             return None
-        if self._people and not self._free(view, mine, partner):
+        if self._people and not self._free(view, partner, None):
             return None
         return self._answer(view, [partner], -inf)
 
@@ -155,7 +142,7 @@ class Regular(Bot):
         best = None
         for seat in callers:
             if seat.call:
-                worth, card = self.answer(view, seat, seat.call.sound)
+                worth, card = self.personality.answer(view, seat, seat.call.sound)
                 if seat.number in self._people:
                     worth += self._neglect(view, seat)
                 if worth > least:
@@ -165,7 +152,9 @@ class Regular(Bot):
     def _favourite(self, view: View, seats: list[Seat]) -> Seat:
         if len(seats) == 1:
             return seats[0]
-        return max(seats, key=lambda s: (s.number in self._people, self.liking(view, s)))
+        return max(
+            seats, key=lambda s: (s.number in self._people, self.personality.liking(view, s))
+        )
 
     def _court(self, view: View, seat: Seat, card: int | None) -> Offer | None:
         if seat.call is None:
@@ -179,7 +168,8 @@ class Regular(Bot):
         """Whether the moment has come. If not, I wake for it."""
         if view.now >= moment:
             return True
-        self._wake_at = min(self._wake_at, moment)
+        if moment < self._wake_at:
+            self._wake_at = moment
         return False
 
     def _still_courting(self, view: View, seat: int, call: int, until: float) -> bool:
@@ -193,21 +183,15 @@ class Regular(Bot):
             self._unanswered[seat] = call, view.now + self._person_s * 2**times, times
         return False
 
-    def _free(self, view: View, mine: Seat, seat: Seat) -> bool:
-        """Whether this seat's call is one for me to answer now."""
+    def _free(self, view: View, seat: Seat, wait_s: float | None) -> bool:
+        """Whether this seat's call is one for me to answer now, given any wait of its own."""
         number = seat.number
-        if number in mine.offers or seat.call is None:
-            return False
         if number in self._unanswered:
             call, retry_at, _ = self._unanswered[number]
-            if call == seat.call.id and not self._reached(view, retry_at):
+            if seat.call and call == seat.call.id and not self._reached(view, retry_at):
                 return False
-        wait_s = self._left_for_people_s(view, number) if self._people else 0.0
-        # Do not break in on a courtship: it is about to lock, unless it has gone on too long.
-        for suitor in view.seats:
-            for to in suitor.offers:
-                if suitor is seat or to == number:
-                    wait_s = max(wait_s, self._patience_s[to])
+        if self._people:
+            wait_s = max(wait_s or 0.0, self._left_for_people_s(view, number))
         return not wait_s or self._reached(view, view.called_at[number] + wait_s)
 
     def _left_for_people_s(self, view: View, caller: int) -> float:

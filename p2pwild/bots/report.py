@@ -65,7 +65,12 @@ def as_svg(plan: Plan, rows: Sequence[Standing]) -> str:
     width, height = left + _PLOT_WIDTH + 90, bottom + 56
     tenths = max(ceil(10 * max(1 / plan.players, *(row.high for row in rows))), 1)
     svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}")
-    svg.attrib |= {"width": str(width), "font-family": "sans-serif", "font-size": "13"}
+    svg.attrib |= {
+        "width": str(width),
+        "height": str(height),
+        "font-family": "sans-serif",
+        "font-size": "13",
+    }
 
     def add(tag: str, text: str | None = None, **attributes: float | str) -> None:
         named = {

@@ -5,10 +5,10 @@ have left, times how often they have taken that stance before. It plays the best
 """
 
 from math import inf
+from random import Random
 
-from p2pwild.bots.manners import Manners
 from p2pwild.bots.odds import RING, best_reply, sound_for, stance, unseen, worth
-from p2pwild.bots.regular import Regular
+from p2pwild.bots.personality import Personality
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.events import Met
 from p2pwild.rules.intents import Call
@@ -21,13 +21,11 @@ WHIM = 0.3  # points of chance in the choice of a call, so that it cannot be rea
 CHOOSINESS = 0.1  # a call worth less than this is not better than making my own
 
 
-class Strong(Regular):
-    def __init__(self, manners: Manners) -> None:
-        super().__init__(manners)
+class Strong(Personality):
+    def __init__(self) -> None:
         self._by_name: dict[str, list[float]] = {}
 
     def start(self, view: View) -> None:
-        super().start(view)
         self._habits = []
         for seat in view.seats:
             habits = list(STRANGER)
@@ -45,7 +43,7 @@ class Strong(Regular):
                 self._habits[a][stance(first, met.call)] += 1
                 self._habits[b][stance(second, met.call)] += 1
 
-    def opening(self, view: View) -> Call:
+    def opening(self, view: View, rng: Random) -> Call:
         # Whoever is not about to meet somebody else is likeliest to answer.
         others = [s for s in view.seats if s.number != view.me]
         likely = [s for s in others if s.has_cards and not (s.offers or s.away)] or others
@@ -57,7 +55,7 @@ class Strong(Regular):
             for victim in commonest:
                 taking = (victim + 1) % RING
                 sound = sound_for(card.creature, taking)
-                value = worth(taking, sound.number, left, habits) + WHIM * self.rng.random()
+                value = worth(taking, sound.number, left, habits) + WHIM * rng.random()
                 if value > best:
                     best, call = value, Call(card.id, sound)
         return call

@@ -21,6 +21,7 @@ from p2pwild.bots.manners import DIFFICULTIES, Manners
 from p2pwild.bots.match import play_out
 from p2pwild.bots.person import Person
 from p2pwild.bots.plain import PlainGame
+from p2pwild.bots.regular import Regular
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import Options, Player
 
@@ -131,11 +132,14 @@ def _bot_table(plan: Plan, number: int, rng: Random, files: FileBots) -> _Table:
     manners = Manners(plan.pace_s)
     for seat, entrant in enumerate(seating(plan, number)):
         name = plan.entrants[entrant]
+        bot: Bot
         if name in files:
-            # Dice of its own, or it could work out the packs from the game's.
-            yield entrant, _BOTS[seat], Driver(files[name](), name, manners, Random(rng.random()))
+            bot = files[name]()
+            bot.rng = Random(rng.random())  # not the game's, from which it could work out the packs
         else:
-            yield entrant, _BOTS[seat], Driver(BUILT_IN[name](manners), name, manners, rng)
+            bot = Regular(BUILT_IN[name](), manners)
+            bot.rng = rng
+        yield entrant, _BOTS[seat], Driver(bot, name, manners, rng)
 
 
 def _person_table(plan: Plan, number: int, rng: Random, files: FileBots) -> _Table:
@@ -143,7 +147,7 @@ def _person_table(plan: Plan, number: int, rng: Random, files: FileBots) -> _Tab
     half_s = (plan.person_s or 0.0) / 2
     for seat in range(plan.players):
         if seat == turn % plan.players:
-            yield entrant, _PERSON, Driver(Person(half_s), _PERSON.name, Manners(half_s), rng)
+            yield entrant, _PERSON, Driver(Person(half_s, rng), _PERSON.name, Manners(half_s), rng)
         else:
             yield None, _BOTS[seat], make_driver(None, plan.entrants[entrant], None, rng)
 

@@ -60,7 +60,7 @@ class Table:
                 self.now = until
                 break
             self.now = max(self.now, min(due, lands))
-            if lands < due:
+            if lands <= due:
                 self._land(*heapq.heappop(self._flying)[2:])
             else:
                 self._turn(seat)

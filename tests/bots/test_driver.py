@@ -89,7 +89,9 @@ def test_a_name_always_means_one_strategy():
     kinds = {}
     for seed in range(200):
         driver = make_driver(None, ("easy", "normal", "hard")[seed % 3], None, Random(seed))
-        assert kinds.setdefault(driver.name, type(driver.bot)) is type(driver.bot)
+        assert kinds.setdefault(driver.name, type(driver.bot.personality)) is type(
+            driver.bot.personality
+        )
     assert len(set(kinds.values())) == len(STRATEGIES)
 
 

@@ -86,7 +86,7 @@ def test_the_strong_bot_remembers_only_so_many_players():
     it = bot(1, 0, "strong")
     for n in range(strong.MAX_REMEMBERED):
         after(it, names=("Me", f"A{n}", f"B{n}"))
-    assert len(it.bot._by_name) == strong.MAX_REMEMBERED
+    assert len(it.bot.personality._by_name) == strong.MAX_REMEMBERED
 
 
 @pytest.mark.parametrize("name", ["loyal", "greedy", "grudge", "counter", "strong"])

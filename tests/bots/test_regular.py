@@ -133,7 +133,7 @@ def test_an_unwanted_call_is_held_long_enough_to_answer_and_then_changed():
 
 def test_at_a_relaxed_table_bots_rest_and_play_no_faster_than_easy():
     game = new_game("pbb", options=Options(relaxed=True))
-    drivers = {0: Driver(Person(2), "P", Manners(2), Random(0)), 1: bot(0), 2: bot(0, 1)}
+    drivers = {0: Driver(Person(2, Random(1)), "P", Manners(2), Random(0)), 1: bot(0), 2: bot(0, 1)}
     table = Table(game, drivers).run()
     assert game.board.ending == "sunset"
     assert "resting" not in table.refusals

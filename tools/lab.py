@@ -147,12 +147,12 @@ class Host:
     def ip(self, *commands: str) -> None:
         _ip(self.namespace, *commands)
 
-    def drop(self, match: str) -> None:
-        """Silently drop what arrives from the LAN and fits an nftables match."""
+    def drop(self, match: str, verdict: str = "drop") -> None:
+        """Drop what arrives from the LAN and fits an nftables match: silently, unless told."""
         self._nft(
             "add table ip lab",
             "add chain ip lab arriving { type filter hook input priority 0 ; }",
-            f"add rule ip lab arriving iifname eth0 {match} drop",
+            f"add rule ip lab arriving iifname eth0 {match} {verdict}",
         )
 
     def block_inbound(self) -> None:
@@ -168,14 +168,17 @@ class Host:
         self.ip(f"addr del {old}/24 dev eth0", f"addr add {self.address}/24 dev eth0")
         return self.address
 
-    def add_dead_end(self, name: str, address: str) -> None:
-        """An interface that leads nowhere, as a VPN's or Docker's does for everyone else."""
+    def add_black_hole(self, name: str) -> str:
+        """An interface whose address swallows every dial, as a VPN's does for everyone else."""
+        address = self.lab.spare_address()
         self.ip(
             f"link add {name} type veth peer name {name}-end",
-            f"addr add {address}/24 dev {name}",
+            f"addr add {address}/32 dev {name}",
             f"link set {name}-end up",
             f"link set {name} up",
         )
+        self.drop(f"ip daddr {address}")
+        return address
 
     def _nft(self, *commands: str) -> None:
         _run(*self.command(["nft", "-f", "-"]), script="\n".join(commands) + "\n")

@@ -1,0 +1,151 @@
+"""`p2pwild doctor`: watch the LAN for a few seconds; say who can reach whom, and what to do."""
+
+import argparse
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import trio
+from msgspec.structs import replace
+
+from p2pwild.cli import flags
+from p2pwild.cli.errors import Failure
+from p2pwild.cli.running import run_until_interrupted
+from p2pwild.lobby.presence import Presence
+from p2pwild.net.report import NetReport
+from p2pwild.peer.advice import LONELY_S, advise, firewall
+from p2pwild.peer.config import Config
+from p2pwild.peer.live import open_peer
+from p2pwild.peer.words import Words
+
+LOOK_S = 6.0  # covers one round of announcements, and a dial that times out
+MAX_LOOK_S = 600.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--seconds",
+        type=flags.between(float, 1.0, MAX_LOOK_S),
+        default=LOOK_S,
+        help="how long to look (default: %(default)g)",
+    )
+    flags.add_network_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    words = Words()
+    print(words.say("doctor.looking", seconds=f"{args.seconds:g}"), flush=True)
+
+    async def look() -> list[str]:
+        # A profile of its own, so that it can never take, or give up, a seat in a real game.
+        with tempfile.TemporaryDirectory(prefix="p2pwild-", ignore_cleanup_errors=True) as home:
+            config = Config(
+                name="doctor",
+                port=args.port or None,
+                interface=args.interface,
+                mdns=not args.no_mdns,
+                home=Path(home),
+            )
+            async with open_peer(config) as peer:
+                for address in args.connect:
+                    peer.mesh.connect(address)  # unlike the lobby's way, this joins no table
+                await trio.sleep(args.seconds)
+                me = peer.node.identity.key
+                others = [p for p in peer.node.lobby.directory.presences() if p.key != me]
+                return list(findings(words, peer.mesh.report(), others, args.port))
+
+    lines = run_until_interrupted(look)
+    if lines is None:
+        raise Failure("interrupted")
+    print("\n".join(lines))
+    return 0
+
+
+def findings(
+    words: Words, report: NetReport, others: Sequence[Presence], port: int | None = None
+) -> Iterator[str]:
+    peers = sorted(others, key=lambda peer: (peer.players[0].name, peer.key))
+    sections = {
+        "interfaces": _interfaces(words, report),
+        "mdns": [words.say(f"doctor.mdns.{_mdns(report)}", error=report.mdns_error)],
+        "peers": _peers(words, report, peers),
+        "reach": _reach(words, report, peers),
+        "next": _next_steps(words, report, peers, port),
+    }
+    for title, section in sections.items():
+        if lines := list(section):
+            yield "\n" + words.say(f"doctor.title.{title}")
+            yield from (f"  {line}" for line in lines)
+
+
+def _interfaces(words: Words, report: NetReport) -> Iterator[str]:
+    for adapter in report.adapters:
+        remark = words.say("doctor.virtual") if adapter.virtual else ""
+        yield f"{adapter.host}/{adapter.prefix}  {adapter.name}  {remark}".rstrip()
+    if report.interface:
+        yield words.say("doctor.only", address=report.interface)
+    elif not report.adapters:
+        yield words.say("doctor.no_interface")
+
+
+def _mdns(report: NetReport) -> str:
+    return "heard" if report.mdns == "on" and report.sighted else report.mdns
+
+
+def _peers(words: Words, report: NetReport, peers: Sequence[Presence]) -> Iterator[str]:
+    hosts = {link.key: link.host for link in report.links}
+    for number, peer in enumerate(peers, 1):
+        host = hosts.get(peer.key) or _host(next(iter(peer.addresses), "?"))
+        doing = "playing" if peer.playing else "seated" if peer.table else "home"
+        name = peer.players[0].name
+        yield f"{number}. " + words.say(f"doctor.{doing}", name=name, host=host, table=peer.table)
+    known = {peer.key for peer in peers}
+    silent = {f.key: f.address for f in report.failures if f.source == "mdns" and not f.was_linked}
+    for key, address in silent.items():
+        if key not in known:
+            yield words.say("doctor.silent", address=address)
+    if not peers and not silent:
+        yield words.say("doctor.nobody")
+
+
+def _missing_links(peers: Sequence[Presence]) -> list[tuple[Presence, Presence]]:
+    return [
+        (a, b)
+        for n, a in enumerate(peers)
+        for b in peers[n + 1 :]
+        if b.key not in a.links and a.key not in b.links
+    ]
+
+
+def _reach(words: Words, report: NetReport, peers: Sequence[Presence]) -> Iterator[str]:
+    if not peers:
+        return
+    names = {peer.key: f"{peer.players[0].name} ({n})" for n, peer in enumerate(peers, 1)}
+    mine = {link.key for link in report.links}
+    missing = _missing_links(peers)
+    yield from (words.say("doctor.not_me", name=names[key]) for key in names if key not in mine)
+    for a, b in missing:
+        # Any peer of this list stays to relay; the doctor does not.
+        relays = [name for key, name in names.items() if key in a.links and key in b.links]
+        verdict = "doctor.relayed" if relays else "doctor.apart"
+        yield words.say(verdict, a=names[a.key], b=names[b.key], relays=words.join(relays))
+    if not missing and names.keys() <= mine:
+        yield words.say("doctor.all_linked")
+
+
+def _next_steps(
+    words: Words, report: NetReport, peers: Sequence[Presence], port: int | None
+) -> Iterator[str]:
+    if not port:  # the game will listen on another port than this look did
+        report = replace(report, addresses=tuple(f"{_host(a)}:PORT" for a in report.addresses))
+    steps = [words.note(note) for note in advise(report, LONELY_S)]
+    mine = {link.key for link in report.links}
+    if _missing_links(peers) or any(peer.key not in mine for peer in peers):
+        steps += [words.say("doctor.open_one"), words.say(firewall(), port=port or "PORT")]
+    if any("PORT" in step for step in steps):
+        steps.append(words.say("doctor.port"))
+    yield from dict.fromkeys(steps) or [words.say("doctor.fine" if peers else "doctor.start_one")]
+
+
+def _host(address: str) -> str:
+    return address.partition(":")[0]

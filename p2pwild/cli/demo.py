@@ -30,12 +30,23 @@ _STRATEGIES = ("loyal", "greedy", "grudge", "counter")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_json_flag(parser)
+    parser.add_argument(
+        "--cheat", metavar="NAME", help="one peer cheats: a name, a .py file, or 'list'"
+    )
     flags.add_game_flags(parser, f"how many bot peers play (default: {DEFAULT_PLAYERS})")
 
 
 def run(args: argparse.Namespace) -> int:
     players = args.players or DEFAULT_PLAYERS
     narrator = Narrator(args.json, asides=True)
+    exhibit = None
+    if args.cheat:
+        from p2pwild.cli import cheating
+
+        if args.cheat == "list":
+            narrator.say(cheating.listing())
+            return 0
+        exhibit = cheating.Exhibit(args.cheat, narrator)
     # The bots' keys and journals are of no use afterwards. Only the record is kept.
     with tempfile.TemporaryDirectory(prefix="p2pwild-demo-") as scratch:
         shared = flags.game_config(
@@ -54,17 +65,23 @@ def run(args: argparse.Namespace) -> int:
             for name, strategy in zip(_NAMES[:players], cycle(_STRATEGIES))
         ]
         configs[0] = replace(configs[0], record=args.record)
-        first = run_until_interrupted(lambda: _play(configs, narrator, args.trace))
-        if first is None or first.store.record is None:
+        configs = exhibit.cast(configs) if exhibit else configs
+        first = run_until_interrupted(lambda: _play(configs, narrator, args.trace, bool(exhibit)))
+        if first is None or first.node.last is None:
             raise Failure("interrupted before the game was over")
-        _keep(first.store.record, narrator)
-    result = first.node.last.table.result if first.node.last else None
-    if result and not result.finished:
-        raise Failure(f"the game did not finish: {result.ending}")
+        table = first.node.last.table
+        if exhibit:
+            exhibit.judge(table)
+        if first.store.record:
+            _keep(first.store.record, narrator)
+    if not table.result or not table.result.finished:
+        raise Failure(
+            f"the game did not finish: {table.result.ending if table.result else 'called off'}"
+        )
     return 0
 
 
-async def _play(configs: list[Config], narrator: Narrator, trace: Path | None) -> Peer:
+async def _play(configs: list[Config], narrator: Narrator, trace: Path | None, cheat: bool) -> Peer:
     async with AsyncExitStack() as stack:
         peers: list[Peer] = []
         for config in configs:
@@ -72,9 +89,19 @@ async def _play(configs: list[Config], narrator: Narrator, trace: Path | None) -
             peers.append(await stack.enter_async_context(open_peer(replace(config, connect=known))))
         stack.enter_context(tracing(peers[0], trace))
         async with trio.open_nursery() as nursery:
-            for peer in peers:
-                nursery.start_soon(see_through, peer, narrator if peer is peers[0] else None)
+            nursery.start_soon(_stop_if_called_off, peers[0], nursery.cancel_scope)
+            async with trio.open_nursery() as honest:
+                for peer in peers[:-1] if cheat else peers:
+                    honest.start_soon(see_through, peer, narrator if peer is peers[0] else None)
+            nursery.cancel_scope.cancel()
     return peers[0]
+
+
+async def _stop_if_called_off(peer: Peer, scope: trio.CancelScope) -> None:
+    """Real bots would wait for somebody to take the cheat's place."""
+    while not (peer.node.last and peer.node.last.table.void):
+        await peer.changed(peer.version)
+    scope.cancel()
 
 
 def _keep(record: Path, narrator: Narrator) -> None:

@@ -38,11 +38,15 @@ def _public(key: bytes) -> Ed25519PublicKey | None:
 
 
 def signed_by(key: bytes, signature: bytes, label: str, *fields: object) -> bool:
+    return verify(key, signature, statement(label, *fields))
+
+
+def verify(key: bytes, signature: bytes, message: bytes) -> bool:
     public = _public(key)
     if public is None:
         return False
     try:
-        public.verify(signature, statement(label, *fields))
+        public.verify(signature, message)
     except InvalidSignature:
         return False
     return True

@@ -11,7 +11,7 @@ RETRY_S = 0.15
 
 class Fetcher:
     def __init__(self) -> None:
-        self._wanted: set[bytes] = set()
+        self._wanted: dict[bytes, None] = {}  # in order, so that a simulation can be replayed
         self._ask_at: dict[bytes, float] = {}
         self._source: int | None = None
         self._turn = 0
@@ -25,7 +25,7 @@ class Fetcher:
         self._wanted.clear()
 
     def want(self, block: bytes) -> None:
-        self._wanted.add(block)
+        self._wanted[block] = None
 
     def wants(self, block: bytes) -> bool:
         return block in self._wanted
@@ -37,7 +37,7 @@ class Fetcher:
     def requests(self, final_view: int, reach: Reach, now: float) -> list[tuple[int | None, Fetch]]:
         source, self._source = self._source, None
         first_at = now + GRACE_S if source is None else now
-        self._ask_at = {block: self._ask_at.get(block, first_at) for block in sorted(self._wanted)}
+        self._ask_at = {block: self._ask_at.get(block, first_at) for block in self._wanted}
         found: list[tuple[int | None, Fetch]] = []
         for block, at in self._ask_at.items():
             if now >= at:

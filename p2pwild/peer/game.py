@@ -21,6 +21,8 @@ LINGER_S = 10.0
 
 
 class Game:
+    order_type = Simplex
+
     def __init__(
         self,
         signed: SignedCharter,
@@ -35,7 +37,7 @@ class Game:
         self.keys = signed.charter.keys
         self.table = Table(signed.charter, schemes)
         self.id = self.table.game
-        self.order = Simplex(self.table.committee, identity, now, self._more_to_come)
+        self.order = self.order_type(self.table.committee, identity, now, self._more_to_come)
         self.me = self.order.me
         self.secrets = None if self.me is None else Secrets(self.table, self.me, seed)
         self.patience = Patience(self.table, self.order)

@@ -23,3 +23,8 @@ def folded(text: str) -> str:
     """Equal for names that differ only in case, width, spacing or invisible characters."""
     plain = unicodedata.normalize("NFKC", text).casefold()
     return " ".join("".join(c for c in plain if unicodedata.category(c) != "Cf").split())
+
+
+def slug(text: str) -> str:
+    """A name as the charter takes it for a reveal scheme."""
+    return re.sub("[^a-z0-9]+", "-", text.lower()).strip("-")[:32] or "unnamed"

@@ -46,16 +46,15 @@ class Secrets:
         return act.Call(seat, sound, hashes.call(self.table.game, seat, call_id, slot, salt))
 
     def slot_behind(self, seat: int, call_id: int, card: bytes) -> int | None:
-        salt = self.call_salt(call_id)
-        for slot in self.table.board.seats[seat].hand:
-            if hashes.call(self.table.game, seat, call_id, slot, salt) == card:
-                return slot
-        return None
+        game, salt = self.table.game, self.call_salt(call_id)
+        slots = range(len(FULL_PACK))
+        return next((s for s in slots if hashes.call(game, seat, call_id, s, salt) == card), None)
 
     def called_slot(self, seat: int) -> int | None:
-        """The slot behind the seat's last call in the final log, if it is still in the hand."""
+        """The slot behind the seat's last call in the final log, if it was then in the hand."""
         call = self.table.calls[seat]
-        return self.slot_behind(seat, call.id, call.card)
+        slot = self.slot_behind(seat, call.id, call.card)
+        return slot if slot in call.hand else None
 
     def audit(self, seat: int) -> act.Audit:
         cards = tuple(self.opening(seat, slot) for slot in range(len(FULL_PACK)))
@@ -76,8 +75,8 @@ class Secrets:
                 yield act.Seed(self._derive(32, "seed-value"))
             elif duty.kind == "audit":
                 yield self.audit(duty.seat)
-            elif release := self._release(duty.seat, duty.number):
-                yield release
+            elif (slot := self.called_slot(duty.seat)) is not None:
+                yield self.release(duty.seat, duty.number, slot, self.opening(duty.seat, slot))
         for meet in table.board.meets.values():
             if self._may_flip(meet) and self._first(meet.number) and (flip := self.flip(meet)):
                 yield flip
@@ -87,6 +86,15 @@ class Secrets:
     def start_over(self) -> None:
         """Call when no own action is pending: a cut that once came too late can be owed anew."""
         self._sent = {key for key in self._sent if getattr(key, "kind", None) != "cut"}
+
+    def release(self, seat: int, meet: int, slot: int, opening: act.Opening) -> act.Release:
+        parcel = self.table.scheme.release(
+            self.table.meets[meet].context,
+            seat,
+            hashes.pack_opening(opening),
+            self._derive(32, "release", seat, meet),
+        )
+        return act.Release(seat, meet, slot, self.call_salt(self.table.calls[seat].id), parcel)
 
     def flip(self, meet: Meet) -> act.Flip | None:
         openings = {
@@ -101,19 +109,6 @@ class Secrets:
     def _may_flip(self, meet: Meet) -> bool:
         """Only when both releases are final. Any sooner, and one card could be read alone."""
         return None not in meet.released
-
-    def _release(self, seat: int, meet: int) -> act.Release | None:
-        call = self.table.calls[seat]
-        slot = self.called_slot(seat)
-        if slot is None:
-            return None
-        parcel = self.table.scheme.release(
-            self.table.meets[meet].context,
-            seat,
-            hashes.pack_opening(self.opening(seat, slot)),
-            self._derive(32, "release", seat, meet),
-        )
-        return act.Release(seat, meet, slot, self.call_salt(call.id), parcel)
 
     def _commit(self) -> act.Commit:
         game, seats = self.table.game, len(self.table.owners)

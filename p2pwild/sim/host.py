@@ -1,0 +1,73 @@
+"""One simulated machine: a real node, and a journal that outlives it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+from msgspec.structs import replace
+
+from p2pwild.crypto.keys import Identity
+from p2pwild.lobby.consent import Consent
+from p2pwild.order.messages import Entry
+from p2pwild.peer.crew import Crew
+from p2pwild.peer.node import GameMaker, Node
+from p2pwild.peer.snapshot import OWNER
+from p2pwild.rules.charter import Player, SignedCharter
+from p2pwild.sim.scenario import Scenario
+
+NAMES = ("Ana", "Bo", "Cy", "Di", "Eli", "Flo", "Gus", "Hal")
+STRATEGIES = ("loyal", "greedy", "grudge", "counter")
+
+
+@dataclass
+class MemoryStore:
+    start: tuple[SignedCharter, bytes] | None = None
+    entries: list[Entry] = field(default_factory=list)
+    record: list[bytes] | None = None
+
+    def begin(self, signed: SignedCharter, seed: bytes) -> None:
+        self.start, self.entries = (signed, seed), []
+
+    def append(self, entries: Sequence[Entry]) -> None:
+        self.entries += entries
+
+    def finish(self, record: Iterable[bytes] | None) -> None:
+        self.start, self.entries = None, []
+        self.record = None if record is None else list(record)
+
+
+@dataclass(eq=False)
+class Host:
+    number: int
+    identity: Identity
+    rng: Random
+    store: MemoryStore = field(default_factory=MemoryStore)
+    node: Node | None = None
+    life: int = 0  # counts crashes, since frames to an earlier life are lost
+    wake_at: float = 0.0
+    paused_until: float = 0.0
+    down: int = 0  # how many faults keep it off
+
+    @property
+    def finished(self) -> bool:
+        return self.store.record is not None
+
+    def boot(self, scenario: Scenario, make_game: GameMaker, now: float) -> None:
+        """Start, or start again from the journal, as `p2pwild bot` would."""
+        crew = Crew(
+            Player(OWNER, NAMES[self.number], self.number, "bot"), self.rng, scenario.pace_s
+        )
+        crew.drive_owner(STRATEGIES[self.number % len(STRATEGIES)])
+        scheme = scenario.scheme
+        consent = Consent(replace(scenario.options, reveal=scheme.name), sum(scenario.seats))
+        schemes = {scheme.name: scheme}
+        node = Node(
+            self.identity, crew, consent, self.store, self.rng.randbytes, schemes, make_game
+        )
+        if self.store.start:
+            node.resume(*self.store.start, self.store.entries, now)
+        else:
+            node.sit("Simulated")
+            for _ in range(scenario.seats[self.number] - 1):
+                crew.add_bot(None, "normal")
+        self.node = node

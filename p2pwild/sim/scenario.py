@@ -1,0 +1,122 @@
+"""What one simulated game is to suffer, all drawn from one seed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Literal
+
+from p2pwild.order.committee import quorum
+from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
+from p2pwild.rules.charter import STRONG_REVEAL, Options
+from p2pwild.rules.deck import built_in_deck
+from p2pwild.sim.cheat import Cheat
+from p2pwild.sim.gallery import GALLERY
+from p2pwild.table.reveal import SCHEMES, Reveal
+
+FaultKind = Literal["cut", "one_way", "partition", "pause", "crash", "blackout", "death", "twins"]
+
+_PEER_WEIGHTS = (2, 16, 32, 32, 9, 4, 2, 3)  # small tables have the thinnest quorums
+_PASSING_FAULTS: tuple[FaultKind, ...] = (
+    "cut",
+    "one_way",
+    "partition",
+    "pause",
+    "crash",
+    "crash",
+    "blackout",
+)
+
+
+@dataclass(frozen=True)
+class Network:
+    """One-way delays in seconds. Links keep their order, like TCP, unless `reorders`."""
+
+    name: str
+    delay_s: float
+    jitter_s: float = 0.0
+    spikes: float = 0.0  # the share of frames that are 100 to 300 ms late
+    reorders: bool = False
+    duplicates: float = 0.0
+    losses: float = 0.0
+    tick_s: float = 0.0001  # frames that arrive within one tick are handled together
+
+
+NETWORKS = {
+    network.name: network
+    for network in (
+        Network("lan", 0.002),
+        Network("wifi", 0.002, 0.002, spikes=0.02),
+        Network("slow", 0.02, 0.04, spikes=0.02, tick_s=0.02),
+        Network("wild", 0.01, 0.08, 0.03, reorders=True, duplicates=0.03, losses=0.02, tick_s=0.02),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    """`hosts` are a link's two ends, one side of a partition, or whoever stops.
+
+    "death" is a crash for good. With "twins", the cheating host runs twice, one copy on each side
+    of a partition, which makes every kind of double vote that an honest program could.
+    """
+
+    kind: FaultKind
+    at_s: float
+    for_s: float
+    hosts: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    seed: int
+    seats: tuple[int, ...]  # of each host
+    network: Network = NETWORKS["lan"]
+    faults: tuple[Fault, ...] = ()
+    cheat: type[Cheat] | None = None  # the last host's
+    scheme: Reveal = SCHEMES[STRONG_REVEAL]
+    options: Options = field(default_factory=Options)
+    pace_s: float = 0.1
+
+    @property
+    def twins(self) -> bool:
+        return any(fault.kind == "twins" for fault in self.faults)
+
+    @property
+    def crook(self) -> int | None:
+        return len(self.seats) - 1 if self.cheat or self.twins else None
+
+
+def draw_scenario(seed: int, peers: int | None = None) -> Scenario:
+    """Faults always, and a cheat in about half of the games."""
+    rng = Random(f"scenario {seed}")
+    drawn = rng.choices(range(1, MAX_SEATS + 1), _PEER_WEIGHTS)[0]
+    peers = peers or drawn
+    seats = [1] * peers
+    while sum(seats) < MIN_SEATS or (sum(seats) < MAX_SEATS and rng.random() < 0.15):
+        seats[rng.randrange(peers)] += 1
+    options = Options(rng.random() < 0.5, built_in_deck() if rng.random() < 0.3 else ())
+    network = NETWORKS[rng.choice(("wifi", "slow", "slow", "wild", "wild"))]
+    dishonesty = rng.random() if peers > 1 else 1.0
+    cheat = rng.choice(list(GALLERY.values())) if dishonesty < 0.5 else None
+    twins = 0.5 <= dishonesty < 0.56 and peers > 2
+    faults = [_draw_fault(rng, peers, _PASSING_FAULTS) for _ in range(rng.randint(1, 4))]
+    if twins:
+        side = rng.sample(range(peers - 1), (peers - 1) // 2)
+        faults = [Fault("twins", rng.uniform(1, 3), rng.uniform(0.5, 4), tuple(side))]
+    elif peers - 1 - bool(cheat) >= quorum(peers) and rng.random() < 0.15:
+        faults.append(Fault("death", rng.uniform(0, 4), 0, (0,)))
+    return Scenario(seed, tuple(seats), network, tuple(faults), cheat, options=options)
+
+
+def _draw_fault(rng: Random, peers: int, kinds: Sequence[FaultKind]) -> Fault:
+    kind = rng.choice(kinds) if peers > 1 else "crash"
+    size = {
+        "cut": 2,
+        "one_way": 2,
+        "partition": rng.randint(1, max(1, peers // 2)),
+        "blackout": peers,
+    }
+    # Some strike during the lobby and set-up, and some last long enough for duties to lapse.
+    at_s = rng.uniform(0, 1) if rng.random() < 0.2 else rng.uniform(0.5, 8)
+    for_s = rng.uniform(5, 9) if rng.random() < 0.25 else rng.uniform(0.05, 2)
+    return Fault(kind, at_s, for_s, tuple(rng.sample(range(peers), size.get(kind, 1))))

@@ -1,0 +1,32 @@
+"""How the table dealt with a peer, read from a game's events."""
+
+from p2pwild.rules import events as ev
+from p2pwild.sim.cheat import Verdict
+from p2pwild.table.public import Table
+
+MEANINGS: dict[Verdict, str] = {
+    "void": "the set-up was called off, with proof, before anybody saw a card",
+    "foul": "it fouled and lost a card, and its partner kept theirs",
+    "unaudited": "it was not audited, and so could not win",
+    "away": "its duty lapsed, and play went on without it",
+    "harmless": "the attempt changed nothing, and the game went on",
+}
+
+
+def verdict_on(table: Table, peer: int) -> Verdict:
+    """The gravest thing that happened to it."""
+    seats = table.seats_of(peer)
+    if peer in table.expelled:
+        return "void" if table.void else table.expelled[peer]
+    if any(
+        isinstance(e, ev.FaceDown) and e.why == "foul" and e.seat in seats for e in table.events
+    ):
+        return "foul"
+    if seats[0] not in table.audits:
+        return "unaudited"
+    lapsed = any(isinstance(e, ev.WentAway) and e.seats == seats for e in table.events)
+    return "away" if lapsed else "harmless"
+
+
+def meaning(verdict: Verdict) -> str:
+    return MEANINGS.get(verdict, f"it was expelled, with proof ({verdict.replace('_', ' ')})")

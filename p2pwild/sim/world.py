@@ -1,0 +1,235 @@
+"""A virtual clock and network, on which real nodes play, and faults strike."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from itertools import combinations, count
+from random import Random
+
+from p2pwild.crypto.keys import Identity
+from p2pwild.order.agreement import game_id
+from p2pwild.order.messages import Entry
+from p2pwild.peer.game import Game
+from p2pwild.rules.charter import SignedCharter
+from p2pwild.sim.cheat import Cheat, CheatingGame
+from p2pwild.sim.host import Host, MemoryStore
+from p2pwild.sim.referee import Broken, Referee, RefereedGame
+from p2pwild.sim.scenario import Fault, Scenario
+from p2pwild.table.reveal import Reveal
+
+MAX_STEPS_AT_ONCE = 200  # by one host with no time passing; a live peer would be spinning
+
+Tap = Callable[[Host, Host, float, float, bytes], None]  # from, to, sent, received, frame
+
+
+class World:
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.now = 0.0
+        self.rng = Random(f"network {scenario.seed}")
+        rngs = [Random(f"host {n} of {scenario.seed}") for n in range(len(scenario.seats))]
+        self.hosts = [Host(n, Identity(rng.randbytes(32)), rng) for n, rng in enumerate(rngs)]
+        self.referees: dict[bytes, Referee] = {}
+        self.cheats: list[tuple[bytes, Cheat]] = []  # with the id of each one's game
+        self.taps: list[Tap] = []
+        self.after_step: Callable[[Host], None] = lambda host: None
+        self._queue: list[tuple[float, int, Callable[[], None]]] = []
+        self._tickets = count()
+        self._stirred: dict[Host, None] = {}
+        self._routes: dict[tuple[Host, bytes], Host] = {}  # the links that are up
+        self._cut: Counter[tuple[Host, Host]] = Counter()  # closed, and both ends know
+        self._deaf: Counter[tuple[Host, Host]] = Counter()  # silently dropping, one way
+        self._last_arrival: dict[tuple[Host, Host], float] = {}
+        for host in self.hosts:
+            self._boot(host)
+        for fault in scenario.faults:
+            self.at(fault.at_s, partial(self._strike, fault))
+
+    def at(self, time: float, happen: Callable[[], None]) -> None:
+        heapq.heappush(self._queue, (time, next(self._tickets), happen))
+
+    def run(self, until: Callable[[], bool], limit_s: float) -> bool:
+        """False if the time ran out first."""
+        queue, steps = self._queue, 0
+        while not until():
+            while queue and queue[0][0] <= self.now:
+                heapq.heappop(queue)[2]()
+            stirred, self._stirred = self._stirred, {}
+            for host in stirred:
+                self._step(host)
+            if not queue or queue[0][0] > limit_s:
+                return until()
+            steps = steps + 1 if queue[0][0] <= self.now else 0
+            if steps > MAX_STEPS_AT_ONCE:
+                raise Broken("No host", "a peer spins without waiting")
+            self.now = max(self.now, queue[0][0])
+        return True
+
+    # Hosts
+
+    def _boot(self, host: Host) -> None:
+        host.boot(self.scenario, partial(self._make_game, host), self.now)
+        self._stirred[host] = None
+        self._relink()
+
+    def _make_game(
+        self,
+        host: Host,
+        signed: SignedCharter,
+        identity: Identity | None,
+        seed: bytes,
+        schemes: Mapping[str, Reveal],
+        now: float,
+        journal: Iterable[Entry],
+    ) -> Game:
+        crook, at = self.scenario.crook, game_id(signed.charter)
+        if at not in self.referees:
+            key = None if crook is None else self.hosts[crook].identity.key
+            self.referees[at] = Referee(signed, schemes, key)
+        game: Game
+        if host.number == crook:
+            kind = self.scenario.cheat or Cheat
+            game = CheatingGame(kind, lambda _: None, signed, identity, seed, schemes, now, journal)
+            self.cheats.append((at, game.cheat))
+        else:
+            game = RefereedGame(self.referees[at], signed, identity, seed, schemes, now, journal)
+        if game.secrets:
+            self.referees[at].secrets[game.secrets.peer] = game.secrets
+        return game
+
+    def _step(self, host: Host) -> None:
+        node = host.node
+        if node is None or self.now < host.paused_until:
+            return
+        game = node.running
+        signed = game.order.next_seq if game else 0
+        frames = node.step(self.now)
+        node.lobby.news.clear()
+        if game and game.me is not None:
+            for seq in range(signed, game.order.next_seq):
+                self.referees[game.id].signed_at[game.me, seq] = self.now
+        for key, frame in frames:
+            self._send(host, self._routes[host, key], frame)
+        wake_at = self._on_tick(max(self.now, node.deadline(self.now)))
+        if wake_at != host.wake_at or wake_at <= self.now:
+            host.wake_at = wake_at
+            self.at(wake_at, partial(self._wake, host, wake_at))
+        self.after_step(host)
+
+    def _wake(self, host: Host, time: float) -> None:
+        if time in (host.wake_at, host.paused_until):
+            self._stirred[host] = None
+
+    def _on_tick(self, time: float) -> float:
+        tick_s = self.scenario.network.tick_s
+        return max(time, math.ceil(time / tick_s) * tick_s)
+
+    # Links
+
+    def _send(self, sender: Host, to: Host, frame: bytes) -> None:
+        network, dice = self.scenario.network, self.rng.random
+        if self._deaf[sender, to] or dice() < network.losses:
+            return
+        for _ in range(2 if dice() < network.duplicates else 1):
+            spike_s = 0.1 + 0.2 * dice() if dice() < network.spikes else 0.0
+            arrival = self._on_tick(
+                self.now + network.delay_s + network.jitter_s * dice() + spike_s
+            )
+            if not network.reorders:
+                arrival = max(arrival, self._last_arrival.get((sender, to), 0.0))
+                self._last_arrival[sender, to] = arrival
+            lives = (sender.life, to.life)
+            self.at(arrival, partial(self._deliver, sender, to, lives, self.now, frame))
+
+    def _deliver(
+        self, sender: Host, to: Host, lives: tuple[int, int], sent: float, frame: bytes
+    ) -> None:
+        if to.node is None or lives != (sender.life, to.life):
+            return  # so a crash cuts a broadcast short
+        if self.now < to.paused_until:
+            self.at(to.paused_until, partial(self._deliver, sender, to, lives, sent, frame))
+        elif self._routes.get((to, sender.identity.key)) is sender:
+            for tap in self.taps:
+                tap(sender, to, sent, self.now, frame)
+            if to.node.receive(sender.identity.key, frame, self.now):
+                self._stirred[to] = None
+
+    def _relink(self) -> None:
+        wanted = {
+            (a, b.identity.key): b
+            for pair in combinations(self.hosts, 2)
+            for a, b in (pair, pair[::-1])
+            if a.node and b.node and a.number != b.number and not self._cut[a, b] + self._cut[b, a]
+        }
+        before, self._routes = self._routes, wanted
+        for host, key in dict.fromkeys([*before, *wanted]):
+            if host.node and before.get((host, key)) is not wanted.get((host, key)):
+                (host.node.link_up if (host, key) in wanted else host.node.link_down)(key)
+                self._stirred[host] = None
+
+    # Faults
+
+    def _strike(self, fault: Fault) -> None:
+        hosts = [self.hosts[number] for number in fault.hosts]
+        others = [host for host in self.hosts if host not in hosts]
+        until = self.now + fault.for_s
+        match fault.kind:
+            case "cut":
+                self._sever(self._cut, [(hosts[0], hosts[1])], until)
+            case "one_way":
+                self._sever(self._deaf, [(hosts[0], hosts[1])], until)
+            case "partition":
+                across = [pair for a in hosts for b in others for pair in ((a, b), (b, a))]
+                self._sever(self.rng.choice((self._cut, self._deaf)), across, until)
+            case "pause":
+                hosts[0].paused_until = until = max(until, hosts[0].paused_until)
+                self.at(until, partial(self._wake, hosts[0], until))
+            case "crash" | "blackout":
+                for host in hosts:
+                    if not host.finished:  # a finished peer has no seat to come back to
+                        self.crash(host)
+                        self.at(until + self.rng.random() * 0.3, partial(self._revive, host))
+            case "death":
+                # Set-up needs every peer, and the last one to finish needs somebody to ask.
+                if (
+                    all(h.node and h.node.lobby.me.dealt for h in self.hosts)
+                    and not hosts[0].finished
+                ):
+                    self.crash(hosts[0])
+                elif not any(host.finished for host in self.hosts):
+                    self.at(self.now + 0.5, partial(self._strike, fault))
+            case "twins":
+                self._split(hosts, others, until)
+
+    def _sever(
+        self, how: Counter[tuple[Host, Host]], pairs: list[tuple[Host, Host]], until: float
+    ) -> None:
+        def mend() -> None:
+            how.subtract(pairs)
+            self._relink()
+
+        how.update(pairs)
+        self._relink()
+        self.at(until, mend)
+
+    def crash(self, host: Host) -> None:
+        host.node, host.life, host.down = None, host.life + 1, host.down + 1
+        self._relink()
+
+    def _revive(self, host: Host) -> None:
+        host.down -= 1
+        if not host.down:
+            self._boot(host)
+
+    def _split(self, side: list[Host], others: list[Host], until: float) -> None:
+        crook = others[-1]
+        if not (crook.node and crook.node.lobby.me.dealt) or crook.finished:
+            return
+        store = MemoryStore(crook.store.start, list(crook.store.entries))
+        twin = Host(crook.number, crook.identity, Random(self.rng.random()), store)
+        self.hosts.append(twin)
+        self.at(until, partial(self.crash, twin))
+        self._sever(self._cut, [(a, b) for a in (*side, twin) for b in others], until)
+        self._boot(twin)

@@ -58,7 +58,7 @@ class Guard:
             return code(*args)
         except BadBot:
             raise
-        except (Exception, SystemExit) as error:
+        except BaseException as error:  # Ctrl-C is ignored in these processes, so it is the bot's.
             frames = traceback.extract_tb(error.__traceback__)
             ending = traceback.format_exception_only(error)
             raise BadBot(_report(f"{who} raised an error:", frames, ending)) from None

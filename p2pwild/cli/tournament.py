@@ -15,7 +15,8 @@ from p2pwild.bots.guard import BadBot
 from p2pwild.bots.loading import read_source
 from p2pwild.bots.manners import DIFFICULTIES
 from p2pwild.bots.tournament import Plan, standings
-from p2pwild.cli.errors import UsageError
+from p2pwild.cli.errors import Failure, UsageError
+from p2pwild.cli.flags import between, output_file
 from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
 from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
@@ -34,22 +35,44 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"a name or a Python file; by default {', '.join(STRATEGIES)}. "
         "One alone plays against all of those",
     )
-    add("--games", type=int, default=2000, metavar="N", help="how many games (2000)")
+    add(
+        "--games",
+        type=between(int, 1, MAX_GAMES),
+        default=2000,
+        metavar="N",
+        help="how many games (2000)",
+    )
     add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same games (0)")
-    add("--players", type=int, default=4, metavar="N", help="seats in each game (4)")
-    add("--pace", type=float, metavar="SECONDS", help="every bot's simulated thinking time (1)")
+    add(
+        "--players",
+        type=between(int, MIN_SEATS, MAX_SEATS),
+        default=4,
+        metavar="N",
+        help="seats in each game (4)",
+    )
+    add(
+        "--pace",
+        type=between(float, 0, MAX_PACE_S),
+        metavar="SECONDS",
+        help="every bot's simulated thinking time (1)",
+    )
     add(
         "--person",
-        type=float,
+        type=between(float, MIN_PACE_S, MAX_PACE_S),
         metavar="SECONDS",
         help="instead, seat a simulated person who takes this long a move, at each difficulty",
     )
     add("--mating-bonus", action="store_true", help="play with the mating bonus")
     add("--objectives", action="store_true", help="play with the built-in Objectives")
-    add("--jobs", type=int, metavar="N", help="processes to use (one for each core)")
+    add(
+        "--jobs",
+        type=between(int, 1, workers.MAX_JOBS),
+        metavar="N",
+        help="processes to use (one for each core)",
+    )
     add("--json", action="store_true", help="print one JSON object a line, not a table")
-    add("--csv", type=Path, metavar="FILE", help="also write the ranking as CSV")
-    add("--plot", type=Path, metavar="FILE.svg", help="also draw the ranking")
+    add("--csv", type=output_file, metavar="FILE", help="also write the ranking as CSV")
+    add("--plot", type=output_file, metavar="FILE.svg", help="also draw the ranking")
 
 
 def run(args: Namespace) -> int:
@@ -59,8 +82,7 @@ def run(args: Namespace) -> int:
         with tqdm(total=plan.games, unit=" games", disable=None, leave=False) as bar:
             totals, cpu_s = workers.run(plan, args.jobs or workers.cores(), bar.update)
     except BadBot as error:
-        print(error, file=sys.stderr)
-        return 1
+        raise Failure(str(error)) from None
     rows = standings(plan, totals)
     if args.json:
         head = {"event": "tournament", "games": plan.games, "seed": plan.seed}
@@ -79,15 +101,6 @@ def run(args: Namespace) -> int:
 
 
 def _plan(args: Namespace) -> Plan:
-    for flag, value, least, most in (
-        ("--games", args.games, 1, MAX_GAMES),
-        ("--players", args.players, MIN_SEATS, MAX_SEATS),
-        ("--jobs", args.jobs, 1, workers.MAX_JOBS),
-        ("--pace", args.pace, 0, MAX_PACE_S),
-        ("--person", args.person, MIN_PACE_S, MAX_PACE_S),
-    ):
-        if value is not None and not least <= value <= most:
-            raise UsageError(f"{flag} must be from {least} to {most}")
     if args.person and (args.strategies or args.pace is not None):
         raise UsageError("with --person, each difficulty sets the strategies and the pace")
     entrants = tuple(DIFFICULTIES) if args.person else _entrants(args.strategies)
@@ -121,8 +134,6 @@ def _check_outputs(args: Namespace, plan: Plan) -> None:
         raise UsageError("the plot is drawn as SVG: end its name in .svg")
     taken = {os.path.realpath(name) for name in plan.files}
     for path in filter(None, (args.csv, args.plot)):
-        if os.path.isdir(path) or not os.path.isdir(path.parent):
-            raise UsageError(f"cannot write {path}: it must be a file in a folder that exists")
         if os.path.realpath(path) in taken or path.suffix.lower() == ".py":
             raise UsageError(f"will not write over {path}")
         taken.add(os.path.realpath(path))

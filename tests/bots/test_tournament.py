@@ -1,6 +1,5 @@
 import csv
 import json
-from argparse import ArgumentParser
 from collections import Counter
 from xml.etree import ElementTree
 
@@ -9,8 +8,7 @@ import pytest
 from p2pwild.bots import workers
 from p2pwild.bots.catalogue import STRATEGIES
 from p2pwild.bots.tournament import Plan, seating, wilson
-from p2pwild.cli import tournament as command
-from p2pwild.cli.errors import UsageError
+from p2pwild.cli import main
 from tests.bots.guide import PYTHON_BOT, bot_file
 
 
@@ -19,9 +17,7 @@ def run(capfd, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(line):
-        parser = ArgumentParser()
-        command.add_arguments(parser)
-        return command.run(parser.parse_args(line.split())), *capfd.readouterr()
+        return main(["tournament", *line.split()]), *capfd.readouterr()
 
     return run
 
@@ -121,5 +117,5 @@ def test_a_failing_bot_stops_the_tournament_with_its_own_fault(run, tmp_path, bo
     ],
 )
 def test_a_mistake_gets_one_line_before_any_game(run, line):
-    with pytest.raises(UsageError, match=r"^[^\n]+$"):
-        run(line)
+    status, out, err = run(line)
+    assert (status, out, len(err.splitlines())) == (2, "", 1)

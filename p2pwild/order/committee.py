@@ -38,10 +38,11 @@ def culprit(proof: Proof) -> int:
     return proof.peer if isinstance(proof, DoubleAction) else proof.first.peer
 
 
-@dataclass(frozen=True)
+@dataclass
 class Committee:
     game: bytes
     keys: tuple[bytes, ...]
+    checks: int = 0  # signatures verified so far, by which a peer meters what others cost it
 
     @property
     def quorum(self) -> int:
@@ -118,6 +119,7 @@ class Committee:
         return conflict and all(map(self.valid_proof, fork.proofs))
 
     def _signed(self, peer: int, signature: bytes, label: str, *fields: object) -> bool:
+        self.checks += 1
         return peer < len(self.keys) and signed_by(
             self.keys[peer], signature, label, self.game, peer, *fields
         )

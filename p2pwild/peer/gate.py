@@ -8,6 +8,8 @@ BAD_FRAMES_PER_S = 5.0
 BAD_FRAMES_BURST = 20.0
 CHORES_PER_S = 30.0  # new presences to verify, and questions to answer
 CHORES_BURST = 120.0
+CHECKS_PER_S = 600.0  # signatures to verify within a game
+CHECKS_BURST = 5_000.0
 MAX_LOG_LINES_PER_LINK = 20
 
 
@@ -21,6 +23,9 @@ class _Allowance:
         self._at = now
         return self._left >= 1
 
+    def owe(self, amount: int) -> None:
+        self._left -= amount
+
     def spend(self, now: float) -> bool:
         allowed = self.available(now)
         self._left -= allowed
@@ -32,11 +37,15 @@ class Gate:
         self._name = key.hex()[:8]
         self._bad = _Allowance(BAD_FRAMES_PER_S, BAD_FRAMES_BURST)
         self._chores = _Allowance(CHORES_PER_S, CHORES_BURST)
+        self._checks = _Allowance(CHECKS_PER_S, CHECKS_BURST)
         self._logged = 0
 
     def open(self, now: float) -> bool:
-        """An honest peer sends nothing bad, so one that keeps doing so is not read for a while."""
-        return self._bad.available(now)
+        """A peer that keeps sending bad or costly frames is not read for a while."""
+        return self._bad.available(now) and self._checks.available(now)
+
+    def charge(self, checks: int) -> None:
+        self._checks.owe(checks)
 
     def chore(self, now: float) -> bool:
         allowed = self._chores.spend(now)

@@ -164,7 +164,11 @@ class Node:
                     self._outbox.setdefault((sender, game.id), []).extend(answers)
                     stirred |= bool(answers)
             elif sender in game.keys:
-                game.receive(game.keys.index(sender), message, now)
+                checks = game.table.committee.checks
+                try:
+                    game.receive(game.keys.index(sender), message, now)
+                finally:
+                    gate.charge(game.table.committee.checks - checks)
                 routine = isinstance(message, Heartbeat) and game is self.running
                 stirred |= not routine or bool(game.order.outbox)
             else:

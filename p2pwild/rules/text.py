@@ -8,7 +8,7 @@ MAX_TITLE_CHARS = 40
 MAX_SENTENCE_CHARS = 200
 
 # Controls, line breaks, direction overrides and lone surrogates: all that can disturb a screen.
-_UNSAFE = "\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"
+_UNSAFE = r"\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"
 SAFE_TEXT = f"^[^{_UNSAFE}]*$(?!\\n)"
 _STRIP = re.compile(f"[{_UNSAFE}\ud800-\udfff]")
 

@@ -247,7 +247,9 @@ class Table:
             self.events.append(ev.WentAway(self.seats_of(duty.peer), duty.kind))
             for seat in self.seats_of(duty.peer):
                 self.board.set_away(seat, True)
-        if duty.kind == "audit":
+        if duty.kind == "ready":
+            self.board.ready(duty.seat)  # or its peer's return would hold the game up again
+        elif duty.kind == "audit":
             self._unaudited.add(duty.seat)
         elif duty.kind == "flip" and duty.peer in self.expelled:
             del self.meets[duty.number].parcels[duty.seat]  # its partner still takes both cards

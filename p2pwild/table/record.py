@@ -90,10 +90,14 @@ class Reader:
         if not isinstance(header, Header):
             raise self._altered("a record opens with its header")
         charter = header.charter.charter
+        if header.format != RECORD_FORMAT:
+            raise self._altered(f"there is no record format {header.format}")
         if not valid_charter(header.charter):
             raise self._altered("the charter is not signed by all of its peers")
         if charter.version != PROTOCOL_VERSION:
-            raise UnknownRecord(f"it was played by protocol version {charter.version}")
+            raise self._altered(
+                "the charter names another version than the one that it is signed in"
+            )
         if charter.options.reveal not in schemes:
             raise UnknownRecord(f"it was played with the reveal scheme '{charter.options.reveal}'")
         self.table = Table(charter, schemes)

@@ -1,0 +1,22 @@
+"""A peer at no table, for a lab host only. It prints the list of tables whenever that changes."""
+
+import trio
+
+from p2pwild.peer.config import Config
+from p2pwild.peer.live import open_peer
+from tests.lab.node import say
+
+
+async def main():
+    async with open_peer(Config()) as peer:
+        shown = []
+        while True:
+            version = peer.version
+            if (tables := [table.name for table in peer.snapshot().tables]) != shown:
+                say("tables", names=tables)
+                shown = tables
+            await peer.changed(version)
+
+
+if __name__ == "__main__":
+    trio.run(main)

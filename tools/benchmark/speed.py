@@ -1,0 +1,97 @@
+"""The waits that a player could feel. Ratios are judged on the clean link, and shown on all."""
+
+import time
+from collections.abc import Iterator
+from itertools import product
+
+from tools.benchmark.baselines import WARM_UP, Baselines, floor, messages_ms, three_blocks_ms
+from tools.benchmark.crowd import CLEAN, DELAYED, WIFI, lan
+from tools.benchmark.party import Party
+from tools.benchmark.rows import Row
+
+SIZES = (4, 8)
+STARTS = 5
+MESSAGES = 40
+MEETS = 32
+FROZEN_MEETS = 8
+DEALS = 5
+
+
+def start(baselines: Baselines) -> Iterator[Row]:
+    for network in (CLEAN, WIFI):
+        ours, theirs = [], []
+        for _ in range(STARTS):
+            with lan(2, network) as lab:
+                party = Party(lab)
+                time.sleep(0.5)
+                ours.append(1000 * (party.gather() - party.probes[0].started))
+            theirs.append(baselines.libp2p_start_ms(network))
+        limit = 0.33 if network is CLEAN else None
+        yield Row("start to one lobby", 2, network.name, "ms", ours, limit, "py-libp2p", theirs)
+    times = [_past_dead_addresses_ms() for _ in range(STARTS)]
+    yield Row("the same, past 3 dead addresses", 2, CLEAN.name, "ms", times, 3000, judged="p95")
+
+
+def _past_dead_addresses_ms() -> float:
+    with lan(2) as lab:
+        dialler, listener = lab.hosts
+        dialler.block_inbound()
+        for number in range(3):
+            listener.add_black_hole(f"dead{number}")
+        party = Party(lab)
+        time.sleep(0.5)
+        return 1000 * (party.gather() - party.probes[0].started)
+
+
+def call(baselines: Baselines) -> Iterator[Row]:
+    for network, peers in product((CLEAN, WIFI), SIZES):
+        with lan(peers, network) as lab:
+            party = Party(lab)
+            party.begin()
+            ours = [party.call_ms(turn) for turn in range(WARM_UP + MESSAGES)][WARM_UP:]
+        with lan(peers, network) as lab:
+            bare = messages_ms(floor(lab), MESSAGES)
+        rivals = (
+            ("gossipsub", baselines.libp2p_messages(peers, network, MESSAGES)[0], 0.33),
+            ("boardgame.io", baselines.boardgame_moves_ms(peers, network, MESSAGES), 1.0),
+            ("the floor", bare, None),
+        )
+        for rival, theirs, limit in rivals:
+            limit = limit if (network, peers) == (CLEAN, 4) else None
+            yield Row("a call reaches all", peers, network.name, "ms", ours, limit, rival, theirs)
+
+
+def meet(_: Baselines) -> Iterator[Row]:
+    measure = "agreement to both cards"
+    for network, peers in (*product((CLEAN, WIFI), SIZES), (DELAYED, 4)):
+        with lan(peers, network) as lab:
+            party = Party(lab)
+            party.begin()
+            ours = [party.meet_ms() for _ in range(MEETS)]
+        if network is DELAYED:
+            yield Row(measure, peers, network.name, "ms", ours, 50)
+            continue
+        with lan(peers, network) as lab:
+            theirs = three_blocks_ms(floor(lab), MEETS, 0.02 * peers)
+        limit = 1.5 if network is CLEAN else None
+        yield Row(measure, peers, network.name, "ms", ours, limit, "three blocks", theirs)
+
+
+def frozen(_: Baselines) -> Iterator[Row]:
+    with lan(4) as lab:
+        party = Party(lab)
+        party.begin()
+        times = [party.meet_ms(frozen=True) for _ in range(FROZEN_MEETS)]
+    yield Row("a meet as a third peer freezes", 4, CLEAN.name, "ms", times, 1000, judged="p95")
+
+
+def deal(_: Baselines) -> Iterator[Row]:
+    for network, peers in product((CLEAN, WIFI), SIZES):
+        with lan(peers, network) as lab:
+            party = Party(lab)
+            times = [party.deal_ms()]
+            while len(times) < DEALS:
+                party.new_table()
+                times.append(party.deal_ms())
+        limit = 1000 if (network, peers) == (CLEAN, 8) else None
+        yield Row("all ready to hands dealt", peers, network.name, "ms", times, limit)

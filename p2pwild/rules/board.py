@@ -17,6 +17,13 @@ from p2pwild.rules.intents import Refused
 from p2pwild.rules.view import Calling, Meet, Phase, Seat, Trophy
 
 
+def _without(numbers: tuple[int, ...], number: int | None) -> tuple[int, ...]:
+    if number not in numbers:
+        return numbers
+    place = numbers.index(number)
+    return numbers[:place] + numbers[place + 1 :]
+
+
 class Board:
     def __init__(self, players: Sequence[Player], options: Options) -> None:
         self.options = options
@@ -67,8 +74,8 @@ class Board:
     # Calls and offers
 
     def call(self, seat: int, call_id: int, sound: Creature) -> None:
-        self._free(seat)
-        self._end_call(seat)
+        if self._free(seat).call:
+            self._end_call(seat)
         self.seats[seat] = replace(self.seats[seat], call=Calling(call_id, sound))
         self.last_call[seat] = call_id
         self.events.append(ev.Called(seat, sound))
@@ -108,12 +115,13 @@ class Board:
         if seat not in other.offers:
             self.seats[seat] = replace(it, offers=(*it.offers, to))
             return None
-        meet = Meet(self.meets_locked, (min(seat, to), max(seat, to)), it.call.sound)
+        meet = Meet(self.meets_locked, (seat, to) if seat < to else (to, seat), it.call.sound)
         self.meets_locked += 1
         self.meets[meet.number] = meet
         for side in meet.seats:
-            self._end_call(side)
-            self.seats[side] = replace(self.seats[side], meet=meet.number)
+            self.seats[side] = replace(self.seats[side], call=None, offers=(), meet=meet.number)
+        for side in meet.seats:
+            self._end_offers(side)
         self.events.append(ev.Locked(meet.number, meet.seats, meet.call))
         return meet
 
@@ -144,7 +152,9 @@ class Board:
             raise Refused("not_locked")
         del self.meets[number]
         a, b = meet.seats
-        fair = [seat for seat in meet.seats if self.seats[seat].out != "expelled"]
+        fair: tuple[int, ...] = meet.seats
+        if self.seats[a].out or self.seats[b].out:
+            fair = tuple(seat for seat in fair if self.seats[seat].out != "expelled")
         outcome: Outcome
         if len(fair) == 2 and cards[0] and cards[1]:
             outcome, side = resolve(cards[0], cards[1], meet.call)
@@ -156,15 +166,17 @@ class Board:
             won = trophies if seat == taker else (trophies[1 - side],) if outcome == "mate" else ()
             self._settle(seat, meet.released[side], cards[side], meet.call, won)
         if taker is None and outcome != "mate":
-            self.watering_hole += tuple(card for card in cards if card)
-            for seat, card in zip(meet.seats, cards, strict=True):
-                if card is None:  # both were cheats, and this card never opened
+            self.watering_hole += tuple(filter(None, cards))
+            for side, seat in enumerate(meet.seats):
+                if cards[side] is None:  # both were cheats, and this card never opened
                     it = self.seats[seat]
                     self.seats[seat] = replace(it, face_down=it.face_down + 1)
         met = ev.Met(meet.seats, meet.call, cards, outcome, taker, number)
         self.history += (met,)
         self.events.append(met)
-        emptied = tuple(s for s in fair if not self.seats[s].hand and not self.seats[s].pack)
+        if self.ending is None and self.seats[a].pack and self.seats[b].pack:
+            return  # Both can still draw, so nothing can have ended.
+        emptied = tuple([s for s in fair if not self.seats[s].hand and not self.seats[s].pack])
         if emptied and not self.ending:
             self.night_owls = () if outcome == "forfeit" else emptied
             self._end("sunset", emptied)
@@ -251,10 +263,13 @@ class Board:
         if it.call is None:
             return
         self.seats[seat] = replace(it, call=None, offers=())
+        self._end_offers(seat)
+
+    def _end_offers(self, seat: int) -> None:
+        """Those made to a call of this seat's that has ended, and its own early ones."""
         for other in self.seats:
             if seat in other.offers:
-                offers = tuple([to for to in other.offers if to != seat])
-                self.seats[other.number] = replace(other, offers=offers)
+                self.seats[other.number] = replace(other, offers=_without(other.offers, seat))
         if self._early_offers:
             self._early_offers = {k: v for k, v in self._early_offers.items() if k[0] != seat}
 
@@ -271,7 +286,7 @@ class Board:
         bonus = 1 if won and self.options.mating_bonus else 0
         self.seats[seat] = replace(
             it,
-            hand=tuple([held for held in it.hand if held != card]),
+            hand=_without(it.hand, card),
             den=it.den + won,
             score=it.score + len(won) + bonus,
             shown=(*it.shown, creature) if creature else it.shown,
@@ -289,7 +304,7 @@ class Board:
         it = self.seats[seat]
         self.seats[seat] = replace(
             it,
-            hand=tuple([held for held in it.hand if held != card]),
+            hand=_without(it.hand, card),
             face_down=it.face_down + 1,
             shown=(*it.shown, shown) if shown else it.shown,
         )

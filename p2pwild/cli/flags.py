@@ -93,10 +93,15 @@ def add_game_flags(parser: argparse.ArgumentParser, players_help: str) -> None:
 
 def add_table_flags(parser: argparse.ArgumentParser) -> None:
     add_game_flags(parser, "be ready once N players are seated")
-    add = parser.add_argument_group("the table and the network").add_argument
+    add = parser.add_argument_group("the table").add_argument
     add("--name", type=_visible, metavar="TEXT", help="the name at the table")
     add("--table", type=_visible, metavar="TEXT", help="join the table of that name, or found it")
     add("--no-spectators", action="store_true", help="let nobody watch")
+    add_network_flags(parser)
+
+
+def add_network_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the network").add_argument
     add("--port", type=between(int, 0, 65535), metavar="N", help="listen on this port")
     add("--interface", type=_interface, metavar="ADDRESS", help="listen on this address only")
     add(

@@ -10,8 +10,8 @@ import trio
 from msgspec.structs import replace
 
 from p2pwild.lobby.consent import Consent
-from p2pwild.lobby.presence import MAX_ADDRESSES, Presence
-from p2pwild.net.mesh import Mesh, NetReport
+from p2pwild.lobby.presence import MAX_ADDRESSES
+from p2pwild.net.mesh import Mesh
 from p2pwild.peer import commands as cmd
 from p2pwild.peer import present
 from p2pwild.peer.advice import advise
@@ -98,13 +98,6 @@ class Peer:
     def lingering(self) -> bool:
         """Whether others may still need this peer's help to finish the last game."""
         return bool(self.node.last and self.node.last.lingering(trio.current_time()))
-
-    def report(self) -> NetReport:
-        return self.mesh.report()
-
-    def presences(self) -> list[Presence]:
-        """This peer's own, and then those of all that it has heard of, at any table."""
-        return [self.node.lobby.me, *self.node.lobby.directory.presences()]
 
     def snapshot(self, player: str | None = OWNER) -> Snapshot:
         node, seats = self.node, self.node.seats

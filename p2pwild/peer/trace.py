@@ -67,7 +67,8 @@ def tracing(peer: "Peer", path: Path | None) -> Iterator[None]:
     start = trio.current_time()
 
     def name(key: bytes) -> str:
-        presence = next((p for p in peer.presences() if p.key == key), None)
+        lobby = peer.node.lobby
+        presence = lobby.me if key == lobby.me.key else lobby.directory[key]
         return f"{presence.players[0].name if presence else '?'}#{key.hex()[:4]}"
 
     def tap(sent: bool, key: bytes, frame: bytes) -> None:

@@ -35,13 +35,13 @@ class Recipe:
         it = draw_scenario(seed, self.peers or (4 if self.cheat else None))
         if self.cheat:
             # The drawn faults left room for the drawn cheat, not for this one.
-            passing = tuple(f for f in it.faults if f.kind not in ("death", "twins"))
+            passing = tuple(f for f in it.faults if f.kind not in ("death", "leave", "twins"))
             it = replace(
                 it, cheat=None if self.cheat == "none" else find_cheat(self.cheat), faults=passing
             )
         if self.calm:
             seats = (1,) * len(it.seats) if len(it.seats) > 1 else it.seats
-            it = replace(it, faults=(), network=NETWORKS["lan"], seats=seats)
+            it = replace(it, faults=(), network=NETWORKS["lan"], seats=seats, whims=0.0)
         if self.network:
             it = replace(it, network=NETWORKS[self.network])
         return replace(it, scheme=find_scheme(self.reveal)) if self.reveal else it

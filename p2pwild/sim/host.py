@@ -6,6 +6,7 @@ from random import Random
 
 from msgspec.structs import replace
 
+from p2pwild.bots.base import Bot
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
 from p2pwild.order.messages import Entry
@@ -13,10 +14,33 @@ from p2pwild.peer.crew import Crew
 from p2pwild.peer.node import GameMaker, Node
 from p2pwild.peer.snapshot import OWNER
 from p2pwild.rules.charter import Player, SignedCharter
+from p2pwild.rules.intents import Discard, Intent, SelfFlip, Withdraw
+from p2pwild.rules.view import View
 from p2pwild.sim.scenario import Scenario
 
 NAMES = ("Ana", "Bo", "Cy", "Di", "Eli", "Flo", "Gus", "Hal")
 STRATEGIES = ("loyal", "greedy", "grudge", "counter")
+
+
+class _Whimsical(Bot):
+    """Plays like another bot, but also makes the moves that no sensible one does."""
+
+    def __init__(self, bot: Bot, whims: float) -> None:
+        self._bot, self._whims, self.rng = bot, whims, bot.rng
+
+    def play(self, view: View) -> Intent | None:
+        intent = self._bot.play(view)
+        if intent is None or self.rng.random() >= self._whims:
+            return intent
+        card = self.rng.choice(view.hand).id
+        whims: list[Intent] = [Discard(card), Discard(card), SelfFlip(card), Withdraw()]
+        return self.rng.choice(whims)
+
+    def start(self, view: View) -> None:
+        self._bot.start(view)
+
+    def wake_at(self, view: View) -> float:
+        return self._bot.wake_at(view)
 
 
 @dataclass
@@ -46,6 +70,7 @@ class Host:
     life: int = 0  # counts crashes, since frames to an earlier life are lost
     wake_at: float = 0.0
     paused_until: float = 0.0
+    left: bool = False  # on purpose, so its record stops there
     down: int = 0  # how many faults keep it off
 
     @property
@@ -70,4 +95,6 @@ class Host:
             node.sit("Simulated")
             for _ in range(scenario.seats[self.number] - 1):
                 crew.add_bot(None, "normal")
+        for driver in crew.drivers.values() if scenario.whims else ():
+            driver.bot = _Whimsical(driver.bot, scenario.whims)
         self.node = node

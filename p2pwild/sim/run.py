@@ -46,12 +46,12 @@ def simulate(scenario: Scenario, prepare: Callable[[World], None] = lambda world
 
         def over() -> bool:
             # With no fault left to end, a host that is down is dead for good.
-            waited_for = [host for host in honest if host.node or world.now <= healed_at]
+            waited_for = [h for h in honest if not h.left and (h.node or world.now <= healed_at)]
             return all(host.finished for host in waited_for) or _called_off(honest) is not None
 
         if not world.run(over, TIME_LIMIT_S):
             raise Broken("No host", f"the game is stuck: {'; '.join(map(_describe, world.hosts))}")
-        return _judge(world, honest)
+        return _judge(world, [host for host in honest if not host.left])
 
 
 def _called_off(honest: list[Host]) -> Table | None:

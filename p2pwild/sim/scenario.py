@@ -1,7 +1,7 @@
 """What one simulated game is to suffer, all drawn from one seed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Literal
 
@@ -13,9 +13,12 @@ from p2pwild.sim.cheat import Cheat
 from p2pwild.sim.gallery import GALLERY
 from p2pwild.table.reveal import SCHEMES, Reveal
 
-FaultKind = Literal["cut", "one_way", "partition", "pause", "crash", "blackout", "death", "twins"]
+FaultKind = Literal[
+    "cut", "one_way", "partition", "pause", "crash", "blackout", "death", "leave", "twins"
+]
 
-_PEER_WEIGHTS = (2, 16, 32, 32, 9, 4, 2, 3)  # small tables have the thinnest quorums
+_PEER_WEIGHTS = (3, 18, 34, 32, 7, 2, 2, 2)  # small tables have the thinnest quorums
+_LASTING_FAULTS: tuple[FaultKind, ...] = ("death", "death", "leave")
 _PASSING_FAULTS: tuple[FaultKind, ...] = (
     "cut",
     "one_way",
@@ -46,8 +49,8 @@ NETWORKS = {
     for network in (
         Network("lan", 0.002),
         Network("wifi", 0.002, 0.002, spikes=0.02),
-        Network("slow", 0.02, 0.04, spikes=0.02, tick_s=0.02),
-        Network("wild", 0.01, 0.08, 0.03, reorders=True, duplicates=0.03, losses=0.02, tick_s=0.02),
+        Network("slow", 0.02, 0.04, spikes=0.02, tick_s=0.04),
+        Network("wild", 0.01, 0.08, 0.03, reorders=True, duplicates=0.03, losses=0.02, tick_s=0.04),
     )
 }
 
@@ -56,8 +59,8 @@ NETWORKS = {
 class Fault:
     """`hosts` are a link's two ends, one side of a partition, or whoever stops.
 
-    "death" is a crash for good. With "twins", the cheating host runs twice, one copy on each side
-    of a partition, which makes every kind of double vote that an honest program could.
+    "death" is a crash for good, and "leave" is on purpose. With "twins", the cheating host runs
+    twice, one copy on each side of a partition, and so makes double votes of every kind.
     """
 
     kind: FaultKind
@@ -76,6 +79,7 @@ class Scenario:
     scheme: Reveal = SCHEMES[STRONG_REVEAL]
     options: Options = field(default_factory=Options)
     pace_s: float = 0.1
+    whims: float = 0.0  # the share of moves that are a discard, a self-flip or a withdrawal
 
     @property
     def twins(self) -> bool:
@@ -95,7 +99,8 @@ def draw_scenario(seed: int, peers: int | None = None) -> Scenario:
     while sum(seats) < MIN_SEATS or (sum(seats) < MAX_SEATS and rng.random() < 0.15):
         seats[rng.randrange(peers)] += 1
     options = Options(rng.random() < 0.5, built_in_deck() if rng.random() < 0.3 else ())
-    network = NETWORKS[rng.choice(("wifi", "slow", "slow", "wild", "wild"))]
+    network = NETWORKS[rng.choice(("wifi", "slow", "slow", "slow", "wild", "wild", "wild"))]
+    network = replace(network, tick_s=max(network.tick_s, 0.005))  # fewer, fuller steps
     dishonesty = rng.random() if peers > 1 else 1.0
     cheat = rng.choice(list(GALLERY.values())) if dishonesty < 0.5 else None
     twins = 0.5 <= dishonesty < 0.56 and peers > 2
@@ -103,9 +108,10 @@ def draw_scenario(seed: int, peers: int | None = None) -> Scenario:
     if twins:
         side = rng.sample(range(peers - 1), (peers - 1) // 2)
         faults = [Fault("twins", rng.uniform(1, 3), rng.uniform(0.5, 4), tuple(side))]
-    elif peers - 1 - bool(cheat) >= quorum(peers) and rng.random() < 0.15:
-        faults.append(Fault("death", rng.uniform(0, 4), 0, (0,)))
-    return Scenario(seed, tuple(seats), network, tuple(faults), cheat, options=options)
+    elif peers - 1 - bool(cheat) >= quorum(peers) and rng.random() < 0.2:
+        faults.append(Fault(rng.choice(_LASTING_FAULTS), rng.uniform(0, 4), 0, (0,)))
+    whims = rng.choice((0.0, 0.2, 0.4, 0.4))
+    return Scenario(seed, tuple(seats), network, tuple(faults), cheat, options=options, whims=whims)
 
 
 def _draw_fault(rng: Random, peers: int, kinds: Sequence[FaultKind]) -> Fault:
@@ -117,6 +123,6 @@ def _draw_fault(rng: Random, peers: int, kinds: Sequence[FaultKind]) -> Fault:
         "blackout": peers,
     }
     # Some strike during the lobby and set-up, and some last long enough for duties to lapse.
-    at_s = rng.uniform(0, 1) if rng.random() < 0.2 else rng.uniform(0.5, 8)
+    at_s = rng.uniform(0, 1) if rng.random() < 0.2 else rng.uniform(0.5, 6)
     for_s = rng.uniform(5, 9) if rng.random() < 0.25 else rng.uniform(0.05, 2)
     return Fault(kind, at_s, for_s, tuple(rng.sample(range(peers), size.get(kind, 1))))

@@ -191,17 +191,23 @@ class World:
                     if not host.finished:  # a finished peer has no seat to come back to
                         self.crash(host)
                         self.at(until + self.rng.random() * 0.3, partial(self._revive, host))
-            case "death":
-                # Set-up needs every peer, and the last one to finish needs somebody to ask.
-                if (
-                    all(h.node and h.node.lobby.me.dealt for h in self.hosts)
-                    and not hosts[0].finished
-                ):
-                    self.crash(hosts[0])
-                elif not any(host.finished for host in self.hosts):
-                    self.at(self.now + 0.5, partial(self._strike, fault))
+            case "death" | "leave":
+                self._part(fault, hosts[0])
             case "twins":
                 self._split(hosts, others, until)
+
+    def _part(self, fault: Fault, host: Host) -> None:
+        """Set-up needs every peer, so nobody goes for good before all have been dealt."""
+        if any(other.finished for other in self.hosts):
+            return
+        if host.node is None or not all(h.node and h.node.lobby.me.dealt for h in self.hosts):
+            self.at(self.now + 0.5, partial(self._part, fault, host))
+        elif fault.kind == "death":
+            self.crash(host)
+        else:
+            host.left = True
+            host.node.leave(self.now)
+            self._stirred[host] = None
 
     def _sever(
         self, how: Counter[tuple[Host, Host]], pairs: list[tuple[Host, Host]], until: float

@@ -82,7 +82,6 @@ class Welcome(Struct, frozen=True):
     role: Role
     key: str
     projector_key: str | None
-    creatures: tuple[Creature, ...]  # in the order of the food chain
     max_face_down: int
     max_seats: int
     deck: tuple[Objective, ...]

@@ -70,8 +70,9 @@ async def _asset(request: Request) -> Response:
 
 
 async def _words(request: Request) -> Response:
+    """All that a page needs before it has a key. The creatures are in food-chain order."""
     words = Words(request.path_params["language"])
-    return _json({"language": words.language, "words": words.all})
+    return _json({"language": words.language, "words": words.all, "creatures": CREATURES})
 
 
 class _Door:
@@ -92,7 +93,7 @@ class _Door:
         viewer = self._find(key)
         if viewer is None:
             return _problem(stranger, 403)
-        shared = (CREATURES, MAX_FACE_DOWN, MAX_SEATS, built_in_deck())
+        shared = (MAX_FACE_DOWN, MAX_SEATS, built_in_deck())
         return _json(Welcome(viewer.role, key, projector_key, *shared))
 
     async def _socket(self, socket: WebSocket) -> None:

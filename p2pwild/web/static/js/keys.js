@@ -2,7 +2,7 @@
 
 import * as moves from "./moves.js";
 import { stepPast } from "./screens/past.js";
-import { creatures, currentView, mySeat, rivals, state, update } from "./state.js";
+import { currentView, mySeat, rivals, state, update } from "./state.js";
 
 export const SOUND_KEYS = ["a", "s", "d", "f", "g"];
 
@@ -34,7 +34,7 @@ function actionFor(key) {
   }
   const view = currentView();
   if (!view || !mySeat(view) || state.frame?.snapshot.game?.summary) return null;
-  const sound = creatures()[SOUND_KEYS.indexOf(key)];
+  const sound = state.creatures[SOUND_KEYS.indexOf(key)];
   if (sound) return () => moves.call(sound, moves.glance());
   const rival = /^\d$/.test(key) && rivals(view)[Number(key) - 1];
   if (rival) return () => moves.offer(rival.number, moves.glance());

@@ -50,13 +50,17 @@ function arrive(view) {
 /** @param {Told} told @param {View} view @param {boolean} live false for what a reload missed */
 function hear({ number, event, text, chatter }, view, live) {
   const line = { key: String(number), text, met: event.event === "meet" ? event : undefined };
-  if (!chatter) tell(line, live);
+  // A tile shows who is dozing, and phones nod off too often for each time to be news.
+  if (!chatter && event.event !== "doze") tell(line, live);
   if (!live) return;
   switch (event.event) {
     case "call":
     case "withdraw":
       state.courted.delete(event.seat);
       if (event.seat === view.me && event.event === "withdraw") state.courted.clear();
+      announce(line);
+      break;
+    case "doze":
       announce(line);
       break;
     case "offer":

@@ -23,6 +23,8 @@ export const state = {
   language: "en",
   /** @type {Record<string, string>} */
   words: {},
+  /** Each is followed by its prey. @type {Creature[]} */
+  creatures: [],
   /** @type {Settings} */
   settings: {
     mute: false,
@@ -121,9 +123,4 @@ export function secondsUntil(time) {
 
 export function isOwner() {
   return state.welcome?.role === "owner";
-}
-
-/** The five creatures, each followed by its prey. */
-export function creatures() {
-  return state.welcome?.creatures ?? [];
 }

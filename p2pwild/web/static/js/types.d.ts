@@ -168,7 +168,7 @@ interface Welcome {
   role: "owner" | "guest" | "projector";
   key: string;
   projector_key: string | null;
-  creatures: Creature[];
+
   max_face_down: number;
   max_seats: number;
   deck: Objective[];

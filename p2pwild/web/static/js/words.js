@@ -35,7 +35,7 @@ export async function loadWords() {
   asked = wanted;
   try {
     const list = await (await fetch(`words/${encodeURIComponent(wanted)}`)).json();
-    if (asked === wanted) update({ language: list.language, words: list.words });
+    if (asked === wanted) update(list);
     return true;
   } catch {
     asked = "";

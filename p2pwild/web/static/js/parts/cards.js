@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { play } from "../sound.js";
-import { creatures } from "../state.js";
+import { state } from "../state.js";
 import { say } from "../words.js";
 import { paint } from "./icons.js";
 
@@ -19,7 +19,7 @@ export function token(creature) {
 
 /** The other four, from its prey on. @param {Creature} creature */
 function chainAfter(creature) {
-  const all = creatures();
+  const all = state.creatures;
   return [...all, ...all].slice(all.indexOf(creature) + 1).slice(0, all.length - 1);
 }
 
@@ -50,7 +50,7 @@ export function cardBack(colour) {
 
 /** Each creature eats the next one, clockwise. It is the same whatever the hand holds. */
 export function foodChain() {
-  const all = creatures();
+  const all = state.creatures;
   const links = all.map((creature) =>
     say("web.chain.eats", {
       eater: say(`creature.${creature}`),
@@ -63,9 +63,9 @@ export function foodChain() {
     h(
       "svg",
       { viewBox: "-50 -50 100 100" },
-      h("circle", { r: 35 }),
+      h("circle", { r: 37 }),
       all.map((_, n) =>
-        h("path", { d: "M-3-39.5l7 4.5-7 4.5z", transform: `rotate(${72 * n + 36})` }),
+        h("path", { d: "M-4-43l10 6-10 6 2-6z", transform: `rotate(${72 * n + 36})` }),
       ),
     ),
     h("span.chain-word", {}, say("web.chain.word")),
@@ -78,11 +78,12 @@ export function menagerie() {
   return h(
     ".menagerie",
     {},
-    creatures().map((creature, n) =>
+    state.creatures.map((creature, n) =>
       h(
         `button.${creature}`,
         { type: "button", vars: { n }, onclick: () => play(creature, 0.03) },
-        h("span.cry", {}, say(`sound.${creature}`)),
+        h("span.cry.long", {}, say(`sound.${creature}`)),
+        h("span.cry.short", {}, say(`call.${creature}`)),
         portrait(creature),
         h("b", {}, say(`creature.${creature}`)),
       ),

@@ -4,7 +4,7 @@
 import { h } from "../dom.js";
 import { SOUND_KEYS } from "../keys.js";
 import * as moves from "../moves.js";
-import { creatures, secondsUntil, state } from "../state.js";
+import { secondsUntil, state } from "../state.js";
 import { say } from "../words.js";
 import { cardBack, cardFace, portrait, token } from "./cards.js";
 import { icon, paint } from "./icons.js";
@@ -53,7 +53,7 @@ function corner(frame, view, seat) {
       ".den",
       { role: "group", "aria-label": say("term.den") },
       seat.den.length
-        ? seat.den.map((trophy) => token(trophy.creature))
+        ? seat.den.map((trophy) => h("span", {}, token(trophy.creature)))
         : h("small", {}, say("web.table.empty_den")),
     ),
     objective &&
@@ -143,7 +143,7 @@ function sounds(frame, view, seat) {
   return h(
     ".sounds",
     { role: "group", "aria-label": say("web.table.sounds") },
-    creatures().map((sound, index) => {
+    state.creatures.map((sound, index) => {
       const hint = hints?.[sound];
       return h(
         `button.sound.${sound}`,

@@ -76,10 +76,13 @@ export function invitePanel(party) {
     ];
   }
   const stop = () => send("ask", { do: "invite", on: false });
+  const rows = (/** @type {boolean} */ admitted) =>
+    party.guests.filter((guest) => Boolean(guest.player) === admitted).map(guestRow);
   return [
+    h("ul.rows", { "aria-live": "polite" }, rows(false)),
     invitation(party),
     addressChoice(party),
-    h("ul.rows", { "aria-live": "polite" }, party.guests.map(guestRow)),
+    h("ul.rows", {}, rows(true)),
     party.guests.length === 0 && h("p.faint", {}, say("web.invite.nobody")),
     warning(say("web.invite.trust")),
     h(

@@ -8,6 +8,8 @@ import { cardBack, cardFace, portrait, token } from "./cards.js";
 import { solid } from "./icons.js";
 import { playerName } from "./widgets.js";
 
+/** @typedef {import("../state.js").Line} Line */
+
 const FEED_LINES = 5;
 const BATHERS = 4;
 
@@ -79,33 +81,48 @@ export function noticeScene(key, ...children) {
   return h(".scene.notice", { key }, h(".notice-box", {}, ...children));
 }
 
-/** The latest lines, newest first. @param {View} view @param {import("../state.js").Line[]} lines */
+/** @param {Met} met */
+function miniature(met) {
+  return h(
+    "span.miniature",
+    { "aria-hidden": true },
+    met.cards.map((card, side) => {
+      const loser = met.taker !== null && met.taker !== met.seats[side];
+      return h("span", { flags: { loser } }, token(card));
+    }),
+    met.outcome === "mate" && solid("heart"),
+  );
+}
+
+/** @param {View} view @param {Line} line */
+function isStaged(view, { met }) {
+  return met && (view.me === null || met.seats.includes(view.me));
+}
+
+/** The latest lines, newest first. @param {View} view @param {Line[]} lines */
 export function feed(view, lines = state.feed) {
-  /** @param {Met} met */
-  const miniature = (met) =>
+  /** @param {Line} line */
+  const item = (line) =>
     h(
-      "span.miniature",
-      { "aria-hidden": true },
-      met.cards.map((card, side) => {
-        const loser = met.taker !== null && met.taker !== met.seats[side];
-        return h("span", { flags: { loser } }, token(card));
-      }),
-      met.outcome === "mate" && solid("heart"),
+      "li",
+      { key: line.key, flags: { staged: isStaged(view, line) } },
+      line.met && miniature(line.met),
+      h("span", {}, line.text),
     );
   return h(
     "ol.feed",
     { "aria-label": say("web.table.feed") },
-    lines
-      .slice(-FEED_LINES)
-      .reverse()
-      .map(({ key, text, met }) =>
-        h(
-          "li",
-          { key, flags: { staged: met && (view.me === null || met.seats.includes(view.me)) } },
-          met && miniature(met),
-          h("span", {}, text),
-        ),
-      ),
+    lines.slice(-FEED_LINES).reverse().map(item),
+  );
+}
+
+/** All the feed that a phone has room for: the last line that is not on the stage anyway.
+ * @param {View} view */
+export function ticker(view) {
+  const line = state.feed.filter((it) => !isStaged(view, it)).at(-1);
+  return (
+    line &&
+    h("p.ticker", { key: line.key }, line.met && miniature(line.met), h("span", {}, line.text))
   );
 }
 

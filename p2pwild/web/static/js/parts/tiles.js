@@ -121,10 +121,11 @@ function tile(view, seat, key, hand) {
       "span.tile-record",
       {},
       h("span.plays", { flags: { held: hand } }, (hand ?? plays).map(token)),
-      !hand && [
-        h("span.long", {}, say("web.seat.honest", record)),
-        h("span.short", {}, icon("check"), `${record.honest}/${record.meets}`),
-      ],
+      !hand &&
+        record.meets > 0 && [
+          h("span.long", {}, say("web.seat.honest", record)),
+          h("span.short", {}, icon("check"), `${record.honest}/${record.meets}`),
+        ],
     ),
     flag && h(`span.ribbon.${flag}`, { key: flag }, say(`web.seat.${flag}`)),
   );

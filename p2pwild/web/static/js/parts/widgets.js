@@ -89,7 +89,7 @@ export function topBar(...children) {
           say(mute ? "web.sound.unmute" : "web.sound.mute"),
           () => changeSettings({ mute: !mute }),
         ),
-    state.welcome && iconButton("book", say("rules.title"), () => update({ dialog: "rules" })),
+    iconButton("book", say("rules.title"), () => update({ dialog: "rules" })),
     iconButton("menu", say("web.menu"), () => update({ dialog: "menu" })),
   );
 }

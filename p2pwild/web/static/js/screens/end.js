@@ -9,7 +9,7 @@ import { invitation } from "../parts/invite.js";
 import { receiptPanel, scorePanel, totalsPanel, verdict } from "../parts/scores.js";
 import { meetScene } from "../parts/stage.js";
 import * as w from "../parts/widgets.js";
-import { creatures, isOwner, state, toast } from "../state.js";
+import { isOwner, state, toast } from "../state.js";
 import { say } from "../words.js";
 
 const CONFETTI = 24;
@@ -18,6 +18,7 @@ const CONFETTI = 24;
 export function endScreen(frame, { view }, summary) {
   const { result, players } = summary;
   const projector = state.welcome?.role === "projector";
+  const totals = players.some((it) => it.tally.games > 1) && totalsPanel(players);
   return w.screen(
     "end",
     w.topBar(isOwner() && w.iconButton("back", say("web.leave"), leaveTable)),
@@ -29,7 +30,7 @@ export function endScreen(frame, { view }, summary) {
         h(
           ".parade",
           { "aria-hidden": true },
-          creatures().map((creature, n) =>
+          state.creatures.map((creature, n) =>
             h("span", { vars: { n } }, n === 2 && solid("crown"), portrait(creature)),
           ),
         ),
@@ -39,17 +40,13 @@ export function endScreen(frame, { view }, summary) {
     h(
       ".columns",
       {},
-      h(
-        ".stack",
-        {},
-        scorePanel(summary, frame.texts, view.me),
-        players.some((it) => it.tally.games > 1) && totalsPanel(players),
-      ),
+      h(".stack", {}, scorePanel(summary, frame.texts, view.me), !projector && totals),
+      projector && totals,
       h(
         ".stack",
         {},
         projector && frame.party && h("section.panel", {}, invitation(frame.party)),
-        betrayalPanel(summary),
+        !projector && betrayalPanel(summary),
         receiptPanel(summary, frame.texts),
       ),
     ),

@@ -50,12 +50,6 @@ export function lobbyScreen({ snapshot, texts, player }, lobby) {
             ),
           texts.notes.map((note) => w.warning(note)),
         ),
-        totalsPanel(lobby.peers.flatMap((peer) => peer.players)),
-      ),
-      h(
-        ".stack",
-        {},
-        optionsPanel(lobby.options),
         w.panel(
           "promises",
           [icon("shield"), say("web.lobby.promises")],
@@ -66,6 +60,12 @@ export function lobbyScreen({ snapshot, texts, player }, lobby) {
           ),
           !owner && w.warning(say("web.door.trust")),
         ),
+      ),
+      h(
+        ".stack",
+        {},
+        totalsPanel(lobby.peers.flatMap((peer) => peer.players)),
+        optionsPanel(lobby.options),
       ),
     ),
     footer(lobby),

@@ -22,13 +22,10 @@ export function projectorLobby({ party, snapshot: { lobby } }) {
         say("web.projector.join"),
         party ? [invitation(party), addressChoice(party)] : h("p", {}, say("web.projector.closed")),
       ),
-      lobby &&
-        h(
-          ".stack",
-          {},
-          w.panel("roster", [h("bdi", {}, lobby.table), seatCount(lobby)], roster(lobby, null)),
-          totalsPanel(lobby.peers.flatMap((peer) => peer.players)),
-        ),
+      lobby && [
+        w.panel("roster", [h("bdi", {}, lobby.table), seatCount(lobby)], roster(lobby, null)),
+        totalsPanel(lobby.peers.flatMap((peer) => peer.players)),
+      ],
     ),
   );
 }

@@ -7,7 +7,7 @@ import { cardBack, foodChain, portrait } from "../parts/cards.js";
 import { dock } from "../parts/dock.js";
 import { icon } from "../parts/icons.js";
 import { invitation } from "../parts/invite.js";
-import { callScene, feed, meetScene, noticeScene, wateringHole } from "../parts/stage.js";
+import { callScene, feed, meetScene, noticeScene, ticker, wateringHole } from "../parts/stage.js";
 import { tiles } from "../parts/tiles.js";
 import * as w from "../parts/widgets.js";
 import { cue } from "../sound.js";
@@ -26,6 +26,7 @@ export function tableScreen(frame, game) {
     w.topBar(
       coach && w.iconButton("back", say("web.lesson.quit"), quit),
       w.heading(h("bdi", {}, title(frame))),
+      !coach && ticker(view),
     ),
     tiles(view),
     h(

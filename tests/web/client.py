@@ -1,0 +1,117 @@
+"""A page's requests and websocket, without a browser and without its good manners."""
+
+import http.client
+import json
+import socket
+import time
+from urllib.parse import urlsplit
+
+from wsproto import ConnectionType, WSConnection, events
+
+from tools.lab import PATIENCE_S
+
+
+class Closed(Exception):
+    pass
+
+
+def fetch(origin, path, key="", body=None, **headers):
+    """Returns the response, with its body read into `.data`."""
+    connection = http.client.HTTPConnection(urlsplit(origin).netloc, timeout=PATIENCE_S)
+    headers = {k: v for k, v in {"Origin": origin, "x-key": key, **headers}.items() if v}
+    connection.request("GET" if body is None else "POST", path, body, headers)
+    response = connection.getresponse()
+    response.data = response.read()
+    connection.close()
+    return response
+
+
+def dial(origin):
+    return socket.create_connection(("127.0.0.1", urlsplit(origin).port), timeout=PATIENCE_S)
+
+
+def split_link(link):
+    """The origin and the code of an invitation."""
+    return tuple(link.split("/#code="))
+
+
+def knock(link, name="Gil", code=None):
+    origin, right = split_link(link)
+    body = json.dumps({"name": name, "code": right if code is None else code})
+    return json.loads(fetch(origin, "/knock", body=body).data)
+
+
+class Socket:
+    """Raises `Closed` if the handshake is refused. `heard` keeps every message that came."""
+
+    def __init__(self, origin, key, sent_origin="", host=None):
+        self.heard = []
+        self.raw = dial(origin)
+        self._wire = WSConnection(ConnectionType.CLIENT)
+        self._text = ""
+        self._id = 0
+        self._read_to = 0
+        headers = [] if sent_origin is None else [("origin", sent_origin or origin)]
+        host = host or urlsplit(origin).netloc
+        self.raw.sendall(
+            self._wire.send(events.Request(host, f"/socket?key={key}", extra_headers=headers))
+        )
+        self.frame = self.until(lambda message: message["type"] != "ping")
+
+    def send(self, text):
+        self.raw.sendall(self._wire.send(events.Message(text)))
+
+    def until(self, wanted):
+        deadline = time.monotonic() + PATIENCE_S
+        while time.monotonic() < deadline:
+            while self._read_to < len(self.heard):
+                message = self.heard[self._read_to]
+                self._read_to += 1
+                if message["type"] == "frame":
+                    self.frame = message
+                if wanted(message):
+                    return message
+            self._read()
+        raise TimeoutError
+
+    def say(self, **message):
+        """Returns the reason for which it was refused, or None."""
+        self._id += 1
+        self.send(json.dumps({"id": self._id, **message}))
+        # Messages are answered in order, and an empty one is always refused.
+        self.send(json.dumps({"id": self._id + 1}))
+        self.until(lambda it: it["type"] == "refusal" and it["id"] == self._id + 1)
+        self._id += 1
+        refusals = [it for it in self.heard if it.get("id") == self._id - 1]
+        return refusals[0]["reason"] if refusals else None
+
+    def view(self, wanted=lambda view: True):
+        """The first view from now on that is wanted."""
+        self.say(ask={"do": "lesson", "step": "quit"})  # anything that brings a new frame
+
+        def fits(message):
+            game = message["type"] == "frame" and message["snapshot"]["game"]
+            return game and wanted(game["view"])
+
+        return (self.frame if fits(self.frame) else self.until(fits))["snapshot"]["game"]["view"]
+
+    def _read(self):
+        try:
+            data = self.raw.recv(65536)
+        except ConnectionError:
+            data = b""
+        if not data:
+            raise Closed
+        self._wire.receive_data(data)
+        for event in self._wire.events():
+            if isinstance(event, events.RejectConnection):
+                raise Closed
+            if isinstance(event, events.TextMessage):
+                self._text += event.data
+                if event.message_finished:
+                    self.heard.append(json.loads(self._text))
+                    self._text = ""
+
+
+def owners_socket(laptop):
+    return Socket(laptop.site.origin, laptop.site.household.owner_key)

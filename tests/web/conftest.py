@@ -1,0 +1,72 @@
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tools.browsing import Laptop, launch, open_page, start_game
+
+expect.set_options(timeout=40_000)
+
+
+@pytest.fixture(autouse=True)
+def short_countdown(monkeypatch):
+    monkeypatch.setattr("p2pwild.peer.seats.COUNTDOWN_S", 0.1)
+
+
+@pytest.fixture
+def laptop(tmp_path):
+    """Starts peers in this process. Bots hardly ever move unless given a pace."""
+    with ExitStack() as stack:
+
+        def start(name, home=None, **config):
+            made = Laptop(tmp_path / (home or str(len(started))), name, **{"pace": 600, **config})
+            started.append(made)
+            return stack.enter_context(made)
+
+        started = []
+        yield start
+
+
+@pytest.fixture
+def duel(laptop):
+    """Two peers, with play begun."""
+
+    def start(names=("Ana", "Bo"), table="Den", **config):
+        ana = laptop(names[0], table=table, **config)
+        bo = laptop(names[1], table=table, connect=(ana.address,), **config)
+        start_game(ana, bo, seats=2)
+        ana.ready()
+        bo.ready()
+        return ana, bo
+
+    return start
+
+
+# Not for the whole session: while Playwright runs, its event loop is this thread's.
+@pytest.fixture(scope="module")
+def playwright():
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def chromium(playwright):
+    with launch(playwright) as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(chromium):
+    """Opens pages, and fails the test if one throws or breaks its content security policy."""
+    pages = []
+
+    def go(address, **device):
+        pages.append(open_page(chromium, address, **{"reduced_motion": "reduce", **device}))
+        return pages[-1]
+
+    yield go
+    faults = [str(error) for page in pages for error in page.page_errors()]
+    faults += [m.text for page in pages for m in page.console_messages() if "Policy" in m.text]
+    for page in pages:
+        page.context.close()
+    assert faults == []

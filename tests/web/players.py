@@ -1,0 +1,88 @@
+"""Playing as a person does: by looking at the page, and with clicks, taps and keys alone."""
+
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from tools.lab import wait_until
+
+READ_A_CALL_MS = 450  # a tile ignores taps for 400
+GAME_LIMIT_S = 240
+ADDRESS = re.compile(r"^http://127\.0\.0\.1:\d+/#key=[\w-]+$", re.MULTILINE)
+LOOPBACK = ("--no-mdns", "--interface", "127.0.0.1")
+
+_LOOK = """() => {
+  const find = (selector) => document.querySelector(selector);
+  const target =
+    find(".notice-box button") ??
+    find("button.tile.suitor") ??
+    find("button.tile.calling:not(:has(.courted))") ??
+    (find(".sound[aria-pressed=true]") ? null : find(".sound.snerlep:not(.closed)"));
+  const box = target?.getBoundingClientRect();
+  return {
+    over: find(".screen.end") !== null,
+    key: target && (target.getAttribute("aria-keyshortcuts") ?? "Enter"),
+    spot: box && [box.x + box.width / 2, box.y + box.height / 2],
+  };
+}"""
+
+
+@contextmanager
+def playing(home, *flags):
+    """`p2pwild play` as a process of its own. `.page` is the address that it printed."""
+    out = home.with_suffix(".out")
+    with out.open("wb") as file:
+        process = subprocess.Popen(
+            [sys.executable, "-m", "p2pwild", "play", *LOOPBACK, *flags],
+            env={"P2PWILD_HOME": str(home), "LANG": "C.UTF-8"},
+            stdout=file,
+            stderr=subprocess.STDOUT,
+        )
+    try:
+        process.output = lambda: out.read_text(encoding="utf-8")
+        process.page = wait_until(lambda: ADDRESS.search(process.output()), "the address")[0]
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def make_a_move(page, hands):
+    """Get ready, or accept a suitor, or court a caller, or call. False on the end screen."""
+    seen = page.evaluate(_LOOK)
+    if seen["key"] and hands == "keys":
+        page.keyboard.press(seen["key"])
+    elif seen["key"]:
+        (page.touchscreen.tap if hands == "touch" else page.mouse.click)(*seen["spot"])
+    return not seen["over"]
+
+
+def play_to_the_end(players):
+    """`players` maps each page to "keys", "mouse" or "touch"."""
+    deadline = time.monotonic() + GAME_LIMIT_S
+    while any([make_a_move(page, hands) for page, hands in players.items()]):  # noqa: C419
+        assert time.monotonic() < deadline, "the game did not end"
+        time.sleep(0.15)
+
+
+def tap_tile(page, name):
+    tile = page.get_by_role("button", name=re.compile(f"^{name}, calls"))
+    expect(tile).to_be_visible()
+    page.wait_for_timeout(READ_A_CALL_MS)
+    tile.click()
+
+
+def scores(page, panel=".result"):
+    """The rows of a table of scores, each as its name and then its numbers."""
+    expect(page.locator(f"{panel} tbody tr").first).to_be_visible()
+    return page.locator(f"{panel} tbody tr").evaluate_all(
+        "rows => rows.map(row => [...row.querySelectorAll('bdi, td')].map(it => it.textContent))"
+    )
+
+
+def result(page):
+    return scores(page), page.locator(".head-words b").all_inner_texts()

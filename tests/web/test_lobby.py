@@ -1,0 +1,138 @@
+"""Home, the lobby and past games, in a real browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+from p2pwild.peer.commands import AddBot, Connect, Leave, SetOptions
+from p2pwild.rules.charter import Objective, Options
+from tests.web.players import result
+from tools.browsing import knock, play_out, start_game
+from tools.lab import wait_until
+
+pytestmark = pytest.mark.browser
+
+DECK = """
+[[objective]]
+name = "Coração"
+text = "Acople uma vez."
+points = 7
+at_least = { mates = 1 }
+"""
+
+
+def upload(page, name, data):
+    file = {"name": name, "mimeType": "text/plain", "buffer": data}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def test_markup_in_any_name_stays_text(laptop, visit):
+    name, table, guest = "<img src=x onerror=a()>", "</h1><script>a()</script>{name}", "<i>$&</i>"
+    deck = (Objective("<u>x</u>", "<a href=x>y</a>", 1),)
+    ana = laptop("Ana")
+    bo = laptop(name, table=table, connect=(ana.address,))
+    page = visit(ana.site.address)
+
+    def is_text(selector, *texts):
+        for text in texts:
+            expect(page.locator(selector).first).to_contain_text(text)
+        assert page.locator("main :is(img[src=x], script, u, a[href=x], bdi *)").count() == 0
+
+    is_text(".friends li", name, table)
+    page.locator(".friends li button").click()
+    knock(visit(ana.invite()), guest)
+    is_text(".knock", guest)
+    gil = ana.admit()
+    bo.command(SetOptions(Options(deck=deck)))
+    is_text(".lobby", name, table, guest, "<u>x</u>")
+    start_game(ana, bo, seats=3)
+    for it, player in ((ana, "owner"), (ana, gil), (bo, "owner")):
+        it.ready(player)
+    is_text(".table", name, table, "<a href=x>y</a>")
+    play_out(ana, bo)
+    is_text(".result", name, guest, "<u>x</u>")
+
+
+def test_the_language_follows_the_browser_until_one_is_chosen(laptop, visit):
+    ana = laptop("Ana")
+    page = visit(ana.site.address, locale="pt-BR")
+    page.get_by_role("button", name="Aprenda em 90 segundos").click()
+    expect(page.locator(".coach")).to_contain_text("Ache um par")
+    expect(page.locator("html")).to_have_attribute("lang", "pt-BR")
+    page.get_by_role("button", name="Menu").click()
+    page.get_by_label("Idioma").select_option("en")
+    expect(page.locator(".coach")).to_contain_text("Find a mate")
+    expect(page.locator(".held-card").last).to_have_attribute("aria-label", "Megalotaur")
+    assert ana.snapshot().language == "en"
+
+
+def test_house_rules_and_ones_own_objectives_reach_the_other_peer(laptop, visit):
+    ana = laptop("Ana", table="Den")
+    bo = laptop("Bo", table="Den", connect=(ana.address,))
+    page = visit(ana.site.address)
+    expect(page.locator(".options")).to_contain_text("rests on honest programs")
+    upload(page, "mine.toml", DECK.replace("mates", "hugs").encode())
+    expect(page.locator(".options [role=alert]")).to_contain_text("Coração")
+    upload(page, "mine.toml", DECK.replace("\n", "\r\n").encode("utf-16"))
+    expect(page.locator(".deck")).to_contain_text("Coração +7")
+    page.get_by_role("switch", name="Relaxed pace").click()
+    wait_until(lambda: bo.snapshot().lobby.options.relaxed, "the relaxed pace")
+    page.get_by_label("Discards").select_option("5")
+    wait_until(lambda: bo.snapshot().lobby.options.discard_pace_s == 5, "the discard pace")
+    card = Objective("Coração", "Acople uma vez.", 7, {"mates": 1})
+    assert bo.snapshot().lobby.options == Options(deck=(card,), relaxed=True, discard_pace_s=5)
+    page.get_by_role("button", name="Leave off: Bo").click()
+    expect(page.locator(".machine.aside")).to_contain_text("Left off")
+
+
+def test_more_than_eight_can_split_off_to_a_spare_table(laptop, visit):
+    ana, bo = laptop("Ana", table="Den"), laptop("Bo", table="Den")
+    for _ in range(4):
+        ana.command(AddBot())
+        bo.command(AddBot())
+    bo.command(Connect(ana.address))
+    page = visit(ana.site.address)
+    page.get_by_role("button", name="Move to Den 2").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Den 2")
+    expect(page.locator(".chip")).to_have_count(5)
+
+
+def test_a_known_name_with_a_new_key_is_pointed_out(duel, laptop, visit):
+    ana, bo = duel()
+    play_out(ana, bo)
+    page = visit(ana.site.address)
+    page.get_by_role("button", name="Lobby").click()
+    expect(page.locator(".roster")).to_contain_text("Played before")
+    expect(page.locator(".machine .warning")).to_have_count(0)
+    laptop("bo", table="Den", connect=(ana.address,))
+    expect(page.locator(".machine .warning")).to_contain_text("but on another key")
+    assert len(set(page.locator(".chip bdi").all_inner_texts())) == 3
+
+
+def test_a_downloaded_record_is_verified_and_stepped_through_with_bluffs_shown(duel, visit):
+    ana, bo = duel()
+    play_out(ana, bo)
+    history = ana.view().history
+    page = visit(ana.site.address)
+    ending = result(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the record").click()
+    record = download.value.path().read_bytes()
+    ana.command(Leave())
+    page.get_by_role("button", name="Past games").click()
+    expect(page.locator(".shelf li")).to_have_count(1)
+
+    lines = record.splitlines(keepends=True)
+    for data, complaint in (
+        (record.replace(b'"Bo"', b'"Al"'), "does not verify"),
+        (b"".join(lines[: len(lines) // 2]), "is incomplete"),
+        (b"\x89PNG\r\n", "does not verify"),
+    ):
+        upload(page, "game.jsonl", data)
+        expect(page.locator(".shelf [role=alert]")).to_contain_text(complaint)
+    upload(page, "game.jsonl", record)
+    for met in history:
+        page.get_by_role("button", name="Next meet").click()
+        expect(page.locator(".meet .card-name")).to_have_text([it.title() for it in met.cards])
+        expect(page.locator(".meet .bluff")).to_have_count(2 - met.cards.count(met.call))
+    page.get_by_role("button", name="Scores").click()
+    assert result(page) == ending

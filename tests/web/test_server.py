@@ -1,0 +1,54 @@
+"""`p2pwild play`, as a process."""
+
+import signal
+import webbrowser
+
+import pytest
+import trio
+from playwright.sync_api import expect
+
+from p2pwild.peer.config import Config
+from p2pwild.peer.live import open_peer
+from p2pwild.web.server import serve
+from tests.web.players import ADDRESS, playing
+
+
+@pytest.mark.browser
+def test_one_ctrl_c_exits_cleanly_with_a_tab_open_in_a_game(tmp_path, visit):
+    with playing(tmp_path / "ana") as process:  # with no desktop
+        page = visit(process.page)
+        page.get_by_role("button", name="Easy").click()
+        expect(page.locator(".held-card")).to_have_count(2)
+        assert "--terminal" in process.output()
+        process.send_signal(signal.SIGINT)
+        process.wait(15)
+        assert "Traceback" not in process.output()
+        expect(page.get_by_role("alert")).to_contain_text("Lost touch")
+
+
+@pytest.mark.browser
+def test_the_key_leaves_the_address_bar_and_a_page_without_it_is_told_why(laptop, visit):
+    site = laptop("Ana").site
+    page = visit(site.address)
+    expect(page.get_by_label("Your name")).to_have_value("Ana")
+    assert page.url == f"{site.origin}/"
+    expect(visit(site.origin).get_by_role("heading")).to_have_text("This page needs its key")
+
+
+def test_the_browser_is_not_given_the_lasting_key(monkeypatch, capsys, home):
+    opened = []
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.setattr(webbrowser, "open", lambda link: not opened.append(link))
+
+    async def run():
+        config = Config(interface="127.0.0.1", mdns=False, home=home)
+        async with open_peer(config) as peer, trio.open_nursery() as nursery:
+            nursery.start_soon(lambda: serve(peer, open_browser=True))
+            while not opened:  # noqa: ASYNC110
+                await trio.sleep(0.01)
+            nursery.cancel_scope.cancel()
+
+    trio.run(run)
+    printed = ADDRESS.search(capsys.readouterr().out)[0]
+    assert ADDRESS.match(opened[0])
+    assert opened[0] != printed

@@ -1,0 +1,203 @@
+"""Real peers and a real Chromium, for the browser tests and the screenshots.
+
+A `Laptop` is a peer and its web site, on loopback and in a thread of this process.
+"""
+
+import queue
+import shutil
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import trio
+from playwright.sync_api import Browser, Page, Playwright
+
+from p2pwild.peer.commands import Command, SetReady
+from p2pwild.peer.config import Config
+from p2pwild.peer.live import open_peer
+from p2pwild.peer.snapshot import OWNER, Snapshot
+from p2pwild.rules.intents import Call, Intent, Offer, Ready, Refused
+from p2pwild.rules.view import Card, View
+from p2pwild.web.site import Site, open_site
+from tools.lab import PATIENCE_S, wait_until
+
+LAPTOP = {"viewport": {"width": 1280, "height": 720}}
+PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+OFFLINE_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+T = TypeVar("T")
+
+
+def launch(playwright: Playwright, *flags: str, program: Path | None = None) -> Browser:
+    """The system's Chromium, or `program` in its place."""
+    found = program or shutil.which("chromium")
+    if found is None:
+        raise SystemExit("chromium is not on the PATH")
+    return playwright.chromium.launch(executable_path=found, args=[*OFFLINE_FLAGS, *flags])
+
+
+def open_page(browser: Browser, address: str, **device: Any) -> Page:
+    """A page in a browser profile of its own."""
+    options: dict[str, Any] = {**LAPTOP, "locale": "en-US", **device}
+    page = browser.new_context(**options).new_page()
+    page.set_default_timeout(1000 * PATIENCE_S)
+    page.goto(address)
+    return page
+
+
+class Laptop:
+    site: Site
+
+    def __init__(self, home: Path, name: str, **config: Any) -> None:
+        self._config = Config(name=name, home=home, interface="127.0.0.1", mdns=False, **config)
+        self._outcomes: queue.Queue[BaseException | None] = queue.Queue()
+        self._stop = trio.Event()
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._run, daemon=True).start()
+        self._check()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._outcomes.empty():
+            self._token.run_sync_soon(self._stop.set)
+        self._check()
+
+    def _check(self) -> None:
+        if error := self._outcomes.get(timeout=PATIENCE_S):
+            raise error
+
+    def _run(self) -> None:
+        async def serve() -> None:
+            self._token = trio.lowlevel.current_trio_token()
+            async with open_peer(self._config) as peer, open_site(peer) as self.site:
+                self._outcomes.put(None)
+                await self._stop.wait()
+
+        try:
+            trio.run(serve)
+        except BaseException as error:
+            self._outcomes.put(error)
+        else:
+            self._outcomes.put(None)
+
+    def do(self, act: Callable[[Site], T]) -> T:
+        """Call `act` on the peer's own thread."""
+        return trio.from_thread.run_sync(act, self.site, trio_token=self._token)
+
+    @property
+    def address(self) -> str:
+        """For another peer to connect to."""
+        return self.snapshot().addresses[0]
+
+    def snapshot(self, player: str | None = OWNER) -> Snapshot:
+        return self.do(lambda site: site.peer.snapshot(player))
+
+    def view(self, player: str = OWNER) -> View:
+        return wait_until(lambda: self.snapshot(player).game, "a game").view
+
+    def hand(self, player: str = OWNER) -> tuple[Card, ...]:
+        return self.view(player).hand
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """The peer hears and answers nothing meanwhile, as if its lid were shut."""
+        stopped, thawed = threading.Event(), threading.Event()
+        self._token.run_sync_soon(stopped.set)
+        self._token.run_sync_soon(thawed.wait, PATIENCE_S)
+        stopped.wait(PATIENCE_S)
+        try:
+            yield
+        finally:
+            thawed.set()
+
+    def command(self, command: Command) -> None:
+        self.do(lambda site: site.peer.command(command))
+
+    def play(self, intent: Intent, player: str = OWNER) -> None:
+        """Make a move as soon as the table allows it."""
+
+        def accepted(site: Site) -> bool:
+            try:
+                site.peer.play(intent, player)
+            except Refused:
+                return False
+            return True
+
+        wait_until(lambda: self.do(accepted), f"{intent} to be accepted")
+
+    def ready(self, player: str = OWNER) -> None:
+        self.play(Ready(), player)
+
+    def invite(self) -> str:
+        """Switch guests on. Returns the link in the QR code."""
+        self.do(lambda site: site.invite(True))
+        party = wait_until(lambda: self.do(lambda s: s.party.view(with_guests=False)), "a party")
+        return party.invitations[0].link
+
+    def admit(self) -> str:
+        """Let in whoever knocks next. Returns their player id."""
+
+        def let_in(site: Site) -> str | None:
+            party = site.party.view(with_guests=True)
+            for guest in party.guests if party else ():
+                if guest.player is None:
+                    site.party.admit(guest.number)
+                    return site.peer.players[-1].id
+            return None
+
+        return wait_until(lambda: self.do(let_in), "a knock")
+
+
+def start_game(*laptops: Laptop, seats: int) -> None:
+    """Once all see the same roster of so many seats, they agree to it."""
+
+    def one_roster() -> bool:
+        lobbies = [laptop.snapshot().lobby for laptop in laptops]
+        sizes = {it and sum(len(peer.players) for peer in it.peers) for it in lobbies}
+        return sizes == {seats} and len({it and it.terms for it in lobbies}) == 1
+
+    wait_until(one_roster, f"one roster of {seats}")
+    for laptop in laptops:
+        laptop.command(SetReady())
+
+
+def meet(a: Laptop, b: Laptop, players: tuple[str, str] = (OWNER, OWNER)) -> None:
+    """Two players meet, past their screens. If their hands allow it, one hunts the other."""
+    first, second = players
+    before = a.view(first).mine.meets
+    before_b = b.view(second).mine.meets
+    hands = [wait_until(partial(it.hand, who), "cards") for it, who in ((a, first), (b, second))]
+    mine, theirs = max(product(*hands), key=lambda it: it[0].creature.prey is it[1].creature)
+    a.play(Call(mine.id, theirs.creature), first)
+    b.play(Call(theirs.id, theirs.creature), second)
+    a.play(Offer(b.view(second).mine.number), first)
+    b.play(Offer(a.view(first).mine.number), second)
+    wait_until(
+        lambda: a.view(first).mine.meets > before and b.view(second).mine.meets > before_b,
+        "the flip",
+    )
+
+
+def play_out(a: Laptop, b: Laptop, players: tuple[str, str] = (OWNER, OWNER)) -> None:
+    """Meet until Sunset."""
+    while a.view().ending is None:
+        meet(a, b, players)
+    wait_until(lambda: a.view().phase == b.view().phase == "over", "the audit")
+
+
+def knock(page: Page, name: str) -> None:
+    """Fill in the guests' door."""
+    page.locator("input[name=name]").fill(name)
+    page.locator("input[name=name]").press("Enter")

@@ -1,0 +1,207 @@
+"""Walk two real peers through every screen of the browser table, and photograph each.
+
+    python -m tools.screenshots FOLDER [--language pt-BR] [--readme protocol/table.png]
+
+The accessibility test takes the same tour.
+"""
+
+import argparse
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from p2pwild.peer import commands as cmd
+from p2pwild.rules.cards import Creature
+from p2pwild.rules.charter import Options
+from p2pwild.rules.deck import built_in_deck
+from p2pwild.rules.intents import Call, Offer
+from tools.browsing import PHONE, Laptop, knock, launch, meet, open_page, play_out, start_game
+
+TABLE = "Friday night"
+GUESTS = ("Maria Eduarda", "Eve", "Fin", "Gus")
+SLOW_BOT_S = 600.0  # so that the bots sit still for the camera
+SETTLE_MS = 1400  # a meet's animation
+SIZES = {
+    "laptop": {},
+    "phone": PHONE,
+    "tall": {**PHONE, "viewport": {"width": 390, "height": 780}},
+    "sideways": {**PHONE, "viewport": {"width": 740, "height": 360}},
+    "projector": {"viewport": {"width": 1920, "height": 1080}},
+}
+
+Stop = tuple[str, dict[str, Page]]  # a screen's name, and the pages that show it, by size
+
+
+class Tour:
+    def __init__(
+        self, browser: Browser, home: Path, sizes: list[str], language: str, still: bool
+    ) -> None:
+        self._browser = browser
+        self._home = home
+        self._sizes = sizes
+        self._device = {"locale": language, "reduced_motion": "reduce" if still else None}
+
+    def __iter__(self) -> Iterator[Stop]:
+        with ExitStack() as self._stack:
+            self.ana = self._laptop("Ana", 5, pace=SLOW_BOT_S)
+            self.bo = self._laptop("Bo", 1, table=TABLE)
+            self._pages = {size: self._open(self.ana.site.address, size) for size in self._sizes}
+            yield from self._alone()
+            yield from self._two_seats()
+            yield from self._eight_seats()
+            yield from self._afterwards()
+
+    def _laptop(self, name: str, colour: int, **config: object) -> Laptop:
+        laptop = self._stack.enter_context(Laptop(self._home / name, name, **config))
+        laptop.command(cmd.SetProfile(colour=colour))
+        return laptop
+
+    def _open(self, address: str, size: str) -> Page:
+        page = open_page(self._browser, address, **SIZES[size], **self._device)
+        self._stack.callback(page.context.close)
+        return page
+
+    def _stop(self, name: str, selector: str, pages: dict[str, Page] | None = None) -> Stop:
+        for page in (pages or self._pages).values():
+            page.locator(selector).first.wait_for(state="attached")
+        return name, pages or self._pages
+
+    def _click(self, selector: str, everywhere: bool = True) -> None:
+        for page in list(self._pages.values())[: None if everywhere else 1]:
+            page.locator(selector).last.click()
+
+    def _dialog(self, name: str, opener: str) -> Iterator[Stop]:
+        self._click(opener)
+        yield self._stop(name, "dialog[open]")
+        self._click("dialog header button")
+
+    def _alone(self) -> Iterator[Stop]:
+        yield self._stop("locked", ".locked", {"phone": self._open(self.ana.site.origin, "phone")})
+        self.bo.command(cmd.Connect(self.ana.address))
+        yield self._stop("home", ".friends li")
+        yield from self._dialog("rules", ".bar > button:nth-last-child(2)")
+        self._click(".practice > button", everywhere=False)
+        yield self._stop("lesson", ".coach")
+        self._click(".sound.coached", everywhere=False)
+        yield self._stop("lesson-offer", ".tile.suitor")
+        page = next(iter(self._pages.values()))
+        page.wait_for_timeout(450)  # a tile ignores a tap while its call is new
+        self._click(".tile.suitor", everywhere=False)
+        yield self._stop("lesson-mate", "[data-outcome=mate]")
+        self._click(".bar-start button", everywhere=False)
+
+    def _start(self, players: int, *guests: str) -> None:
+        start_game(self.bo, self.ana, seats=players)
+        for guest in guests:
+            self.ana.ready(guest)
+        self.bo.ready()
+
+    def _two_seats(self) -> Iterator[Stop]:
+        ana, bo = self.ana, self.bo
+        ana.command(cmd.Join(TABLE))
+        yield self._stop("lobby-2", ".machine + .machine")
+        self._start(2)
+        yield self._stop("reading-2", ".notice-box button")
+        ana.ready()
+        yield self._stop("countdown-2", ".table:not(:has(.notice-box button))")
+        bo.play(Call(bo.hand()[0].id, Creature.WIFFALOON))
+        ana.play(Offer(bo.view().mine.number, ana.hand()[0].id))
+        yield self._stop("calling-2", ".scene.call")
+        meet(ana, bo)
+        yield self._stop("meet-2", "[data-outcome]")
+        with bo.frozen():
+            yield self._stop("paused-2", ".halt")
+        yield from self._dialog("menu", ".bar > button:last-child")
+        play_out(ana, bo)
+        yield self._stop("end-2", ".end")
+        for laptop in (ana, bo):
+            laptop.command(cmd.BackToLobby())
+
+    def _eight_seats(self) -> Iterator[Stop]:
+        ana, bo = self.ana, self.bo
+        link = ana.invite()
+        phones = [self._open(link, "phone") for _ in GUESTS]
+        guest = {"phone": phones[0]}
+        yield self._stop("guest-door", ".door", guest)
+        guests = []
+        for phone, name in zip(phones, GUESTS, strict=True):
+            knock(phone, name)
+            if phone is phones[-1]:
+                yield self._stop("guest-waiting", ".waiting", {"phone": phone})
+                yield from self._dialog("invite", ".bar .knock")
+            guests.append(ana.admit())
+        ana.command(cmd.AddBot())
+        ana.command(cmd.AddBot())
+        ana.command(cmd.SetOptions(Options(mating_bonus=True, deck=built_in_deck())))
+        yield self._stop("lobby-8", ".deck")
+        yield self._stop("guest-lobby", ".deck", guest)
+        watch = f"{ana.site.origin}/#watch={ana.site.household.projector_key}"
+        projector = {"projector": self._open(watch, "projector")}
+        yield self._stop("projector-lobby", ".qr", projector)
+        self._start(8, *guests)
+        yield self._stop("reading-8", ".notice-box button")
+        ana.ready()
+        for _ in range(2):
+            meet(ana, ana, (guests[0], guests[1]))
+            meet(ana, ana, (guests[2], guests[3]))
+            meet(ana, bo)
+        for who, sound in zip(guests, (Creature.SKEEVIL, Creature.MEGALOTAUR), strict=False):
+            ana.play(Call(ana.hand(who)[0].id, sound), who)
+        bo.play(Call(bo.hand()[0].id, Creature.WIFFALOON))
+        yield self._stop("meet-8", ".bubble.wiffaloon")
+        ana.play(Call(ana.hand()[0].id, Creature.WIFFALOON))
+        bo.play(Offer(ana.view().mine.number))
+        phones[-1].close()
+        yield self._stop("suitor-8", ".table:has(.suitor):has(.absent):has(.scene.call)")
+        yield self._stop("projector-table", ".tile", projector)
+        play_out(ana, bo)
+        yield self._stop("end-8", ".end")
+        yield self._stop("guest-end", ".end", guest)
+        yield self._stop("projector-end", ".end", projector)
+
+    def _afterwards(self) -> Iterator[Stop]:
+        self.ana.command(cmd.Leave())
+        self._click(".home .bar-start button")
+        yield self._stop("past-games", ".shelf li")
+        self._click(".shelf li:first-child button")
+        self._click(".replay footer .gold")
+        yield self._stop("past-meet", "[data-outcome]")
+        for page in self._pages.values():
+            page.locator("input[type=range]").press("End")
+        yield self._stop("past-result", ".outcome")
+
+
+def _photograph(page: Page, path: Path) -> bytes:
+    """A screen that scrolls is shown whole, in a window as tall as it is."""
+    size = page.viewport_size
+    if size is None or page.locator("dialog, .middle, .projector").count():
+        return page.screenshot(path=path)
+    page.set_viewport_size({**size, "height": page.evaluate("document.body.scrollHeight")})
+    picture = page.screenshot(path=path)
+    page.set_viewport_size(size)
+    return picture
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m tools.screenshots")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--language", default="en")
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=["laptop", "phone"])
+    parser.add_argument("--readme", type=Path, metavar="FILE", help="also save the README's there")
+    args = parser.parse_args()
+    args.folder.mkdir(parents=True, exist_ok=True)
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as home:
+        for name, pages in Tour(launch(playwright), Path(home), args.sizes, args.language, False):
+            next(iter(pages.values())).wait_for_timeout(SETTLE_MS)
+            for size, page in pages.items():
+                picture = _photograph(page, args.folder / f"{name}-{size}.png")
+                if args.readme and (name, size) == ("meet-8", "laptop"):
+                    args.readme.write_bytes(picture)
+            print(name, flush=True)
+
+
+if __name__ == "__main__":
+    main()

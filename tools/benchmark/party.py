@@ -5,6 +5,7 @@ import sys
 import time
 from itertools import count
 
+from p2pwild.rules.cards import PACK_SIZE
 from tools.benchmark.crowd import Probe, last_stamp, spread_ms
 from tools.lab import Lab
 
@@ -30,8 +31,7 @@ class Party:
         self.gather()
         *others, last = self.probes
         for probe in self.probes:
-            while probe.ask("links") < len(others):
-                time.sleep(LOBBY_PAUSE_S)
+            probe.wait("linked", len(others))
         for probe in others:
             probe.ask("agree")
         time.sleep(LOBBY_PAUSE_S)
@@ -98,10 +98,12 @@ class Party:
         """Lengthen the log, with calls that lead nowhere."""
         for _ in range(rounds):
             for probe in self.probes:
-                probe.ask("call", "chatter")
+                probe.wait("chatter")
 
     def finish(self) -> str:
-        """Bring on Sunset. Returns the path of the record."""
-        while not self.probes[0].ask("discard"):
-            time.sleep(self._pause_s)
+        """Bring on Dusk, by discarding all but one seat's cards. Returns the record's path."""
+        for _ in range(PACK_SIZE):
+            for probe in self.probes[1:]:
+                probe.wait("discard")
+        last_stamp(self.probes, "over")
         return str(self.probes[0].wait("record"))

@@ -96,14 +96,17 @@ class Probe:
         return view.phase == "playing" and view.now >= view.may_call_at and bool(view.hand)
 
     def discard(self) -> bool:
-        """Returns whether the game has ended."""
-        view = self.view
-        if view.phase == "playing" and view.hand:
-            try:
-                self.peer.play(Discard(view.hand[0].id))
-            except Refused:
-                return False
-        return view.phase == "over"
+        hand = self.view.hand
+        if hand:
+            self.peer.play(Discard(hand[0].id))
+        return bool(hand)
+
+    def chatter(self) -> bool:
+        try:
+            self.call("chatter")
+        except Refused:  # too many moves are waiting
+            return False
+        return True
 
     def record(self) -> str | None:
         game = self.peer.snapshot().game
@@ -130,7 +133,8 @@ async def main(strategy: str | None = None) -> None:
             accept=probe.accept,
             discard=probe.discard,
             record=probe.record,
-            links=lambda: len(peer.mesh.report().links),
+            linked=lambda count: len(peer.mesh.report().links) >= count,
+            chatter=probe.chatter,
         )
         nursery.cancel_scope.cancel()
 

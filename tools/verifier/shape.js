@@ -1,0 +1,133 @@
+// Checks values against protocol/schema.json, and reads the JSON of record lines and bodies.
+
+/** @import { Body, RecordLine } from "./types.js" */
+
+import { readFileSync } from "node:fs";
+import { bytes, canonical } from "./encoding.js";
+
+/**
+ * The keywords that the schema uses.
+ * @typedef {{$ref?: string, anyOf?: Shape[], enum?: unknown[], type?: string, minimum?: number,
+ *   maximum?: number, exclusiveMaximum?: number, minLength?: number, maxLength?: number,
+ *   pattern?: string, contentEncoding?: string, minItems?: number, maxItems?: number,
+ *   items?: Shape | false, prefixItems?: Shape[], properties?: Record<string, Shape>,
+ *   additionalProperties?: Shape | false, maxProperties?: number}} Shape
+ */
+
+/** @type {{roots: Record<string, Shape>, $defs: Record<string, Shape>}} */
+const SCHEMA = JSON.parse(
+  readFileSync(new URL("../../protocol/schema.json", import.meta.url), "utf8"),
+);
+
+/** The schema gives only an encoding's length, which three sizes of value share. */
+const DECODED_SIZE = new Map([
+  [24, 16],
+  [44, 32],
+  [88, 64],
+]);
+
+/** @param {number} number */
+const within = (number, least = -Infinity, most = Infinity) => least <= number && number <= most;
+
+/**
+ * @param {string} text
+ * @param {Shape} shape
+ */
+function stringFits(text, shape) {
+  if (shape.contentEncoding) {
+    const data = bytes(text);
+    const sized = !shape.maxLength || data.length === DECODED_SIZE.get(shape.maxLength);
+    return sized && data.toString("base64") === text;
+  }
+  return (
+    !/\p{Surrogate}/u.test(text) &&
+    within([...text].length, shape.minLength, shape.maxLength) &&
+    new RegExp(shape.pattern ?? "").test(text)
+  );
+}
+
+/**
+ * @param {object} value
+ * @param {Shape} shape
+ */
+function objectFits(value, { properties, additionalProperties, maxProperties }) {
+  const fields = Object.entries(value);
+  if (!properties) {
+    return (
+      within(fields.length, 0, maxProperties) &&
+      fields.every(([, item]) => fits(item, additionalProperties))
+    );
+  }
+  return (
+    fields.length === Object.keys(properties).length &&
+    fields.every(([key, item]) => Object.hasOwn(properties, key) && fits(item, properties[key]))
+  );
+}
+
+/**
+ * @param {unknown} value
+ * @param {Shape | false | undefined} shape
+ * @returns {boolean}
+ */
+function fits(value, shape) {
+  if (!shape) return false;
+  if (shape.$ref) return fits(value, SCHEMA.$defs[shape.$ref.slice("#/$defs/".length)]);
+  if (shape.anyOf) return shape.anyOf.some((option) => fits(value, option));
+  if (shape.enum) return shape.enum.includes(value);
+  if (value === null) return shape.type === "null";
+  if (Array.isArray(value)) {
+    return (
+      shape.type === "array" &&
+      within(value.length, shape.minItems, shape.maxItems) &&
+      value.every((item, index) => fits(item, shape.prefixItems?.[index] ?? shape.items))
+    );
+  }
+  if (typeof value === "number") {
+    return (
+      shape.type === "integer" &&
+      Number.isInteger(value) &&
+      within(value, shape.minimum, shape.maximum) &&
+      value < (shape.exclusiveMaximum ?? Infinity)
+    );
+  }
+  if (typeof value === "string") return shape.type === "string" && stringFits(value, shape);
+  if (typeof value === "object") return shape.type === "object" && objectFits(value, shape);
+  return shape.type === "boolean";
+}
+
+/**
+ * @param {string} text
+ * @returns {any} Undefined if the text is not JSON.
+ */
+export function parse(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** @param {string} json */
+const withoutStrings = (json) => json.replace(/\\./g, "").replace(/"[^"]*"/g, "");
+
+/**
+ * @param {string} text
+ * @param {unknown} value What the text parsed to.
+ * @returns {value is RecordLine}
+ */
+export function isRecordLine(text, value) {
+  if (!fits(value, SCHEMA.roots.RecordLine)) return false;
+  // JSON.parse hides fractions, exponents and repeated keys. A repeated key leaves a spare colon.
+  const bare = withoutStrings(text);
+  const keys = withoutStrings(canonical(value)).split(":").length;
+  return !/\d[.eE]/.test(bare) && bare.split(":").length === keys;
+}
+
+/**
+ * @param {string} text
+ * @returns {Body | null} Null if it is unreadable.
+ */
+export function readBody(text) {
+  const body = parse(text);
+  return fits(body, SCHEMA.roots.Body) && canonical(body) === text ? body : null;
+}

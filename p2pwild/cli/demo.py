@@ -99,7 +99,7 @@ async def _play(configs: list[Config], narrator: Narrator, trace: Path | None, c
 
 async def _stop_if_called_off(peer: Peer, scope: trio.CancelScope) -> None:
     """Real bots would wait for somebody to take the cheat's place."""
-    while not (peer.node.last and peer.node.last.table.void):
+    while not (peer.node.last and peer.node.last.table.void and peer.node.last.table.expelled):
         await peer.changed(peer.version)
     scope.cancel()
 

@@ -28,7 +28,7 @@ from p2pwild.rules.text import folded
 
 SIGNATURES_WAIT_S = 3.0
 SIGN_AGAIN_AFTER_S = 0.25
-MAX_VERSION_STEP = 1_000_000  # so that nobody can jump to the last version and freeze the options
+MAX_VERSION_STEP = 1_000_000  # a second, so that nobody can jump to the last version for good
 
 
 class Lobby:
@@ -61,6 +61,7 @@ class Lobby:
         self._seats: tuple[object, float] = (None, 0.0)  # and since when they have stood
         self._signed: tuple[Charter, float] | None = None  # and until when it binds this peer
         self._sign_at = -math.inf
+        self._ceiling = MAX_VERSION_STEP
         self._last_game: bytes | None = None
 
     @property
@@ -101,8 +102,9 @@ class Lobby:
         self.update(setting=Setting(self.me.setting.version + 1, True, options))
 
     def leave_off(self, key: bytes, off: bool) -> None:
+        """A peer that leaves itself off sits out, and only watches."""
         keys = [other for other in self.me.left_off if other != key]
-        if off and key != self.me.key:
+        if off:
             keys.append(key)
         self.update(left_off=tuple(keys[-MAX_KEYS_LISTED:]))
 
@@ -193,7 +195,7 @@ class Lobby:
         mine = self.me.setting
         best = max((p.setting for p in self.roster.seated), key=rank, default=mine)
         if rank(best) > rank(mine):
-            mine = replace(best, version=min(best.version, mine.version + MAX_VERSION_STEP))
+            mine = replace(best, version=min(best.version, max(mine.version, self._ceiling)))
         granted = self.consent.granted(mine.options)
         # A person's own choice, or a friend's, outranks a flag. A bot has only its flags.
         insists = not mine.by_hand or self.me.players[0].kind == "bot"
@@ -257,6 +259,7 @@ class Lobby:
         self._announced = last
         self.outbox += [(key, last) for key in sorted(self.links)]
         if due:
+            self._ceiling = self.me.setting.version + MAX_VERSION_STEP
             self._announce_at = now + ANNOUNCE_EVERY_S
             self._relay(self.directory.first_hand(), self.links)
 

@@ -14,7 +14,7 @@ FORGET_AFTER_S = 4.0
 MAX_KEYS_LISTED = 64
 MAX_ADDRESSES = 16
 MAX_RELAYED_PEERS = 32
-MAX_OPTIONS_BYTES = 40 * 1024
+MAX_DECK_BYTES = 40 * 1024
 
 _Keys = Annotated[tuple[Bytes32, ...], Meta(max_length=MAX_KEYS_LISTED)]
 _Counter = Annotated[int, Meta(ge=0, lt=2**53)]
@@ -33,7 +33,7 @@ class Setting(_Message, frozen=True):
     options: Options
 
     def __post_init__(self) -> None:
-        if self.options.deck and len(encode(self.options)) > MAX_OPTIONS_BYTES:
+        if self.options.deck and len(encode(self.options.deck)) > MAX_DECK_BYTES:
             raise ValueError("the deck is too big")
 
 

@@ -1,5 +1,6 @@
 """From the presences at a table to a roster. Peers that see the same presences get the same one."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -47,14 +48,12 @@ class Roster:
 def arrange(me: Presence, others: Sequence[Presence], last_game: bytes | None) -> Roster:
     """Those still finishing `last_game` keep their places, so a rematch waits for them."""
     here = sorted([me, *others], key=lambda presence: presence.key)
-    # I take no advice from a peer that I left off, nor from one that left me off.
-    estranged = {*me.left_off, *(p.key for p in others if me.key in p.left_off)}
-    off = estranged.union(*(p.left_off for p in others if p.key not in estranged))
+    off = _left_off(me, others)
     places: dict[bytes, Place] = {}
     players: dict[bytes, tuple[Player, ...]] = {}
     taken: list[Player] = []
     # Whoever has played longest keeps their seat, name and colour.
-    for presence in sorted(here, key=lambda p: -max(x.tally.games for x in p.players)):
+    for presence in sorted(here, key=_seniority):
         if presence.key in off:
             places[presence.key] = "left_off"
         elif presence.playing not in (None, last_game):
@@ -67,6 +66,21 @@ def arrange(me: Presence, others: Sequence[Presence], last_game: bytes | None) -
                 taken.append(_distinct(player, taken))
             players[presence.key] = tuple(taken[-len(presence.players) :])
     return Roster(tuple(here), places, players)
+
+
+def _seniority(presence: Presence) -> tuple[int, bytes]:
+    return -max(player.tally.games for player in presence.players), presence.key
+
+
+def _left_off(me: Presence, others: Sequence[Presence]) -> set[bytes]:
+    """A peer that is left off has no say. Of two that leave each other off, bystanders keep the
+    one that fewer object to, so that some roster can always agree."""
+    off = {*me.left_off, *(p.key for p in others if me.key in p.left_off)}
+    objections = Counter(key for presence in (me, *others) for key in set(presence.left_off))
+    for presence in sorted(others, key=lambda p: (objections[p.key], _seniority(p))):
+        if presence.key not in off:
+            off.update(presence.left_off)
+    return off
 
 
 def _distinct(player: Player, taken: Sequence[Player]) -> Player:

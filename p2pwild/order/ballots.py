@@ -20,10 +20,14 @@ class Ballots:
 
     def admit(self, vote: Vote) -> bool:
         """Check a vote that still matters. True if it is new."""
-        if self._views.get(vote.view, {}).get((vote.kind, vote.peer)) == vote:
+        votes = self._views.get(vote.view, {})
+        held = votes.get((vote.kind, vote.peer))
+        if held == vote:
             return False
         if not self._committee.valid_vote(vote):
             raise Malformed("a vote is wrongly signed")
+        if held and not self._committee.valid_vote(held):
+            del votes[vote.kind, vote.peer]  # kept unchecked, and only in the way
         return self.keep(vote)
 
     def keep(self, vote: Vote) -> bool:

@@ -38,6 +38,7 @@ FIRST_TIMEOUT_S = 0.3
 LONGEST_TIMEOUT_S = 2.0
 EMPTY_BLOCK_AFTER_S = FIRST_TIMEOUT_S / 4
 LEADER_HOLD_S = 0.01
+MAX_AWAITED = 64  # finalizations whose blocks a spectator has yet to fetch
 MAX_VIEWS_AHEAD = 64  # for votes and proposals; a certificate is welcome at any distance
 
 
@@ -126,7 +127,9 @@ class Simplex:
         if isinstance(message, Watch | Fetch):  # no sign of a voter: it may only be watching
             self.outbox += [(sender, answer) for answer in self.answers(message)]
             return
-        if self.reach.heard(sender, now):
+        # A peer that has left the game still answers with these, so they are no sign of a voter.
+        voting = self.me is None or not isinstance(message, Certificate | Blocks)
+        if voting and self.reach.heard(sender, now):
             self.resend(sender)
         if isinstance(message, Heartbeat):
             self.reach.told(sender, message.hears)
@@ -212,6 +215,10 @@ class Simplex:
     def _take_certificate(self, sender: int, certificate: Certificate) -> None:
         if self.chain.settled(certificate.kind, certificate.view, certificate.block):
             return
+        if self.me is None and (
+            certificate.kind != "finalize" or len(self.chain.finalizing) >= MAX_AWAITED
+        ):
+            return  # a spectator has no vote, so one peer may hold the whole quorum
         if not self.committee.valid_certificate(certificate):
             raise Malformed("a certificate is not a quorum of good signatures")
         self._fetcher.prefer(sender)

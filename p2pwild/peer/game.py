@@ -55,6 +55,11 @@ class Game:
         """Whether all of this peer's actions are final."""
         return self.me is None or self.order.next_seq == self.order.pool.next_seq[self.me]
 
+    @property
+    def has_left(self) -> bool:
+        """Whether this peer's seats are all out of a game that goes on without them."""
+        return self.me is not None and self.table.gone(self.me) and not self.table.board.ending
+
     def submit(self, body: act.Body) -> None:
         if self.order.next_seq < MAX_ACTIONS_PER_PEER:
             self.order.submit(act.write(body))
@@ -64,9 +69,6 @@ class Game:
         if body not in self._said:
             self._said.add(body)
             self.submit(body)
-
-    def receive(self, sender: int, message: Message, now: float) -> None:
-        self.order.receive(sender, message, now)
 
     def step(self, now: float) -> None:
         while True:
@@ -120,14 +122,15 @@ class Game:
                 secrets.start_over()
                 self._said.clear()
             for body in secrets.owed():
-                self.submit(body)
+                if not (isinstance(body, act.Commit) and self.order.next_seq):  # if restarted
+                    self.submit(body)
+        for duty in self.patience.overdue(secrets.peer, now):
+            self.submit(act.Overdue(duty))
         if table.phase == "setup":
             return
         for accused, proof in self.order.proofs.items():
             if accused not in table.expelled and accused != secrets.peer:
                 self.submit_once(act.Accuse(proof))
-        for duty in self.patience.overdue(secrets.peer, now):
-            self.submit(act.Overdue(duty))
         for number in secrets.seats:
             self._tend(secrets, number)
         if secrets.peer in table.away and self.settled:
@@ -139,7 +142,7 @@ class Game:
 
     def _tend(self, secrets: Secrets, number: int) -> None:
         table, seat = self.table, self.table.board.seats[number]
-        if seat.out:
+        if seat.out or table.phase == "audit":
             return
         if number in self.leaving:
             # An open pack must not show a card to a partner who has yet to release.

@@ -158,20 +158,20 @@ class Peer:
     # What the mesh calls
 
     def link_up(self, key: bytes, typed: bool) -> None:
-        self.node.link_up(key)
+        self.node.links.link_up(key)
         if typed:
             self._follow.add(key)
         self._wake.set()
 
     def link_down(self, key: bytes) -> None:
-        self.node.link_down(key)
+        self.node.links.link_down(key)
         self._follow.discard(key)
         self._wake.set()
 
     def received(self, key: bytes, frame: bytes) -> None:
         for tap in self.taps:
             tap(False, key, frame)
-        if self.node.receive(key, frame, trio.current_time()):
+        if self.node.links.receive(key, frame, trio.current_time()):
             self._wake.set()
 
     def net_changed(self) -> None:
@@ -211,12 +211,16 @@ class Peer:
             self._turn()
 
     async def farewell(self) -> None:
-        """Leave any game on purpose, and let the last frames out."""
-        with trio.move_on_after(FAREWELL_S):
-            if self.node.running:
-                self.command(cmd.Leave())
-            while self.node.running:
-                await self.changed(self.version)
+        """Leave any game on purpose, and let the last frames out.
+
+        A paused game cannot be told, so its journal stays, and the same command resumes it.
+        """
+        game = self.node.running
+        if game and not game.patience.paused:
+            self.command(cmd.Leave())
+            with trio.move_on_after(FAREWELL_S):
+                while self.node.running:
+                    await self.changed(self.version)
         await self.mesh.flush()
 
     def _turn(self) -> None:
@@ -225,10 +229,7 @@ class Peer:
             self._look_around(now)
         if self._follow and now < self._follow_until:
             self._follow_typed_address()
-        for key, frame in node.step(now):
-            self.mesh.send(key, frame)
-            for tap in self.taps:
-                tap(True, key, frame)
+        self._send(node.step(now))
         for presence in node.lobby.news:
             self.mesh.hint(presence.key, presence.addresses)
         node.lobby.news.clear()
@@ -245,6 +246,12 @@ class Peer:
             self._stamp = stamp
             self._bump()
 
+    def _send(self, frames: list[tuple[bytes, bytes]]) -> None:
+        for key, frame in frames:
+            self.mesh.send(key, frame)
+            for tap in self.taps:
+                tap(True, key, frame)
+
     def _look_around(self, now: float) -> None:
         node = self.node
         self._advise_at = now + ADVISE_EVERY_S
@@ -259,7 +266,7 @@ class Peer:
         lobby = self.node.lobby
         for key in sorted(self._follow):
             presence = lobby.directory[key]
-            if presence and presence.table and not self.node.running:
+            if presence and tidy(presence.table) and not self.node.running:
                 self._follow_until = -math.inf
                 if folded(presence.table) != folded(lobby.me.table):
                     carry_out(self.node, cmd.Join(presence.table), trio.current_time())

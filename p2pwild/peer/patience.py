@@ -9,6 +9,7 @@ from p2pwild.order.simplex import Simplex
 from p2pwild.table.actions import Duty
 from p2pwild.table.public import Table
 
+SETUP_TIMEOUT_S = 15.0
 NOTICEABLE_S = 1.5  # before a screen names whom it waits for
 
 
@@ -55,9 +56,9 @@ class Patience:
                 continue
             # A person who plays alone with bots may read for as long as they like.
             own = duty.peer == me and (duty.kind != "ready" or self._alone())
-            hopeless = table.phase == "setup" or (duty.kind == "cut" and duty.peer in table.away)
+            hopeless = duty.kind == "commit" or (duty.kind == "cut" and duty.peer in table.away)
             if not own and not hopeless and now - self._claimed_at.get(duty, -math.inf) >= limit_s:
-                self._claimed_at[duty] = self._owed_since[duty] = now
+                self._claimed_at[duty] = now
                 found.append(duty)
         return found
 
@@ -72,6 +73,9 @@ class Patience:
             if duty.kind != "cut" or duty.peer not in self._table.away
         ]
         return max(0.0, now - min(self._paused_since, self._waiting_since, *unmet, now))
+
+    def paused_s(self, now: float) -> float:
+        return max(0.0, now - self._paused_since)
 
     def stuck_s(self, now: float) -> float:
         """How long only absent players could have continued the game."""
@@ -104,5 +108,7 @@ class Patience:
 
     def _limit_s(self, duty: Duty) -> float:
         timeouts = self._table.charter.options.timeouts
+        if duty.kind in ("commit", "seed"):
+            return SETUP_TIMEOUT_S
         special = {"ready": timeouts.ready_ms, "audit": timeouts.audit_ms}
         return special.get(duty.kind, timeouts.program_ms) / 1000

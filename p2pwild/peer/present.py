@@ -119,7 +119,7 @@ def lobby_notes(node: Node) -> list[Note]:
     if not lobby.seated or node.running:
         return notes
     for presence in lobby.roster.here:
-        if lobby.me.key in presence.left_off:
+        if lobby.me.key in presence.left_off and presence.key != lobby.me.key:
             notes.append(Note("note.left_off", {"name": presence.players[0].name}))
         for player in presence.players:
             seen = node.tallies.get((presence.key, player.id))

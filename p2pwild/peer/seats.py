@@ -184,7 +184,7 @@ class Seats:
             body = act.read(action.body)
             if (
                 isinstance(body, act.Flip)
-                and body.meet == meet.number
+                and (body.meet, body.context) == (meet.number, sealed.id)
                 and table.scheme.accepts(sealed.context, action.peer, body.value)
             ):
                 flips.setdefault(action.peer, body.value)

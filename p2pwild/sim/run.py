@@ -57,7 +57,12 @@ def simulate(scenario: Scenario, prepare: Callable[[World], None] = lambda world
 def _called_off(honest: list[Host]) -> Table | None:
     """The table of a set-up that a conviction voided. Its peers would wait for a new player."""
     for host in honest:
-        if host.node and host.node.last and host.node.last.table.void:
+        if (
+            host.node
+            and host.node.last
+            and host.node.last.table.void
+            and host.node.last.table.expelled
+        ):
             return host.node.last.table
     return None
 

@@ -153,7 +153,7 @@ class World:
         elif self._routes.get((to, sender.identity.key)) is sender:
             for tap in self.taps:
                 tap(sender, to, sent, self.now, frame)
-            if to.node.receive(sender.identity.key, frame, self.now):
+            if to.node.links.receive(sender.identity.key, frame, self.now):
                 self._stirred[to] = None
 
     def _relink(self) -> None:
@@ -166,7 +166,9 @@ class World:
         before, self._routes = self._routes, wanted
         for host, key in dict.fromkeys([*before, *wanted]):
             if host.node and before.get((host, key)) is not wanted.get((host, key)):
-                (host.node.link_up if (host, key) in wanted else host.node.link_down)(key)
+                (host.node.links.link_up if (host, key) in wanted else host.node.links.link_down)(
+                    key
+                )
                 self._stirred[host] = None
 
     # Faults

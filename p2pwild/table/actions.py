@@ -87,6 +87,7 @@ class Release(_Body, frozen=True, tag="release"):
 
     seat: SeatNumber
     meet: MeetNumber
+    context: Bytes32
     slot: Slot
     salt: Bytes16
     parcel: tuple[bytes, ...]
@@ -96,6 +97,7 @@ class Flip(_Body, frozen=True, tag="flip"):
     """The value is the reveal scheme's: this peer's private flip key for this meet."""
 
     meet: MeetNumber
+    context: Bytes32
     value: bytes
 
 

@@ -34,6 +34,12 @@ def call(game: bytes, seat: int, call_id: int, slot: int, salt: bytes) -> bytes:
     return digest("call", game, seat, call_id, slot, salt)
 
 
+def meet(game: bytes, number: int, seats: Sequence[int], flip_keys: Sequence[bytes]) -> bytes:
+    """Named by each release and flip. Else a quorum could replay them into a log in which the meet
+    has other seats or keys, where they would not open, and would convict their honest author."""
+    return digest("meet", game, number, seats, flip_keys)
+
+
 def head(game: bytes, before: bytes, peer: int, seq: int, body: str) -> bytes:
     """The log's running hash. It leaves signatures out, since a signer can vary them."""
     return digest("head", game, before, peer, seq, body)

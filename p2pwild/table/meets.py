@@ -27,6 +27,7 @@ class SealedCall(NamedTuple):
 @dataclass
 class SealedMeet:
     context: Context
+    id: bytes  # the hash of the context
     scheme: Reveal
     parcels: dict[int, Parcel] = field(default_factory=dict)  # by seat
     flips: dict[int, bytes] = field(default_factory=dict)  # by peer, in log order

@@ -63,8 +63,8 @@ class Table:
 
     @property
     def void(self) -> bool:
-        """Set-up needs every peer, so a conviction during it means that there is no game."""
-        return self.deal.seed is None and bool(self.expelled)
+        """Set-up needs every peer, so a conviction or a lapse during it leaves no game."""
+        return self.deal.seed is None and bool(self.expelled or self.away)
 
     def seats_of(self, peer: int) -> tuple[int, ...]:
         return tuple(seat for seat, owner in enumerate(self.owners) if owner == peer)
@@ -161,6 +161,8 @@ class Table:
                 self.events.append(ev.Committed(self.seats_of(peer)))
             else:
                 self._convict(peer, "bad_commit")
+        elif isinstance(body, act.Overdue) and deal.committed:
+            self._overdue(peer, body.duty)
         elif isinstance(body, act.Seed) and deal.committed and peer not in deal.seed_parts:
             if not deal.add_seed_part(peer, body.value):
                 self._convict(peer, "false_seed")
@@ -214,7 +216,7 @@ class Table:
 
     def _release(self, body: act.Release) -> None:
         meet = self.board.unreleased(body.seat)
-        if meet is None or meet.number != body.meet:
+        if meet is None or (body.meet, body.context) != (meet.number, self.meets[meet.number].id):
             return
         sealed = self.meets[meet.number]
         opens = self.calls[body.seat].opened_by(self.game, body)
@@ -225,10 +227,11 @@ class Table:
             self.board.foul(body.seat)
 
     def _flip(self, peer: int, body: act.Flip) -> None:
-        meet = self.board.meets.get(body.meet)
-        if meet is None or None in meet.released or peer in self.meets[body.meet].flips:
+        sealed = self.meets.get(body.meet)
+        if sealed is None or sealed.id != body.context or peer in sealed.flips:
             return
-        sealed = self.meets[body.meet]
+        if None in self.board.meets[body.meet].released:
+            return
         if self.scheme.accepts(sealed.context, peer, body.value):
             sealed.flips[peer] = body.value
         else:
@@ -306,7 +309,8 @@ class Table:
         keys = tuple(self.deal.commits[peer].flip_keys[meet.number] for peer in self.peers)
         owners = {seat: self.owners[seat] for seat in meet.seats}
         context = Context(self.game, meet.number, self.committee.quorum, owners, keys)
-        self.meets[meet.number] = SealedMeet(context, self.scheme)
+        at = hashes.meet(self.game, meet.number, meet.seats, keys)
+        self.meets[meet.number] = SealedMeet(context, at, self.scheme)
         self.adjourners.clear()  # the game is not stuck after all
 
     def _try_to_open(self, meet: Meet) -> None:

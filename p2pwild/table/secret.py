@@ -94,7 +94,8 @@ class Secrets:
             hashes.pack_opening(opening),
             self._derive(32, "release", seat, meet),
         )
-        return act.Release(seat, meet, slot, self.call_salt(self.table.calls[seat].id), parcel)
+        salt = self.call_salt(self.table.calls[seat].id)
+        return act.Release(seat, meet, self.table.meets[meet].id, slot, salt, parcel)
 
     def flip(self, meet: Meet) -> act.Flip | None:
         openings = {
@@ -102,9 +103,11 @@ class Secrets:
             for seat, slot in zip(meet.seats, meet.released, strict=True)
             if seat in self.seats and slot is not None
         }
-        context = self.table.meets[meet.number].context
-        value = self.table.scheme.flip(context, self.peer, self.flip_key(meet.number), openings)
-        return None if value is None else act.Flip(meet.number, value)
+        sealed = self.table.meets[meet.number]
+        value = self.table.scheme.flip(
+            sealed.context, self.peer, self.flip_key(meet.number), openings
+        )
+        return None if value is None else act.Flip(meet.number, sealed.id, value)
 
     def _may_flip(self, meet: Meet) -> bool:
         """Only when both releases are final. Any sooner, and one card could be read alone."""

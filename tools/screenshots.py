@@ -1,4 +1,4 @@
-"""Walk two real peers through every screen of the browser table, and photograph each.
+"""Walk real peers through every screen of the browser table, and photograph each.
 
     python -m tools.screenshots FOLDER [--language pt-BR] [--readme protocol/table.png]
 
@@ -9,8 +9,11 @@ import argparse
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
+from io import BytesIO
 from pathlib import Path
 
+from PIL import Image
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from p2pwild.peer import commands as cmd
@@ -18,10 +21,12 @@ from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Call, Offer
+from p2pwild.sim.cheat import CheatingGame
+from p2pwild.sim.gallery import GALLERY
+from p2pwild.web.site import Site
 from tools.browsing import PHONE, Laptop, knock, launch, meet, open_page, play_out, start_game
 
 TABLE = "Friday night"
-GUESTS = ("Maria Eduarda", "Eve", "Fin", "Gus")
 SLOW_BOT_S = 600.0  # so that the bots sit still for the camera
 SETTLE_MS = 1400  # a meet's animation
 SIZES = {
@@ -48,6 +53,7 @@ class Tour:
         with ExitStack() as self._stack:
             self.ana = self._laptop("Ana", 5, pace=SLOW_BOT_S)
             self.bo = self._laptop("Bo", 1, table=TABLE)
+            self._peers = [self.ana, self.bo]
             self._pages = {size: self._open(self.ana.site.address, size) for size in self._sizes}
             yield from self._alone()
             yield from self._two_seats()
@@ -94,10 +100,11 @@ class Tour:
         self._click(".bar-start button", everywhere=False)
 
     def _start(self, players: int, *guests: str) -> None:
-        start_game(self.bo, self.ana, seats=players)
+        start_game(*self._peers, seats=players)
         for guest in guests:
             self.ana.ready(guest)
-        self.bo.ready()
+        for peer in self._peers[1:]:
+            peer.ready()
 
     def _two_seats(self) -> Iterator[Stop]:
         ana, bo = self.ana, self.bo
@@ -122,18 +129,17 @@ class Tour:
 
     def _eight_seats(self) -> Iterator[Stop]:
         ana, bo = self.ana, self.bo
-        link = ana.invite()
-        phones = [self._open(link, "phone") for _ in GUESTS]
-        guest = {"phone": phones[0]}
+        cheat = partial(CheatingGame, GALLERY["swap-card"], lambda _: None)
+        self._peers.append(
+            cy := self._laptop("Cy", 3, table=TABLE, connect=(ana.address,), make_game=cheat)
+        )
+        guests = [ana.do(partial(_seat_guest, name)) for name in ("Eve", "Fin", "Gus")]
+        guest = {"phone": self._open(ana.invite(), "phone")}
         yield self._stop("guest-door", ".door", guest)
-        guests = []
-        for phone, name in zip(phones, GUESTS, strict=True):
-            knock(phone, name)
-            if phone is phones[-1]:
-                yield self._stop("guest-waiting", ".waiting", {"phone": phone})
-                yield from self._dialog("invite", ".bar .knock")
-            guests.append(ana.admit())
-        ana.command(cmd.AddBot())
+        knock(guest["phone"], "Maria Eduarda")
+        yield self._stop("guest-waiting", ".waiting", guest)
+        yield from self._dialog("invite", ".bar .knock")
+        guests.append(ana.admit())
         ana.command(cmd.AddBot())
         ana.command(cmd.SetOptions(Options(mating_bonus=True, deck=built_in_deck())))
         yield self._stop("lobby-8", ".deck")
@@ -154,9 +160,11 @@ class Tour:
         yield self._stop("meet-8", ".bubble.wiffaloon")
         ana.play(Call(ana.hand()[0].id, Creature.WIFFALOON))
         bo.play(Offer(ana.view().mine.number))
-        phones[-1].close()
+        ana.do(lambda site: site.peer.doze(guests[2], True))
         yield self._stop("suitor-8", ".table:has(.suitor):has(.absent):has(.scene.call)")
         yield self._stop("projector-table", ".tile", projector)
+        meet(bo, cy)
+        yield self._stop("expelled-8", ".trouble")
         play_out(ana, bo)
         yield self._stop("end-8", ".end")
         yield self._stop("guest-end", ".end", guest)
@@ -172,6 +180,11 @@ class Tour:
         for page in self._pages.values():
             page.locator("input[type=range]").press("End")
         yield self._stop("past-result", ".outcome")
+
+
+def _seat_guest(name: str, site: Site) -> str:
+    """One with no page, to spare the machine."""
+    return site.peer.add_guest(name, None)
 
 
 def _photograph(page: Page, path: Path) -> bytes:
@@ -199,7 +212,9 @@ def main() -> None:
             for size, page in pages.items():
                 picture = _photograph(page, args.folder / f"{name}-{size}.png")
                 if args.readme and (name, size) == ("meet-8", "laptop"):
-                    args.readme.write_bytes(picture)
+                    Image.open(BytesIO(picture)).convert("RGB").quantize(256).save(
+                        args.readme, optimize=True
+                    )
             print(name, flush=True)
 
 

@@ -21,11 +21,6 @@ _HEADERS = {
 }
 
 
-def authority(address: str, port: int) -> str:
-    """An address and port as a URL and a Host header spell them."""
-    return f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
-
-
 class Gate:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
@@ -55,7 +50,7 @@ class Gate:
 def _is_ours(scope: Scope, host: str, origin: str | None) -> bool:
     address, port = scope["server"]
     names = [address, "localhost"] if address == "127.0.0.1" else [address]
-    if host not in [authority(name, port) for name in names]:
+    if host not in [f"{name}:{port}" for name in names]:
         return False
     # Browsers leave Origin out of a plain GET, and out of nothing else.
     return origin == f"http://{host}" or (origin is None and scope.get("method") in ("GET", "HEAD"))

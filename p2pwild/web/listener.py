@@ -40,7 +40,7 @@ def listen(host: str, ports: Iterable[int]) -> socket.socket:
 
 
 def _bind(host: str, port: int) -> socket.socket:
-    sock = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    sock = socket.socket()
     try:
         if sys.platform == "win32":
             # There, SO_REUSEADDR would let a second peer take over a port that is in use.

@@ -17,7 +17,6 @@ from p2pwild.peer.commands import RemovePlayer
 from p2pwild.peer.live import Peer
 from p2pwild.rules.intents import Ready, Refused
 from p2pwild.rules.text import tidy
-from p2pwild.web.gate import authority
 from p2pwild.web.invitation import Code, invitation
 from p2pwild.web.messages import Declined, GuestListing, Knock, PartyView
 from p2pwild.web.viewers import Viewer, digest, new_key
@@ -72,12 +71,12 @@ class Party:
     def view(self, *, with_guests: bool) -> PartyView | None:
         if self.port is None:
             return None
-        hosts = [address.rpartition(":")[0].strip("[]") for address in self._peer.addresses]
-        interface = self._peer.config.interface
-        reachable = [interface] if interface in hosts else [h for h in hosts if ":" not in h]
+        hosts = [address.rpartition(":")[0] for address in self._peer.addresses]
+        if not self._peer.config.interface:  # no phone can reach a machine with only loopback
+            hosts = [host for host in hosts if not host.startswith("127.")]
         return PartyView(
             self.code.text,
-            tuple(invitation(authority(h, self.port), self.code.text) for h in reachable if h),
+            tuple(invitation(f"{host}:{self.port}", self.code.text) for host in hosts),
             tuple(
                 GuestListing(it.number, it.name, it.colour, it.viewer.player, it.dozing)
                 for it in self._guests.values()

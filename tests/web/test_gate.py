@@ -88,7 +88,7 @@ def test_a_malformed_message_is_refused_and_the_tab_carries_on(ana):
     assert ana.snapshot().name == "Zed"
 
 
-def test_garbage_and_oversized_messages_end_only_their_own_connection(ana):
+def test_garbage_and_oversized_messages_end_only_their_own_connection(ana, caplog):
     good, greedy = owners_socket(ana), owners_socket(ana)
     for garbage in (
         b"\x00\xff" * 999,
@@ -103,6 +103,7 @@ def test_garbage_and_oversized_messages_end_only_their_own_connection(ana):
     with pytest.raises((Closed, ConnectionError)):
         greedy.send("x" * 400_000)
         greedy.until(lambda it: it["type"] == "refusal")
+    assert [it for it in caplog.records if it.exc_info] == []
     assert good.say(command={"do": "profile", "name": "Zed"}) is None
 
 

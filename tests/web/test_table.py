@@ -2,6 +2,7 @@
 
 import re
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -10,7 +11,10 @@ from playwright.sync_api import expect
 from p2pwild.peer.commands import AddBot, Join
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.deck import built_in_deck
+from p2pwild.rules.events import Offered
 from p2pwild.rules.intents import Call, Discard, Offer
+from p2pwild.sim.cheat import CheatingGame
+from p2pwild.sim.gallery import GALLERY
 from p2pwild.web import tab
 from tests.web.players import READ_A_CALL_MS, tap_tile
 from tools.browsing import PHONE, meet, start_game
@@ -86,7 +90,7 @@ def test_a_reload_in_mid_meet_loses_nothing_and_a_pause_names_who_is_missing(due
     page = sit(visit, ana)
     page.keyboard.press("s")
     bo.play(Offer(ana.view().mine.number, bo.hand()[0].id))
-    wait_until(lambda: any(type(e).__name__ == "Offered" for e in ana.site.peer.events), "offer")
+    wait_until(lambda: any(isinstance(e, Offered) for e in ana.site.peer.events), "offer")
     hand = hand_on(page)
     with bo.frozen():
         tap_tile(page, "Bo")
@@ -208,13 +212,44 @@ def test_hold_to_peek_keeps_every_secret_out_of_the_page(duel, visit):
     page.keyboard.up("p")
     expect(page.locator(".held-card .face")).to_have_count(0)
 
+    page.keyboard.press("s")
+    page.locator(".held-card:has(.called)").click(delay=600)
+    page.keyboard.press("Space")
+    expect(page.locator(".held-card").nth(1)).to_have_attribute("aria-pressed", "true")
+    expect(page.locator(".pending")).to_have_count(0)
+    assert ana.view().mine.call, "a peek at the called card must not take it back"
+    page.keyboard.press("Escape")
+    expect(page.locator(".called")).to_have_count(0)
 
-def test_losing_a_race_and_a_last_card_are_told(laptop, visit):
+
+def trio_of(laptop, **cys):
     ana = laptop("Ana", table="Den")
-    bo, cy = (laptop(name, table="Den", connect=(ana.address,)) for name in ("Bo", "Cy"))
+    bo = laptop("Bo", table="Den", connect=(ana.address,))
+    cy = laptop("Cy", table="Den", connect=(ana.address,), **cys)
     start_game(ana, bo, cy, seats=3)
     for it in (ana, bo, cy):
         it.ready()
+    return ana, bo, cy
+
+
+def test_the_table_says_who_is_away_or_expelled_and_why(laptop, visit):
+    cheat = partial(CheatingGame, GALLERY["swap-card"], lambda _: None)
+    ana, bo, cy = trio_of(laptop, make_game=cheat)
+    page = sit(visit, ana)
+    calls(ana, "snerlep")
+    bo.play(Offer(ana.view().mine.number, bo.hand()[0].id))
+    wait_until(lambda: any(isinstance(it, Offered) for it in ana.site.peer.events), "the offer")
+    with bo.frozen():
+        tap_tile(page, "Bo")
+        expect(page.locator(".troubles")).to_contain_text("Bo is away: too late releasing a card.")
+        expect(page.locator(".tile.absent")).to_contain_text("Away")
+    meet(ana, cy)
+    expect(page.locator(".troubles")).to_contain_text("Cy: expelled for playing a card that was")
+    expect(page.locator(".caption")).to_contain_text("You take both cards.")
+
+
+def test_losing_a_race_and_a_last_card_are_told(laptop, visit):
+    ana, bo, cy = trio_of(laptop)
     page = sit(visit, ana)
     calls(bo, "snerlep")
     tap_tile(page, "Bo")

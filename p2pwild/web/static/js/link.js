@@ -65,13 +65,14 @@ async function connect() {
     const why = error instanceof Problem ? error.key : "";
     if (why === "web.door") {
       const problem = state.welcome ? say("web.door.removed") : "";
-      const door = { ...state.door, problem, busy: false };
+      const code = state.welcome ? "" : state.door.code;
+      const door = { ...state.door, code, problem, busy: false };
       update({ link: "door", door, welcome: null, frame: null, waitingFor: null, dialog: null });
     } else if (why === "web.locked") {
       // The peer was restarted. If it has opened another tab, that one has stored the new key.
       const stored = recall("key");
-      if (stored && stored !== key && !location.hash) key = stored;
-      else update({ link: "locked", frame: null, dialog: null });
+      if (stored && !location.hash.startsWith("#watch")) key = stored;
+      update({ link: "locked", frame: null, dialog: null });
       setTimeout(connect, 4 * RETRY_MS);
     } else lose();
   }

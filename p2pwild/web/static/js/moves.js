@@ -6,6 +6,7 @@ import { currentView, mySeat, state, toast, update } from "./state.js";
 import { say } from "./words.js";
 
 const SETTLE_MS = 400; // nobody can have read a call that is younger than this
+const TAP_MS = 300; // a longer press on a hidden card is a peek
 export const HOLD_MS = 550;
 
 /** What was on screen when an input began.
@@ -15,6 +16,7 @@ export const HOLD_MS = 550;
 /** @type {Omit<Glance, "at" | "card">} */
 let onScreen = { hand: "", calls: [], changedAt: [] };
 let binTimer = 0;
+let peekedAt = 0;
 
 function handNow() {
   return `${state.frame?.snapshot.game?.id} ${currentView()?.hand.map((card) => card.id)}`;
@@ -48,12 +50,13 @@ export function chooseNext() {
   if (hand.length) update({ chosen: hand[(at + 1) % hand.length].id });
 }
 
-/** @param {number} card */
-export function tapCard(card) {
+/** @param {number} card @param {boolean} byPointer */
+export function tapCard(card, byPointer) {
   const view = currentView();
   if (!view?.hand.some((held) => held.id === card)) return;
   update({ chosen: card });
-  if (view.called === card) withdraw();
+  const wasPeek = state.settings.holdToPeek && performance.now() - peekedAt > TAP_MS && byPointer;
+  if (view.called === card && !wasPeek) withdraw();
 }
 
 export function withdraw() {
@@ -115,6 +118,7 @@ export function loseCard(how, seen, askFirst) {
 
 /** @param {boolean} peeking */
 export function peek(peeking) {
+  if (peeking) peekedAt = performance.now();
   if (peeking !== state.peeking) update({ peeking });
 }
 

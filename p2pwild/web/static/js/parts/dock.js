@@ -91,7 +91,7 @@ function heldCard(frame, view, seat, card, index) {
         () => moves.peek(false),
       ),
       key: card.id,
-      onclick: () => moves.tapCard(card.id),
+      onclick: (/** @type {MouseEvent} */ { detail }) => moves.tapCard(card.id, detail > 0),
       "aria-label": calling ? `${name}, ${calling}` : name,
       "aria-pressed": card.id === state.chosen,
       flags: { coached: frame.coach?.card === card.id && card.id !== state.chosen },

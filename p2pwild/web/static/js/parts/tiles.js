@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { offer } from "../moves.js";
 import { cardsLeft, mySeat, rivals, state } from "../state.js";
 import { names, say } from "../words.js";
-import { portrait, token } from "./cards.js";
+import { cardBack, portrait, token } from "./cards.js";
 import { badge, icon, paint, solid } from "./icons.js";
 import { press } from "./press.js";
 
@@ -115,7 +115,7 @@ function tile(view, seat, key, hand) {
           h("b.long", {}, `${say(`sound.${call.sound}`)}!`),
           h("b.short", {}, `${say(`call.${call.sound}`)}!`),
         )
-      : h("span.quiet", { key: "quiet" }, status || "· · ·"),
+      : h("span.quiet", { key: "quiet" }, status || seat.hand.map(() => cardBack(player.colour))),
     h("span.tile-foot", {}, stats(seat)),
     h(
       "span.tile-record",
@@ -127,6 +127,16 @@ function tile(view, seat, key, hand) {
           h("span.short", {}, icon("check"), `${record.honest}/${record.meets}`),
         ],
     ),
-    flag && h(`span.ribbon.${flag}`, { key: flag }, say(`web.seat.${flag}`)),
+    flag &&
+      h(
+        `span.ribbon.${flag}`,
+        { key: flag },
+        flag === "suitor"
+          ? [
+              h("span.long", {}, say("web.seat.suitor")),
+              h("span.short", {}, say("web.seat.meet_me")),
+            ]
+          : say(`web.seat.${flag}`),
+      ),
   );
 }

@@ -89,16 +89,17 @@ def test_every_primitive_is_worked_out_afresh(tmp_path):
     [
         ("one-peer.jsonl", 0, "^$"),
         ("forked.jsonl", 1, "unfinished: forked"),
-        ("changed-move.jsonl", 1, "altered at line 9"),
-        ("no-seal.jsonl", 1, "incomplete at line 16"),
+        ("changed-move.jsonl", 1, "altered at line {line}:"),
+        ("no-seal.jsonl", 1, "incomplete at line {line}:"),
         ("missing.jsonl", 2, "unreadable"),
     ],
 )
 def test_the_exit_status_and_message_tell_the_verdict(name, status, says):
     done = node(VECTORS / name)
     assert done.returncode == status
-    assert re.search(says, done.stderr)
-    assert json.loads(done.stdout or "null") == EXPECTED.get(name, {}).get("result")
+    expected = EXPECTED.get(name, {})
+    assert re.search(says.format_map(expected), done.stderr)
+    assert json.loads(done.stdout or "null") == expected.get("result")
 
 
 def test_both_agree_on_fresh_games(tmp_path):
@@ -119,7 +120,7 @@ def test_both_agree_on_unruly_games_and_well_signed_oddities(tmp_path):
     results = [verdicts.pop(f"game-{seed}")["result"] for seed in range(UNRULY_GAMES)]
     assert {result["ending"] for result in results} >= {"sunset", "dusk"}
     true = {name for name, verdict in verdicts.items() if verdict["verdict"] == "true"}
-    undealt = {"no-blocks", "in-set-up", "voided", "false-seed"}
+    undealt = {"no-blocks", "in-set-up", "voided", "false-seed", "late-seed"}
     assert true == undealt | {"heaviest-actions", "no-counter", "fork", "fork-skips"}
     assert verdicts["unknown-scheme"] == {"verdict": "unjudgeable"}
 

@@ -3,7 +3,7 @@
 //
 //     node forge.js FOLDER FIRST_SEED COUNT
 
-/** @import { Seat } from "./board.js" */
+/** @import { Meet, Seat } from "./board.js" */
 /** @import { Duty } from "./types.js" */
 
 import { writeFileSync } from "node:fs";
@@ -60,6 +60,11 @@ class Rabble extends Forger {
     this.move(seat, "offer", { call: seat.lastCall?.id ?? 0, to: to.number, to_call });
   }
 
+  /** @param {Meet | null} meet */
+  context(meet) {
+    return meet && !this.oneIn(20) ? this.table.context(meet) : ZERO;
+  }
+
   /** @param {Seat} seat */
   release(seat) {
     const { number, lastCall } = seat;
@@ -74,7 +79,7 @@ class Rabble extends Forger {
     if (this.oneIn(this.malice)) {
       parcel[this.below(parcel.length || 1)] = Buffer.alloc(80, this.below(2)).toString("base64");
     }
-    this.move(seat, "release", { meet, slot, salt, parcel });
+    this.move(seat, "release", { meet, context: this.context(seat.meet), slot, salt, parcel });
   }
 
   /** @param {number} peer */
@@ -89,7 +94,7 @@ class Rabble extends Forger {
       if (openings.length && this.oneIn(this.malice)) openings[0][0] = this.below(7);
       value = Buffer.concat(openings).toString("base64");
     }
-    this.act(peer, { type: "flip", meet: meet.number, value });
+    this.act(peer, { type: "flip", meet: meet.number, context: this.context(meet), value });
   }
 
   /**
@@ -260,6 +265,14 @@ const ODDITIES = {
     for (const peer of r.game.keys.keys()) r.act(peer, r.commit(peer));
     r.act(0, { type: "seed", value: ZERO });
     r.act(0, { type: "seed", value: r.secret("seed", 0) });
+    return r.lines();
+  },
+  "late-seed": (r) => {
+    const peers = [...r.game.keys.keys()];
+    const duty = { kind: "seed", peer: 0, seat: 0, number: 0 };
+    for (const peer of peers) r.act(peer, r.commit(peer));
+    for (const peer of peers) r.act(peer, { type: "overdue", duty });
+    for (const peer of peers) r.act(peer, { type: "seed", value: r.secret("seed", peer) });
     return r.lines();
   },
   "version-2": (r) => r.recharter((charter) => Object.assign(charter, { version: 2 })),

@@ -62,17 +62,28 @@ export class Table {
     const { id, keys } = this.game;
     if (!this.commits[peer]) {
       if (body?.type === "commit" && this.usable(peer, body)) this.commits[peer] = body;
-      else this.voided = true;
+      else this.spoil(peer);
       return;
     }
-    const committed = keys.every((_, one) => this.commits[one]);
-    if (body?.type !== "seed" || !committed || this.seedParts.has(peer)) return;
-    this.voided = hash("seed-part", id, peer, body.value) !== this.commits[peer].seed;
-    if (this.voided) return;
+    if (!keys.every((_, one) => this.commits[one])) return;
+    if (body?.type === "overdue") {
+      const owing = [...keys.keys()].filter((one) => !this.seedParts.has(one));
+      const duties = owing.map((one) => ({ kind: "seed", peer: one, seat: 0, number: 0 }));
+      this.voided = this.lapses(peer, body.duty, duties);
+    }
+    if (body?.type !== "seed" || this.seedParts.has(peer)) return;
+    if (hash("seed-part", id, peer, body.value) !== this.commits[peer].seed)
+      return this.spoil(peer);
     this.seedParts.set(peer, body.value);
     if (this.seedParts.size < keys.length) return;
     const parts = keys.map((_, one) => this.seedParts.get(one));
     this.draws = new Draws(this.game, this.board, hash("table-seed", id, parts));
+  }
+
+  /** @param {number} peer Convicted during set-up. */
+  spoil(peer) {
+    this.board.convict(peer);
+    this.voided = true;
   }
 
   /**
@@ -114,6 +125,7 @@ export class Table {
       case "flip": {
         const meet = board.meets.get(body.meet);
         if (meet?.releases.size !== 2 || meet.flips.has(peer)) return;
+        if (body.context !== this.context(meet)) return;
         const good = this.scheme.accepts(meet, peer, commit.flip_keys[meet.number], body.value);
         return good ? meet.flips.set(peer, body.value) : board.convict(peer);
       }
@@ -166,6 +178,13 @@ export class Table {
     }
   }
 
+  /** @param {Meet} meet */
+  context({ number, seats }) {
+    const pair = seats.map((seat) => seat.number);
+    const keys = this.commits.map((commit) => commit.flip_keys[number]);
+    return hash("meet", this.game.id, number, pair, keys);
+  }
+
   /** @param {Seat} seat */
   packOf({ number, peer }) {
     return this.commits[peer].packs[number - this.game.owners.indexOf(peer)];
@@ -199,9 +218,9 @@ export class Table {
    * @param {Seat} seat
    * @param {T.Release} body
    */
-  release(seat, { meet: number, slot, salt, parcel }) {
+  release(seat, { meet: number, context, slot, salt, parcel }) {
     const { meet, lastCall } = seat;
-    if (meet?.number !== number || !seat.owesRelease) return;
+    if (meet?.number !== number || !seat.owesRelease || context !== this.context(meet)) return;
     const good =
       lastCall?.hand.includes(slot) &&
       hash("call", this.game.id, seat.number, lastCall.id, slot, salt) === lastCall.hash &&
@@ -272,16 +291,25 @@ export class Table {
   /**
    * @param {number} sender
    * @param {T.Duty} duty
+   * @param {T.Duty[]} owed
+   * @returns {boolean} Whether this claim completes a quorum.
+   */
+  lapses(sender, duty, owed) {
+    const name = canonical(duty);
+    if (!owed.map(canonical).includes(name)) return false;
+    const claimants = (this.claimants.get(name) ?? new Set()).add(sender);
+    this.claimants.set(name, claimants);
+    return claimants.size >= this.game.quorum && this.claimants.delete(name);
+  }
+
+  /**
+   * @param {number} sender
+   * @param {T.Duty} duty
    * @param {Draws} draws
    */
   overdue(sender, duty, draws) {
     const { board } = this;
-    const name = canonical(duty);
-    if (![...this.duties(draws)].map(canonical).includes(name)) return;
-    const claimants = (this.claimants.get(name) ?? new Set()).add(sender);
-    this.claimants.set(name, claimants);
-    if (claimants.size < this.game.quorum) return;
-    this.claimants.delete(name);
+    if (!this.lapses(sender, duty, [...this.duties(draws)])) return;
     draws.lapsed.add(duty.peer);
     board.setAway(duty.peer, true);
     const seat = board.seats[duty.seat];

@@ -30,8 +30,8 @@
  * @typedef {{kind: string, peer: number, seat: number, number: number}} Duty
  * @typedef {{type: "commit", packs: Pack[], seed: string, cuts: string[],
  *   flip_keys: string[]}} Commit
- * @typedef {{type: "release", seat: number, meet: number, slot: number, salt: string,
- *   parcel: string[]}} Release
+ * @typedef {{type: "release", seat: number, meet: number, context: string, slot: number,
+ *   salt: string, parcel: string[]}} Release
  * @typedef {{type: "audit", seat: number, cards: Opening[], objective: string}} Audit
  * @typedef {Release | Audit
  *   | {type: "ready" | "withdraw", seat: number}
@@ -43,7 +43,7 @@
  * @typedef {Move | Commit
  *   | {type: "seed", value: string}
  *   | {type: "cut", cuts: [seat: number, draw: number, value: string][]}
- *   | {type: "flip", meet: number, value: string}
+ *   | {type: "flip", meet: number, context: string, value: string}
  *   | {type: "overdue", duty: Duty}
  *   | {type: "accuse", proof: DoubleVote | DoubleAction}
  *   | {type: "adjourn" | "back"}} Body

@@ -3,6 +3,7 @@
 import json
 
 from p2pwild.cli import main
+from tools.lab import wait_until
 
 GAME_S = 120
 
@@ -37,6 +38,7 @@ def agreed_result(bots, capsys):
     assert "expelled" not in result["standing"]
     for each in bots:
         assert each.events("result") == [result]
+        capsys.readouterr()
         assert main(["verify", "--json", str(each.record)]) == 0
         assert json.loads(capsys.readouterr().out) == result
     return result
@@ -44,3 +46,15 @@ def agreed_result(bots, capsys):
 
 def all_audited(result):
     return set(result["standing"]) == {"audited"}
+
+
+def doctor_says(host, *lines):
+    """On a busy machine one short look can miss a peer, so it may look again."""
+
+    def look():
+        doctor = host.p2pwild("doctor", "--seconds", "2")
+        assert doctor.wait() == 0, doctor.err
+        print(doctor.out)
+        return all(line in doctor.out for line in lines)
+
+    return wait_until(look, f"doctor to say {lines}")

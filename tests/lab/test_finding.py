@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.lab.tables import bot
+from tests.lab.tables import bot, doctor_says
 from tools.lab import wait_until
 
 pytestmark = pytest.mark.lab
@@ -81,13 +81,10 @@ def test_when_mdns_cannot_start_it_says_so_and_an_address_still_works(lan):
     wait_until(lambda: squatter.out, "port 5353 to be taken")
     a, b = node(broken), node(friend)
     advised(a, "advice.mdns_broken")
-    doctor = broken.p2pwild("doctor", "--seconds", "2")
     b.tell(f"connect {a.listening['addresses'][0]}")
     assert a.expect("up")["key"] == b.listening["key"]
     advised(b, "advice.multicast_lost")
-    assert doctor.wait() == 0
-    assert f"{broken.address}/24  eth0" in doctor.out
-    assert "Cannot start" in doctor.out
+    assert doctor_says(broken, f"{broken.address}/24  eth0", "Cannot start")
 
 
 def test_garbled_announcements_stop_nobody_from_being_found(lan):

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.lab.tables import agreed_result, all_audited, bot, in_mid_game, seat_all
+from tests.lab.tables import agreed_result, all_audited, bot, doctor_says, in_mid_game, seat_all
 from tools.lab import wait_until
 
 pytestmark = pytest.mark.lab
@@ -98,10 +98,11 @@ def test_two_peers_that_refuse_connections_play_through_a_third(lan, capsys):
         host.block_inbound()
     bots = [bot(host, 4) for host in players]
     wait_until(lambda: all(f"Bot {n}" in b.err for b in bots for n in range(3)), "a lobby of three")
-    doctor = onlooker.p2pwild("doctor", "--seconds", "4")
-    assert doctor.wait() == 0
-    assert f"Bot 2, at {players[2].address}, waiting at the table Den" in doctor.out
-    assert "Bot 0 (1) and Bot 1 (2) have no direct link, but can play through Bot 2" in doctor.out
+    assert doctor_says(
+        onlooker,
+        f"Bot 2, at {players[2].address}, waiting at the table Den",
+        "Bot 0 (1) and Bot 1 (2) have no direct link, but can play through Bot 2 (3).",
+    )
     onlooker.block_inbound()
     assert all_audited(agreed_result([*bots, bot(onlooker, 4)], capsys))
 

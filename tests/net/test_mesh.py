@@ -114,9 +114,9 @@ async def test_a_new_link_replaces_a_half_open_one(nursery):
 
 
 async def test_a_quiet_link_is_kept_alive(nursery, monkeypatch):
-    monkeypatch.setattr(limits, "TICK_S", 0.02)
+    monkeypatch.setattr(limits, "TICK_S", 0.05)
     a, b = await pair(nursery)
-    await trio.sleep(0.5)
+    await trio.sleep(1)
     assert not b.frames
     assert await still_talk(a, b)
 

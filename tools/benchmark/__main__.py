@@ -29,6 +29,7 @@ MEASURES: dict[str, Callable[[Baselines], Iterator[Row]]] = {
         cost.games,
         cost.idle,
         cost.verify,
+        cost.growth,
         cost.commands,
     )
 }

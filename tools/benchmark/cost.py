@@ -1,15 +1,17 @@
 """What p2pwild costs its machine: memory, idle processor time, and the time that commands take."""
 
+import math
+import sys
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from tools.benchmark.baselines import Baselines
-from tools.benchmark.crowd import CLEAN, BenchmarkError, lan, last_stamp, memory_mib
+from tools.benchmark.crowd import CLEAN, BenchmarkError, Probe, lan, last_stamp, memory_mib
 from tools.benchmark.party import Party
 from tools.benchmark.rows import Row
-from tools.lab import Host, Process
+from tools.lab import Host, Lab, Process
 
 GAMES = 50
 SETTLED_GAMES = 10  # by then caches and the allocator's pools are full
@@ -18,7 +20,7 @@ IDLE_S = 10.0
 RUNS = 5
 LARGER = 10
 LINEAR = 1.25  # how far over proportional a cost may grow
-TRIAL_ROUNDS = 20
+TRIAL_ROUNDS = 6
 COMMAND_S = 180.0
 
 
@@ -89,24 +91,35 @@ def idle(_: Baselines) -> Iterator[Row]:
 
 
 def verify(_: Baselines) -> Iterator[Row]:
-    with lan(8) as lab:
-        host, usual = lab.hosts[0], lab.folder / "usual.jsonl"
-        _run(host, "demo", "--players", "8", "--pace", "0", "--record", usual)
-        party = Party(lab)
-        sizes = []
-        for rounds in (0, TRIAL_ROUNDS):  # to learn how much a round of calls adds
-            sizes.append(_padded_game(party, rounds).stat().st_size)
-        wanted = LARGER * usual.stat().st_size - sizes[0]
-        large = _padded_game(party, round(wanted * TRIAL_ROUNDS / (sizes[1] - sizes[0])))
-        for probe in party.probes:
-            probe.popen.kill()
-        growth = large.stat().st_size / usual.stat().st_size
-        small, big = ([_run(host, "verify", file) for _ in range(3)] for file in (usual, large))
-    times, peaks = [run.ms for run in small], [run.mib for run in small]
+    with lan(1) as lab:
+        record = _demo_record(lab.hosts[0], 8)
+        times = [_run(lab.hosts[0], "verify", record).ms for _ in range(RUNS)]
     yield Row("verify", 8, "", "ms", times, 2000)
-    measure, once = f"verify, a record {growth:.1f} times as large", "the usual"
-    yield Row(measure, 8, "", "ms", [run.ms for run in big], LINEAR * growth, once, times)
-    yield Row(measure, 8, "", "MiB", [run.mib for run in big], growth, once, peaks)
+
+
+def growth(_: Baselines) -> Iterator[Row]:
+    with lan(4) as lab:
+        usual, party = _demo_record(lab.hosts[0], 4), Party(lab)
+        bare, trial = (_padded_game(party, n).stat().st_size for n in (0, TRIAL_ROUNDS))
+        wanted = LARGER * usual.stat().st_size - bare
+        large = _padded_game(party, math.ceil(wanted * TRIAL_ROUNDS / (trial - bare)))
+        larger = large.stat().st_size / usual.stat().st_size
+        measure = f"checking a record {larger:.1f} times as large"
+        for command, unit in (("check_ms", "ms"), ("heap_mib", "MiB")):
+            once, more = ([_check(lab, command, file) for _ in range(3)] for file in (usual, large))
+            yield Row(measure, 4, "", unit, more, LINEAR * larger, "the usual", once)
+
+
+def _demo_record(host: Host, players: int) -> Path:
+    record = host.lab.folder / "usual.jsonl"
+    _run(host, "demo", "--players", str(players), "--pace", "0", "--record", record)
+    return record
+
+
+def _check(lab: Lab, command: str, record: Path) -> float:
+    """In a new process each time, so that no cache is warm."""
+    probe = Probe(lab.hosts[0], [sys.executable, "-m", "tools.benchmark.probe_verify"])
+    return float(probe.ask(command, str(record)))
 
 
 def _padded_game(party: Party, rounds: int) -> Path:

@@ -12,6 +12,7 @@ from tools.lab import Lab
 MEETS_PER_SEAT = 8  # of its ten cards: the game must not end
 CALL_PAUSE_S = 0.02  # for each peer: the call has been ordered by then, and the table is idle
 LOBBY_PAUSE_S = 0.3
+CALLS_PER_ROUND = 8
 
 
 class Party:
@@ -98,7 +99,9 @@ class Party:
         """Lengthen the log, with calls that lead nowhere."""
         for _ in range(rounds):
             for probe in self.probes:
-                probe.wait("chatter")
+                probe.ask("chatter", CALLS_PER_ROUND)
+            for probe in self.probes:
+                probe.wait("settled")
 
     def finish(self) -> str:
         """Bring on Dusk, by discarding all but one seat's cards. Returns the record's path."""

@@ -12,7 +12,7 @@ from p2pwild.peer.config import Config
 from p2pwild.peer.live import Peer, open_peer
 from p2pwild.peer.snapshot import Snapshot
 from p2pwild.rules.cards import CREATURES
-from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused
+from p2pwild.rules.intents import Call, Discard, Offer, Ready
 from p2pwild.rules.view import View
 from tools.benchmark.probe import obey, stamp, stamps
 
@@ -101,12 +101,13 @@ class Probe:
             self.peer.play(Discard(hand[0].id))
         return bool(hand)
 
-    def chatter(self) -> bool:
-        try:
+    def chatter(self, calls: int) -> None:
+        for _ in range(calls):
             self.call("chatter")
-        except Refused:  # too many moves are waiting
-            return False
-        return True
+
+    def settled(self) -> bool:
+        game = self.peer.node.running
+        return game is not None and not list(game.order.pool.pending())
 
     def record(self) -> str | None:
         game = self.peer.snapshot().game
@@ -135,6 +136,7 @@ async def main(strategy: str | None = None) -> None:
             record=probe.record,
             linked=lambda count: len(peer.mesh.report().links) >= count,
             chatter=probe.chatter,
+            settled=probe.settled,
         )
         nursery.cancel_scope.cancel()
 

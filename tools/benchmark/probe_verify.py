@@ -1,0 +1,29 @@
+"""The check of one record, without the start-up that would hide how its cost grows."""
+
+import time
+import tracemalloc
+
+import trio
+
+from p2pwild.peer.past import lines_of
+from p2pwild.table.record import Reader
+from tools.benchmark.probe import obey
+
+
+def check_ms(path: str) -> float:
+    started = time.process_time()
+    with open(path, "rb") as file:
+        Reader(lines_of(file)).check()
+    return 1000 * (time.process_time() - started)
+
+
+def heap_mib(path: str) -> float:
+    tracemalloc.start()
+    check_ms(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
+
+
+if __name__ == "__main__":
+    trio.run(lambda: obey(check_ms=check_ms, heap_mib=heap_mib))

@@ -358,6 +358,7 @@ def test_a_peer_that_slept_through_the_end_and_the_next_game_stops_waiting(room)
     room.run(1)
     for node in (a, b):
         room.do(node, cmd.Leave())
+    room.run(2)
     a.last = b.last = None
     room.nodes.append(c)
     room.link(a, c), room.link(b, c)

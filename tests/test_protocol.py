@@ -1,0 +1,58 @@
+"""The schema, the vectors and the pages must say what the code does."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from p2pwild.sim.gallery import GALLERY
+from tools import vectors
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *ROOT.glob("protocol/*.md"), *ROOT.glob("tools/*.md")]
+EXPECTED = json.loads((vectors.VECTORS / "records.json").read_bytes())
+
+
+def text(*names):
+    return "".join((ROOT / "protocol" / name).read_text(encoding="utf-8") for name in names)
+
+
+def test_the_schema_and_the_primitive_vectors_are_what_the_code_generates():
+    for path, data in vectors.generated().items():
+        assert path.read_bytes() == data, f"run `python -m tools.vectors` to update {path.name}"
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_each_record_vector_gets_its_verdict(name):
+    assert vectors.judge((vectors.VECTORS / name).read_bytes()) == EXPECTED[name]
+
+
+def test_the_specification_names_every_label_and_every_type():
+    pages = text("specification.md", "ordering.md", "network.md", "commands.md")
+    source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("p2pwild/**/*.py"))
+    labels = set(re.findall(r'\b(?:digest|sign|statement|pick)\((?:\w+, )?"([a-z-]+)"', source))
+    tags = {
+        tag
+        for definition in vectors.schema()["$defs"].values()
+        for field in ("type", "event")
+        for tag in definition.get("properties", {}).get(field, {}).get("enum", ())
+    }
+    assert len(labels) > 15 and len(tags) > 40
+    assert [
+        word for word in sorted(labels | tags) if not re.search(f'[`"/]{word}[`"]', pages)
+    ] == []
+
+
+def test_the_threat_model_names_every_cheat():
+    assert [name for name in GALLERY if f"`{name}`" not in text("threats.md")] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]

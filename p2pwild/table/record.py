@@ -163,7 +163,9 @@ class Reader:
         ):
             raise self._altered("the seal does not match the lines above it")
         ending = table.stop("forked" if self.fork else "abandoned").ending
-        if ending != seal.ending or (self.fork and ending != "forked"):
+        if self.fork and ending != "forked":
+            raise self._altered("the game had ended before its fork")
+        if ending != seal.ending:
             raise self._altered(f"the seal says '{seal.ending}', but the log says '{ending}'")
         if next(self._lines, None) is not None:
             raise self._altered("nothing may follow the seal")
@@ -182,7 +184,7 @@ class Reader:
             if broken is not None:
                 raise BadRecord(broken, "this line is not JSON")
             try:
-                value = json.loads(text, object_pairs_hook=_unique_keys)
+                value = json.loads(text, object_pairs_hook=_unique_keys, parse_constant=_not_json)
             except json.JSONDecodeError:
                 if not text.startswith("{"):
                     raise self._altered("this line is not JSON") from None
@@ -212,6 +214,10 @@ class Reader:
 
     def _altered(self, problem: str) -> BadRecord:
         return BadRecord(self._at, problem)
+
+
+def _not_json(word: str) -> object:
+    raise json.JSONDecodeError("NaN and Infinity are Python's, not JSON's", word, 0)
 
 
 def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:

@@ -47,10 +47,12 @@ def combine(shares: Mapping[int, bytes], size: int) -> bytes | None:
     return total.to_bytes(size) if total < 256**size else None
 
 
-# A flip is tried when it is heard and again when it is final, hence the two caches.
-@lru_cache(maxsize=128)
+# A flip key opens two envelopes, once when it is heard and again when final: hence the caches.
+_load = lru_cache(maxsize=128)(X25519PrivateKey.from_private_bytes)
+
+
 def flip_public(private: bytes) -> bytes:
-    return X25519PrivateKey.from_private_bytes(private).public_key().public_bytes_raw()
+    return _load(private).public_key().public_bytes_raw()
 
 
 def usable_flip_key(public: bytes) -> bool:
@@ -66,6 +68,6 @@ def seal(share: bytes, public: bytes, purpose: bytes) -> bytes:
 @lru_cache(maxsize=128)
 def unseal(envelope: bytes, private: bytes, purpose: bytes) -> bytes | None:
     try:
-        return _SUITE.decrypt(envelope, X25519PrivateKey.from_private_bytes(private), info=purpose)
+        return _SUITE.decrypt(envelope, _load(private), info=purpose)
     except (InvalidTag, ValueError):
         return None

@@ -55,6 +55,7 @@ class Journal:
         self._open: tuple[sqlite3.Connection, BinaryIO] | None = None
         self._rows = 0
         self._chain = b""
+        self._error = StorageError("the journal is closed")
 
     def load(self) -> Saved | None:
         """The unfinished game, if there is one. Appending then continues it."""
@@ -90,7 +91,7 @@ class Journal:
     def append(self, entries: Sequence[_Start | Addresses | Entry]) -> None:
         """One row and one sync, however many entries."""
         if self._open is None:
-            raise StorageError("the journal is closed")
+            raise self._error
         database, mark = self._open
         data = encode(entries)
         chain = hashlib.sha256(self._chain + data).digest()
@@ -161,7 +162,8 @@ class Journal:
 
     def _failed(self, error: Exception) -> StorageError:
         self.close()
-        return StorageError(
+        self._error = StorageError(
             f"cannot write the journal {self._path}: {error}. Nothing was sent that it does not "
             "hold. Free some space and run the same command to take your seat back."
         )
+        return self._error

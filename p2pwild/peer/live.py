@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, suppress
 from random import Random
 
 import trio
@@ -18,11 +18,12 @@ from p2pwild.peer.advice import advise
 from p2pwild.peer.config import DEFAULT_TABLE, Config
 from p2pwild.peer.crew import Crew
 from p2pwild.peer.desk import carry_out
+from p2pwild.peer.files import StorageError
 from p2pwild.peer.game import Game
 from p2pwild.peer.journal import DamagedJournal
 from p2pwild.peer.node import LEAVE_WAIT_S, Node
 from p2pwild.peer.profile import Profile, default_home
-from p2pwild.peer.snapshot import OWNER, Note, Snapshot
+from p2pwild.peer.snapshot import OWNER, LobbyView, Note, Snapshot, TableListing
 from p2pwild.peer.store import DiskStore
 from p2pwild.rules.cards import MIN_SEATS
 from p2pwild.rules.charter import COLOURS, Player
@@ -58,6 +59,9 @@ class Peer:
         self._wake = trio.Event()
         self._changed = trio.Event()
         self._stamp: object = None
+        self._shown = -1
+        self._screens_first = False
+        self._room: tuple[int, tuple[TableListing, ...], LobbyView | None] = (-1, (), None)
         self._start_notes = [Note("note.file_damaged", {"path": str(p)}) for p in profile.set_aside]
         self._advice: tuple[Note, ...] = ()
         self._advise_at = -math.inf
@@ -104,14 +108,17 @@ class Peer:
         owner = node.crew.players[OWNER]
         record = str(self.store.record) if self.store.record and seats and seats.numbers else None
         player = player if player in node.crew.players else None
+        if self._room[0] != node.lobby.changes:
+            lobby = present.lobby_view(node, self._profile.friends)
+            self._room = (node.lobby.changes, present.tables(node), lobby)
         return Snapshot(
             stage="game" if seats else "lobby" if node.lobby.seated else "home",
             name=owner.name,
             colour=owner.colour,
             language=self.language,
             addresses=self.addresses,
-            tables=present.tables(node),
-            lobby=present.lobby_view(node, self._profile.friends),
+            tables=self._room[1],
+            lobby=self._room[2],
             game=present.game_view(seats, player, record, trio.current_time()) if seats else None,
             notes=self.notes,
         )
@@ -128,6 +135,9 @@ class Peer:
         if seats is None or player not in seats.numbers or player not in self.node.crew.players:
             raise Refused("not_seated")
         seats.play(seats.numbers[player], intent, trio.current_time())
+        with suppress(StorageError):  # the next turn meets the same error, and stops the peer
+            self._send(self.node.flush())
+        self._show()
         self._wake.set()
 
     def command(self, command: cmd.Command) -> None:
@@ -173,6 +183,7 @@ class Peer:
             tap(False, key, frame)
         if self.node.links.receive(key, frame, trio.current_time()):
             self._wake.set()
+            self._show()
 
     def net_changed(self) -> None:
         self._advise_at = -math.inf
@@ -207,6 +218,9 @@ class Peer:
         while True:
             with trio.move_on_at(self.node.deadline(trio.current_time())):
                 await self._wake.wait()
+            if self._screens_first:  # a call is drawn before the votes on it are signed
+                self._screens_first = False
+                await trio.lowlevel.checkpoint()
             self._wake = trio.Event()
             self._turn()
 
@@ -234,16 +248,25 @@ class Peer:
             self.mesh.hint(presence.key, presence.addresses)
         node.lobby.news.clear()
         self._keep_track()
+        self._show()
         game = node.seats.game if node.seats else None
         stamp = (
             node.lobby.changes,
             self._advice,
             self.lingering,
-            game and (game.id, game.order.pool.changes, game.table.result),
+            game and (game.id, game.table.result),
             game and (present.waits(game, now), present.is_stuck(game, now)),
         )
         if stamp != self._stamp:
             self._stamp = stamp
+            self._bump()
+
+    def _show(self) -> None:
+        """Wake the screens if an action has been heard, or has become final."""
+        seats = self.node.seats
+        if seats and self._shown != seats.game.order.pool.changes:
+            self._shown = seats.game.order.pool.changes
+            self._screens_first = not self.config.strategy
             self._bump()
 
     def _send(self, frames: list[tuple[bytes, bytes]]) -> None:

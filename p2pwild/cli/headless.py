@@ -22,7 +22,7 @@ async def see_through(peer: Peer, narrator: Narrator | None, chatty: bool = Fals
             said = set(lines)
         if node.seats and narrator:
             narrator.follow(node.seats.game.table)
-        if node.last and node.last.table.result and not peer.lingering:
+        if node.last and node.last.table.result and not peer.engine.lingering:
             return
         await peer.changed(version)
 

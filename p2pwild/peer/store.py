@@ -8,10 +8,10 @@ from pathlib import Path
 from p2pwild.order.agreement import game_id
 from p2pwild.order.messages import Entry
 from p2pwild.peer.files import StorageError, replace_file
-from p2pwild.peer.journal import Addresses, Journal, Saved
+from p2pwild.peer.journal import Addresses, DamagedJournal, Journal, Saved
 from p2pwild.peer.profile import Profile
 from p2pwild.peer.snapshot import Note
-from p2pwild.rules.charter import SignedCharter
+from p2pwild.rules.charter import Player, SignedCharter
 
 MAX_ADDRESS_CHANGES = 1_000  # journalled in one game
 
@@ -21,8 +21,8 @@ _log = logging.getLogger("p2pwild.peer")
 class DiskStore:
     def __init__(self, profile: Profile, also_record: Path | None) -> None:
         self.record: Path | None = None  # the last game's
-        self.notes: list[Note] = []
-        self._profile = profile
+        self.notes = [Note("note.file_damaged", {"path": str(p)}) for p in profile.set_aside]
+        self.profile = profile
         self._also_record = also_record
         self._journal = Journal(profile.journal)
         self._game = b""
@@ -30,7 +30,11 @@ class DiskStore:
         self._address_changes = 0
 
     def load(self) -> Saved | None:
-        saved = self._journal.load()
+        try:
+            saved = self._journal.load()
+        except DamagedJournal as damaged:
+            self.notes.append(Note("note.journal_damaged", {"path": str(damaged)}))
+            return None
         if saved:
             self._game, self._addresses = game_id(saved.charter.charter), dict(saved.addresses)
         return saved
@@ -56,7 +60,7 @@ class DiskStore:
         if record is not None:
             lines = list(record)
             name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{self._game.hex()[:8]}"
-            path = self._profile.records / f"{name}-{self._profile.folder.name}.jsonl"
+            path = self.profile.records / f"{name}-{self.profile.folder.name}.jsonl"
             try:
                 replace_file(path, lines)
             except OSError as error:
@@ -72,6 +76,18 @@ class DiskStore:
                 except OSError as error:
                     self.not_saved(self._also_record, error)
         self._journal.delete()
+
+    def keep_friends(self, owners: Iterable[tuple[bytes, Player]]) -> None:
+        for key, owner in owners:
+            self.profile.friends.remember(key, owner)
+        if self.profile.friends.names:
+            self.save_profile()
+
+    def save_profile(self) -> None:
+        try:
+            self.profile.save()
+        except OSError as error:
+            self.not_saved(self.profile.folder, error)
 
     def not_saved(self, path: Path, error: OSError) -> None:
         _log.warning("could not save %s: %s", path, error.strerror)

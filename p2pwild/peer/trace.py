@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 import trio
@@ -16,11 +16,9 @@ from msgspec import Struct
 
 from p2pwild.crypto.encoding import Malformed
 from p2pwild.peer.files import StorageError
+from p2pwild.peer.live import Peer
 from p2pwild.peer.wire import read_frame
 from p2pwild.table import actions
-
-if TYPE_CHECKING:
-    from p2pwild.peer.live import Peer
 
 MAX_TRACE_BYTES = 256 * 1024 * 1024
 SHOWN_CHARS = 6
@@ -56,7 +54,7 @@ def _readable(value: Any) -> Any:
 
 
 @contextmanager
-def tracing(peer: "Peer", path: Path | None) -> Iterator[None]:
+def tracing(peer: Peer, path: Path | None) -> Iterator[None]:
     if path is None:
         yield
         return
@@ -83,11 +81,11 @@ def tracing(peer: "Peer", path: Path | None) -> Iterator[None]:
                 file.write(msgspec.json.Encoder().encode_lines(rows))
         except OSError as error:  # a trace is never worth a game
             peer.store.not_saved(path, error)
-            peer.taps = [other for other in peer.taps if other is not tap]
+            peer.engine.taps = [other for other in peer.engine.taps if other is not tap]
 
     with file:
-        peer.taps.append(tap)
+        peer.engine.taps.append(tap)
         try:
             yield
         finally:
-            peer.taps = [other for other in peer.taps if other is not tap]
+            peer.engine.taps = [other for other in peer.engine.taps if other is not tap]

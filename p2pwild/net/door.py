@@ -22,6 +22,22 @@ class CannotListen(Exception):
     """Its text is one line for the user."""
 
 
+def bind(host: str, port: int) -> socket.socket:
+    """A listening socket that can take its port back at once after a crash, but never shares it."""
+    server = socket.socket()
+    try:
+        if sys.platform == "win32":
+            server.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+        else:
+            server.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        server.bind((host, port))
+        server.listen(BACKLOG)
+    except OSError:
+        server.close()
+        raise
+    return server
+
+
 def listen(host: str, port: int | None, preferred_port: int | None) -> trio.socket.SocketType:
     address = ip(host)
     if address is None or address.is_multicast or address.is_reserved:
@@ -33,17 +49,9 @@ def listen(host: str, port: int | None, preferred_port: int | None) -> trio.sock
             pass
     if not 0 <= (port or 0) < 65536:
         raise CannotListen(f"there is no port {port}: choose one from 1024 to 65535")
-    server = socket.socket()
     try:
-        # Each system's way to take a port back at once after a crash, but never to share it.
-        if sys.platform == "win32":
-            server.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
-        else:
-            server.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        server.bind((host, port or 0))
-        server.listen(BACKLOG)
+        server = bind(host, port or 0)
     except OSError as error:
-        server.close()
         reasons: dict[int | None, str] = {
             errno.EADDRINUSE: f"port {port} is taken: choose another, or leave out --port",
             errno.EADDRNOTAVAIL: f"{host} is not an address of this machine",

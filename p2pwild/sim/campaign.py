@@ -1,5 +1,6 @@
 """Many simulated games, shared among processes. Each is fixed by its seed and a `Recipe`."""
 
+import gc
 import multiprocessing
 import shlex
 import signal
@@ -89,6 +90,11 @@ def in_parallel(work: Callable[[T], R], jobs: Sequence[T], processes: int) -> It
     if processes < 2:
         yield from map(work, jobs)
         return
-    ignore_ctrl_c = (signal.SIGINT, signal.SIG_IGN)  # the parent handles it
-    with multiprocessing.get_context("spawn").Pool(processes, signal.signal, ignore_ctrl_c) as pool:
+    with multiprocessing.get_context("spawn").Pool(processes, _prepare_worker) as pool:
         yield from pool.imap(work, jobs)
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    gc.freeze()
+    gc.set_threshold(100_000)  # a game keeps most of what it makes, so collecting finds little

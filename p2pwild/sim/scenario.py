@@ -17,7 +17,7 @@ FaultKind = Literal[
     "cut", "one_way", "partition", "pause", "crash", "blackout", "death", "leave", "twins"
 ]
 
-_PEER_WEIGHTS = (3, 18, 34, 32, 7, 2, 2, 2)  # small tables have the thinnest quorums
+_PEER_WEIGHTS = (4, 26, 41, 23, 3, 1, 1, 1)  # small tables are quick, and their quorums thin
 _LASTING_FAULTS: tuple[FaultKind, ...] = ("death", "death", "leave")
 _PASSING_FAULTS: tuple[FaultKind, ...] = (
     "cut",

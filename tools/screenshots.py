@@ -208,7 +208,8 @@ def main() -> None:
     args.folder.mkdir(parents=True, exist_ok=True)
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as home:
         for name, pages in Tour(launch(playwright), Path(home), args.sizes, args.language, False):
-            next(iter(pages.values())).wait_for_timeout(SETTLE_MS)
+            if not name.startswith("countdown"):  # which would be over by then
+                next(iter(pages.values())).wait_for_timeout(SETTLE_MS)
             for size, page in pages.items():
                 picture = _photograph(page, args.folder / f"{name}-{size}.png")
                 if args.readme and (name, size) == ("meet-8", "laptop"):

@@ -1,15 +1,17 @@
 """Past games: the list of records, and one record verified and laid out for stepping through."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from p2pwild.peer.past import open_record
+from p2pwild.peer.past import lines_of, open_record
 from p2pwild.peer.snapshot import Summary
 from p2pwild.peer.words import Words
 from p2pwild.rules import events as ev
 from p2pwild.rules.charter import Options
+from p2pwild.table.record import Reader
 from p2pwild.web.frames import summary_texts
 from p2pwild.web.messages import PastStep, Texts
 
@@ -20,6 +22,7 @@ MAX_STEPS = 1500  # beyond which calls are left out, and then the earliest steps
 class Listed(Struct, frozen=True):
     file: str
     saved_at: float
+    players: tuple[str, ...]
 
 
 class PastGame(Struct, frozen=True):
@@ -33,11 +36,18 @@ def listing(folder: Path) -> list[Listed]:
     """The latest records, newest first."""
     found = []
     for path in folder.glob("*.jsonl"):
-        try:
-            found.append(Listed(path.name, path.stat().st_mtime))
-        except OSError:
-            continue  # deleted meanwhile
-    return sorted(found, key=lambda it: -it.saved_at)[:MAX_LISTED]
+        with suppress(OSError):  # deleted meanwhile
+            found.append((path.stat().st_mtime, path))
+    return [Listed(it.name, at, _players(it)) for at, it in sorted(found)[::-1][:MAX_LISTED]]
+
+
+def _players(record: Path) -> tuple[str, ...]:
+    """From the charter alone. A damaged record is still listed, and opening it says why."""
+    try:
+        with record.open("rb") as file:
+            return tuple(player.name for player in Reader(lines_of(file)).table.charter.players)
+    except (OSError, ValueError):
+        return ()
 
 
 def past_game(data: bytes, words: Words) -> PastGame:

@@ -7,7 +7,6 @@ accept loop is here, and Hypercorn gets each connection in a wrapper that can al
 
 import logging
 import socket
-import sys
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any, cast
@@ -19,6 +18,8 @@ from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import Framework
 from hypercorn.utils import wrap_app
 from starlette.types import ASGIApp
+
+from p2pwild.net.door import bind
 
 MAX_CONNECTIONS = 256
 MAX_CONNECTIONS_PER_ADDRESS = 64  # a browser opens six, and one more for each tab
@@ -33,26 +34,10 @@ def listen(host: str, ports: Iterable[int]) -> socket.socket:
     """Listen on the first of these ports that is free, or failing that on any. Raises OSError."""
     for port in ports:
         try:
-            return _bind(host, port)
+            return bind(host, port)
         except OSError:
             continue
-    return _bind(host, 0)
-
-
-def _bind(host: str, port: int) -> socket.socket:
-    sock = socket.socket()
-    try:
-        if sys.platform == "win32":
-            # There, SO_REUSEADDR would let a second peer take over a port that is in use.
-            sock.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
-        else:
-            sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        sock.bind((host, port))
-        sock.listen(MAX_CONNECTIONS)
-    except OSError:
-        sock.close()
-        raise
-    return sock
+    return bind(host, 0)
 
 
 class _Connection:

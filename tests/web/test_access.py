@@ -1,4 +1,4 @@
-"""Every screen, at laptop and phone size, passes axe-core and fits its window."""
+"""Every screen passes axe-core, and fits its window at laptop and phone size."""
 
 import os
 
@@ -10,8 +10,11 @@ from tools.screenshots import Tour
 pytestmark = pytest.mark.browser
 
 AXE = ROOT / "tools/page/node_modules/axe-core/axe.min.js"
-CHECK = """async () => {
-  const { violations } = await axe.run({ resultTypes: ["violations"], preload: false });
+# axe takes a second a screen, and both sizes have the same elements, so it gets one size of each.
+ON_A_PHONE = {"lobby-2", "lesson-offer", "reading-8", "suitor-8", "end-2", "menu", "past-games"}
+CHECK = """async (thorough) => {
+  const options = { resultTypes: ["violations"], preload: false };
+  const { violations } = thorough ? await axe.run(options) : { violations: [] };
   const faults = violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id} at ${target}`));
@@ -31,10 +34,11 @@ def test_no_screen_has_a_serious_finding(chromium, tmp_path):
     faults, screens = [], 0
     for name, pages in Tour(chromium, tmp_path, ["laptop", "phone"], "en", still=True):
         for size, page in pages.items():
-            if not page.evaluate("'axe' in window"):
+            thorough = len(pages) == 1 or size == ("phone" if name in ON_A_PHONE else "laptop")
+            if thorough and not page.evaluate("'axe' in window"):
                 page.evaluate(axe)
-            faults += [f"{name} on a {size}: {fault}" for fault in page.evaluate(CHECK)]
+            faults += [f"{name} on a {size}: {fault}" for fault in page.evaluate(CHECK, thorough)]
             faults += [f"{name} on a {size}: {error}" for error in page.page_errors()]
             screens += 1
-    assert faults == []
+    assert not faults, "\n".join(faults)
     assert screens > 40

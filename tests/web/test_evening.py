@@ -95,6 +95,7 @@ def test_an_evening_with_guests_a_dropout_and_a_latecomer(party):
     first = result(ana)
     assert all(result(page) == first for page in (*players, dee))
 
+    expect(ana.locator(".newcomers")).to_have_text("The next game also deals in Dee.")
     press(dee, "Deal me in")
     for page in (ana, bo, cy):
         press(page, "Rematch")

@@ -1,5 +1,7 @@
 """Home, the lobby and past games, in a real browser."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -61,7 +63,7 @@ def test_the_language_follows_the_browser_until_one_is_chosen(laptop, visit):
     page.get_by_role("button", name="Menu").click()
     page.get_by_label("Idioma").select_option("en")
     expect(page.locator(".coach")).to_contain_text("Find a mate")
-    expect(page.locator(".held-card").last).to_have_attribute("aria-label", "Megalotaur")
+    expect(page.locator(".held-card").last).to_have_accessible_name("Megalotaur")
     assert ana.snapshot().language == "en"
 
 
@@ -80,6 +82,13 @@ def test_house_rules_and_ones_own_objectives_reach_the_other_peer(laptop, visit)
     wait_until(lambda: bo.snapshot().lobby.options.discard_pace_s == 5, "the discard pace")
     card = Objective("Coração", "Acople uma vez.", 7, {"mates": 1})
     assert bo.snapshot().lobby.options == Options(deck=(card,), relaxed=True, discard_pace_s=5)
+    page.get_by_role("button", name="Only watch").click()
+    expect(page.locator(".actions")).to_contain_text("nobody waits for you")
+    wait_until(
+        lambda: "left_off" in [it.place for it in bo.snapshot().lobby.peers], "Ana to sit out"
+    )
+    page.get_by_role("button", name="Take a seat").click()
+    expect(page.locator(".machine.aside")).to_have_count(0)
     page.get_by_role("button", name="Leave off: Bo").click()
     expect(page.locator(".machine.aside")).to_contain_text("Left off")
 
@@ -119,7 +128,7 @@ def test_a_downloaded_record_is_verified_and_stepped_through_with_bluffs_shown(d
     record = download.value.path().read_bytes()
     ana.command(Leave())
     page.get_by_role("button", name="Past games").click()
-    expect(page.locator(".shelf li")).to_have_count(1)
+    expect(page.locator(".shelf li")).to_contain_text(re.compile("Ana and Bo|Bo and Ana"))
 
     lines = record.splitlines(keepends=True)
     for data, complaint in (

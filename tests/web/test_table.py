@@ -94,9 +94,9 @@ def test_a_reload_in_mid_meet_loses_nothing_and_a_pause_names_who_is_missing(due
     hand = hand_on(page)
     with bo.frozen():
         tap_tile(page, "Bo")
-        expect(page.locator(".meet:not(.flipped)")).to_be_visible()
+        expect(page.locator(".meet:not(.flipped) .back")).to_have_count(2)
         page.reload()
-        expect(page.locator(".meet:not(.flipped)")).to_be_visible()
+        expect(page.locator(".meet:not(.flipped) .back")).to_have_count(2)
         assert hand_on(page) == hand
         expect(page.locator(".halt")).to_contain_text("Bo is out of reach")
     expect(page.locator(".meet[data-outcome]")).to_be_visible()

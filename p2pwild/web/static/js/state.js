@@ -6,7 +6,7 @@
  * @typedef {{mute: boolean, sameRoom: boolean, holdToPeek: boolean, language: string | null,
  *   name: string, learnt: boolean}} Settings
  * @typedef {{title: string, text: string, yes: string, act: () => void}} Question
- * @typedef {{files: {file: string, saved_at: number}[], game: PastGame | null, step: number,
+ * @typedef {{files: PastListing[], game: PastGame | null, step: number,
  *   busy: boolean, problem: string}} Past
  */
 

@@ -233,6 +233,12 @@ type FromPeer =
   | { type: "refusal"; id: number; reason: string; text: string }
   | { type: "ping" };
 
+interface PastListing {
+  file: string;
+  saved_at: number;
+  players: string[];
+}
+
 interface PastGame {
   table: string;
   summary: Summary;

@@ -10,7 +10,7 @@ import { cardBack, cardFace, portrait, token } from "./cards.js";
 import { icon, paint } from "./icons.js";
 import { hold, press } from "./press.js";
 import { stats, statsInWords } from "./tiles.js";
-import { named, playerName } from "./widgets.js";
+import { playerName, spoken } from "./widgets.js";
 
 /** @param {Frame} frame @param {View} view @param {Seat} seat */
 export function dock(frame, view, seat) {
@@ -92,12 +92,15 @@ function heldCard(frame, view, seat, card, index) {
       ),
       key: card.id,
       onclick: (/** @type {MouseEvent} */ { detail }) => moves.tapCard(card.id, detail > 0),
-      "aria-label": calling ? `${name}, ${calling}` : name,
+
       "aria-pressed": card.id === state.chosen,
       flags: { coached: frame.coach?.card === card.id && card.id !== state.chosen },
     },
-    hidden ? cardBack(seat.player.colour) : cardFace(card.creature),
-    sound && h("span.called", {}, say(`call.${sound}`), icon("close")),
+    spoken(
+      calling ? `${name}, ${calling}` : name,
+      hidden ? cardBack(seat.player.colour) : cardFace(card.creature),
+      sound && h("span.called", {}, say(`call.${sound}`), icon("close")),
+    ),
   );
 }
 
@@ -110,9 +113,8 @@ function peekButton() {
   const onclick = (event) => event.detail === 0 && moves.peek(!state.peeking);
   return h(
     "button.button.round.tool",
-    { ...props, ...named(say("web.table.peek")), onclick, "aria-pressed": state.peeking },
-    icon("eye"),
-    h("kbd", {}, "P"),
+    { ...props, title: say("web.table.peek"), onclick, "aria-pressed": state.peeking },
+    spoken(say("web.table.peek"), icon("eye"), h("kbd", {}, "P")),
   );
 }
 
@@ -125,13 +127,16 @@ function bin(view) {
     "button.button.round.tool.bin",
     {
       ...hold(moves.pressBin, moves.releaseBin),
-      ...named(say("web.table.hold_to_discard")),
+      title: say("web.table.hold_to_discard"),
       onclick,
       vars: { hold: `${moves.HOLD_MS}ms` },
       flags: { filling: state.binning, pending: state.pending?.on === "discard" },
     },
-    wait > 0 && view.phase === "playing" ? h("b", {}, wait) : icon("bin"),
-    h("kbd", {}, "X"),
+    spoken(
+      say("web.table.discard"),
+      wait > 0 && view.phase === "playing" ? h("b", {}, wait) : icon("bin"),
+      h("kbd", {}, "X"),
+    ),
   );
 }
 
@@ -149,7 +154,7 @@ function sounds(frame, view, seat) {
         `button.sound.${sound}`,
         {
           ...press((seen) => moves.call(sound, seen)),
-          ...named([say(`sound.${sound}`), hint?.text].filter(Boolean).join(". ")),
+          title: hint?.text,
           "aria-keyshortcuts": SOUND_KEYS[index],
           "aria-pressed": seat.call?.sound === sound,
           flags: {
@@ -158,11 +163,14 @@ function sounds(frame, view, seat) {
             coached: frame.coach?.sound === sound && frame.coach.card === state.chosen,
           },
         },
-        h("kbd", {}, SOUND_KEYS[index].toUpperCase()),
-        portrait(sound),
-        h("b.long", {}, say(`sound.${sound}`)),
-        h("b.short", {}, say(`call.${sound}`)),
-        h("small.hint", {}, hint && say(`web.hint.${hint.step}`)),
+        spoken(
+          say(`sound.${sound}`),
+          h("kbd", {}, SOUND_KEYS[index].toUpperCase()),
+          portrait(sound),
+          h("b.long", {}, say(`sound.${sound}`)),
+          h("b.short", {}, say(`call.${sound}`)),
+          h("small.hint", {}, hint && say(`web.hint.${hint.step}`)),
+        ),
       );
     }),
   );

@@ -7,6 +7,7 @@ import { names, say } from "../words.js";
 import { cardBack, portrait, token } from "./cards.js";
 import { badge, icon, paint, solid } from "./icons.js";
 import { press } from "./press.js";
+import { spoken } from "./widgets.js";
 
 const LAST_PLAYS = 3;
 
@@ -85,8 +86,7 @@ function tile(view, seat, key, hand) {
   return h(
     playable ? "button.tile" : ".tile",
     {
-      ...(playable ? press((seen) => offer(seat.number, seen)) : { role: "img" }),
-      "aria-label": label.filter(Boolean).join(", "),
+      ...(playable && press((seen) => offer(seat.number, seen))),
       "aria-keyshortcuts": playable ? key : null,
       "data-seat": seat.number,
       vars: paint(player.colour),
@@ -99,44 +99,51 @@ function tile(view, seat, key, hand) {
         coached: state.frame?.coach?.seat === seat.number,
       },
     },
-    h(
-      "span.tile-head",
-      {},
-      badge(player.colour),
-      h("bdi", {}, player.name),
-      player.kind === "bot" && icon("bot"),
-      playable && h("kbd", {}, key),
-    ),
-    call
-      ? h(
-          `span.bubble.${call.sound}`,
-          { key: call.id },
-          portrait(call.sound),
-          h("b.long", {}, `${say(`sound.${call.sound}`)}!`),
-          h("b.short", {}, `${say(`call.${call.sound}`)}!`),
-        )
-      : h("span.quiet", { key: "quiet" }, status || seat.hand.map(() => cardBack(player.colour))),
-    h("span.tile-foot", {}, stats(seat)),
-    h(
-      "span.tile-record",
-      {},
-      h("span.plays", { flags: { held: hand } }, (hand ?? plays).map(token)),
-      !hand &&
-        record.meets > 0 && [
-          h("span.long", {}, say("web.seat.honest", record)),
-          h("span.short", {}, icon("check"), `${record.honest}/${record.meets}`),
-        ],
-    ),
-    flag &&
+    spoken(
+      label.filter(Boolean).join(", "),
       h(
-        `span.ribbon.${flag}`,
-        { key: flag },
-        flag === "suitor"
-          ? [
-              h("span.long", {}, say("web.seat.suitor")),
-              h("span.short", {}, say("web.seat.meet_me")),
-            ]
-          : say(`web.seat.${flag}`),
+        "span.tile-head",
+        {},
+        badge(player.colour),
+        h("bdi", {}, player.name),
+        player.kind === "bot" && icon("bot"),
+        playable && h("kbd", {}, key),
       ),
+      call
+        ? h(
+            `span.bubble.${call.sound}`,
+            { key: call.id },
+            portrait(call.sound),
+            h("b.long", {}, `${say(`sound.${call.sound}`)}!`),
+            h("b.short", {}, `${say(`call.${call.sound}`)}!`),
+          )
+        : h("span.quiet", { key: "quiet" }, status || seat.hand.map(() => cardBack(player.colour))),
+      h("span.tile-foot", {}, stats(seat)),
+      h(
+        "span.tile-record",
+        {},
+        h(
+          "span.plays",
+          { flags: { held: hand } },
+          (hand ?? plays).map((card) => h("span", {}, token(card))),
+        ),
+        !hand &&
+          record.meets > 0 && [
+            h("span.long", {}, say("web.seat.honest", record)),
+            h("span.short", {}, icon("check"), `${record.honest}/${record.meets}`),
+          ],
+      ),
+      flag &&
+        h(
+          `span.ribbon.${flag}`,
+          { key: flag },
+          flag === "suitor"
+            ? [
+                h("span.long", {}, say("web.seat.suitor")),
+                h("span.short", {}, say("web.seat.meet_me")),
+              ]
+            : say(`web.seat.${flag}`),
+        ),
+    ),
   );
 }

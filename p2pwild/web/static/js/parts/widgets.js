@@ -29,6 +29,12 @@ export function named(label) {
   return { "aria-label": label, title: label };
 }
 
+/** The content of a busy control: one sentence for a screen reader, and its parts for the eye.
+ * @param {string} sentence @param {...Child} parts */
+export function spoken(sentence, ...parts) {
+  return [h("span.unseen", {}, sentence), h("span.seen", { "aria-hidden": true }, ...parts)];
+}
+
 /** A click must not leave the focus on a button at the table, or Space would press it again.
  * @param {Event} event */
 export function keepFocus(event) {

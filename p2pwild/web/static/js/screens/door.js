@@ -29,10 +29,10 @@ export function doorScreen() {
           maxlength: 20,
           autocapitalize: "characters",
         }),
+        w.warning(say("web.door.trust")),
         w.problem(problem),
         h("button.button.gold.big", { disabled: busy }, say("web.door.knock")),
       ),
-      w.warning(say("web.door.trust")),
     ),
   );
 }

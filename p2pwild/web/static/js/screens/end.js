@@ -10,7 +10,8 @@ import { receiptPanel, scorePanel, totalsPanel, verdict } from "../parts/scores.
 import { meetScene } from "../parts/stage.js";
 import * as w from "../parts/widgets.js";
 import { isOwner, state, toast } from "../state.js";
-import { say } from "../words.js";
+import { join, say } from "../words.js";
+import { myMachine, rosterButton } from "./lobby.js";
 
 const CONFETTI = 24;
 
@@ -18,6 +19,8 @@ const CONFETTI = 24;
 export function endScreen(frame, { view }, summary) {
   const { result, players } = summary;
   const projector = state.welcome?.role === "projector";
+  const betrayal = betrayalPanel(summary);
+  const roomy = players.length <= 4; // under the scores, which are short
   const totals = players.some((it) => it.tally.games > 1) && totalsPanel(players);
   return w.screen(
     "end",
@@ -40,13 +43,18 @@ export function endScreen(frame, { view }, summary) {
     h(
       ".columns",
       {},
-      h(".stack", {}, scorePanel(summary, frame.texts, view.me), !projector && totals),
+      h(
+        ".stack",
+        {},
+        scorePanel(summary, frame.texts, view.me),
+        !projector && [totals, roomy && betrayal],
+      ),
       projector && totals,
       h(
         ".stack",
         {},
         projector && frame.party && h("section.panel", {}, invitation(frame.party)),
-        !projector && betrayalPanel(summary),
+        !projector && !roomy && betrayal,
         receiptPanel(summary, frame.texts),
       ),
     ),
@@ -92,13 +100,30 @@ async function download(game) {
   }
 }
 
+/** A rematch agrees to whoever is on the roster now, so say who is new there.
+ * @param {LobbyView | null} lobby @param {Player[]} players */
+function newcomers(lobby, players) {
+  const others = lobby?.peers.filter((peer) => peer.place === "seated" && !peer.is_me) ?? [];
+  const names = others
+    .flatMap((peer) => peer.players)
+    .map((it) => it.name)
+    .filter((name) => !players.some((it) => it.name === name));
+  return (
+    names.length > 0 &&
+    h("p.newcomers", { role: "status" }, say("web.end.newcomers", { names: join(names) }))
+  );
+}
+
 /** @param {Frame} frame @param {View} view @param {Summary} summary */
-function actions({ snapshot }, view, { record, result }) {
+function actions({ snapshot: { name, lobby } }, view, { record, result, players }) {
   const save = say("web.end.record");
   const owner = isOwner();
+  const mine = myMachine(lobby);
+  const again = say(view.me === null ? "web.end.deal_me_in" : "web.end.rematch");
   return h(
     "footer.actions",
     {},
+    owner && newcomers(lobby, players),
     record !== null &&
       w.button(
         "small",
@@ -106,12 +131,12 @@ function actions({ snapshot }, view, { record, result }) {
         () => download(result.game),
         w.named(save),
       ),
-    h("p.grow", {}, !owner && say("web.end.guest", { name: snapshot.name })),
+    h("p.grow", {}, !owner && say("web.end.guest", { name })),
     owner && [
       w.orderButton("small", say("web.end.lobby"), { do: "lobby" }),
-      w.orderButton("gold.big", say(view.me === null ? "web.end.deal_me_in" : "web.end.rematch"), {
-        do: "rematch",
-      }),
+      mine?.left_off_by_me
+        ? rosterButton("gold", mine)
+        : w.orderButton("gold.big", again, { do: "rematch" }),
     ],
   );
 }

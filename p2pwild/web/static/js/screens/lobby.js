@@ -86,12 +86,26 @@ export function roster(lobby, me) {
   );
 }
 
+/** Leaves a machine off the roster, or takes it back. Leaving off one's own is sitting out.
+ * @param {string} look @param {LobbyPeer} peer */
+export function rosterButton(look, { key, is_me, left_off_by_me, players }) {
+  const other = left_off_by_me ? "web.lobby.take_back" : "web.lobby.leave_off";
+  const mine = left_off_by_me ? "web.lobby.sit_in" : "web.lobby.sit_out";
+  const label = say(is_me ? mine : other);
+  const props = is_me ? {} : { "aria-label": `${label}: ${players[0].name}` };
+  return w.orderButton(look, label, { do: "leave_off", key, off: !left_off_by_me }, props);
+}
+
+/** @param {LobbyView | null} lobby */
+export function myMachine(lobby) {
+  return lobby?.peers.find((peer) => peer.is_me);
+}
+
 /** @param {LobbyPeer} peer @param {string | null} me */
 function machine(peer, me) {
   const name = peer.players[0]?.name ?? "";
   const owner = isOwner();
-  const off = peer.left_off_by_me;
-  const choice = say(off ? "web.lobby.take_back" : "web.lobby.leave_off");
+
   /** @param {Player} player @param {number} index */
   const chip = (player, index) =>
     h(
@@ -131,14 +145,7 @@ function machine(peer, me) {
       peer.place !== "seated"
         ? h("span.tag.bad", {}, say(`web.place.${peer.place}`))
         : peer.ready && h("span.tag.good", {}, icon("check"), say("web.seat.ready")),
-      owner &&
-        !peer.is_me &&
-        w.orderButton(
-          "link",
-          choice,
-          { do: "leave_off", key: peer.key, off: !off },
-          { "aria-label": `${choice}: ${name}` },
-        ),
+      owner && rosterButton("link", peer),
     ),
     h("ul.chips", {}, peer.players.map(chip)),
     peer.friend === "new_key" && w.warning(say("web.lobby.new_key", { name })),
@@ -184,7 +191,8 @@ function ownersTools(lobby) {
 
 /** @param {LobbyView} lobby */
 function waitingFor(lobby) {
-  const place = lobby.peers.find((peer) => peer.is_me)?.place;
+  const { place, left_off_by_me } = myMachine(lobby) ?? {};
+  if (left_off_by_me) return say("web.watch.only");
   if (place === "left_off" || place === "overflow") return say(`web.lobby.${place}`);
   if (lobby.peers.some((peer) => peer.place === "playing")) return say("web.lobby.game_on");
   if (seatedPlayers(lobby).length < 2) return say("web.lobby.alone");

@@ -9,7 +9,7 @@ import { callScene, feed, meetScene, noticeScene, wateringHole } from "../parts/
 import { tiles } from "../parts/tiles.js";
 import * as w from "../parts/widgets.js";
 import { state, update } from "../state.js";
-import { say } from "../words.js";
+import { join, say } from "../words.js";
 
 /** @typedef {import("../state.js").Past} Past */
 
@@ -56,18 +56,23 @@ export function pastScreen(past) {
 /** @param {Past} past */
 function shelf({ files, busy, problem }) {
   const when = new Intl.DateTimeFormat(state.language, { dateStyle: "medium", timeStyle: "short" });
-  /** @param {Past["files"][number]} record */
-  const row = ({ file, saved_at }) =>
+  /** @param {PastListing} record */
+  const row = ({ file, saved_at, players }) =>
     h(
       "li.row",
       { key: file },
-      h("span.grow", {}, h("b", {}, when.format(1000 * saved_at)), h("small", {}, file)),
+      h(
+        "span.grow",
+        {},
+        h("b", {}, when.format(1000 * saved_at)),
+        h("small", { title: file }, join(players) || file),
+      ),
       w.button(
         "small.gold",
         say("web.past.open"),
         () => load("game", `past/${encodeURIComponent(file)}`),
         {
-          "aria-label": `${say("web.past.open")}: ${file}`,
+          "aria-label": `${say("web.past.open")}: ${when.format(1000 * saved_at)}`,
         },
       ),
     );

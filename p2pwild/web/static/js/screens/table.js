@@ -14,6 +14,7 @@ import { cue } from "../sound.js";
 import { isOwner, mySeat, secondsUntil, state } from "../state.js";
 import { changeSettings } from "../storage.js";
 import { names, say } from "../words.js";
+import { myMachine, rosterButton } from "./lobby.js";
 
 /** @param {Frame} frame @param {GameView} game */
 export function tableScreen(frame, game) {
@@ -158,12 +159,14 @@ function troubles(frame, game) {
 function gallery({ party, snapshot: { lobby } }) {
   if (state.welcome?.role === "projector")
     return party && h("section.panel.corner-invitation", {}, invitation(party));
-  const ready = lobby?.ready ?? false;
+  const mine = myMachine(lobby);
+  const next = isOwner() ? "web.watch" : "web.watch.dealt_in";
   return h(
     "footer.actions",
     {},
     icon("eye"),
-    h("p.grow", {}, say(ready || !isOwner() ? "web.watch.dealt_in" : "web.watch")),
+    h("p.grow", {}, say(mine?.left_off_by_me ? "web.watch.only" : next)),
+    isOwner() && mine && rosterButton("small", mine),
   );
 }
 

@@ -172,7 +172,7 @@ class Node:
 
     def _call_off(self, game: Game, now: float) -> None:
         self.setback = setbacks.explain(game, self.lobby.directory)
-        for peer in game.table.expelled:
+        for peer in game.table.expelled.keys() - {game.me}:
             self.lobby.leave_off(game.keys[peer], True)
         self._close(game, None, now)
         self.last = game if game.table.void else self.last

@@ -12,6 +12,7 @@ from contextlib import ExitStack
 from functools import partial
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -29,7 +30,7 @@ from tools.browsing import PHONE, Laptop, knock, launch, meet, open_page, play_o
 TABLE = "Friday night"
 SLOW_BOT_S = 600.0  # so that the bots sit still for the camera
 SETTLE_MS = 1400  # a meet's animation
-SIZES = {
+SIZES: dict[str, dict[str, Any]] = {
     "laptop": {},
     "phone": PHONE,
     "tall": {**PHONE, "viewport": {"width": 390, "height": 780}},
@@ -47,7 +48,10 @@ class Tour:
         self._browser = browser
         self._home = home
         self._sizes = sizes
-        self._device = {"locale": language, "reduced_motion": "reduce" if still else None}
+        self._device: dict[str, Any] = {
+            "locale": language,
+            "reduced_motion": "reduce" if still else None,
+        }
 
     def __iter__(self) -> Iterator[Stop]:
         with ExitStack() as self._stack:
@@ -60,7 +64,7 @@ class Tour:
             yield from self._eight_seats()
             yield from self._afterwards()
 
-    def _laptop(self, name: str, colour: int, **config: object) -> Laptop:
+    def _laptop(self, name: str, colour: int, **config: Any) -> Laptop:
         laptop = self._stack.enter_context(Laptop(self._home / name, name, **config))
         laptop.command(cmd.SetProfile(colour=colour))
         return laptop

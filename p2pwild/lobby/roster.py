@@ -50,21 +50,27 @@ def arrange(me: Presence, others: Sequence[Presence], last_game: bytes | None) -
     here = sorted([me, *others], key=lambda presence: presence.key)
     off = _left_off(me, others)
     places: dict[bytes, Place] = {}
-    players: dict[bytes, tuple[Player, ...]] = {}
-    taken: list[Player] = []
-    # Whoever has played longest keeps their seat, name and colour.
+    claims: list[tuple[bytes, int, Player]] = []
     for presence in sorted(here, key=_seniority):
         if presence.key in off:
             places[presence.key] = "left_off"
         elif presence.playing not in (None, last_game):
             places[presence.key] = "playing"
-        elif len(taken) + len(presence.players) > MAX_SEATS:
+        elif len(claims) + len(presence.players) > MAX_SEATS:
             places[presence.key] = "overflow"
         else:
             places[presence.key] = "seated"
-            for player in presence.players:
-                taken.append(_distinct(player, taken))
-            players[presence.key] = tuple(taken[-len(presence.players) :])
+            claims += [(presence.key, n, player) for n, player in enumerate(presence.players)]
+    # Whoever has played longest keeps their name and colour, and a person comes before a bot.
+    claims.sort(key=lambda claim: (-claim[2].tally.games, claim[2].kind == "bot"))
+    given: dict[tuple[bytes, int], Player] = {}
+    for key, number, player in claims:
+        given[key, number] = _distinct(player, list(given.values()), [c[2] for c in claims])
+    players = {
+        p.key: tuple(given[p.key, number] for number in range(len(p.players)))
+        for p in here
+        if places[p.key] == "seated"
+    }
     return Roster(tuple(here), places, players)
 
 
@@ -83,7 +89,7 @@ def _left_off(me: Presence, others: Sequence[Presence]) -> set[bytes]:
     return off
 
 
-def _distinct(player: Player, taken: Sequence[Player]) -> Player:
+def _distinct(player: Player, taken: Sequence[Player], everybody: Sequence[Player]) -> Player:
     names = {folded(other.name) for other in taken}
     name = player.name
     for number in count(2):
@@ -91,5 +97,7 @@ def _distinct(player: Player, taken: Sequence[Player]) -> Player:
             break
         name = f"{player.name[: MAX_NAME_CHARS - 2]} {number}"
     used = {other.colour for other in taken}
-    colour = next(c for c in (player.colour, *range(len(COLOURS))) if c not in used)
+    wished = {other.colour for other in everybody}
+    spare = sorted(range(len(COLOURS)), key=wished.__contains__)
+    colour = next(c for c in (player.colour, *spare) if c not in used)
     return replace(player, name=name, colour=colour)

@@ -147,6 +147,8 @@ class Engine:
             self._bump()
 
     def _send(self, frames: list[tuple[bytes, bytes]]) -> None:
+        if frames:
+            self._store.sync()
         for key, frame in frames:
             self.mesh.send(key, frame)
             for tap in self.taps:

@@ -128,6 +128,8 @@ class Journal:
         database.execute("PRAGMA locking_mode=EXCLUSIVE")
         database.execute("PRAGMA journal_mode=WAL")
         database.execute("PRAGMA synchronous=FULL")
+        # A short log is soon written over in place, which syncs faster than a file that grows.
+        database.execute("PRAGMA wal_autocheckpoint=128")
         database.execute("PRAGMA cache_size=-256")
         return database
 

@@ -34,7 +34,7 @@ GameMaker = Callable[
 
 
 class Store(Protocol):
-    """A journal. Each method returns only when its effect is durable."""
+    """A journal. What it is given must be durable before any frame of that step is sent."""
 
     def begin(self, signed: SignedCharter, seed: bytes) -> None: ...
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from p2pwild.order.agreement import game_id
-from p2pwild.order.messages import Entry
+from p2pwild.order.messages import Block, Certificate, Entry
 from p2pwild.peer.files import StorageError, replace_file
 from p2pwild.peer.journal import Addresses, DamagedJournal, Journal, Saved
 from p2pwild.peer.profile import Profile
@@ -26,6 +26,7 @@ class DiskStore:
         self._also_record = also_record
         self._journal = Journal(profile.journal)
         self._game = b""
+        self._unsynced: list[Entry] = []
         self._addresses: dict[bytes, tuple[str, ...]] = {}
         self._address_changes = 0
 
@@ -46,7 +47,16 @@ class DiskStore:
         self._journal.begin(signed, seed)
 
     def append(self, entries: Sequence[Entry]) -> None:
-        self._journal.append(entries)
+        """Others' blocks and certificates wait for `sync`, to share one with the next message."""
+        self._unsynced += entries
+        if not all(isinstance(entry, Block | Certificate) for entry in entries):
+            self.sync()
+
+    def sync(self) -> None:
+        """Must precede any frame."""
+        if self._unsynced:
+            self._journal.append(self._unsynced)
+            self._unsynced.clear()
 
     def keep_addresses(self, addresses: dict[bytes, tuple[str, ...]]) -> None:
         """So that the game's peers find each other after all have died, even without mDNS."""
@@ -57,6 +67,7 @@ class DiskStore:
             self._journal.append([Addresses(*item) for item in changed.items()])
 
     def finish(self, record: Iterable[bytes] | None) -> None:
+        self.sync()
         if record is not None:
             lines = list(record)
             name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{self._game.hex()[:8]}"

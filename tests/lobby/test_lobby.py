@@ -221,3 +221,16 @@ def test_two_who_leave_each_other_off_cannot_deadlock_the_rest(room):
     )
     room.do(b, cmd.LeaveOff(pest.identity.key.hex()))
     assert room.roster(a) == room.roster(b) == room.roster(c) == ["A", "B", "C"]
+
+
+def test_a_colour_goes_to_a_person_before_a_bot_and_a_clash_takes_nobody_elses(room):
+    nodes = [room.add(name) for name in "ABC"]
+    first, second, third = sorted(nodes, key=lambda node: node.identity.key)
+    first.crew.add_bot(None, "easy")
+    bot = list(first.crew.players)[-1]
+    first.crew.players[bot] = replace(first.crew.players[bot], colour=1)
+    third.crew.players["owner"] = replace(third.crew.players["owner"], colour=1)
+    room.run()
+    players = first.lobby.roster.players
+    colours = [[p.colour for p in players[n.identity.key]] for n in (first, second, third)]
+    assert colours == [[0, 3], [2], [1]]

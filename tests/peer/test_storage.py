@@ -3,14 +3,18 @@
 import json
 import shutil
 import sqlite3
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import trio
 
 from p2pwild.order.messages import NO_BLOCK, Vote
+from p2pwild.peer.config import Config
 from p2pwild.peer.files import StorageError
 from p2pwild.peer.friends import Friends
 from p2pwild.peer.journal import Addresses, DamagedJournal, Journal
+from p2pwild.peer.live import open_peer
 from p2pwild.peer.profile import Profile
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Player
@@ -181,3 +185,15 @@ def test_a_known_name_with_a_new_key_is_pointed_out():
     assert friends.judge(b"eve", person("ANA")) == "new_key"
     assert friends.judge(b"bo", person("Ana")) == "new_key"
     assert friends.judge(b"cy", person("Cy")) == "stranger"
+
+
+async def test_a_live_peer_sends_nothing_until_all_before_it_is_on_disk():
+    config = Config(interface="127.0.0.1", mdns=False, headless=True, strategy="loyal", pace=0)
+    async with open_peer(config) as a:
+        unsynced = []
+        a.engine.taps.append(lambda sent, *_: sent and unsynced.append(len(a.store._unsynced)))
+        async with open_peer(replace(config, connect=(f"127.0.0.1:{a.mesh.port}",))):
+            with trio.fail_after(120):
+                while not a.node.last:
+                    await a.changed(a.version)
+    assert len(unsynced) > 20 and set(unsynced) == {0}

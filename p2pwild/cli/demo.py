@@ -59,6 +59,7 @@ def run(args: argparse.Namespace) -> int:
             mdns=False,
             headless=True,
             home=Path(scratch),
+            resumable=False,
         )
         configs = [
             replace(shared, name=name, strategy=strategy)

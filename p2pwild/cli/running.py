@@ -1,5 +1,6 @@
 """Runs a command's trio code: Ctrl-C becomes a cancellation, and expected errors one line."""
 
+import gc
 import logging
 import signal
 import sys
@@ -39,6 +40,7 @@ def run_until_interrupted(work: Callable[[], Awaitable[T]]) -> T | None:
         return None
 
     logging.getLogger("p2pwild").addHandler(logging.NullHandler())
+    gc.freeze()  # what has been imported stays for good, so spare the collector the walk
     try:
         return trio.run(interruptible)
     except BaseExceptionGroup as group:

@@ -35,6 +35,7 @@ class Config:
     pace: float | None = None
     record: Path | None = None
     home: Path | None = None
+    resumable: bool = True  # False skips the journal's syncs, for a home that is thrown away
     headless: bool = False  # the owner's seat is a bot's, and the peer plays one game
     strategy: str | None = None  # None leaves a headless seat to be played through `Peer.play`
     schemes: Mapping[str, Reveal] = field(default_factory=lambda: SCHEMES)

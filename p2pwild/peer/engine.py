@@ -1,5 +1,6 @@
 """Turns a node on trio's clock: frames from the mesh go in, and frames and changes come out."""
 
+import gc
 import math
 from collections.abc import Callable
 from contextlib import suppress
@@ -200,6 +201,8 @@ class Engine:
                     if member.key != lobby.me.key
                 )
             self._game, self._lobby_changes = game, -1
+            if game is None:
+                gc.collect()  # old games are cycles, and between games nobody feels the pause
         if game and lobby.changes != self._lobby_changes:
             self._lobby_changes = lobby.changes
             known = filter(None, (lobby.directory[key] for key in game.keys))

@@ -49,8 +49,9 @@ class DamagedJournal(Exception):
 
 
 class Journal:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, synced: bool = True) -> None:
         self._path = path
+        self._synced = synced
         self._mark_path = path.with_suffix(".mark")
         self._open: tuple[sqlite3.Connection, BinaryIO] | None = None
         self._rows = 0
@@ -127,7 +128,7 @@ class Journal:
         self._open = (database, self._mark_path.open("r+b", buffering=0))
         database.execute("PRAGMA locking_mode=EXCLUSIVE")
         database.execute("PRAGMA journal_mode=WAL")
-        database.execute("PRAGMA synchronous=FULL")
+        database.execute(f"PRAGMA synchronous={'FULL' if self._synced else 'OFF'}")
         # A short log is soon written over in place, which syncs faster than a file that grows.
         database.execute("PRAGMA wal_autocheckpoint=128")
         database.execute("PRAGMA cache_size=-256")

@@ -198,7 +198,7 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
     kind = "bot" if config.headless else "player"
     with (
         closing(Profile(config.home or default_home(), kind, config.command)) as profile,
-        closing(DiskStore(profile, config.record)) as store,
+        closing(DiskStore(profile, config.record, config.resumable)) as store,
     ):
         peer = Peer(config, store)
         # Shielded, so that Ctrl-C stops the screens first and the peer can still say goodbye.

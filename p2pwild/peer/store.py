@@ -19,12 +19,12 @@ _log = logging.getLogger("p2pwild.peer")
 
 
 class DiskStore:
-    def __init__(self, profile: Profile, also_record: Path | None) -> None:
+    def __init__(self, profile: Profile, also_record: Path | None, synced: bool = True) -> None:
         self.record: Path | None = None  # the last game's
         self.notes = [Note("note.file_damaged", {"path": str(p)}) for p in profile.set_aside]
         self.profile = profile
         self._also_record = also_record
-        self._journal = Journal(profile.journal)
+        self._journal = Journal(profile.journal, synced)
         self._game = b""
         self._unsynced: list[Entry] = []
         self._addresses: dict[bytes, tuple[str, ...]] = {}

@@ -58,6 +58,7 @@ def load(path):
 def test_a_killed_peers_journal_is_whole_and_can_be_continued(killed, charter):
     journal = Journal(killed)
     assert journal.load() == (charter, SEED, VOTES, {SEED: ("10.0.0.2:1",)})
+    assert journal._open[0].execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
     journal.append(VOTES[:1])
     journal.close()
     assert load(killed).entries == VOTES + VOTES[:1]

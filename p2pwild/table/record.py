@@ -6,6 +6,7 @@ unfinished game was abandoned rather than its record cut short.
 """
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Annotated, Any
 
@@ -25,6 +26,8 @@ from p2pwild.table.reveal import SCHEMES, Reveal
 RECORD_FORMAT = 1
 MAX_RECORD_BYTES = 256 * 1024 * 1024
 MAX_LINE_CHARS = 4 * 1024 * 1024
+
+_CHAT_FENCE = re.compile("```[a-z]*")
 
 
 class BadRecord(ValueError):
@@ -171,7 +174,7 @@ class Reader:
             raise self._altered("nothing may follow the seal")
 
     def _parse(self, lines: Iterable[str]) -> Iterator[Line]:
-        """Spacing, key order, line ends, byte order marks and blank lines are forgiven."""
+        """Spacing, key order, line ends, byte order marks, blank lines and fences are forgiven."""
         size = 0
         broken: int | None = None
         for self._at, text in enumerate(lines, 1):
@@ -179,7 +182,7 @@ class Reader:
             if len(text) > MAX_LINE_CHARS or size > MAX_RECORD_BYTES:
                 raise self._altered("the record is larger than any game's")
             text = text.strip().lstrip("\ufeff")
-            if not text:
+            if not text or _CHAT_FENCE.fullmatch(text):
                 continue
             if broken is not None:
                 raise BadRecord(broken, "this line is not JSON")

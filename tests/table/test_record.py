@@ -36,11 +36,24 @@ def reworded(**dumps):
         DATA.decode().encode("utf-16-le"),
         b"\n \n" + DATA.replace(b"\n", b" \t\n\n  "),
         DATA.rstrip(),
+        b"```json\n" + DATA + b"```\n",
         reworded(separators=(" , ", " : ")),
         DATA.replace(b"/", b"\\/"),
         b"".join(json.dumps(dict(reversed(json.loads(x).items()))).encode() + b"\n" for x in LINES),
     ],
-    ids=["crlf", "cr", "bom", "utf-16", "no-bom", "blanks", "no-end", "spaced", "escaped", "order"],
+    ids=[
+        "crlf",
+        "cr",
+        "bom",
+        "utf-16",
+        "no-bom",
+        "blanks",
+        "no-end",
+        "fenced",
+        "spaced",
+        "escaped",
+        "order",
+    ],
 )
 def test_a_record_that_went_through_an_editor_still_verifies(data):
     assert open_record(data).summary.result == RESULT

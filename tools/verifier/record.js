@@ -162,7 +162,7 @@ export function judge(data) {
     for (const match of whole.matchAll(/(?!$)([^\r\n]*)(?:\r\n?|\n|$)/g)) {
       line += 1;
       const text = match[1];
-      if (!text.trim()) continue;
+      if (!text.trim() || /^```[a-z]*$/.test(text.trim())) continue;
       const value = readLine(text, !chain, match.index + text.length >= end);
       if (chain) chain.add(value);
       else chain = new Chain(value);

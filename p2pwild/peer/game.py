@@ -41,7 +41,7 @@ class Game:
         self.me = self.order.me
         self.secrets = None if self.me is None else Secrets(self.table, self.me, seed)
         self.patience = Patience(self.table, self.order)
-        self.started_at = now
+        self.started_at = self.hopeful_at = now
         self.ended_at = math.inf
         self.leaving: set[int] = set()  # seats to open as soon as they are out of their meets
         self._end_view = 0

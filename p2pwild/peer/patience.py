@@ -74,9 +74,6 @@ class Patience:
         ]
         return max(0.0, now - min(self._paused_since, self._waiting_since, *unmet, now))
 
-    def paused_s(self, now: float) -> float:
-        return max(0.0, now - self._paused_since)
-
     def stuck_s(self, now: float) -> float:
         """How long only absent players could have continued the game."""
         return max(0.0, now - self._stuck_since)

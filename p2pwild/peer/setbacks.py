@@ -5,7 +5,7 @@ from p2pwild.peer.game import Game
 from p2pwild.peer.patience import SETUP_TIMEOUT_S
 from p2pwild.peer.snapshot import Note
 
-DESERTED_AFTER_S = 5.0  # peers that have finished answer a straggler well within this
+DESERTED_AFTER_S = 20.0  # peers that have finished answer a straggler well within this
 
 
 def moved_on(game: Game, directory: Directory) -> list[int]:
@@ -20,11 +20,10 @@ def moved_on(game: Game, directory: Directory) -> list[int]:
 def deserted(game: Game, directory: Directory, now: float) -> bool:
     """So many have moved on that no quorum is left, and none can tell how the game ended."""
     spare = len(game.keys) - game.table.committee.quorum
-    return (
-        game.patience.paused_s(now) > DESERTED_AFTER_S
-        and not game.order.chain.finalizing
-        and len(moved_on(game, directory)) > spare
-    )
+    unanswered = game.patience.paused and not game.order.chain.finalizing
+    if not unanswered or len(moved_on(game, directory)) <= spare:
+        game.hopeful_at = now  # so the wait starts when they are back in earshot
+    return now - game.hopeful_at > DESERTED_AFTER_S
 
 
 def setup_failed(game: Game, directory: Directory, now: float) -> bool:

@@ -362,8 +362,19 @@ def test_a_peer_that_slept_through_the_end_and_the_next_game_stops_waiting(room)
     a.last = b.last = None
     room.nodes.append(c)
     room.link(a, c), room.link(b, c)
-    room.run(7)
+    room.run(22)
     assert room.game(c).summary.result.ending == "abandoned"
+
+
+def test_a_peer_that_was_cut_off_for_long_still_learns_how_the_game_ended(room):
+    a, b, c = seated(room, "ABC")
+    room.unlink(a, c), room.unlink(b, c)
+    room.run(1)
+    room.do(a, cmd.Adjourn()), room.do(b, cmd.Adjourn())
+    room.run(90)
+    room.link(a, c), room.link(b, c)
+    room.run(2)
+    assert room.game(c).summary.result == room.game(a).summary.result
 
 
 def test_a_removed_guest_is_audited_once(room):

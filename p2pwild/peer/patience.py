@@ -67,8 +67,9 @@ class Patience:
 
     def stalled_s(self, now: float) -> float:
         """How long the game has needed a quorum's help, and not had it."""
+        # Twice the limit, since another peer's clock for a duty may have restarted meanwhile.
         unmet = [
-            since + self._limit_s(duty)
+            since + 2 * self._limit_s(duty)
             for duty, since in self._owed_since.items()
             if duty.kind != "cut" or duty.peer not in self._table.away
         ]

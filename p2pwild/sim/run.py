@@ -106,6 +106,8 @@ def _check_endings(referee: Referee, results: list[Result]) -> None:
     if referee.forked:
         if "forked" not in endings:
             raise Broken("One history", "the log forked, and nobody stopped with proof")
+    elif len(referee.table.peers) == 3 and referee.crook is not None and endings == {"forked"}:
+        pass  # both stopped on the proof before either had taken the other branch
     elif len(referee.table.peers) == 2 and referee.crook is not None and endings == {"abandoned"}:
         pass  # of two peers, either can void the game
     elif len(set(results)) > 1:

@@ -13,7 +13,7 @@ from p2pwild.sim.scenario import NETWORKS, Fault, Scenario
 FOUR = Scenario(1, (1, 1, 1, 1), NETWORKS["slow"])
 
 
-@pytest.mark.parametrize("seed", [*range(40), 526, 3301])
+@pytest.mark.parametrize("seed", [*range(40), 526, 3301, 3953, 4817])  # the last four once failed
 def test_a_sample_of_games_with_faults_and_cheats_keeps_every_promise(seed):
     failure = report((Recipe(), seed)).failure
     assert failure is None, f"{failure}\nReplay it with: {Recipe().command(seed)}"

@@ -18,10 +18,12 @@ BUILT_IN: dict[str, type[Personality]] = {
     "strong": Strong,
 }
 STRATEGIES = tuple(BUILT_IN)
+PERSONALITIES = ("loyal", "greedy", "grudge", "counter")
+PEER_NAMES = ("Ana", "Bo", "Cy", "Di", "Eli", "Flo", "Gus", "Hal")  # in demos and simulations
 
 _OPPONENTS = {
     "easy": ("loyal", "loyal", "greedy", "grudge"),
-    "normal": ("loyal", "greedy", "grudge", "counter"),
+    "normal": PERSONALITIES,
     "hard": ("strong",),
 }
 # A name always has the same personality, so that what a person learns about it stays true.

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import trio
 
+from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES
 from p2pwild.cli import flags
 from p2pwild.cli.errors import Failure
 from p2pwild.cli.headless import see_through
@@ -23,9 +24,6 @@ from p2pwild.peer.words import Words
 
 DEFAULT_PLAYERS = 4
 DEFAULT_PACE_S = 1.0
-
-_NAMES = ("Ana", "Bo", "Cy", "Di", "Eli", "Flo", "Gus", "Hal")
-_STRATEGIES = ("loyal", "greedy", "grudge", "counter")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -63,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
         )
         configs = [
             replace(shared, name=name, strategy=strategy)
-            for name, strategy in zip(_NAMES[:players], cycle(_STRATEGIES))
+            for name, strategy in zip(PEER_NAMES[:players], cycle(PERSONALITIES))
         ]
         configs[0] = replace(configs[0], record=args.record)
         configs = exhibit.cast(configs) if exhibit else configs

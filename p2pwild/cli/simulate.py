@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections import Counter
 
+from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.cli import flags, laboratory
 from p2pwild.cli.errors import Failure, UsageError
 from p2pwild.cli.narrator import print_json
@@ -11,7 +12,7 @@ from p2pwild.crypto.encoding import encode
 from p2pwild.peer.trace import Traced, decoded
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.sim.campaign import Recipe, Report, report
-from p2pwild.sim.host import NAMES, Host
+from p2pwild.sim.host import Host
 from p2pwild.sim.scenario import NETWORKS
 from p2pwild.sim.shortcuts import SABOTAGE
 from p2pwild.sim.world import World
@@ -66,7 +67,7 @@ def _one(args: argparse.Namespace, recipe: Recipe) -> Report:
     worlds: list[World] = []
 
     def tap(sender: Host, to: Host, sent: float, received: float, frame: bytes) -> None:
-        names = [f"{NAMES[h.number]}#{h.identity.key.hex()[:4]}" for h in (sender, to)]
+        names = [f"{PEER_NAMES[h.number]}#{h.identity.key.hex()[:4]}" for h in (sender, to)]
         times = round(sent * 1000, 2), round(received * 1000, 2)
         rows.extend(Traced(names[0], names[1], *times, message) for message in decoded(frame))
 

@@ -8,10 +8,10 @@ from msgspec import Meta, Struct
 
 from p2pwild.crypto.encoding import Bytes32, Malformed, decode, encode
 from p2pwild.lobby.presence import Announcement
+from p2pwild.net.limits import MAX_FRAME_BYTES
 from p2pwild.order.messages import Message
 from p2pwild.rules.charter import SignedCharter
 
-MAX_FRAME_BYTES = 256 * 1024
 MAX_FRAME_MESSAGES = 256
 
 

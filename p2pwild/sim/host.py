@@ -7,6 +7,7 @@ from random import Random
 from msgspec.structs import replace
 
 from p2pwild.bots.base import Bot
+from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
 from p2pwild.order.messages import Entry
@@ -17,9 +18,6 @@ from p2pwild.rules.charter import Player, SignedCharter
 from p2pwild.rules.intents import Discard, Intent, SelfFlip, Withdraw
 from p2pwild.rules.view import View
 from p2pwild.sim.scenario import Scenario
-
-NAMES = ("Ana", "Bo", "Cy", "Di", "Eli", "Flo", "Gus", "Hal")
-STRATEGIES = ("loyal", "greedy", "grudge", "counter")
 
 
 class _Whimsical(Bot):
@@ -80,9 +78,9 @@ class Host:
     def boot(self, scenario: Scenario, make_game: GameMaker, now: float) -> None:
         """Start, or start again from the journal, as `p2pwild bot` would."""
         crew = Crew(
-            Player(OWNER, NAMES[self.number], self.number, "bot"), self.rng, scenario.pace_s
+            Player(OWNER, PEER_NAMES[self.number], self.number, "bot"), self.rng, scenario.pace_s
         )
-        crew.drive_owner(STRATEGIES[self.number % len(STRATEGIES)])
+        crew.drive_owner(PERSONALITIES[self.number % len(PERSONALITIES)])
         scheme = scenario.scheme
         consent = Consent(replace(scenario.options, reveal=scheme.name), sum(scenario.seats))
         schemes = {scheme.name: scheme}

@@ -13,14 +13,14 @@ import msgspec
 import pytest
 
 from p2pwild.lobby.consent import Consent
-from p2pwild.peer.config import Config
-from p2pwild.peer.crew import Crew
-from p2pwild.peer.node import Node
-from p2pwild.peer.past import open_record
-from p2pwild.peer.profile import Profile
-from p2pwild.peer.store import DiskStore
+from p2pwild.node.local_players import LocalPlayers
+from p2pwild.node.node import Node
 from p2pwild.rules.charter import Options, Player
-from tests.peer.room import Room
+from p2pwild.runtime.config import Config
+from p2pwild.storage.disk_store import DiskStore
+from p2pwild.storage.profile import Profile
+from p2pwild.views.replay import open_record
+from tests.node.room import Room
 
 FIXTURES = Path(__file__).parent / "fixtures"
 PUBLIC = {
@@ -53,7 +53,7 @@ def test_a_profile_of_format_1_opens_and_its_killed_game_is_resumed_and_finished
     assert list(profile.friends.names.values()) == ["Bo"]
     store = DiskStore(profile, None)
     saved = store.load()
-    crew = Crew(Player("owner", "Zoë", 3, "person"), Random(0), 0.05)
+    crew = LocalPlayers(Player("owner", "Zoë", 3, "person"), Random(0), 0.05)
     node = Node(profile.identity, crew, Consent(Options(), None), store, Random(0).randbytes)
     node.resume(saved.charter, saved.seed, saved.entries, 0.0)
     room = Room()

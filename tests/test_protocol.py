@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from p2pwild.sim.gallery import GALLERY
+from p2pwild.sim.cheats import GALLERY
 from tools import vectors
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *ROOT.glob("protocol/*.md"), *ROOT.glob("tools/*.md")]
+FOLDERS = (".", "protocol", "p2pwild", "p2pwild/manual", "tools", "tools/benchmark")
+PAGES = [page for folder in FOLDERS for page in sorted((ROOT / folder).glob("*.md"))]
 EXPECTED = json.loads((vectors.VECTORS / "records.json").read_bytes())
 
 
@@ -29,7 +30,7 @@ def test_each_record_vector_gets_its_verdict(name):
 
 
 def test_the_specification_names_every_label_and_every_type():
-    pages = text("specification.md", "ordering.md", "network.md", "commands.md")
+    pages = text("specification.md", "ordering.md", "network.md", "../p2pwild/manual/commands.md")
     source = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("p2pwild/**/*.py"))
     labels = set(re.findall(r'\b(?:digest|sign|statement|pick)\((?:\w+, )?"([a-z-]+)"', source))
     tags = {
@@ -48,7 +49,7 @@ def test_the_threat_model_names_every_cheat():
     assert [name for name in GALLERY if f"`{name}`" not in text("threats.md")] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_every_link_leads_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         path = page.parent / target if target else page

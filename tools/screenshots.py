@@ -1,6 +1,6 @@
 """Walk real peers through every screen of the browser table, and photograph each.
 
-    python -m tools.screenshots FOLDER [--language pt-BR] [--readme protocol/table.png]
+    python -m tools.screenshots FOLDER [--language pt-BR] [--readme p2pwild/manual/table.png]
 
 The accessibility test takes the same tour.
 """
@@ -17,13 +17,13 @@ from typing import Any
 from PIL import Image
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from p2pwild.peer import commands as cmd
+from p2pwild.node import commands as cmd
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Call, Offer
 from p2pwild.sim.cheat import CheatingGame
-from p2pwild.sim.gallery import GALLERY
+from p2pwild.sim.cheats import GALLERY
 from p2pwild.web.site import Site
 from tools.browsing import PHONE, Laptop, knock, launch, meet, open_page, play_out, start_game
 

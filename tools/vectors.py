@@ -16,21 +16,21 @@ from typing import Any
 
 import msgspec
 
+from p2pwild.card_protocol import hashes
+from p2pwild.card_protocol.actions import Body
+from p2pwild.card_protocol.record import BadRecord, Line, Reader
+from p2pwild.card_protocol.reveal import SCHEMES
 from p2pwild.crypto import shares
 from p2pwild.crypto.encoding import statement
 from p2pwild.crypto.keys import FIELD, Identity, usable_identity
-from p2pwild.peer.wire import Frame
+from p2pwild.node.wire import Frame
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.events import Event
-from p2pwild.sim.gallery import GALLERY
+from p2pwild.sim.cheats import GALLERY
 from p2pwild.sim.run import Outcome, simulate
 from p2pwild.sim.scenario import NETWORKS, Fault, Scenario
-from p2pwild.table import hashes
-from p2pwild.table.actions import Body
-from p2pwild.table.record import BadRecord, Line, Reader
-from p2pwild.table.reveal import SCHEMES
 
 PROTOCOL = Path(__file__).parent.parent / "protocol"
 VECTORS = PROTOCOL / "vectors"

@@ -2,11 +2,11 @@
 
 from random import Random
 
+from p2pwild.bots.builtin import BuiltInBot
+from p2pwild.bots.difficulty import DIFFICULTIES
 from p2pwild.bots.driver import Driver
-from p2pwild.bots.manners import DIFFICULTIES
 from p2pwild.bots.personalities import Counter, Greedy, Grudge, Loyal
 from p2pwild.bots.personality import Personality
-from p2pwild.bots.regular import Regular
 from p2pwild.bots.strong import Strong
 from p2pwild.rules.intents import Refused
 
@@ -42,6 +42,6 @@ def make_driver(strategy: str | None, difficulty: str, pace: float | None, rng: 
         strategy = rng.choice(_OPPONENTS[difficulty])
     if strategy not in BUILT_IN:
         raise Refused("no_such_bot")
-    bot = Regular(BUILT_IN[strategy](), DIFFICULTIES[difficulty].at_pace(pace))
+    bot = BuiltInBot(BUILT_IN[strategy](), DIFFICULTIES[difficulty].at_pace(pace))
     bot.rng = Random(rng.getrandbits(64))
-    return Driver(bot, rng.choice(_NAMES[strategy]), bot.manners, Random(rng.getrandbits(64)))
+    return Driver(bot, rng.choice(_NAMES[strategy]), bot.timing, Random(rng.getrandbits(64)))

@@ -4,7 +4,7 @@ from math import inf
 from random import Random
 
 from p2pwild.bots.base import Bot
-from p2pwild.bots.manners import Manners
+from p2pwild.bots.difficulty import Timing
 from p2pwild.rules.intents import Intent, Refused
 from p2pwild.rules.view import View
 
@@ -18,15 +18,15 @@ FLAILING_WAIT_S = 0.5
 class Reactions:
     """The thinking time of one seat. `due` is when it should next look at its view."""
 
-    def __init__(self, manners: Manners, dice: Random) -> None:
-        self._manners = manners
+    def __init__(self, timing: Timing, dice: Random) -> None:
+        self._timing = timing
         self._dice = dice.random
         self.new_game()
 
     def new_game(self) -> None:
         self.due = inf
         self.started = False
-        self._pace_s = self._manners.pace_s
+        self._pace_s = self._timing.pace_s
         self.thinking = False
         self._moved_at = 0.0
         self._meets = 0
@@ -36,7 +36,7 @@ class Reactions:
 
     def start(self, view: View) -> None:
         self.started = True
-        self._pace_s = self._manners.at_table(view).pace_s
+        self._pace_s = self._timing.at_table(view).pace_s
 
     def changed(self, now: float) -> None:
         # A busy table must not keep putting off a move that is being thought about.
@@ -85,8 +85,8 @@ class Reactions:
 class Driver(Reactions):
     """Call `turn` once the time reaches `due`, and `changed` whenever the seat's view changes."""
 
-    def __init__(self, bot: Bot, name: str, manners: Manners, dice: Random) -> None:
-        super().__init__(manners, dice)
+    def __init__(self, bot: Bot, name: str, timing: Timing, dice: Random) -> None:
+        super().__init__(timing, dice)
         self.bot = bot
         self.name = name
 

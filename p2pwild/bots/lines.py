@@ -1,4 +1,4 @@
-"""The JSON lines by which a program plays a seat. protocol/bots.md describes them."""
+"""The JSON lines by which a program plays a seat. manual/bots.md describes them."""
 
 from typing import Annotated
 

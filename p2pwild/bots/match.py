@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from p2pwild.bots.driver import Driver
-from p2pwild.bots.plain import PlainGame
+from p2pwild.bots.local_game import LocalGame
 from p2pwild.rules.intents import Refused
 
 MAX_TURNS = 5_000  # some thirty games' worth: bots that never meet are adjourned here
 MAX_GAME_S = 7_200.0
 
 
-def play_out(game: PlainGame, drivers: Sequence[Driver]) -> list[int]:
+def play_out(game: LocalGame, drivers: Sequence[Driver]) -> list[int]:
     """Play until the game ends or is hopeless. Returns how many moves each seat had refused."""
     now = 0.0
     board = game.board

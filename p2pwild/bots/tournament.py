@@ -14,14 +14,14 @@ from statistics import NormalDist
 from msgspec import Struct
 
 from p2pwild.bots.base import Bot
+from p2pwild.bots.builtin import BuiltInBot
 from p2pwild.bots.catalogue import BUILT_IN, make_driver
+from p2pwild.bots.difficulty import DIFFICULTIES, Timing
 from p2pwild.bots.driver import Driver
 from p2pwild.bots.guard import BadBot
-from p2pwild.bots.manners import DIFFICULTIES, Manners
+from p2pwild.bots.local_game import LocalGame
 from p2pwild.bots.match import play_out
 from p2pwild.bots.person import Person
-from p2pwild.bots.plain import PlainGame
-from p2pwild.bots.regular import Regular
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import Options, Player
 
@@ -108,7 +108,7 @@ def play_games(plan: Plan, games: range, files: FileBots) -> list[Totals]:
         try:
             table = _person_table if plan.person_s else _bot_table
             entrants, players, drivers = zip(*table(plan, number, rng, files), strict=True)
-            game = PlainGame(players, plan.options, rng)
+            game = LocalGame(players, plan.options, rng)
             refused = play_out(game, drivers)
         except BadBot as error:
             raise BadBot(f"In game {number + 1} of seed {plan.seed}, {error}") from None
@@ -129,7 +129,7 @@ _Table = Iterator[tuple[int | None, Player, Driver]]  # for each seat; None is n
 
 
 def _bot_table(plan: Plan, number: int, rng: Random, files: FileBots) -> _Table:
-    manners = Manners(plan.pace_s)
+    timing = Timing(plan.pace_s)
     for seat, entrant in enumerate(seating(plan, number)):
         name = plan.entrants[entrant]
         bot: Bot
@@ -137,9 +137,9 @@ def _bot_table(plan: Plan, number: int, rng: Random, files: FileBots) -> _Table:
             bot = files[name]()
             bot.rng = Random(rng.random())  # not the game's, from which it could work out the packs
         else:
-            bot = Regular(BUILT_IN[name](), manners)
+            bot = BuiltInBot(BUILT_IN[name](), timing)
             bot.rng = rng
-        yield entrant, _BOTS[seat], Driver(bot, name, manners, rng)
+        yield entrant, _BOTS[seat], Driver(bot, name, timing, rng)
 
 
 def _person_table(plan: Plan, number: int, rng: Random, files: FileBots) -> _Table:
@@ -147,7 +147,7 @@ def _person_table(plan: Plan, number: int, rng: Random, files: FileBots) -> _Tab
     half_s = (plan.person_s or 0.0) / 2
     for seat in range(plan.players):
         if seat == turn % plan.players:
-            yield entrant, _PERSON, Driver(Person(half_s, rng), _PERSON.name, Manners(half_s), rng)
+            yield entrant, _PERSON, Driver(Person(half_s, rng), _PERSON.name, Timing(half_s), rng)
         else:
             yield None, _BOTS[seat], make_driver(None, plan.entrants[entrant], None, rng)
 

@@ -1,7 +1,7 @@
 """The plain game as a PettingZoo parallel environment. Public; needs the `pettingzoo` extra.
 
 In a step every seat makes one move at once. The moves land in a random order, as they would in a
-race, and one that has lost its race does nothing. protocol/bots.md lists actions and observations.
+race, and one that has lost its race does nothing. manual/bots.md lists actions and observations.
 """
 
 from collections import Counter
@@ -16,8 +16,8 @@ try:
 except ImportError as error:
     raise ImportError("p2pwild.bots.zoo needs PettingZoo: pip install pettingzoo") from error
 
+from p2pwild.bots.local_game import LocalGame
 from p2pwild.bots.odds import RING, stance
-from p2pwild.bots.plain import PlainGame
 from p2pwild.rules.cards import CREATURES, MAX_SEATS, MIN_SEATS, PACK_SIZE, Creature, hand_limit
 from p2pwild.rules.charter import Options, Player
 from p2pwild.rules.intents import Call, Discard, Intent, Offer, Refused, Withdraw
@@ -127,7 +127,7 @@ class WildEnv(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         )
 
     def _deal(self) -> None:
-        self._game = PlainGame(self._players, self._options, self._rng)
+        self._game = LocalGame(self._players, self._options, self._rng)
         self._steps = 0
 
     def _observe(self) -> dict[str, Observation]:

@@ -10,11 +10,11 @@ import trio
 from p2pwild.bots.catalogue import STRATEGIES
 from p2pwild.cli import flags
 from p2pwild.cli.errors import Failure, UsageError
-from p2pwild.cli.headless import conclude, see_through
+from p2pwild.cli.headless import conclude, follow_to_end
 from p2pwild.cli.narrator import Narrator
 from p2pwild.cli.running import log_to_stderr, run_until_interrupted
-from p2pwild.peer.live import Peer, open_peer
-from p2pwild.peer.trace import tracing
+from p2pwild.runtime.peer import Peer, open_peer
+from p2pwild.runtime.trace import tracing
 
 DEFAULT_STRATEGY = "counter"
 
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
             with tracing(peer, args.trace):
                 if outsider:
                     nursery.start_soon(outsider, peer)
-                await see_through(peer, narrator, chatty=True)
+                await follow_to_end(peer, narrator, chatty=True)
                 nursery.cancel_scope.cancel()
         return conclude(peer, narrator)
 
@@ -60,25 +60,25 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _outsider(args: argparse.Namespace) -> Outsider:
-    from p2pwild.peer import outside
+    from p2pwild.runtime import external_bot
 
     async def guarded(play: Outsider, peer: Peer) -> None:
         try:
             await play(peer)
-        except outside.BadBot as error:
+        except external_bot.BadBot as error:
             raise Failure(str(error)) from None
 
     try:
         if args.program:
-            argv = outside.check_program(args.program)
-            return partial(guarded, lambda peer: outside.run_program(peer, argv))
+            argv = external_bot.check_program(args.program)
+            return partial(guarded, lambda peer: external_bot.run_program(peer, argv))
         path = Path(args.strategy)
         if path.suffix != ".py" and not path.exists():
             known = ", ".join(STRATEGIES)
             raise UsageError(
                 f"there is no strategy {args.strategy!r}; choose {known} or a .py file"
             )
-        outside.check_file(path)
-        return partial(guarded, lambda peer: outside.run_file(peer, path))
-    except outside.BadBot as error:
+        external_bot.check_file(path)
+        return partial(guarded, lambda peer: external_bot.run_file(peer, path))
+    except external_bot.BadBot as error:
         raise UsageError(str(error)) from None

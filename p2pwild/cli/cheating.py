@@ -3,15 +3,15 @@
 from dataclasses import replace
 from functools import partial
 
+from p2pwild.card_protocol.public import Table
 from p2pwild.cli.errors import UsageError
 from p2pwild.cli.narrator import Narrator
-from p2pwild.peer.config import Config
 from p2pwild.rules.deck import built_in_deck
+from p2pwild.runtime.config import Config
 from p2pwild.sim.cheat import Cheat, CheatingGame
-from p2pwild.sim.gallery import GALLERY
+from p2pwild.sim.cheats import GALLERY
 from p2pwild.sim.plugins import BadPlugin, find_cheat
 from p2pwild.sim.verdicts import meaning, verdict_on
-from p2pwild.table.public import Table
 
 
 def listing() -> str:

@@ -13,14 +13,14 @@ import trio
 from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES
 from p2pwild.cli import flags
 from p2pwild.cli.errors import Failure
-from p2pwild.cli.headless import see_through
+from p2pwild.cli.headless import follow_to_end
 from p2pwild.cli.narrator import Narrator
 from p2pwild.cli.running import run_until_interrupted
-from p2pwild.peer.config import Config
-from p2pwild.peer.live import Peer, open_peer
-from p2pwild.peer.profile import default_home
-from p2pwild.peer.trace import tracing
-from p2pwild.peer.words import Words
+from p2pwild.i18n import Words
+from p2pwild.runtime.config import Config
+from p2pwild.runtime.peer import Peer, open_peer
+from p2pwild.runtime.trace import tracing
+from p2pwild.storage.profile import default_home
 
 DEFAULT_PLAYERS = 4
 DEFAULT_PACE_S = 1.0
@@ -91,7 +91,7 @@ async def _play(configs: list[Config], narrator: Narrator, trace: Path | None, c
             nursery.start_soon(_stop_if_called_off, peers[0], nursery.cancel_scope)
             async with trio.open_nursery() as honest:
                 for peer in peers[:-1] if cheat else peers:
-                    honest.start_soon(see_through, peer, narrator if peer is peers[0] else None)
+                    honest.start_soon(follow_to_end, peer, narrator if peer is peers[0] else None)
             nursery.cancel_scope.cancel()
     return peers[0]
 

@@ -11,12 +11,12 @@ from msgspec.structs import replace
 from p2pwild.cli import flags
 from p2pwild.cli.errors import Failure
 from p2pwild.cli.running import run_until_interrupted
+from p2pwild.i18n import Words
 from p2pwild.lobby.presence import Presence
 from p2pwild.net.report import NetReport
-from p2pwild.peer.advice import LONELY_S, advise, firewall
-from p2pwild.peer.config import Config
-from p2pwild.peer.live import open_peer
-from p2pwild.peer.words import Words
+from p2pwild.runtime.config import Config
+from p2pwild.runtime.peer import open_peer
+from p2pwild.views.network_advice import LONELY_S, advise, firewall
 
 LOOK_S = 6.0  # covers one round of announcements, and a dial that times out
 MAX_LOOK_S = 600.0

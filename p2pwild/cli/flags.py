@@ -6,13 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+from p2pwild.card_protocol.reveal import SCHEMES
 from p2pwild.cli.errors import UsageError
 from p2pwild.net import addresses
-from p2pwild.peer.config import Config
 from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
 from p2pwild.rules.charter import MAX_DISCARD_PACE_S, STRONG_REVEAL, Objective
 from p2pwild.rules.text import MAX_TITLE_CHARS, tidy
-from p2pwild.table.reveal import SCHEMES
+from p2pwild.runtime.config import Config
 
 MAX_PACE_S = 60.0
 

@@ -4,12 +4,12 @@ import sys
 
 from p2pwild.cli.errors import Failure
 from p2pwild.cli.narrator import Narrator
-from p2pwild.peer import present
-from p2pwild.peer.live import Peer
-from p2pwild.peer.words import Words
+from p2pwild.i18n import Words
+from p2pwild.runtime.peer import Peer
+from p2pwild.views import build_snapshot
 
 
-async def see_through(peer: Peer, narrator: Narrator | None, chatty: bool = False) -> None:
+async def follow_to_end(peer: Peer, narrator: Narrator | None, chatty: bool = False) -> None:
     """Returns once the game is over, and the others have had their chance to learn that."""
     node, said = peer.node, set[str]()
     while True:
@@ -40,9 +40,9 @@ def _status(peer: Peer) -> list[str]:
     node, words = peer.node, Words()
     lines = [words.note(note) for note in peer.notes]
     game, lobby = node.running, node.lobby
-    if game and game.patience.paused:
+    if game and game.timers.paused:
         players = game.signed.charter.players
-        waits = present.waits(game, game.started_at)
+        waits = build_snapshot.waits(game, game.started_at)
         names = [players[seat].name for wait in waits for seat in wait.seats]
         lines.append(words.say("cli.paused", names=words.join(names)))
     elif not game and lobby.seated:

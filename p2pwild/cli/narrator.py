@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import msgspec
 
-from p2pwild.order.committee import quorum
-from p2pwild.peer.summary import summarise
-from p2pwild.peer.words import Words
+from p2pwild.card_protocol.public import Table
+from p2pwild.consensus.committee import quorum
+from p2pwild.i18n import Words
 from p2pwild.rules import events as ev
-from p2pwild.table.public import Table
+from p2pwild.views.summary import summarise
 
 
 def print_json(value: object) -> None:

@@ -5,10 +5,10 @@ import argparse
 from p2pwild.cli import flags
 from p2pwild.cli.errors import UsageError
 from p2pwild.cli.running import run_until_interrupted
-from p2pwild.peer.live import Peer, open_peer
-from p2pwild.peer.trace import tracing
-from p2pwild.peer.words import Words
+from p2pwild.i18n import Words
 from p2pwild.rules.cards import MAX_SEATS
+from p2pwild.runtime.peer import Peer, open_peer
+from p2pwild.runtime.trace import tracing
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from p2pwild.card_protocol.record import BadRecord, Reader, UnknownRecord
 from p2pwild.cli.errors import Failure, UsageError
-from p2pwild.peer.past import lines_of
-from p2pwild.table.record import BadRecord, Reader, UnknownRecord
+from p2pwild.views.replay import lines_of
 
 
 @contextmanager

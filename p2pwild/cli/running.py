@@ -11,7 +11,7 @@ import trio
 
 from p2pwild.cli.errors import Failure, UsageError
 from p2pwild.net.mesh import CannotListen
-from p2pwild.peer.files import StorageError
+from p2pwild.storage.files import StorageError
 
 T = TypeVar("T")
 

@@ -9,8 +9,8 @@ from p2pwild.cli import flags, laboratory
 from p2pwild.cli.errors import Failure, UsageError
 from p2pwild.cli.narrator import print_json
 from p2pwild.crypto.encoding import encode
-from p2pwild.peer.trace import Traced, decoded
 from p2pwild.rules.cards import MAX_SEATS
+from p2pwild.runtime.trace import Traced, decoded
 from p2pwild.sim.campaign import Recipe, Report, report
 from p2pwild.sim.host import Host
 from p2pwild.sim.scenario import NETWORKS

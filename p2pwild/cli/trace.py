@@ -7,10 +7,10 @@ import msgspec
 
 from p2pwild.cli.errors import UsageError
 from p2pwild.crypto.encoding import Malformed, decode
-from p2pwild.peer.past import lines_of
-from p2pwild.peer.trace import MAX_TRACE_BYTES, Traced
 from p2pwild.rules.text import tidy
+from p2pwild.runtime.trace import MAX_TRACE_BYTES, Traced
 from p2pwild.sim import diagram
+from p2pwild.views.replay import lines_of
 
 MAX_LINE_SHOWN = 400
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from p2pwild.cli.narrator import print_json, scoreboard
 from p2pwild.cli.records import reading
-from p2pwild.peer.words import Words
+from p2pwild.i18n import Words
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from p2pwild.consensus.agreement import agree, game_id, valid_charter
 from p2pwild.crypto.encoding import encode
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
@@ -22,7 +23,6 @@ from p2pwild.lobby.presence import (
     Setting,
 )
 from p2pwild.lobby.roster import Roster, arrange
-from p2pwild.order.agreement import agree, game_id, valid_charter
 from p2pwild.rules.charter import Charter, Options, Player, SignedCharter
 from p2pwild.rules.text import folded
 

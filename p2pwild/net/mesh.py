@@ -9,14 +9,14 @@ import trio
 
 from p2pwild.crypto.keys import Identity
 from p2pwild.net import limits, tls
+from p2pwild.net.acceptor import Acceptor, CannotListen, listen
 from p2pwild.net.addresses import LOOPBACK, is_loopback, is_nearby, own_adapters
-from p2pwild.net.beacon import Beacon
 from p2pwild.net.channel import Channel, Closed
-from p2pwild.net.door import CannotListen, Door, listen
-from p2pwild.net.hello import Hello, NoRoom, WrongVersion
+from p2pwild.net.handshake import Handshake, NoRoom, WrongVersion
 from p2pwild.net.limits import MAX_FRAME_BYTES
 from p2pwild.net.links import Links, Listener
 from p2pwild.net.log import Log
+from p2pwild.net.mdns import Mdns
 from p2pwild.net.report import Adapter, LinkReport, NetReport, OtherVersion, Problem
 from p2pwild.net.routes import Route, Routes
 
@@ -64,10 +64,10 @@ class Mesh:
         self._client_context = tls.client_context()
         self._seeking = trio.CancelScope()
         self._log = Log()
-        self._door = Door(self._log)
+        self._door = Acceptor(self._log)
         self._links = Links(identity.key, listener, self._log, self._link_changed)
         self._routes = Routes(self._links, self._log, self._may_dial)
-        self._beacon = Beacon(identity.key, self._routes, self._log, self._changed)
+        self._beacon = Mdns(identity.key, self._routes, self._log, self._changed)
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         with listen(self._interface or EVERY_INTERFACE, *self._ports) as server:
@@ -190,7 +190,7 @@ class Mesh:
             channel.close("done")
 
     async def _greet_dialler(self, channel: Channel) -> bytes | None:
-        hello, host = Hello(self._identity, channel), channel.host
+        hello, host = Handshake(self._identity, channel), channel.host
         try:
             with trio.fail_after(limits.HANDSHAKE_S):
                 await hello.open_as_listener(self._certificate)
@@ -227,7 +227,7 @@ class Mesh:
             self._dialled(route, channel)
             return
         try:
-            hello = Hello(self._identity, channel)
+            hello = Handshake(self._identity, channel)
             problem = await self._greet_listener(route, hello, channel)
             if problem:
                 self._dialled(route, problem)
@@ -257,7 +257,9 @@ class Mesh:
         except OSError as error:
             return _PROBLEMS.get(error.errno, "timeout")
 
-    async def _greet_listener(self, route: Route, hello: Hello, channel: Channel) -> Problem | None:
+    async def _greet_listener(
+        self, route: Route, hello: Handshake, channel: Channel
+    ) -> Problem | None:
         try:
             with trio.fail_after(limits.HANDSHAKE_S):
                 await hello.open_as_dialler()

@@ -35,7 +35,7 @@ class LinkReport(Struct, frozen=True):
     sighted: bool  # the other peer's announcement has been heard
 
 
-class Failure(Struct, frozen=True):
+class DialFailure(Struct, frozen=True):
     """The last attempt at an address whose peer has no link."""
 
     address: str
@@ -58,6 +58,6 @@ class NetReport(Struct, frozen=True):
     mdns_error: str = ""
     sighted: tuple[bytes, ...] = ()
     links: tuple[LinkReport, ...] = ()
-    failures: tuple[Failure, ...] = ()
+    failures: tuple[DialFailure, ...] = ()
     other_versions: tuple[OtherVersion, ...] = ()
     reached_from_outside: bool = False  # a peer on another machine has dialled this one

@@ -16,7 +16,7 @@ from p2pwild.net import limits
 from p2pwild.net.addresses import parse
 from p2pwild.net.links import Links
 from p2pwild.net.log import Log, short
-from p2pwild.net.report import Failure, Problem, Source
+from p2pwild.net.report import DialFailure, Problem, Source
 
 MAX_READ_ADDRESSES = 4 * limits.MAX_ADDRESSES
 
@@ -89,9 +89,9 @@ class Routes:
     def sighted(self) -> set[bytes]:
         return {r.key for lead in self._sightings.values() for r in lead.routes if r.key}
 
-    def failures(self) -> tuple[Failure, ...]:
+    def failures(self) -> tuple[DialFailure, ...]:
         return tuple(
-            Failure(route.address, route.source, route.key, route.problem, route.was_linked)
+            DialFailure(route.address, route.source, route.key, route.problem, route.was_linked)
             for route in self._unlinked()
             if route.problem
         )

@@ -1,17 +1,17 @@
 """The protocol laboratory: write a cheat or a reveal scheme, and simulate games with it.
 
-The names in `__all__` are public, and protocol/laboratory.md is their guide. Bodies and messages
+The names in `__all__` are public, and manual/laboratory.md is their guide. Bodies and messages
 are the specification's, and change only with the protocol's version.
 """
 
+from p2pwild.card_protocol import actions as bodies
+from p2pwild.card_protocol.reveal import Classic, Context, Parcel, Reveal, Threshold
+from p2pwild.consensus.messages import Action, Block, Message, Proposal, Vote
 from p2pwild.crypto.shares import combine, flip_public, seal, split, unseal
-from p2pwild.order.messages import Action, Block, Message, Proposal, Vote
 from p2pwild.sim.campaign import Recipe
 from p2pwild.sim.cheat import Cheat
 from p2pwild.sim.referee import Broken
 from p2pwild.sim.run import Outcome
-from p2pwild.table import actions as bodies
-from p2pwild.table.reveal import Classic, Context, Parcel, Reveal, Threshold
 
 __all__ = [
     "Action",

@@ -5,19 +5,19 @@ from typing import ClassVar, Literal
 
 from msgspec.structs import replace
 
+from p2pwild.card_protocol import actions as bodies
+from p2pwild.card_protocol import hashes
+from p2pwild.card_protocol.reveal import Reveal
+from p2pwild.card_protocol.secret import Secrets
+from p2pwild.consensus.committee import Committee
+from p2pwild.consensus.messages import Action, Block, Entry, Message, Vote, VoteKind
+from p2pwild.consensus.simplex import Simplex
 from p2pwild.crypto.keys import Identity
-from p2pwild.order.committee import Committee
-from p2pwild.order.messages import Action, Block, Entry, Message, Vote, VoteKind
-from p2pwild.order.simplex import Simplex
-from p2pwild.peer.game import Game
+from p2pwild.node.game import Game
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import SignedCharter
 from p2pwild.rules.events import Offence
 from p2pwild.rules.view import Meet, Phase, Seat
-from p2pwild.table import actions as bodies
-from p2pwild.table import hashes
-from p2pwild.table.reveal import Reveal
-from p2pwild.table.secret import Secrets
 
 # An offence means expulsion. "void" is a set-up called off, "away" a lapse that cost no card.
 Verdict = Offence | Literal["void", "foul", "unaudited", "away", "harmless"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from p2pwild.peer.wire import read_frame
+from p2pwild.node.wire import read_frame
 from p2pwild.rules.events import Met
 from p2pwild.rules.view import Meet
 from p2pwild.sim.campaign import Recipe

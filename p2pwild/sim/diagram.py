@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from p2pwild.order.committee import quorum
-from p2pwild.peer.trace import Traced
+from p2pwild.consensus.committee import quorum
+from p2pwild.runtime.trace import Traced
 
 COLUMN_CHARS = 11
 

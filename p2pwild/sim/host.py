@@ -8,12 +8,11 @@ from msgspec.structs import replace
 
 from p2pwild.bots.base import Bot
 from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES
+from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
-from p2pwild.order.messages import Entry
-from p2pwild.peer.crew import Crew
-from p2pwild.peer.node import GameMaker, Node
-from p2pwild.peer.snapshot import OWNER
+from p2pwild.node.local_players import OWNER, LocalPlayers
+from p2pwild.node.node import GameMaker, Node
 from p2pwild.rules.charter import Player, SignedCharter
 from p2pwild.rules.intents import Discard, Intent, SelfFlip, Withdraw
 from p2pwild.rules.view import View
@@ -77,7 +76,7 @@ class Host:
 
     def boot(self, scenario: Scenario, make_game: GameMaker, now: float) -> None:
         """Start, or start again from the journal, as `p2pwild bot` would."""
-        crew = Crew(
+        crew = LocalPlayers(
             Player(OWNER, PEER_NAMES[self.number], self.number, "bot"), self.rng, scenario.pace_s
         )
         crew.drive_owner(PERSONALITIES[self.number % len(PERSONALITIES)])

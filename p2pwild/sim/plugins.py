@@ -10,10 +10,10 @@ from typing import Any
 
 from p2pwild.bots.guard import BadBot
 from p2pwild.bots.loading import read_source
+from p2pwild.card_protocol.reveal import SCHEMES, Reveal
 from p2pwild.rules.text import slug
 from p2pwild.sim.cheat import Cheat
-from p2pwild.sim.gallery import GALLERY
-from p2pwild.table.reveal import SCHEMES, Reveal
+from p2pwild.sim.cheats import GALLERY
 
 
 class BadPlugin(Exception):

@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
+from p2pwild.card_protocol import actions as act
+from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.reveal import Reveal
+from p2pwild.card_protocol.secret import Secrets
+from p2pwild.consensus.committee import contradict
+from p2pwild.consensus.messages import Action, Entry, Message, Proposal, Vote
 from p2pwild.crypto.keys import Identity
-from p2pwild.order.committee import contradict
-from p2pwild.order.messages import Action, Entry, Message, Proposal, Vote
-from p2pwild.peer.game import Game
+from p2pwild.node.game import Game
 from p2pwild.rules import events as ev
 from p2pwild.rules.cards import FULL_PACK, PACK_SIZE
 from p2pwild.rules.charter import SignedCharter
-from p2pwild.table import actions as act
-from p2pwild.table.public import Table
-from p2pwild.table.reveal import Reveal
-from p2pwild.table.secret import Secrets
 
 
 class Broken(AssertionError):

@@ -4,6 +4,8 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.record import BadRecord, Reader
 from p2pwild.rules.charter import STRONG_REVEAL
 from p2pwild.rules.events import Result
 from p2pwild.sim.cheat import Verdict
@@ -13,8 +15,6 @@ from p2pwild.sim.scenario import Scenario
 from p2pwild.sim.shortcuts import remembered_signatures
 from p2pwild.sim.verdicts import verdict_on
 from p2pwild.sim.world import World
-from p2pwild.table.public import Table
-from p2pwild.table.record import BadRecord, Reader
 
 TIME_LIMIT_S = 400.0
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Literal
 
-from p2pwild.order.committee import quorum
+from p2pwild.card_protocol.reveal import SCHEMES, Reveal
+from p2pwild.consensus.committee import quorum
 from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
 from p2pwild.rules.charter import STRONG_REVEAL, Options
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.sim.cheat import Cheat
-from p2pwild.sim.gallery import GALLERY
-from p2pwild.table.reveal import SCHEMES, Reveal
+from p2pwild.sim.cheats import GALLERY
 
 FaultKind = Literal[
     "cut", "one_way", "partition", "pause", "crash", "blackout", "death", "leave", "twins"

@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 from unittest.mock import patch
 
+from p2pwild.card_protocol.deal import Deal
+from p2pwild.card_protocol.secret import Secrets
+from p2pwild.consensus.simplex import Simplex
 from p2pwild.crypto import keys
 from p2pwild.crypto.encoding import statement
-from p2pwild.order.simplex import Simplex
-from p2pwild.table.deal import Deal
-from p2pwild.table.secret import Secrets
 
 
 @contextmanager

@@ -1,8 +1,8 @@
 """How the table dealt with a peer, read from a game's events."""
 
+from p2pwild.card_protocol.public import Table
 from p2pwild.rules import events as ev
 from p2pwild.sim.cheat import Verdict
-from p2pwild.table.public import Table
 
 MEANINGS: dict[Verdict, str] = {
     "void": "the set-up was called off, with proof, before anybody saw a card",

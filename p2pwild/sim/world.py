@@ -8,16 +8,16 @@ from functools import partial
 from itertools import combinations, count
 from random import Random
 
+from p2pwild.card_protocol.reveal import Reveal
+from p2pwild.consensus.agreement import game_id
+from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.keys import Identity
-from p2pwild.order.agreement import game_id
-from p2pwild.order.messages import Entry
-from p2pwild.peer.game import Game
+from p2pwild.node.game import Game
 from p2pwild.rules.charter import SignedCharter
 from p2pwild.sim.cheat import Cheat, CheatingGame
 from p2pwild.sim.host import Host, MemoryStore
 from p2pwild.sim.referee import Broken, Referee, RefereedGame
 from p2pwild.sim.scenario import Fault, Scenario
-from p2pwild.table.reveal import Reveal
 
 MAX_STEPS_AT_ONCE = 200  # by one host with no time passing; a live peer would be spinning
 

@@ -7,9 +7,9 @@ import sys
 import trio
 import urwid
 
-from p2pwild.peer.live import Peer
+from p2pwild.runtime.peer import Peer
 from p2pwild.terminal.art import PALETTE
-from p2pwild.terminal.desk import Prompt
+from p2pwild.terminal.context import Prompt
 from p2pwild.terminal.paint import Line, plain
 from p2pwild.terminal.screen import Screen
 
@@ -75,7 +75,7 @@ class _Display:
         try:
             await self._events.run_async()
         except urwid.InputClosedError:
-            self._screen.desk.quit()
+            self._screen.context.quit()
             self._stale.set()
 
     async def follow(self, peer: Peer) -> None:
@@ -87,22 +87,22 @@ class _Display:
 
     async def keep_drawn(self, scope: trio.CancelScope) -> None:
         """Draw when the peer or a key changed something, or an animation is due. Never else."""
-        desk = self._screen.desk
-        while not desk.quitting:
+        context = self._screen.context
+        while not context.quitting:
             self._stale = trio.Event()
             self._draw()
-            with trio.move_on_at(desk.next_change):
+            with trio.move_on_at(context.next_change):
                 await self._stale.wait()
         scope.cancel()
 
     def _take(self, keys: list[_Input], raw: list[int]) -> list[_Input]:
-        desk, obeyed = self._screen.desk, 0
+        context, obeyed = self._screen.context, 0
         for key in keys:
             if key == "ctrl l":
                 self._terminal.clear()
             elif isinstance(key, str) and key != "window resize" and obeyed < MAX_KEYS_AT_ONCE:
                 self._screen.press(key, trio.current_time())
-                if not isinstance(desk.question, Prompt):
+                if not isinstance(context.question, Prompt):
                     obeyed += 1
                     self._draw()  # the next key may be for the page that this one opens
         self._stale.set()

@@ -9,7 +9,7 @@ from p2pwild.rules.cards import Creature
 from p2pwild.rules.events import Met
 from p2pwild.rules.view import Card, Meet, View
 from p2pwild.terminal.art import CARD_BACK, PORTRAITS, badge
-from p2pwild.terminal.desk import Desk
+from p2pwild.terminal.context import ScreenContext
 from p2pwild.terminal.moves import SOUND_KEYS, Moves
 from p2pwild.terminal.news import verdict
 from p2pwild.terminal.paint import Line, beside, box, fit, spread, text
@@ -21,52 +21,52 @@ SLIDE_STEPS = 3
 SLIDE_STEP_S = 0.06
 
 
-def hand(desk: Desk, moves: Moves) -> list[Line]:
-    return beside(*((_held(desk, moves, card), CARD_WIDTH) for card in moves.places))
+def hand(context: ScreenContext, moves: Moves) -> list[Line]:
+    return beside(*((_held(context, moves, card), CARD_WIDTH) for card in moves.places))
 
 
-def hand_row(desk: Desk, moves: Moves) -> Line:
+def hand_row(context: ScreenContext, moves: Moves) -> Line:
     line: Line = []
     for card in filter(None, moves.places):
-        name = "?" * 5 if moves.hidden else desk.words.say(f"creature.{card.creature}")
+        name = "?" * 5 if moves.hidden else context.words.say(f"creature.{card.creature}")
         name += "*" * (card.id == moves.view.called)
         line += text(f"►{name} ", "key") if card == moves.chosen else text(f" {name} ")
     return line
 
 
-def sounds(desk: Desk, moves: Moves, width: int) -> list[Line]:
+def sounds(context: ScreenContext, moves: Moves, width: int) -> list[Line]:
     """Five buttons, in the order of the food chain, each with what it would do."""
     each, columns = width // len(SOUND_KEYS), []
     for key, sound in SOUND_KEYS.items():
-        label = text(desk.words.say(f"sound.{sound}"), sound)
+        label = text(context.words.say(f"sound.{sound}"), sound)
         button = text(f" {key.upper()} ", "key") + fit(label, each - 4, "^", (sound, " "))
-        name = fit(text(desk.words.say(f"creature.{sound}")), each - 2, "^") + text("►", "dim")
-        columns.append(([button, name, fit(_hint(desk, moves, sound), each - 2, "^")], each))
+        name = fit(text(context.words.say(f"creature.{sound}")), each - 2, "^") + text("►", "dim")
+        columns.append(([button, name, fit(_hint(context, moves, sound), each - 2, "^")], each))
     return beside(*columns)
 
 
-def sounds_row(desk: Desk, moves: Moves, width: int) -> list[Line]:
+def sounds_row(context: ScreenContext, moves: Moves, width: int) -> list[Line]:
     each, columns = width // len(SOUND_KEYS), []
     for key, sound in SOUND_KEYS.items():
-        label = fit(text(desk.words.say(f"call.{sound}"), sound), each - 2, "^", (sound, " "))
-        hint = fit(_hint(desk, moves, sound), each - 1, "^")
+        label = fit(text(context.words.say(f"call.{sound}"), sound), each - 2, "^", (sound, " "))
+        hint = fit(_hint(context, moves, sound), each - 1, "^")
         columns.append(([text(key.upper(), "key") + label, hint], each))
     return beside(*columns)
 
 
-def meet(desk: Desk, view: View, it: Meet | Met, since: float) -> list[Line]:
+def meet(context: ScreenContext, view: View, it: Meet | Met, since: float) -> list[Line]:
     """The two cards slide together face down, and flip. Mine is on the left."""
     left, right = (1, 0) if it.seats[1] == view.me else (0, 1)
-    apart = sum(desk.before(since + (n + 1) * SLIDE_STEP_S) for n in range(SLIDE_STEPS))
+    apart = sum(context.before(since + (n + 1) * SLIDE_STEP_S) for n in range(SLIDE_STEPS))
     faces = (None, None) if apart or not it.cards else it.cards
-    middle = [[], text(desk.words.say(f"call.{it.call}"), it.call), []]
+    middle = [[], text(context.words.say(f"call.{it.call}"), it.call), []]
     style = "bold"
     if isinstance(it, Met) and not apart:
         word, style = verdict(it, it.seats[left])
         arrow = {"mate": "♥", "eat": "►►►", "eaten": "◄◄◄"}.get(word, "")
-        middle += [text(desk.say(f"verdict_{word}").upper(), style), text(arrow, style)]
+        middle += [text(context.say(f"verdict_{word}").upper(), style), text(arrow, style)]
     a, b = (
-        _card(desk, faces[side], badge(view.seats[it.seats[side]].player), style, public=True)
+        _card(context, faces[side], badge(view.seats[it.seats[side]].player), style, public=True)
         for side in (left, right)
     )
     gap = MEET_WIDTH - 2 * CARD_WIDTH - (0 if apart == 0 else 2 * (SLIDE_STEPS - apart))
@@ -75,39 +75,41 @@ def meet(desk: Desk, view: View, it: Meet | Met, since: float) -> list[Line]:
     return beside(([], edge), (a, CARD_WIDTH), (between, gap), (b, CARD_WIDTH))
 
 
-def watering_hole(desk: Desk, view: View) -> list[Line]:
+def watering_hole(context: ScreenContext, view: View) -> list[Line]:
     count = Counter(view.watering_hole)
     rows = [
-        spread(text(desk.words.say(f"creature.{c}"), "dim"), text(str(count[c] or "·")), CARD_WIDTH)
+        spread(
+            text(context.words.say(f"creature.{c}"), "dim"), text(str(count[c] or "·")), CARD_WIDTH
+        )
         for c in Creature
     ]
-    return [text(desk.words.say("term.watering_hole")), *rows]
+    return [text(context.words.say("term.watering_hole")), *rows]
 
 
-def _hint(desk: Desk, moves: Moves, sound: Creature) -> Line:
+def _hint(context: ScreenContext, moves: Moves, sound: Creature) -> Line:
     if moves.chosen is None or moves.hidden:
         return []
     step = (sound.number - moves.chosen.creature.number) % len(Creature)
-    return text(desk.say(f"hint_{step}"), "" if step < 3 else "dim")
+    return text(context.say(f"hint_{step}"), "" if step < 3 else "dim")
 
 
-def _held(desk: Desk, moves: Moves, card: Card | None) -> list[Line]:
+def _held(context: ScreenContext, moves: Moves, card: Card | None) -> list[Line]:
     if card is None:
         return []
     chosen = card == moves.chosen
     label: Line = []
     if card == moves.doomed:
-        label = text(f" {desk.say('discard')}? ", "bad")
+        label = text(f" {context.say('discard')}? ", "bad")
     elif card.id == moves.view.called:
-        label = text(f" {desk.say('called')} ", "key")
+        label = text(f" {context.say('called')} ", "key")
     elif chosen:
         label = text(" ▲ ", "bold")
     face = None if moves.hidden else card.creature
-    return _card(desk, face, label, "bold" if chosen else "dim", strong=chosen)
+    return _card(context, face, label, "bold" if chosen else "dim", strong=chosen)
 
 
 def _card(
-    desk: Desk,
+    context: ScreenContext,
     face: Creature | None,
     label: Line,
     style: str,
@@ -120,7 +122,7 @@ def _card(
         rows = [text(CARD_BACK, "dim")] * (CARD_HEIGHT - 2)
     else:
         ink = str(face) if public else "bold" if strong else ""
-        name = fit(text(desk.words.say(f"creature.{face}"), ink), inner, "^", (ink, " "))
+        name = fit(text(context.words.say(f"creature.{face}"), ink), inner, "^", (ink, " "))
         rows = [name, *map(text, PORTRAITS[face])]
     centred = [fit(row, inner, "^") for row in rows]
     return box(centred, CARD_WIDTH, bottom=label, style=style, strong=strong)

@@ -1,10 +1,10 @@
 """The page after a game: the scores and how they add up, the receipt, and the rematch."""
 
-from p2pwild.peer.commands import BackToLobby, Leave, Rematch
-from p2pwild.peer.snapshot import GameView, Summary
+from p2pwild.node.commands import BackToLobby, Leave, Rematch
 from p2pwild.terminal.art import badge
-from p2pwild.terminal.desk import Desk, Key, Sheet
+from p2pwild.terminal.context import Key, ScreenContext, Sheet
 from p2pwild.terminal.paint import Line, fit, spread, text, wrap
+from p2pwild.views.snapshot import GameView, Summary
 
 NUMBER_WIDTH = 6
 EVENING_WIDTH = 14
@@ -12,24 +12,24 @@ OBJECTIVE_WIDTH = 20
 ALL_COLUMNS_WIDTH = 76
 
 
-class Ending:
-    def __init__(self, desk: Desk, game: GameView, summary: Summary) -> None:
-        self.desk = desk
+class EndPage:
+    def __init__(self, context: ScreenContext, game: GameView, summary: Summary) -> None:
+        self.context = context
         self.game = game
         self.summary = summary
 
     def keys(self) -> list[Key]:
-        desk = self.desk
+        context = self.context
         return [
-            desk.key("r", "rematch", Rematch()),
-            desk.key("b", "to_lobby", BackToLobby()),
-            desk.language_key(),
-            desk.rules_key(),
-            desk.key("q", "leave_table", Leave()),
+            context.key("r", "rematch", Rematch()),
+            context.key("b", "to_lobby", BackToLobby()),
+            context.language_key(),
+            context.rules_key(),
+            context.key("q", "leave_table", Leave()),
         ]
 
     def draw(self, width: int, height: int) -> Sheet:
-        desk, words, summary = self.desk, self.desk.words, self.summary
+        context, words, summary = self.context, self.context.words, self.summary
         result, me = summary.result, self.game.view.me
         headline = words.tell(result, summary.players, me) or ""
         lines = wrap(headline, width, "good" if me in result.winners else "bold")
@@ -37,15 +37,15 @@ class Ending:
         lines += [*self._scores(width), []]
         for remark in self._remarks():
             lines += wrap(remark, width)
-        lines += wrap(desk.say("receipt", words=" ".join(summary.words)), width, "bold")
+        lines += wrap(context.say("receipt", words=" ".join(summary.words)), width, "bold")
         for note in summary.receipt:
             lines += wrap(words.note(note), width, bullet="· ")
         if summary.record:
-            lines += wrap(desk.say("record", path=summary.record), width, "dim")
-        return Sheet(lines + desk.notes(width) + self._objectives(width))
+            lines += wrap(context.say("record", path=summary.record), width, "dim")
+        return Sheet(lines + context.notes(width) + self._objectives(width))
 
     def _scores(self, width: int) -> list[Line]:
-        say, summary, options = self.desk.say, self.summary, self.game.view.options
+        say, summary, options = self.context.say, self.summary, self.game.view.options
         wide = width >= ALL_COLUMNS_WIDTH
 
         def row(name: Line, den: str, bonus: str, goal: str, total: str, evening: str) -> Line:
@@ -70,7 +70,7 @@ class Ending:
             it, player = summary.lines[seat], summary.players[seat]
             goal = ""
             if it.objective:
-                name = self.desk.words.objective(it.objective)[0]
+                name = self.context.words.objective(it.objective)[0]
                 goal = "".join(words for _, words in fit(text(name), OBJECTIVE_WIDTH - 5, ">"))
                 goal += f"{it.objective_points:+4}"
             evening = say("evening", points=player.tally.points, wins=player.tally.wins)
@@ -80,7 +80,7 @@ class Ending:
 
     def _remarks(self) -> list[str]:
         """Whatever a reader of the bare scores would wonder about."""
-        say, words, summary = self.desk.say, self.desk.words, self.summary
+        say, words, summary = self.context.say, self.context.words, self.summary
         result, remarks = summary.result, []
         for seat, player in enumerate(summary.players):
             if result.standing[seat] == "unaudited":
@@ -100,11 +100,11 @@ class Ending:
         return remarks
 
     def _objectives(self, width: int) -> list[Line]:
-        desk, lines = self.desk, []
+        context, lines = self.context, []
         for player, it in zip(self.summary.players, self.summary.lines, strict=True):
             if it.objective:
-                name, words = desk.words.objective(it.objective)
-                spoiled = f" ({desk.say('spoiled')})" if it.spoiled else ""
+                name, words = context.words.objective(it.objective)
+                spoiled = f" ({context.say('spoiled')})" if it.spoiled else ""
                 told = f"{player.name}: {name}, +{it.objective_points}{spoiled}. {words}"
                 lines += wrap(told, width, bullet="· ")
-        return [[], desk.heading("objectives"), *lines] if lines else []
+        return [[], context.heading("objectives"), *lines] if lines else []

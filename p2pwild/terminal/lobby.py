@@ -4,13 +4,14 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from p2pwild.peer.commands import AddBot, Join, Leave, LeaveOff, RemovePlayer, SetOptions, SetReady
-from p2pwild.peer.snapshot import OWNER, LobbyPeer, LobbyView
+from p2pwild.node.commands import AddBot, Join, Leave, LeaveOff, RemovePlayer, SetOptions, SetReady
+from p2pwild.node.local_players import OWNER
 from p2pwild.rules.charter import Objective, Options, Player
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.terminal.art import badge
-from p2pwild.terminal.desk import Desk, Key, Sheet
+from p2pwild.terminal.context import Key, ScreenContext, Sheet
 from p2pwild.terminal.paint import Line, beside, spread, text, wrap
+from p2pwild.views.snapshot import LobbyPeer, LobbyView
 
 DISCARD_PACES_S = (0, 2, 5, 10)
 WEAK_REVEAL = "promise.weak_reveal"  # shown at the top, where it cannot scroll out of sight
@@ -20,54 +21,54 @@ TWO_COLUMNS_WIDTH = 76
 _Row = tuple[LobbyPeer, Player]
 
 
-class Lobby:
-    def __init__(self, desk: Desk, lobby: LobbyView) -> None:
-        self.desk = desk
+class LobbyPage:
+    def __init__(self, context: ScreenContext, lobby: LobbyView) -> None:
+        self.context = context
         self.lobby = lobby
         self._chosen: tuple[str, str] | None = None  # a peer's key and its player's id
         self._deck: tuple[Objective, ...] = ()  # kept, so that off and on again does not lose it
 
     def keys(self) -> list[Key]:
-        desk, lobby = self.desk, self.lobby
+        context, lobby = self.context, self.lobby
         self._deck = lobby.options.deck or self._deck
         ready = SetReady(not lobby.ready, lobby.terms)
         keys = [
-            desk.key("enter", "not_ready" if lobby.ready else "ready", ready),
-            desk.key("b", "add_bot", partial(desk.choose_difficulty, AddBot)),
+            context.key("enter", "not_ready" if lobby.ready else "ready", ready),
+            context.key("b", "add_bot", partial(context.choose_difficulty, AddBot)),
             *self._roster_keys(),
         ]
         for number, (_, _, changed) in enumerate(self._options(), 1):
-            keys.append(desk.key(str(number), "", SetOptions(changed)))
+            keys.append(context.key(str(number), "", SetOptions(changed)))
         if lobby.spare_table:
-            keys.append(desk.key("t", "split", Join(lobby.spare_table)))
-        leave = desk.key("q", "leave_table", Leave())
-        return [*keys, *desk.profile_keys(), desk.language_key(), desk.rules_key(), leave]
+            keys.append(context.key("t", "split", Join(lobby.spare_table)))
+        leave = context.key("q", "leave_table", Leave())
+        return [*keys, *context.profile_keys(), context.language_key(), context.rules_key(), leave]
 
     def draw(self, width: int, height: int) -> Sheet:
-        desk, lobby, rows = self.desk, self.lobby, self._rows()
+        context, lobby, rows = self.context, self.lobby, self._rows()
         seated = sum(peer.place == "seated" for peer, _ in rows)
         left = width - OPTIONS_WIDTH - 2 if width >= TWO_COLUMNS_WIDTH else width
-        roster = [desk.heading("roster", seated=seated), *(self._row(row, left) for row in rows)]
-        options = [desk.heading("options")]
+        roster = [context.heading("roster", seated=seated), *(self._row(row, left) for row in rows)]
+        options = [context.heading("options")]
         for number, (name, value, _) in enumerate(self._options(), 1):
             label = text(f" {number} ", "key") + text(f" {name}")
-            style = "dim" if value == desk.say("off") else "good"
+            style = "dim" if value == context.say("off") else "good"
             options.append(spread(label, text(f" {value}", style), min(width, OPTIONS_WIDTH)))
         if left == width:
             lines = [*roster, [], *options]
         else:
             lines = beside((roster, left), ([], 2), (options, OPTIONS_WIDTH))
         state = "need_players" if seated < 2 else "wait_for_ready" if lobby.ready else "press_ready"
-        lines += [[], *wrap(desk.say(state), width, "good" if lobby.ready else "bold")]
+        lines += [[], *wrap(context.say(state), width, "good" if lobby.ready else "bold")]
         lines += [
             line for warning in self._warnings() for line in wrap(warning, width, "bad", "! ")
         ]
-        lines += desk.notes(width) + ([] if lobby.practice else desk.addresses(width))
+        lines += context.notes(width) + ([] if lobby.practice else context.addresses(width))
         if lobby.promises:
-            lines += [[], desk.heading("promises")]
+            lines += [[], context.heading("promises")]
         for promise in lobby.promises:
             if promise.key != WEAK_REVEAL:
-                lines += wrap(desk.words.note(promise), width, bullet="· ")
+                lines += wrap(context.words.note(promise), width, bullet="· ")
         ids = [(peer.key, player.id) for peer, player in rows]
         return Sheet(lines, 1 + ids.index(self._chosen) if self._chosen in ids else None)
 
@@ -77,7 +78,7 @@ class Lobby:
 
     def _roster_keys(self) -> list[Key]:
         """The cursor visits whoever can be sent away: my bots and guests, and other peers."""
-        desk = self.desk
+        context = self.context
         rows = {
             (peer.key, player.id): peer
             for peer, player in self._rows()
@@ -89,13 +90,13 @@ class Lobby:
         self._chosen = key, player = ids[at]
         peer = rows[key, player]
         if peer.is_me:
-            send_away = desk.key("x", "remove", RemovePlayer(player))
+            send_away = context.key("x", "remove", RemovePlayer(player))
         else:
             label = "take_back" if peer.left_off_by_me else "leave_off"
-            send_away = desk.key("x", label, LeaveOff(key, not peer.left_off_by_me))
+            send_away = context.key("x", label, LeaveOff(key, not peer.left_off_by_me))
         return [
-            desk.key("up", "", partial(self._choose, ids[at - 1])),
-            desk.key("down", "choose", partial(self._choose, ids[(at + 1) % len(ids)])),
+            context.key("up", "", partial(self._choose, ids[at - 1])),
+            context.key("down", "choose", partial(self._choose, ids[(at + 1) % len(ids)])),
             send_away,
         ]
 
@@ -104,7 +105,7 @@ class Lobby:
 
     def _row(self, row: _Row, width: int) -> Line:
         peer, player = row
-        say, first = self.desk.say, player == peer.players[0]
+        say, first = self.context.say, player == peer.players[0]
         line = text("► " if (peer.key, player.id) == self._chosen else "  ", "bold")
         line += text("" if first else "└ ", "dim") + badge(player)
         if player.kind != "person" or peer.is_me:
@@ -122,7 +123,7 @@ class Lobby:
 
     def _options(self) -> list[tuple[str, str, Options]]:
         """Each option's name, its value now, and the options as its key would make them."""
-        say, now = self.desk.say, self.lobby.options
+        say, now = self.context.say, self.lobby.options
         switch = {True: say("on"), False: say("off")}
         if not now.deck or now.deck == built_in_deck():
             deck = switch[bool(now.deck)]
@@ -131,7 +132,7 @@ class Lobby:
         other_deck = () if now.deck else self._deck or built_in_deck()
         pace = f"{now.discard_pace_s} s" if now.discard_pace_s else switch[False]
         slower = next((s for s in DISCARD_PACES_S if s > now.discard_pace_s), 0)
-        bonus = self.desk.words.say("term.mating_bonus")
+        bonus = self.context.words.say("term.mating_bonus")
         return [
             (bonus, switch[now.mating_bonus], replace(now, mating_bonus=not now.mating_bonus)),
             (say("objectives"), deck, replace(now, deck=other_deck)),
@@ -145,13 +146,13 @@ class Lobby:
         ]
 
     def _warnings(self) -> list[str]:
-        say, lobby = self.desk.say, self.lobby
+        say, lobby = self.context.say, self.lobby
         warnings = [
             say("new_key_warning", name=peer.players[0].name)
             for peer in lobby.peers
             if peer.friend == "new_key" and peer.players
         ]
-        warnings += [self.desk.words.note(it) for it in lobby.promises if it.key == WEAK_REVEAL]
+        warnings += [self.context.words.note(it) for it in lobby.promises if it.key == WEAK_REVEAL]
         if lobby.spare_table:
             warnings.append(say("too_many", table=lobby.spare_table))
         return warnings

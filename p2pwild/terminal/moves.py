@@ -10,7 +10,7 @@ from p2pwild.rules.cards import Creature
 from p2pwild.rules.intents import Call, Discard, Offer, Refused, Withdraw
 from p2pwild.rules.scoring import MAX_FACE_DOWN
 from p2pwild.rules.view import Calling, Card, View
-from p2pwild.terminal.desk import Desk
+from p2pwild.terminal.context import ScreenContext
 
 SOUND_KEYS = dict(zip("asdfg", Creature, strict=True))
 CALL_GUARD_S = 0.4
@@ -21,8 +21,8 @@ PEEK_S = 0.8  # outlasts the wait for a repeat, so that holding the key keeps th
 
 
 class Moves:
-    def __init__(self, desk: Desk, view: View) -> None:
-        self.desk = desk
+    def __init__(self, context: ScreenContext, view: View) -> None:
+        self.context = context
         self.view = view
         self.places: list[Card | None] = []  # a card keeps its place on screen while it is held
         self.chosen: Card | None = None
@@ -34,7 +34,7 @@ class Moves:
         self._doomed: tuple[Card | None, float] = (None, -math.inf)
 
     def see(self, view: View) -> None:
-        self.view, now = view, self.desk.now
+        self.view, now = view, self.context.now
         self.places = [card if card in view.hand else None for card in self.places]
         for card in view.hand:
             if card not in self.places:
@@ -49,19 +49,19 @@ class Moves:
 
     @property
     def hidden(self) -> bool:
-        return self.hiding and not self.desk.before(self._peek_until)
+        return self.hiding and not self.context.before(self._peek_until)
 
     @property
     def doomed(self) -> Card | None:
         """The card that one more X would discard."""
         card, until = self._doomed
-        return card if card == self.chosen and self.desk.before(until) else None
+        return card if card == self.chosen and self.context.before(until) else None
 
     def hide(self) -> None:
         self.hiding, self._peek_until = not self.hiding, -math.inf
 
     def peek(self) -> None:
-        self._peek_until = self.desk.now + PEEK_S
+        self._peek_until = self.context.now + PEEK_S
 
     def choose(self, step: int) -> None:
         held = [card for card in self.places if card]
@@ -73,7 +73,7 @@ class Moves:
         card, call = self._card_for(sound), self.view.mine.call
         # Making the same call again would only throw away the offers to it.
         if card and not (call and call.sound is sound and card.id == self.view.called):
-            self.desk.peer.play(Call(card.id, sound))
+            self.context.peer.play(Call(card.id, sound))
 
     def offer(self, seat: int) -> None:
         card, mine = self._card_for(str(seat)), self.view.mine.call
@@ -82,24 +82,24 @@ class Moves:
         call, since = self._calls.get(seat, (None, -math.inf))
         if call is None:
             raise Refused("not_calling" if self.view.seats[seat].meet is None else "taken")
-        if self.desk.now - since < CALL_GUARD_S:
+        if self.context.now - since < CALL_GUARD_S:
             raise Refused("call_changed")
         matched = mine is not None and mine.sound is call.sound
-        self.desk.peer.play(Offer(seat, None if matched else card.id, call.id))
+        self.context.peer.play(Offer(seat, None if matched else card.id, call.id))
 
     def withdraw(self) -> None:
         if self.doomed:
             self._spare()
         elif self.view.mine.call:
-            self.desk.peer.play(Withdraw())
+            self.context.peer.play(Withdraw())
 
     def discard(self) -> None:
         """The first X asks and the second does it, so holding X down works too."""
         doomed, card = self.doomed, self._card_for("x")
         if card and card == doomed:
-            self.desk.peer.play(Discard(card.id))
+            self.context.peer.play(Discard(card.id))
         elif card:
-            self._doomed = (card, self.desk.now + DISCARD_WINDOW_S)
+            self._doomed = (card, self.context.now + DISCARD_WINDOW_S)
 
     @property
     def loss_costs_objective(self) -> bool:
@@ -110,13 +110,13 @@ class Moves:
 
     def _card_for(self, move: str) -> Card | None:
         """The chosen card, unless this key was pressed, or held, for the one before it."""
-        now = self.desk.now
+        now = self.context.now
         (last, last_at), self._last_move = self._last_move, (move, now)
         self._spare()
         held = move == last and last_at <= self._card_changed and now - last_at < FIRST_REPEAT_S
         if self.chosen is None:
             raise Refused("no_such_card")
         if held or now - self._card_changed < CARD_GUARD_S:
-            self.desk.flash(self.desk.say("card_changed"), 1.0)
+            self.context.flash(self.context.say("card_changed"), 1.0)
             return None
         return self.chosen

@@ -4,8 +4,8 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
-from p2pwild.peer.snapshot import Note
-from p2pwild.peer.words import Words
+from p2pwild.i18n import Words
+from p2pwild.i18n.note import Note
 from p2pwild.rules import events as ev
 from p2pwild.rules.view import View
 from p2pwild.terminal.paint import Line, wrap

@@ -2,15 +2,15 @@
 
 import math
 
-from p2pwild.peer.live import Peer
 from p2pwild.rules.intents import Refused
-from p2pwild.terminal.desk import Desk, Key, Menu, Page, Prompt, Sheet
-from p2pwild.terminal.ending import Ending
-from p2pwild.terminal.home import Home
-from p2pwild.terminal.lobby import Lobby
-from p2pwild.terminal.manual import Manual
+from p2pwild.runtime.peer import Peer
+from p2pwild.terminal.context import Key, Menu, Page, Prompt, ScreenContext, Sheet
+from p2pwild.terminal.ending import EndPage
+from p2pwild.terminal.home import HomePage
+from p2pwild.terminal.lobby import LobbyPage
+from p2pwild.terminal.manual import ManualPage
 from p2pwild.terminal.paint import Line, box, clip, fit, flow, pad, spread, text, width_of, wrap
-from p2pwild.terminal.table import FULL_WIDTH, Table
+from p2pwild.terminal.table import FULL_WIDTH, TablePage
 
 MIN_WIDTH = 40
 MIN_HEIGHT = 16
@@ -23,11 +23,11 @@ _REPEATABLE = {*SCROLL_LINES, "tab"}
 
 class Screen:
     def __init__(self, peer: Peer) -> None:
-        self.desk = Desk(peer)
-        self._home = Home(self.desk)
-        self._manual = Manual(self.desk)
-        self._lobby: Lobby | None = None
-        self._table: Table | None = None
+        self.context = ScreenContext(peer)
+        self._home = HomePage(self.context)
+        self._manual = ManualPage(self.context)
+        self._lobby: LobbyPage | None = None
+        self._table: TablePage | None = None
         self._page: Page = self._home
         self._keys: list[Key] = []  # as last drawn
         self._over_at = math.inf
@@ -37,22 +37,22 @@ class Screen:
 
     def draw(self, size: tuple[int, int], now: float) -> list[Line]:
         """Exactly as many lines as `size` has, none of them too wide."""
-        desk, (columns, height) = self.desk, size
+        context, (columns, height) = self.context, size
         width = min(columns, MAX_WIDTH)
-        desk.look(now)
+        context.look(now)
         self._turn_page()
-        page = self._manual if desk.reading_rules else self._page
+        page = self._manual if context.reading_rules else self._page
         self._keys = list(page.keys())
         if width < MIN_WIDTH or height < MIN_HEIGHT:
-            plea = desk.say("too_small", width=MIN_WIDTH, height=MIN_HEIGHT)
+            plea = context.say("too_small", width=MIN_WIDTH, height=MIN_HEIGHT)
             return pad([clip(line, width) for line in wrap(plea, width)], height)
-        if isinstance(page, Table):
+        if isinstance(page, TablePage):
             # One line, so that nothing above it ever shifts. The last key leads to the rest.
             shown = [key for key in self._keys if key.label]
             while len(foot := self._key_bar(shown, width)) > 1:
                 del shown[-2]
         else:
-            foot = desk.flashed(width) + self._key_bar(self._keys, width)
+            foot = context.flashed(width) + self._key_bar(self._keys, width)
         room = height - 1 - len(foot)
         lines = [self._title(width), *self._scrolled(page.draw(width, room), width, room), *foot]
         if question := self._question(width)[-height:]:
@@ -60,58 +60,58 @@ class Screen:
         return [text(" " * ((columns - width) // 2)) + clip(line, width) for line in lines]
 
     def press(self, key: str, now: float) -> None:
-        desk = self.desk
-        desk.now = now
+        context = self.context
+        context.now = now
         (last, last_at), self._last_key = self._last_key, (key, now)
-        typing = isinstance(desk.question, Prompt) and key != "enter"
+        typing = isinstance(context.question, Prompt) and key != "enter"
         if key == last and now - last_at < REPEAT_S and not typing and key not in _REPEATABLE:
             return
-        desk.flash("")
+        context.flash("")
         try:
-            if isinstance(desk.question, Prompt):
-                self._type(desk.question, key)
+            if isinstance(context.question, Prompt):
+                self._type(context.question, key)
             else:
                 self._obey(key.lower())
         except Refused as refused:
-            desk.flash(desk.words.refusal(refused))
+            context.flash(context.words.refusal(refused))
 
     # Pages
 
     def _turn_page(self) -> None:
-        desk, before = self.desk, self._page
-        game, lobby = desk.snapshot.game, desk.snapshot.lobby
-        if desk.snapshot.stage == "game" and game:
+        context, before = self.context, self._page
+        game, lobby = context.snapshot.game, context.snapshot.lobby
+        if context.snapshot.stage == "game" and game:
             if self._table is None or self._table.game.id != game.id:
                 hiding = self._table is not None and self._table.moves.hiding
-                self._table = Table(desk, game)
+                self._table = TablePage(context, game)
                 self._table.moves.hiding = hiding
                 self._over_at = -math.inf if game.summary else math.inf
             self._table.see(game)
             self._page = self._table
             if game.summary:
-                self._over_at = min(self._over_at, desk.now)
-                if not desk.before(self._over_at + LAST_MEET_S):
-                    self._page = Ending(desk, game, game.summary)
-        elif desk.snapshot.stage == "lobby" and lobby:
-            self._page = self._lobby = self._lobby or Lobby(desk, lobby)
+                self._over_at = min(self._over_at, context.now)
+                if not context.before(self._over_at + LAST_MEET_S):
+                    self._page = EndPage(context, game, game.summary)
+        elif context.snapshot.stage == "lobby" and lobby:
+            self._page = self._lobby = self._lobby or LobbyPage(context, lobby)
             self._lobby.lobby = lobby
         else:
             self._page = self._home
         if type(self._page) is not type(before):
-            desk.question, desk.reading_rules, self._scroll = None, False, 0
+            context.question, context.reading_rules, self._scroll = None, False, 0
 
     def _title(self, width: int) -> Line:
-        desk, lobby = self.desk, self.desk.snapshot.lobby
-        title, aside = f" {desk.words.say('game.title')}", "p2pwild"
+        context, lobby = self.context, self.context.snapshot.lobby
+        title, aside = f" {context.words.say('game.title')}", "p2pwild"
         if lobby and self._page is not self._home:
-            title += f" · {desk.say('practice') if lobby.practice else lobby.table}"
+            title += f" · {context.say('practice') if lobby.practice else lobby.table}"
         if self._table and self._page is self._table:
             view = self._table.game.view
             if width >= FULL_WIDTH:
                 down = sum(seat.face_down for seat in view.seats)
-                aside = desk.say("watering_hole", up=len(view.watering_hole), down=down)
-            if desk.reading_rules and not view.ending:
-                aside = desk.say("game_goes_on")
+                aside = context.say("watering_hole", up=len(view.watering_hole), down=down)
+            if context.reading_rules and not view.ending:
+                aside = context.say("game_goes_on")
         return spread(text(title, "title"), text(f" {aside} ", "title"), width, ("title", " "))
 
     def _scrolled(self, sheet: Sheet, width: int, height: int) -> list[Line]:
@@ -123,12 +123,12 @@ class Screen:
         self._cursor = sheet.cursor
         last = len(sheet.lines) - height
         self._scroll = max(0, min(self._scroll, last))
-        more = self.desk.say("more_below" if self._scroll < last else "more_above")
+        more = self.context.say("more_below" if self._scroll < last else "more_above")
         rule = fit(text(f" {more} ", "dim"), width, "^", ("dim", "─"))
         return [*sheet.lines[self._scroll : self._scroll + height], rule]
 
     def _key_bar(self, keys: list[Key], width: int) -> list[Line]:
-        names = {" ": self.desk.say("space"), "down": "▲▼"}
+        names = {" ": self.context.say("space"), "down": "▲▼"}
         pieces = [
             text(names.get(key.key, key.key.title()), "key") + text(f" {key.label}")
             for key in keys
@@ -139,19 +139,19 @@ class Screen:
     # Keys and questions
 
     def _obey(self, key: str) -> None:
-        desk = self.desk
-        if isinstance(desk.question, Menu):
-            keys, desk.question = list(desk.question.choices), None  # any other key is a no
+        context = self.context
+        if isinstance(context.question, Menu):
+            keys, context.question = list(context.question.choices), None  # any other key is a no
         elif self._page is self._table and self._over_at < math.inf:
             return
         else:
             keys = self._keys
-        reading = desk.reading_rules
+        reading = context.reading_rules
         if found := next((it for it in keys if it.key == key), None):
             found.do()
         else:
             self._scroll += SCROLL_LINES.get(key, 0)
-        if reading != desk.reading_rules:
+        if reading != context.reading_rules:
             self._scroll = 0
 
     def _type(self, prompt: Prompt, key: str) -> None:
@@ -159,25 +159,28 @@ class Screen:
         if key == "enter":
             prompt.done(edit.edit_text.strip())
         if key in ("enter", "esc"):
-            self.desk.question = None
+            self.context.question = None
         elif key == "ctrl u":
             edit.set_edit_text("")
         elif len(key) > 1 or len(edit.edit_text) < prompt.limit:
             edit.keypress((2 * prompt.limit + 1,), key)
 
     def _question(self, width: int) -> list[Line]:
-        desk, question, inner = self.desk, self.desk.question, width - 4
+        context, question, inner = self.context, self.context.question, width - 4
         if question is None:
             return []
         rows = wrap(question.question, inner, "bold")
-        keys = [desk.key("esc", "cancel", list)]
+        keys = [context.key("esc", "cancel", list)]
         if isinstance(question, Menu):
             keys[:0] = question.choices
         else:
-            keys[:0] = [desk.key("enter", "ok", list), desk.key("ctrl u", "clear", list)]
+            keys[:0] = [context.key("enter", "ok", list), context.key("ctrl u", "clear", list)]
             typed, at = question.edit.edit_text, question.edit.edit_pos
             start = next(n for n in range(at + 1) if width_of(text(typed[n:at])) < inner - 3)
             cursor = text(typed[at : at + 1] or " ", "key")
-            rows += [text(typed[start:at]) + cursor + text(typed[at + 1 :]), *desk.flashed(inner)]
+            rows += [
+                text(typed[start:at]) + cursor + text(typed[at + 1 :]),
+                *context.flashed(inner),
+            ]
         rows += self._key_bar(keys, inner)
         return box([text(" ") + row for row in rows], width, style="bold", strong=True)

@@ -3,7 +3,7 @@
 from p2pwild.rules.charter import COLOURS
 from p2pwild.rules.view import Seat, View
 from p2pwild.terminal.art import badge
-from p2pwild.terminal.desk import Desk
+from p2pwild.terminal.context import ScreenContext
 from p2pwild.terminal.paint import Line, beside, box, fit, spread, text
 from p2pwild.terminal.troubles import owing
 
@@ -11,41 +11,43 @@ MAX_TILE_WIDTH = 34
 LAST_PLAYS = 4
 
 
-def tiles(desk: Desk, view: View, width: int) -> list[Line]:
+def tiles(context: ScreenContext, view: View, width: int) -> list[Line]:
     """In order of seat, so that no tile ever moves."""
     count = len(view.seats)
     across = count if count <= 4 else (count + 1) // 2
     each = min(width // across, MAX_TILE_WIDTH)
     lines = []
     for start in range(0, count, across):
-        row = [(_tile(desk, view, seat, each), each) for seat in view.seats[start : start + across]]
+        row = [
+            (_tile(context, view, seat, each), each) for seat in view.seats[start : start + across]
+        ]
         lines += beside(([], (width - each * across) // 2), *row)
     return lines
 
 
-def rows(desk: Desk, view: View, width: int) -> list[Line]:
+def rows(context: ScreenContext, view: View, width: int) -> list[Line]:
     lines = []
     name = min(30, width // 3)
     for seat in view.seats:
         indent = text("  " * (seat.number == view.me))
         line = fit(indent + _name(view, seat), name) + text(f"{seat.score:>3} ", "bold")
-        line += _voice(desk, view, seat, 13) + text(" ") + _relation(desk, view, seat)
-        lines.append(spread(line, _cards_left(desk, seat) if width >= 60 else [], width))
+        line += _voice(context, view, seat, 13) + text(" ") + _relation(context, view, seat)
+        lines.append(spread(line, _cards_left(context, seat) if width >= 60 else [], width))
     return lines
 
 
-def _tile(desk: Desk, view: View, seat: Seat, width: int) -> list[Line]:
+def _tile(context: ScreenContext, view: View, seat: Seat, width: int) -> list[Line]:
     inner, suitor = width - 2, view.me in seat.offers
-    relation = _relation(desk, view, seat)
+    relation = _relation(context, view, seat)
     if not relation and seat.meets:
-        relation = text(desk.say("honest", honest=seat.honest, meets=seat.meets), "dim")
-    voice = _voice(desk, view, seat, inner)
+        relation = text(context.say("honest", honest=seat.honest, meets=seat.meets), "dim")
+    voice = _voice(context, view, seat, inner)
     return box(
         [voice, fit(relation, inner, "^", ("urgent" if suitor else "", " "))],
         width,
         top=_name(view, seat) + text(" "),
         corner=text(f" {seat.score}", "bold"),
-        bottom=_cards_left(desk, seat),
+        bottom=_cards_left(context, seat),
         style="bold"
         if suitor
         else COLOURS[seat.player.colour]
@@ -63,42 +65,44 @@ def _name(view: View, seat: Seat) -> Line:
     return text(str(seat.number + 1), "key" if lit else "dim") + text(" ") + badge(seat.player)
 
 
-def _voice(desk: Desk, view: View, seat: Seat, width: int) -> Line:
+def _voice(context: ScreenContext, view: View, seat: Seat, width: int) -> Line:
     """The call, or else why there is none, or else the cards that this seat last showed."""
     if seat.call:
         sound = seat.call.sound
-        return fit(text(desk.words.say(f"sound.{sound}").upper(), sound), width, "^", (sound, " "))
+        return fit(
+            text(context.words.say(f"sound.{sound}").upper(), sound), width, "^", (sound, " ")
+        )
     if absence := seat.out or ("away" if seat.away else "dozing" if seat.dozing else ""):
-        line = text(desk.say(absence), "bad" if absence == "expelled" else "warn")
+        line = text(context.say(absence), "bad" if absence == "expelled" else "warn")
     elif view.phase == "reading":
-        line = text(desk.say("is_ready"), "good") if seat.ready else text(desk.say("reading"))
+        line = text(context.say("is_ready"), "good") if seat.ready else text(context.say("reading"))
     else:
         shown = seat.shown[-min(LAST_PLAYS, width // 4 - 1) :]
-        plays = " ".join(desk.words.say(f"creature.{creature}")[:3] for creature in shown)
-        line = text(desk.say("was", plays=plays) if plays else "…", "dim")
+        plays = " ".join(context.words.say(f"creature.{creature}")[:3] for creature in shown)
+        line = text(context.say("was", plays=plays) if plays else "…", "dim")
     return fit(line, width, "^")
 
 
-def _relation(desk: Desk, view: View, seat: Seat) -> Line:
-    game = desk.snapshot.game
+def _relation(context: ScreenContext, view: View, seat: Seat) -> Line:
+    game = context.snapshot.game
     if game and seat.number in owing(game.waits, None):
-        return text(desk.say("out_of_reach"), "warn")
+        return text(context.say("out_of_reach"), "warn")
     if view.me in seat.offers:
-        return text(desk.say("wants_you"), "urgent")
+        return text(context.say("wants_you"), "urgent")
     for meet in view.meets:
         if seat.number in meet.seats:
             other = view.seats[sum(meet.seats) - seat.number].player.name
-            return text(desk.say("meeting", name=other), "bold")
+            return text(context.say("meeting", name=other), "bold")
     if view.me is not None and seat.number in view.mine.offers:
-        return text(desk.say("you_offered"), "good")
+        return text(context.say("you_offered"), "good")
     if seat.offers and seat.number != view.me:
-        return text(desk.say("wants", name=view.seats[seat.offers[-1]].player.name), "dim")
-    return text(desk.say("kind_person"), "bold") if seat.number == view.me else []
+        return text(context.say("wants", name=view.seats[seat.offers[-1]].player.name), "dim")
+    return text(context.say("kind_person"), "bold") if seat.number == view.me else []
 
 
-def _cards_left(desk: Desk, seat: Seat) -> Line:
+def _cards_left(context: ScreenContext, seat: Seat) -> Line:
     left = seat.pack + len(seat.hand)
     if left == 1 and not seat.out:
-        return text(f" {desk.say('last_card')} ", "bad")
+        return text(f" {context.say('last_card')} ", "bad")
     key = "cards_and_lost" if seat.face_down else "cards"
-    return text(f" {desk.say(key, cards=left, lost=seat.face_down)} ", "dim")
+    return text(f" {context.say(key, cards=left, lost=seat.face_down)} ", "dim")

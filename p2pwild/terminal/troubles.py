@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable
 
-from p2pwild.peer.snapshot import GameView, Wait
 from p2pwild.rules.events import DutyKind
-from p2pwild.terminal.desk import Desk
+from p2pwild.terminal.context import ScreenContext
+from p2pwild.views.snapshot import GameView, WaitingFor
 
 
-def owing(waits: Iterable[Wait], duty: DutyKind | None) -> list[int]:
+def owing(waits: Iterable[WaitingFor], duty: DutyKind | None) -> list[int]:
     """The seats that are late with this duty or, with None, out of reach."""
     return sorted({seat for wait in waits if wait.duty == duty for seat in wait.seats})
 
 
-def troubles(desk: Desk, game: GameView) -> list[str]:
+def troubles(context: ScreenContext, game: GameView) -> list[str]:
     """The most pressing first."""
-    say, words, view = desk.say, desk.words, game.view
+    say, words, view = context.say, context.words, game.view
 
     def names(seats: Iterable[int]) -> str:
         return words.join([view.seats[seat].player.name for seat in seats])

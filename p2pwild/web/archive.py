@@ -6,12 +6,12 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from p2pwild.peer.past import lines_of, open_record
-from p2pwild.peer.snapshot import Summary
-from p2pwild.peer.words import Words
+from p2pwild.card_protocol.record import Reader
+from p2pwild.i18n import Words
 from p2pwild.rules import events as ev
 from p2pwild.rules.charter import Options
-from p2pwild.table.record import Reader
+from p2pwild.views.replay import lines_of, open_record
+from p2pwild.views.snapshot import Summary
 from p2pwild.web.frames import summary_texts
 from p2pwild.web.messages import PastStep, Texts
 

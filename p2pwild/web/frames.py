@@ -4,23 +4,23 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from p2pwild.peer.live import Peer
-from p2pwild.peer.snapshot import GameView, Snapshot, Summary
-from p2pwild.peer.words import Words
+from p2pwild.i18n import Words
 from p2pwild.rules.cards import CREATURES, Creature
 from p2pwild.rules.charter import Objective
 from p2pwild.rules.events import Event
-from p2pwild.web.messages import Frame, Hint, Texts, Told, Waiting
-from p2pwild.web.party import Party
-from p2pwild.web.viewers import Viewer
+from p2pwild.runtime.peer import Peer
+from p2pwild.views.snapshot import GameView, Snapshot, Summary
+from p2pwild.web.auth import Viewer
+from p2pwild.web.guests import GuestList
+from p2pwild.web.messages import Hint, PageFrame, Texts, Told, Waiting
 
 MAX_TOLD = 400  # events looked at for one frame: a tab that slept needs only the latest
 
 
-class Narrator:
+class FrameBuilder:
     """Remembers how much of which game a tab has been told, and in which language."""
 
-    def __init__(self, peer: Peer, party: Party, viewer: Viewer, words: Words) -> None:
+    def __init__(self, peer: Peer, party: GuestList, viewer: Viewer, words: Words) -> None:
         self.words = words
         self._peer = peer
         self._party = party
@@ -28,7 +28,7 @@ class Narrator:
         self._story: tuple[str | None, str] | None = None
         self._told = 0
 
-    def frame(self, done: int) -> Frame | Waiting:
+    def frame(self, done: int) -> PageFrame | Waiting:
         viewer, words = self._viewer, self.words
         if viewer.role == "guest" and viewer.player is None:
             return Waiting(self._peer.snapshot(None).name)
@@ -47,7 +47,7 @@ class Narrator:
         recap = story != self._story
         first = max(0 if recap else self._told, len(events) - MAX_TOLD)
         self._story, self._told = story, len(events)
-        return Frame(
+        return PageFrame(
             done,
             viewer.player,
             snapshot,

@@ -6,12 +6,13 @@ declines a move that would leave it.
 
 from dataclasses import dataclass
 
-from p2pwild.peer.snapshot import OWNER, GameView
+from p2pwild.node.local_players import OWNER
 from p2pwild.rules.board import Board
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import COLOURS, Options, Player
 from p2pwild.rules.intents import Call, Intent, Offer, Refused, Withdraw
 from p2pwild.rules.view import Card, View
+from p2pwild.views.snapshot import GameView
 from p2pwild.web.messages import Coach, Declined
 
 ME = 0

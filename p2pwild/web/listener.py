@@ -19,7 +19,7 @@ from hypercorn.typing import Framework
 from hypercorn.utils import wrap_app
 from starlette.types import ASGIApp
 
-from p2pwild.net.door import bind
+from p2pwild.net.acceptor import bind
 
 MAX_CONNECTIONS = 256
 MAX_CONNECTIONS_PER_ADDRESS = 64  # a browser opens six, and one more for each tab

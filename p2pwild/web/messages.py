@@ -4,13 +4,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from p2pwild.peer.commands import Command
-from p2pwild.peer.snapshot import Snapshot
+from p2pwild.node.commands import Command
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Colour, Objective
 from p2pwild.rules.events import Event
 from p2pwild.rules.intents import Intent
 from p2pwild.rules.view import View
+from p2pwild.views.snapshot import Snapshot
 
 Role = Literal["owner", "guest", "projector"]
 _Short = Annotated[str, Meta(max_length=200)]
@@ -131,7 +131,7 @@ class GuestListing(Struct, frozen=True):
     dozing: bool
 
 
-class PartyView(Struct, frozen=True):
+class GuestsView(Struct, frozen=True):
     code: str
     invitations: tuple[Invitation, ...]  # one for each of this machine's addresses
     guests: tuple[GuestListing, ...]
@@ -147,7 +147,7 @@ class Texts(Struct, frozen=True):
     objectives: tuple[tuple[str, str] | None, ...]  # by seat, once the game is over
 
 
-class Frame(Struct, frozen=True, tag_field="type", tag="frame"):
+class PageFrame(Struct, frozen=True, tag_field="type", tag="frame"):
     """All that a page draws. `told` holds what is new or, with `recap`, replaces what it had."""
 
     done: int
@@ -158,7 +158,7 @@ class Frame(Struct, frozen=True, tag_field="type", tag="frame"):
     told: tuple[Told, ...]
     recap: bool
     coach: Coach | None
-    party: PartyView | None
+    party: GuestsView | None
 
 
 class Waiting(Struct, frozen=True, tag_field="type", tag="waiting"):

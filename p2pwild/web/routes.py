@@ -17,17 +17,17 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket
 
-from p2pwild.peer.past import BadRecord, UnknownRecord
-from p2pwild.peer.words import Words
+from p2pwild.i18n import Words
 from p2pwild.rules.cards import CREATURES, MAX_SEATS
 from p2pwild.rules.deck import BadDeck, built_in_deck, parse_deck
 from p2pwild.rules.scoring import MAX_FACE_DOWN
+from p2pwild.views.replay import BadRecord, UnknownRecord
 from p2pwild.web import archive
 from p2pwild.web.assets import assets
-from p2pwild.web.gate import Gate
+from p2pwild.web.auth import LocalViewers, Viewer
 from p2pwild.web.messages import Declined, Knock, Welcome
-from p2pwild.web.tab import Host, Tab
-from p2pwild.web.viewers import Household, Viewer
+from p2pwild.web.security import RequestGuard
+from p2pwild.web.tab import SiteControls, Tab
 
 MAX_KNOCK_BYTES = 4 * 1024
 MAX_DECK_BYTES = 1024 * 1024
@@ -75,8 +75,8 @@ async def _words(request: Request) -> Response:
     return _json({"language": words.language, "words": words.all, "creatures": CREATURES})
 
 
-class _Door:
-    def __init__(self, host: Host, find: Callable[[str], Viewer | None]) -> None:
+class _App:
+    def __init__(self, host: SiteControls, find: Callable[[str], Viewer | None]) -> None:
         self._host = host
         self._find = find
 
@@ -87,7 +87,7 @@ class _Door:
             Route("/words/{language}", _words),
             Route("/{path:path}", _asset),
         ]
-        return Gate(Starlette(routes=[*routes, *common]))
+        return RequestGuard(Starlette(routes=[*routes, *common]))
 
     def _welcome(self, key: str, projector_key: str | None, stranger: str) -> Response:
         viewer = self._find(key)
@@ -118,8 +118,8 @@ class _Door:
         return Response(data, media_type="application/jsonl")
 
 
-class OwnersDoor(_Door):
-    def __init__(self, host: Host, household: Household) -> None:
+class OwnerApp(_App):
+    def __init__(self, host: SiteControls, household: LocalViewers) -> None:
         super().__init__(host, household.find)
         self._household = household
         self._one_verifier = trio.CapacityLimiter(1)
@@ -182,8 +182,8 @@ class OwnersDoor(_Door):
         return _json(game)
 
 
-class GuestsDoor(_Door):
-    def __init__(self, host: Host) -> None:
+class GuestApp(_App):
+    def __init__(self, host: SiteControls) -> None:
         super().__init__(host, host.party.find)
         self.app = self._app(
             Route("/who", self._who), Route("/knock", self._knock, methods=["POST"])

@@ -6,8 +6,8 @@ import webbrowser
 
 import trio
 
-from p2pwild.peer.live import Peer
-from p2pwild.peer.words import Words
+from p2pwild.i18n import Words
+from p2pwild.runtime.peer import Peer
 from p2pwild.web.site import open_site
 
 

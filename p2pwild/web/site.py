@@ -7,12 +7,12 @@ from functools import partial
 
 import trio
 
-from p2pwild.peer.live import Peer
+from p2pwild.runtime.peer import Peer
+from p2pwild.web.auth import LocalViewers
+from p2pwild.web.guests import GuestList
 from p2pwild.web.listener import listen, serve_on
 from p2pwild.web.messages import Declined
-from p2pwild.web.party import Party
-from p2pwild.web.routes import GuestsDoor, OwnersDoor
-from p2pwild.web.viewers import Household
+from p2pwild.web.routes import GuestApp, OwnerApp
 
 # The same ports as last time if possible, since a browser keeps its settings by port.
 OWNER_PORTS = range(8700, 8720)
@@ -25,13 +25,13 @@ ROLL_EVERY_S = 0.5
 class Site:
     def __init__(self, peer: Peer, nursery: trio.Nursery) -> None:
         self.peer = peer
-        self.party = Party(peer, self._redraw)
-        self.household = Household()
+        self.party = GuestList(peer, self._redraw)
+        self.household = LocalViewers()
         self._nursery = nursery
         self._guests_door = trio.CancelScope()
         sock = listen("127.0.0.1", OWNER_PORTS)
         self.origin = f"http://127.0.0.1:{sock.getsockname()[1]}"
-        app = OwnersDoor(self, self.household).app
+        app = OwnerApp(self, self.household).app
         nursery.start_soon(partial(serve_on, sock, app, max_message_bytes=MAX_OWNER_MESSAGE_BYTES))
         nursery.start_soon(self._follow_peer)
         if port := self.party.restore():
@@ -65,7 +65,7 @@ class Site:
         with scope:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._take_rolls)
-                app = GuestsDoor(self).app
+                app = GuestApp(self).app
                 await serve_on(sock, app, max_message_bytes=MAX_GUEST_MESSAGE_BYTES)
 
     async def _take_rolls(self) -> None:

@@ -12,16 +12,16 @@ import msgspec
 import trio
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from p2pwild.peer.commands import RemovePlayer
-from p2pwild.peer.live import Peer
-from p2pwild.peer.words import Words
+from p2pwild.i18n import Words
+from p2pwild.node.commands import RemovePlayer
 from p2pwild.rules.intents import Intent, Refused
+from p2pwild.runtime.peer import Peer
 from p2pwild.web import messages as m
 from p2pwild.web.allowance import Allowance
-from p2pwild.web.frames import Narrator, is_playing
+from p2pwild.web.auth import Viewer, Window, new_key
+from p2pwild.web.frames import FrameBuilder, is_playing
+from p2pwild.web.guests import GuestList
 from p2pwild.web.lesson import Lesson
-from p2pwild.web.party import Party
-from p2pwild.web.viewers import Viewer, Window, new_key
 
 MAX_TABS = 8  # for each viewer; one more closes the oldest
 PING_EVERY_S = 1.5
@@ -33,20 +33,20 @@ log = logging.getLogger(__name__)
 _decoder = msgspec.json.Decoder(m.Said)
 
 
-class Host(Protocol):
+class SiteControls(Protocol):
     peer: Peer
-    party: Party
+    party: GuestList
 
     def invite(self, on: bool) -> None: ...
 
 
 class Tab:
-    def __init__(self, host: Host, viewer: Viewer, socket: WebSocket) -> None:
+    def __init__(self, host: SiteControls, viewer: Viewer, socket: WebSocket) -> None:
         self._host = host
         self._viewer = viewer
         self._socket = socket
         words = Words(socket.query_params.get("language", "en"))
-        self._narrator = Narrator(host.peer, host.party, viewer, words)
+        self._narrator = FrameBuilder(host.peer, host.party, viewer, words)
         self._window = Window(trio.current_time(), socket.query_params.get("visible") != "false")
         self._sending = trio.Lock()
         self._done = 0

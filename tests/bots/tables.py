@@ -6,7 +6,7 @@ from math import inf
 from random import Random
 
 from p2pwild.bots.catalogue import STRATEGIES, make_driver
-from p2pwild.bots.plain import PlainGame
+from p2pwild.bots.local_game import LocalGame
 from p2pwild.rules.charter import Options, Player
 from p2pwild.rules.intents import Call, Offer, Refused
 
@@ -17,7 +17,7 @@ def new_game(kinds, seed=0, options=None, names=None):
         Player(f"p{n}", names[n] if names else f"P{n}", n, "bot" if kind == "b" else "person")
         for n, kind in enumerate(kinds)
     ]
-    return PlainGame(players, options or Options(), Random(seed))
+    return LocalGame(players, options or Options(), Random(seed))
 
 
 def bot(pace=None, seed=0, strategy=None, difficulty="normal"):

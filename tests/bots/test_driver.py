@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from p2pwild.bots import driver as limits
 from p2pwild.bots.base import Bot
 from p2pwild.bots.catalogue import STRATEGIES, make_driver
+from p2pwild.bots.difficulty import Timing
 from p2pwild.bots.driver import Driver
-from p2pwild.bots.manners import Manners
 from p2pwild.bots.match import play_out
 from p2pwild.rules.intents import Call, Refused, Withdraw
 from tests.bots.tables import Table, bot, new_game
@@ -33,7 +33,7 @@ class Diarist(Bot):
 
 
 def drive(player, pace=0.0):
-    return Driver(player, "It", Manners(pace), Random(0))
+    return Driver(player, "It", Timing(pace), Random(0))
 
 
 def test_hooks_come_in_order_and_a_refusal_has_its_reason():

@@ -192,7 +192,7 @@ def test_a_full_disk_stops_a_peer_clearly_and_the_same_command_takes_its_seat_ba
 
 
 def guide_files(tmp_path):
-    guide = (ROOT / "protocol" / "laboratory.md").read_text(encoding="utf-8")
+    guide = (ROOT / "p2pwild" / "manual" / "laboratory.md").read_text(encoding="utf-8")
     for name, code in re.findall(r"as `(\w+\.py)`:\n\n```python\n(.*?)```", guide, re.DOTALL):
         (tmp_path / name).write_text(code, encoding="utf-8")
 

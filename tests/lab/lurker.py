@@ -2,8 +2,8 @@
 
 import trio
 
-from p2pwild.peer.config import Config
-from p2pwild.peer.live import open_peer
+from p2pwild.runtime.config import Config
+from p2pwild.runtime.peer import open_peer
 from tests.lab.node import say
 
 

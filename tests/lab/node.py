@@ -12,7 +12,7 @@ import trio
 
 from p2pwild.crypto.keys import Identity
 from p2pwild.net.mesh import Mesh
-from p2pwild.peer.advice import advise
+from p2pwild.views.network_advice import advise
 
 
 def say(event, **fields):

@@ -2,13 +2,13 @@ import pytest
 from msgspec.structs import replace
 
 from p2pwild.lobby.presence import Announcement, Setting
-from p2pwild.peer import commands as cmd
-from p2pwild.peer import present
-from p2pwild.peer.wire import read_frame, write_frames
+from p2pwild.node import commands as cmd
+from p2pwild.node.wire import read_frame, write_frames
 from p2pwild.rules.charter import Options, Timeouts
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Refused
-from tests.peer.room import Room
+from p2pwild.views import build_snapshot
+from tests.node.room import Room
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def games(*nodes):
 
 
 def note_keys(node):
-    return [note.key for note in present.lobby_notes(node)]
+    return [note.key for note in build_snapshot.lobby_notes(node)]
 
 
 def test_tables_whose_names_differ_in_case_or_spacing_are_one(room):
@@ -31,7 +31,7 @@ def test_tables_whose_names_differ_in_case_or_spacing_are_one(room):
     other = room.add("D", "elsewhere")
     room.run()
     assert len(games(*nodes) - {None}) == 1 and not other.running
-    assert [(sorted(t.players), t.playing) for t in present.tables(other)] == [
+    assert [(sorted(t.players), t.playing) for t in build_snapshot.tables(other)] == [
         (["A", "B", "C"], True)
     ]
 
@@ -143,10 +143,10 @@ def test_two_peers_with_no_link_meet_through_a_third(room):
 def test_a_silent_peer_and_its_table_are_forgotten_within_seconds(room):
     a, gone = room.add("A"), room.add("B", "other")
     room.run()
-    assert [table.name for table in present.tables(a)] == ["other"]
+    assert [table.name for table in build_snapshot.tables(a)] == ["other"]
     room.nodes.remove(gone)  # its link never closes
     room.run(5.1)
-    assert present.tables(a) == ()
+    assert build_snapshot.tables(a) == ()
 
 
 @pytest.mark.parametrize("ticks", range(1, 7))
@@ -200,7 +200,7 @@ def test_practice_is_never_announced(room):
     a, b = room.add("A", ""), room.add("B", "")
     room.do(a, cmd.Practise("easy", 2))
     assert len(a.running.signed.charter.players) == 3
-    assert present.tables(b) == () and b.lobby.directory[a.identity.key].playing is None
+    assert build_snapshot.tables(b) == () and b.lobby.directory[a.identity.key].playing is None
 
 
 def test_a_huge_version_does_not_make_honest_peers_flood_each_other(room):

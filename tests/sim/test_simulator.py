@@ -5,8 +5,8 @@ import pytest
 from p2pwild.rules import events as ev
 from p2pwild.sim import Broken, Recipe
 from p2pwild.sim.campaign import report
+from p2pwild.sim.cheats import GALLERY
 from p2pwild.sim.comparison import measure, summarise
-from p2pwild.sim.gallery import GALLERY
 from p2pwild.sim.run import simulate
 from p2pwild.sim.scenario import NETWORKS, Fault, Scenario
 

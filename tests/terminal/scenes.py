@@ -2,23 +2,23 @@
 
 from msgspec.structs import replace
 
-from p2pwild.peer.commands import SetProfile
-from p2pwild.peer.snapshot import (
-    Expulsion,
-    GameView,
-    LobbyPeer,
-    LobbyView,
-    Note,
-    ScoreLine,
-    Snapshot,
-    Summary,
-    TableListing,
-    Wait,
-)
+from p2pwild.i18n.note import Note
+from p2pwild.node.commands import SetProfile
 from p2pwild.rules.charter import Options, Player, Tally
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.view import Card, View
 from p2pwild.terminal.screen import Screen
+from p2pwild.views.snapshot import (
+    Expulsion,
+    GameView,
+    LobbyPeer,
+    LobbyView,
+    ScoreLine,
+    Snapshot,
+    Summary,
+    TableListing,
+    WaitingFor,
+)
 from tests.rules.plain import F, Game, K, M, S, W
 
 NAMES = ["Ana", "Bo", "Cy", "Di", "Edu", "Flo", "Gil", "Hana"]
@@ -152,8 +152,8 @@ class Stage:
         self.trouble = {
             "paused": True,
             "stuck": True,
-            "waits": (Wait((1,), None),),
-            "lapses": (Wait((1,), "release"),),
+            "waits": (WaitingFor((1,), None),),
+            "lapses": (WaitingFor((1,), "release"),),
         }
 
     def expelled(self):

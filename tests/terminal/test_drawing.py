@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 import urwid
 
-from p2pwild.peer.words import LANGUAGES
+from p2pwild.i18n import LANGUAGES
 from p2pwild.terminal.art import PALETTE
 from p2pwild.terminal.paint import plain, text, width_of, wrap
 from tests.terminal.scenes import HARD_NAMES, NAMES, SCENES, staged
@@ -102,9 +102,9 @@ def test_the_news_says_who_got_there_first_and_who_is_on_their_last_card():
 def test_an_idle_table_asks_for_no_frames_and_a_countdown_for_one_a_second():
     stage = staged("calling")
     stage.look(after=10)
-    assert stage.screen.desk.next_change == float("inf")
+    assert stage.screen.context.next_change == float("inf")
     stage = staged("countdown")
-    assert stage.screen.desk.next_change == pytest.approx(stage.now + 0.5)
+    assert stage.screen.context.next_change == pytest.approx(stage.now + 0.5)
 
 
 def test_a_long_page_scrolls_to_its_last_line():

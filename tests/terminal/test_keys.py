@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from p2pwild.peer import commands as do
+from p2pwild.node import commands as do
 from p2pwild.rules.charter import Options
 from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused, SelfFlip, Withdraw
 from tests.rules.plain import F, K, M, S, W

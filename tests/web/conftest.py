@@ -10,7 +10,7 @@ expect.set_options(timeout=40_000)
 
 @pytest.fixture(autouse=True)
 def short_countdown(monkeypatch):
-    monkeypatch.setattr("p2pwild.peer.seats.COUNTDOWN_S", 0.1)
+    monkeypatch.setattr("p2pwild.node.player_session.COUNTDOWN_S", 0.1)
 
 
 @pytest.fixture

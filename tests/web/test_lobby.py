@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from p2pwild.peer.commands import AddBot, Connect, Leave, SetOptions
+from p2pwild.node.commands import AddBot, Connect, Leave, SetOptions
 from p2pwild.rules.charter import Objective, Options
 from tests.web.players import result
 from tools.browsing import knock, play_out, start_game

@@ -7,8 +7,8 @@ import pytest
 import trio
 from playwright.sync_api import expect
 
-from p2pwild.peer.config import Config
-from p2pwild.peer.live import open_peer
+from p2pwild.runtime.config import Config
+from p2pwild.runtime.peer import open_peer
 from p2pwild.web.server import serve
 from tests.web.players import ADDRESS, playing
 

@@ -8,13 +8,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from p2pwild.peer.commands import AddBot, Join
+from p2pwild.node.commands import AddBot, Join
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.events import Offered
 from p2pwild.rules.intents import Call, Discard, Offer
 from p2pwild.sim.cheat import CheatingGame
-from p2pwild.sim.gallery import GALLERY
+from p2pwild.sim.cheats import GALLERY
 from p2pwild.web import tab
 from tests.web.players import READ_A_CALL_MS, tap_tile
 from tools.browsing import PHONE, meet, start_game

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 import p2pwild.web
-from p2pwild.peer.words import Words
+from p2pwild.i18n import Words
 
 SOURCE = "\n".join(
     path.read_text(encoding="utf-8")

@@ -7,13 +7,13 @@ import sys
 
 import trio
 
-from p2pwild.peer.commands import Join, Leave, SetReady
-from p2pwild.peer.config import Config
-from p2pwild.peer.live import Peer, open_peer
-from p2pwild.peer.snapshot import Snapshot
+from p2pwild.node.commands import Join, Leave, SetReady
 from p2pwild.rules.cards import CREATURES
 from p2pwild.rules.intents import Call, Discard, Offer, Ready
 from p2pwild.rules.view import View
+from p2pwild.runtime.config import Config
+from p2pwild.runtime.peer import Peer, open_peer
+from p2pwild.views.snapshot import Snapshot
 from tools.benchmark.probe import obey, stamp, stamps
 
 

@@ -5,8 +5,8 @@ import tracemalloc
 
 import trio
 
-from p2pwild.peer.past import lines_of
-from p2pwild.table.record import Reader
+from p2pwild.card_protocol.record import Reader
+from p2pwild.views.replay import lines_of
 from tools.benchmark.probe import obey
 
 

@@ -1,0 +1,239 @@
+"""How the built-in bots find a partner: when to call, answer, hold on, and give up.
+
+A personality says only which card and which partner it likes. Every wait is decided here, from
+public facts, so none of them depends on a card.
+"""
+
+from math import inf
+
+from p2pwild.bots.base import Bot
+from p2pwild.bots.difficulty import Timing
+from p2pwild.bots.pairing import Pairing
+from p2pwild.bots.personality import Personality
+from p2pwild.rules.intents import Discard, Intent, Offer, Refused
+from p2pwild.rules.view import Seat, View
+
+LAG_S = 0.4  # well above what a move needs to reach the other peers
+FLAT_OUT_S = 0.05  # at a pace below this, moves cross on the wire more often than not
+REACH_S = 4.0  # what a person needs to see an offer and tap it, thinking aside
+STALE_CALL_S = 12.0  # a call that nobody wants is changed after this, then ever more rarely
+IGNORED_S = 8.0  # a person who has called for this long is answered, whatever the cards
+MAX_CATCH_UP = 4  # thinking times: first refusal grows by one for each meet that a person is behind
+GIVE_UP_S = 90.0  # with no meet at all for this long, only discarding can end the game
+GIVE_UP_ON_PEOPLE_S = 300.0
+LAST_RESORT_PACE_S = 5.0
+GLANCE_S = 10.0  # a longer gap between turns was a pause, which is nobody's idleness
+
+
+class BuiltInBot(Bot):
+    """A bot with table manners. It finishes any game, whatever the other seats do."""
+
+    def __init__(self, personality: Personality, timing: Timing) -> None:
+        self.personality = personality
+        self.timing = timing
+
+    def start(self, view: View) -> None:
+        self.personality.start(view)
+        timing = self.timing.at_table(view)
+        self._me = view.mine.number
+        self._pace_s = timing.pace_s
+        self._first_refusal_s = timing.first_refusal_s
+        self._grace_s = LAG_S + 2 * timing.pace_s
+        self._person_s = REACH_S + 2 * timing.pace_s + timing.first_refusal_s
+        self._people = [s.number for s in view.seats if s.player.kind != "bot"]
+        if view.me in self._people:
+            self._people.remove(view.me)
+        self._patience_s = [self._grace_s] * len(view.seats)
+        for seat in self._people:
+            self._patience_s[seat] = self._person_s
+        give_up_s = GIVE_UP_ON_PEOPLE_S if self._people else GIVE_UP_S
+        self._give_up_s = give_up_s + 10 * timing.pace_s
+        self._pairing = Pairing(LAG_S) if timing.pace_s < FLAT_OUT_S else None
+        self._noticed = 0
+        self._wake_at = inf
+        self._looked_at = view.now
+        self._lonely_s = 0.0
+        self._tries = 0  # my moves since the table's last meet
+        self._courting: tuple[int, int, float] | None = None  # a seat, its call, and until when
+        self._unanswered: dict[int, tuple[int, float, int]] = {}  # seat: call, retry at, times
+
+    def play(self, view: View) -> Intent | None:
+        now = view.now
+        if len(view.history) > self._noticed:
+            self.personality.notice(view, view.history[self._noticed :])
+            self._noticed = len(view.history)
+            self._lonely_s = 0.0
+            self._tries = 0
+        else:
+            gap_s = now - self._looked_at
+            self._lonely_s += gap_s if gap_s < GLANCE_S else GLANCE_S
+        self._looked_at = now
+        self._wake_at = now + GLANCE_S
+        intent = self._move(view, view.seats[self._me])
+        if intent is not None:
+            self._tries += 1
+        return intent
+
+    def wake_at(self, view: View) -> float:
+        return self._wake_at
+
+    def refused(self, intent: Intent, refusal: Refused) -> None:
+        if refusal.reason != "already_offered":
+            self._courting = None
+
+    def game_over(self, view: View) -> None:
+        self.personality.notice(view, view.history[self._noticed :])
+
+    # One move
+
+    def _move(self, view: View, mine: Seat) -> Intent | None:
+        me, my_call = mine.number, mine.call
+        callers, suitors = [], []
+        engaged: dict[int, float] = {}  # seats in a courtship, and how long that may take
+        for seat in view.seats:
+            if seat.call and seat is not mine:
+                callers.append(seat)
+                for to in seat.offers:
+                    if to == me and seat.number not in mine.offers:
+                        suitors.append(seat)
+                    engaged[seat.number] = engaged[to] = self._patience_s[to]
+        if suitors:
+            return self._court(view, self._favourite(view, suitors), None)
+        if self._lonely_s > self._give_up_s and self._reached(view, view.may_discard_at):
+            self._lonely_s = self._give_up_s - LAST_RESORT_PACE_S
+            return Discard(view.hand[0].id)
+        if my_call and self._courting and self._still_courting(view, *self._courting):
+            return None
+        self._courting = None
+        free = []
+        for seat in callers:
+            # Do not break in on a courtship: it is about to lock, unless it has gone on too long.
+            if seat.number not in mine.offers and self._free(view, seat, engaged.get(seat.number)):
+                free.append(seat)
+        if self._pairing and not any(seat.number in self._people for seat in free):
+            place = self._pairing.place(view)
+            if place and not self._reached(view, self._pairing.until):
+                return self._paired(view, mine, *place)
+        if my_call is None:
+            return (self._answer(view, free, 0.0) if free else None) or self.personality.opening(
+                view, self.rng
+            )
+        since = view.called_at[me]
+        if free:
+            alike = [seat for seat in free if seat.call and seat.call.sound is my_call.sound]
+            if alike:
+                return self._court(view, self._favourite(view, alike), None)
+            return self._answer(view, self._worth_a_switch(view, mine, free, since), -inf)
+        stale_s = (STALE_CALL_S + self._person_s) * 2 ** min(self._tries, 10) / 2
+        if not mine.offers and self._reached(view, since + stale_s):
+            return self.personality.opening(view, self.rng)
+        return None
+
+    def _paired(self, view: View, mine: Seat, partner: Seat | None, first: bool) -> Intent | None:
+        if first:
+            return None if mine.call else self.personality.opening(view, self.rng)
+        if partner is None or partner.number in mine.offers:
+            return None
+        if self._people and not self._free(view, partner, None):
+            return None
+        return self._answer(view, [partner], -inf)
+
+    def _answer(self, view: View, callers: list[Seat], least: float) -> Offer | None:
+        best = None
+        for seat in callers:
+            if seat.call:
+                worth, card = self.personality.answer(view, seat, seat.call.sound)
+                if seat.number in self._people:
+                    worth += self._neglect(view, seat)
+                if worth > least:
+                    least, best = worth, (seat, card)
+        return self._court(view, *best) if best else None
+
+    def _favourite(self, view: View, seats: list[Seat]) -> Seat:
+        if len(seats) == 1:
+            return seats[0]
+        return max(
+            seats, key=lambda s: (s.number in self._people, self.personality.liking(view, s))
+        )
+
+    def _court(self, view: View, seat: Seat, card: int | None) -> Offer | None:
+        if seat.call is None:
+            return None
+        self._courting = seat.number, seat.call.id, view.now + self._patience_s[seat.number]
+        return Offer(seat.number, card, seat.call.id)
+
+    # Waiting
+
+    def _reached(self, view: View, moment: float) -> bool:
+        """Whether the moment has come. If not, I wake for it."""
+        if view.now >= moment:
+            return True
+        if moment < self._wake_at:
+            self._wake_at = moment
+        return False
+
+    def _still_courting(self, view: View, seat: int, call: int, until: float) -> bool:
+        theirs = view.seats[seat].call
+        if theirs and theirs.id == call:
+            if not self._reached(view, until):
+                return True
+            # The call of a seat that is out of reach stands for ever, so try it ever more rarely.
+            before, _, times = self._unanswered.get(seat, (call, 0.0, 0))
+            times = min(times + 1, 10) if before == call else 1
+            self._unanswered[seat] = call, view.now + self._person_s * 2**times, times
+        return False
+
+    def _free(self, view: View, seat: Seat, wait_s: float | None) -> bool:
+        """Whether this seat's call is one for me to answer now, given any wait of its own."""
+        number = seat.number
+        if number in self._unanswered:
+            call, retry_at, _ = self._unanswered[number]
+            if seat.call and call == seat.call.id and not self._reached(view, retry_at):
+                return False
+        if self._people:
+            wait_s = max(wait_s or 0.0, self._left_for_people_s(view, number))
+        return not wait_s or self._reached(view, view.called_at[number] + wait_s)
+
+    def _left_for_people_s(self, view: View, caller: int) -> float:
+        """How long this seat's call is theirs alone: longer for one who keeps missing out."""
+        people = (view.seats[number] for number in self._people if number != caller)
+        behind = [_behind(view, s) for s in people if s.has_cards and not (s.away or s.dozing)]
+        if not behind:
+            return 0.0
+        longer_s = self._first_refusal_s + max(behind) * self._pace_s
+        return max(self._first_refusal_s, min(longer_s, MAX_CATCH_UP * self._pace_s))
+
+    def _worth_a_switch(self, view: View, mine: Seat, free: list[Seat], since: float) -> list[Seat]:
+        """Those for whom I would drop my own call."""
+        people = [seat for seat in free if seat.number in self._people]
+        if people:
+            # Somebody else may be reaching for my call.
+            held = len(self._people) == 1 or self._reached(view, since + self._first_refusal_s)
+            return people if held else []
+        if self._people:
+            since += self._left_for_people_s(view, mine.number)
+            if not self._reached(view, since):
+                return []
+        # If two bots switched to each other's call, they would miss again. So callers pair off in
+        # an order that all can work out, and the second of each pair goes to the first.
+        queue = sorted([mine, *free], key=_precedence)
+        place = queue.index(mine)
+        if place % 2:
+            return [queue[place - 1]]
+        # The other may never come. Waits differ by seat and grow, so that crossings die out.
+        wait_s = self._grace_s * (1 + place / 4 + max(self._tries - 1, 0) * (1 + mine.number / 4))
+        return free if self._reached(view, since + wait_s) else []
+
+    def _neglect(self, view: View, person: Seat) -> float:
+        """Grows as a person's call goes unanswered, and as they fall behind in meets."""
+        ignored_s = view.now - view.called_at[person.number]
+        return 2 * ignored_s / IGNORED_S + _behind(view, person) / 2
+
+
+def _behind(view: View, person: Seat) -> int:
+    return max(seat.meets for seat in view.seats) - person.meets
+
+
+def _precedence(seat: Seat) -> int:
+    """A shuffle of the seats that changes as they meet, so that no seat always gives way."""
+    return (seat.number * 37 + seat.meets * (seat.number + 3) * 23) % 61 * 8 + seat.number

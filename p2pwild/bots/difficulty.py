@@ -1,0 +1,36 @@
+"""How fast a bot plays and how long it leaves a call to people: the difficulty dial."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from p2pwild.rules.view import View
+
+Difficulty = Literal["easy", "normal", "hard"]
+
+
+class Timing(Struct, frozen=True):
+    pace_s: float  # the mean thinking time
+    first_refusal_s: float = 0.0  # for this long, a new call is left for people to answer
+
+    def at_pace(self, pace_s: float | None) -> "Timing":
+        """The same manners, played faster or slower."""
+        if pace_s is None:
+            return self
+        return Timing(pace_s, self.first_refusal_s * pace_s / self.pace_s)
+
+    def at_table(self, view: View) -> "Timing":
+        """Beginners at a relaxed table get at least the time that easy bots would give."""
+        if not view.options.relaxed or all(seat.player.kind == "bot" for seat in view.seats):
+            return self
+        easy = DIFFICULTIES["easy"]
+        return Timing(
+            max(self.pace_s, easy.pace_s), max(self.first_refusal_s, easy.first_refusal_s)
+        )
+
+
+DIFFICULTIES = {
+    "easy": Timing(2.0, 6.0),
+    "normal": Timing(1.5, 2.5),
+    "hard": Timing(1.2, 1.5),
+}

@@ -1,0 +1,170 @@
+"""The bodies of actions: every move of the card protocol, as it stands in the log."""
+
+from functools import lru_cache
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from p2pwild.consensus.messages import PeerNumber, Proof, Seq
+from p2pwild.crypto.encoding import Bytes16, Bytes32, Malformed, decode, encode
+from p2pwild.rules.cards import MAX_SEATS, PACK_SIZE, Creature
+from p2pwild.rules.events import DutyKind
+
+OBJECTIVE_DRAW = PACK_SIZE  # a seat's draws are numbered 0 to 9, and its Objective's is 10
+DRAWS = PACK_SIZE + 1
+MAX_CUTS_PER_ACTION = 32
+
+SeatNumber = Annotated[int, Meta(ge=0, lt=MAX_SEATS)]
+Slot = Annotated[int, Meta(ge=0, lt=PACK_SIZE)]
+DrawNumber = Annotated[int, Meta(ge=0, lt=DRAWS)]
+MeetNumber = Annotated[int, Meta(ge=0, lt=MAX_SEATS * PACK_SIZE)]
+Opening = tuple[Creature, Bytes16]  # a card and its salt
+
+
+def flip_key_count(seats: int) -> int:
+    """Every locked meet uses up a card, and the last card has nobody left to meet."""
+    return PACK_SIZE * seats - 1
+
+
+class _Body(Struct, frozen=True, forbid_unknown_fields=True):
+    pass
+
+
+class Pack(_Body, frozen=True):
+    """The hashes of one seat's cards, by slot, and of its Objective secret."""
+
+    cards: Annotated[tuple[Bytes32, ...], Meta(min_length=PACK_SIZE, max_length=PACK_SIZE)]
+    objective: Bytes32
+
+
+class Commit(_Body, frozen=True, tag="commit"):
+    """All that a peer binds itself to. Draw `k` of seat `s` is cut by `cuts[11 * s + k]`."""
+
+    packs: tuple[Pack, ...]
+    seed: Bytes32
+    cuts: tuple[Bytes32, ...]
+    flip_keys: tuple[Bytes32, ...]
+
+
+class Seed(_Body, frozen=True, tag="seed"):
+    value: Bytes32
+
+
+class Cut(_Body, frozen=True, tag="cut"):
+    """Opens cut values, each as its seat, its draw and the value."""
+
+    cuts: Annotated[
+        tuple[tuple[SeatNumber, DrawNumber, Bytes32], ...], Meta(max_length=MAX_CUTS_PER_ACTION)
+    ]
+
+
+class Ready(_Body, frozen=True, tag="ready"):
+    seat: SeatNumber
+
+
+class Call(_Body, frozen=True, tag="call"):
+    """The call's id is the number of the action that carries it."""
+
+    seat: SeatNumber
+    sound: Creature
+    card: Bytes32  # the salted hash of a slot
+
+
+class Withdraw(_Body, frozen=True, tag="withdraw"):
+    seat: SeatNumber
+
+
+class Offer(_Body, frozen=True, tag="offer"):
+    seat: SeatNumber
+    call: Seq
+    to: SeatNumber
+    to_call: Seq
+
+
+class Release(_Body, frozen=True, tag="release"):
+    """Opens a call to its slot. The parcel is the reveal scheme's: one envelope for each peer."""
+
+    seat: SeatNumber
+    meet: MeetNumber
+    context: Bytes32
+    slot: Slot
+    salt: Bytes16
+    parcel: tuple[bytes, ...]
+
+
+class Flip(_Body, frozen=True, tag="flip"):
+    """The value is the reveal scheme's: this peer's private flip key for this meet."""
+
+    meet: MeetNumber
+    context: Bytes32
+    value: bytes
+
+
+class Discard(_Body, frozen=True, tag="discard"):
+    seat: SeatNumber
+    slot: Slot
+
+
+class SelfFlip(_Body, frozen=True, tag="self_flip"):
+    seat: SeatNumber
+    slot: Slot
+    card: Opening
+
+
+class Audit(_Body, frozen=True, tag="audit"):
+    """Opens a whole pack. Before the end of the game, it means that the seat is leaving."""
+
+    seat: SeatNumber
+    cards: Annotated[tuple[Opening, ...], Meta(min_length=PACK_SIZE, max_length=PACK_SIZE)]
+    objective: Bytes32
+
+
+class Duty(_Body, frozen=True):
+    """Something that a peer owes. `number` is the draw or the meet; unused fields are 0."""
+
+    kind: DutyKind
+    peer: PeerNumber
+    seat: SeatNumber = 0
+    number: MeetNumber = 0
+
+
+class Overdue(_Body, frozen=True, tag="overdue"):
+    duty: Duty
+
+
+class Back(_Body, frozen=True, tag="back"):
+    """Does nothing, but any action ends an absence."""
+
+
+class Doze(_Body, frozen=True, tag="doze"):
+    seat: SeatNumber
+    dozing: bool
+
+
+class Adjourn(_Body, frozen=True, tag="adjourn"):
+    pass
+
+
+class Accuse(_Body, frozen=True, tag="accuse"):
+    proof: Proof
+
+
+Move = Ready | Call | Withdraw | Offer | Discard | SelfFlip | Doze
+Body = Move | Commit | Seed | Cut | Release | Flip | Audit | Overdue | Back | Adjourn | Accuse
+
+_DECODER: msgspec.json.Decoder[Body] = msgspec.json.Decoder(Body)
+
+
+def write(body: Body) -> str:
+    return encode(body).decode()
+
+
+@lru_cache(maxsize=256)  # an action is read when it is heard, and again when it is final
+def read(text: str) -> Body | None:
+    """None for anything but the canonical encoding of a body, so that all readers agree."""
+    try:
+        body = decode(_DECODER, text)
+    except Malformed:
+        return None
+    return body if write(body) == text else None

@@ -1,0 +1,118 @@
+"""Commitments, the table seed and cut draws: who owes which cut, and which slot a draw takes."""
+
+from collections.abc import Sequence
+
+from p2pwild.card_protocol import hashes
+from p2pwild.card_protocol.actions import (
+    DRAWS,
+    OBJECTIVE_DRAW,
+    Commit,
+    Opening,
+    Pack,
+    flip_key_count,
+)
+from p2pwild.crypto.shares import usable_flip_key
+from p2pwild.rules.cards import PACK_SIZE
+from p2pwild.rules.charter import Charter
+
+
+class Deal:
+    def __init__(self, charter: Charter, game: bytes) -> None:
+        self._game = game
+        self._owners = charter.owners
+        self._peers = len(charter.members)
+        self._deck = charter.options.deck
+        self.commits: dict[int, Commit] = {}
+        self.seed_parts: dict[int, bytes] = {}
+        self.seed: bytes | None = None
+        self.cutters: dict[tuple[int, int], int] = {}  # for each owed (seat, draw), who cuts it
+        self._values: dict[tuple[int, int], bytes] = {}
+        self._owed = [0] * len(self._owners)
+        self._slots = [list(range(PACK_SIZE)) for _ in self._owners]
+
+    @property
+    def committed(self) -> bool:
+        return len(self.commits) == self._peers
+
+    def usable(self, peer: int, commit: Commit) -> bool:
+        seats = len(self._owners)
+        return (
+            len(commit.packs) == self._owners.count(peer)
+            and len(commit.cuts) == DRAWS * seats
+            and len(commit.flip_keys) == flip_key_count(seats)
+            and all(map(usable_flip_key, commit.flip_keys))
+        )
+
+    def add_seed_part(self, peer: int, value: bytes) -> bool:
+        if hashes.seed_part(self._game, peer, value) != self.commits[peer].seed:
+            return False
+        self.seed_parts[peer] = value
+        if len(self.seed_parts) == self._peers:
+            parts = [self.seed_parts[peer] for peer in range(self._peers)]
+            self.seed = hashes.table_seed(self._game, parts)
+        return True
+
+    def pack(self, seat: int) -> Pack:
+        peer = self._owners[seat]
+        return self.commits[peer].packs[seat - self._owners.index(peer)]
+
+    def opens(self, seat: int, slot: int, opening: Opening) -> bool:
+        """The card-hash check, on which everything that is said of a card rests."""
+        return hashes.card(self._game, seat, slot, opening) == self.pack(seat).cards[slot]
+
+    # Cuts. `tiers` lists the peers that may cut, the most trusted group first.
+
+    def owe(self, seat: int, draws: int, tiers: Sequence[Sequence[int]]) -> None:
+        """Make the seat's first `draws` draws owed, and with the first of them its Objective."""
+        if self._deck and not self._owed[seat]:
+            self._assign(seat, OBJECTIVE_DRAW, tiers)
+        while self._owed[seat] < min(draws, PACK_SIZE):
+            self._assign(seat, self._owed[seat], tiers)
+            self._owed[seat] += 1
+
+    def reassign(self, tiers: Sequence[Sequence[int]], present: Sequence[int]) -> None:
+        """Find new cutters for the draws of those who are no longer present."""
+        for (seat, draw), cutter in list(self.cutters.items()):
+            if cutter not in present:
+                self._assign(seat, draw, tiers)
+
+    def _assign(self, seat: int, draw: int, tiers: Sequence[Sequence[int]]) -> None:
+        owner = self._owners[seat]
+        for tier in tiers:
+            others = [peer for peer in tier if peer != owner]
+            if others:
+                self.cutters[seat, draw] = others[(seat + draw) % len(others)]
+                return
+        self.cutters.pop((seat, draw), None)
+        self._values[seat, draw] = b""
+
+    def true_cut(self, peer: int, seat: int, draw: int, value: bytes) -> bool:
+        return (
+            seat < len(self._owners)
+            and hashes.cut(self._game, peer, seat, draw, value)
+            == self.commits[peer].cuts[DRAWS * seat + draw]
+        )
+
+    def add_cut(self, peer: int, seat: int, draw: int, value: bytes) -> None:
+        """A cut that is early, or too late, counts for nothing."""
+        if self.cutters.get((seat, draw)) == peer:
+            del self.cutters[seat, draw]
+            self._values[seat, draw] = value
+
+    # Draws
+
+    def draw(self, seat: int) -> int | None:
+        """Take the seat's next slot out of its pack, if that draw has been cut."""
+        slots = self._slots[seat]
+        number = PACK_SIZE - len(slots)
+        value = self._values.get((seat, number))
+        if value is None or self.seed is None:
+            return None
+        return slots.pop(hashes.drawn(self._game, self.seed, seat, number, value, len(slots)))
+
+    def objective(self, seat: int, secret: bytes) -> int | None:
+        """The place in the deck of a seat's Objective, once its draw has been cut."""
+        value = self._values.get((seat, OBJECTIVE_DRAW))
+        if value is None or self.seed is None:
+            return None
+        return hashes.dealt(self._game, self.seed, seat, value, secret, len(self._deck))

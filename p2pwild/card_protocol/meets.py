@@ -1,0 +1,49 @@
+"""The sealed side of calls and meets: call hashes, parcels and flips, and what they open."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from p2pwild.card_protocol import hashes
+from p2pwild.card_protocol.actions import Release
+from p2pwild.card_protocol.deal import Deal
+from p2pwild.card_protocol.reveal import Context, Parcel, Reveal
+from p2pwild.rules.cards import Creature
+from p2pwild.rules.view import Meet
+
+
+class SealedCall(NamedTuple):
+    """A seat's latest call, and the slots that were in its hand when it made it."""
+
+    id: int
+    card: bytes
+    hand: tuple[int, ...]
+
+    def opened_by(self, game: bytes, release: Release) -> bool:
+        opened = hashes.call(game, release.seat, self.id, release.slot, release.salt)
+        return opened == self.card and release.slot in self.hand
+
+
+@dataclass
+class SealedMeet:
+    context: Context
+    id: bytes  # the hash of the context
+    scheme: Reveal
+    parcels: dict[int, Parcel] = field(default_factory=dict)  # by seat
+    flips: dict[int, bytes] = field(default_factory=dict)  # by peer, in log order
+
+    def cards(
+        self, meet: Meet, deal: Deal, flips: Mapping[int, bytes]
+    ) -> tuple[Creature | None, Creature | None] | None:
+        """The two cards, each None if it does not open its hash; or None if it is too soon."""
+        openings = self.scheme.open(self.context, self.parcels, flips)
+        if openings is None:
+            return None
+        cards: list[Creature | None] = []
+        for seat, slot in zip(meet.seats, meet.released, strict=True):
+            opening = hashes.unpack_opening(openings.get(seat))
+            if opening and slot is not None and deal.opens(seat, slot, opening):
+                cards.append(opening[0])
+            else:
+                cards.append(None)
+        return cards[0], cards[1]

@@ -1,0 +1,360 @@
+"""The public half of the table: the game as a pure function of the final log.
+
+Every peer, spectator and verifier runs this on the same actions and gets the same events. An action
+that lost a race, or cannot be read, changes nothing. Only a statement that contradicts its own
+author's commitment, or a proof, convicts.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+
+from p2pwild.card_protocol import actions as act
+from p2pwild.card_protocol import hashes
+from p2pwild.card_protocol.actions import Duty
+from p2pwild.card_protocol.deal import Deal
+from p2pwild.card_protocol.meets import SealedCall, SealedMeet
+from p2pwild.card_protocol.moves import apply_move
+from p2pwild.card_protocol.reveal import SCHEMES, Context, Reveal
+from p2pwild.consensus.agreement import game_id
+from p2pwild.consensus.committee import Committee, culprit
+from p2pwild.consensus.messages import Action, DoubleAction
+from p2pwild.rules import events as ev
+from p2pwild.rules import scoring
+from p2pwild.rules.board import Board
+from p2pwild.rules.cards import COPIES, FULL_PACK, PACK_SIZE, Creature
+from p2pwild.rules.charter import Charter, Objective
+from p2pwild.rules.intents import Refused
+from p2pwild.rules.view import Meet, Phase
+
+
+class Table:
+    def __init__(self, charter: Charter, schemes: Mapping[str, Reveal] = SCHEMES) -> None:
+        self.charter = charter
+        self.game = self.head = game_id(charter)
+        self.committee = Committee(self.game, charter.keys)
+        self.owners = charter.owners
+        self.peers = range(len(charter.members))
+        self.scheme = schemes[charter.options.reveal]
+        self.board = Board(charter.players, charter.options)
+        self.deal = Deal(charter, self.game)
+        self.events = self.board.events
+        self.calls: dict[int, SealedCall] = {}
+        self.meets: dict[int, SealedMeet] = {}
+        self.claims: dict[Duty, set[int]] = {}  # who has logged that a duty is overdue
+        self.away: dict[int, ev.DutyKind] = {}
+        self.expelled: dict[int, ev.Offence] = {}
+        self.adjourners: set[int] = set()
+        self.audits: dict[int, act.Audit] = {}
+        self.result: ev.Result | None = None
+        self._lapsed: set[int] = set()
+        self._unaudited: set[int] = set()  # seats whose audit has lapsed
+        names = tuple(player.name for player in charter.players)
+        options = charter.options
+        self.events.append(
+            ev.Started(self.game.hex(), names, options.mating_bonus, bool(options.deck))
+        )
+
+    @property
+    def phase(self) -> Phase:
+        if self.result:
+            return "over"
+        return "setup" if self.deal.seed is None else self.board.phase
+
+    @property
+    def void(self) -> bool:
+        """Set-up needs every peer, so a conviction or a lapse during it leaves no game."""
+        return self.deal.seed is None and bool(self.expelled or self.away)
+
+    def seats_of(self, peer: int) -> tuple[int, ...]:
+        return tuple(seat for seat, owner in enumerate(self.owners) if owner == peer)
+
+    def gone(self, peer: int) -> bool:
+        return all(self.board.seats[seat].out for seat in self.seats_of(peer))
+
+    def objective(self, seat: int, secret: bytes) -> Objective | None:
+        place = self.deal.objective(seat, secret)
+        return None if place is None else self.charter.options.deck[place]
+
+    def objectives(self) -> list[Objective | None]:
+        """Each seat's Objective, as far as the audit has shown it."""
+        return [
+            self.objective(seat, self.audits[seat].objective) if standing == "audited" else None
+            for seat, standing in enumerate(self._standing())
+        ]
+
+    def duties(self) -> list[Duty]:
+        """All that is owed now."""
+        if self.result:
+            return []
+        if self.deal.seed is None:
+            if self.deal.committed:
+                return [Duty("seed", p) for p in self.peers if p not in self.deal.seed_parts]
+            return [Duty("commit", p) for p in self.peers if p not in self.deal.commits]
+        board, owners = self.board, self.owners
+        if board.phase == "audit":
+            return [Duty("audit", owners[seat], seat) for seat in self._audits_owed()]
+        found = []
+        if not board.ending:
+            found += [Duty("cut", peer, *draw) for draw, peer in self.deal.cutters.items()]
+        if board.phase == "reading":
+            found += [
+                Duty("ready", owners[seat.number], seat.number)
+                for seat in board.seats
+                if not (seat.ready or seat.away or seat.out)
+            ]
+        for meet in board.meets.values():
+            sealed = self.meets[meet.number]
+            for seat, slot in zip(meet.seats, meet.released, strict=True):
+                if slot is None:
+                    found.append(Duty("release", owners[seat], seat, meet.number))
+                elif (
+                    None not in meet.released
+                    and seat in sealed.parcels
+                    and owners[seat] not in sealed.flips
+                    and self.scheme.needs(sealed.context, seat)
+                ):
+                    found.append(Duty("flip", owners[seat], seat, meet.number))
+        return found
+
+    def apply(self, action: Action) -> None:
+        """Take the next action of the final log."""
+        if self.result or self.void:
+            return
+        peer = action.peer
+        self.head = hashes.head(self.game, self.head, peer, action.seq, action.body)
+        if peer in self.away:
+            del self.away[peer]
+            self.events.append(ev.CameBack(self.seats_of(peer)))
+            for seat in self.seats_of(peer):
+                self.board.set_away(seat, False)
+        body = act.read(action.body)
+        if self.deal.seed is None:
+            self._set_up(peer, body)
+        elif body is not None:
+            with suppress(Refused):  # it lost a race
+                self._play(peer, action.seq, body)
+        if self.deal.seed is not None:
+            self._follow_up()
+
+    def stop(self, ending: ev.Ending) -> ev.Result:
+        """End the game here. The log ends it by itself, unless it is abandoned or forked."""
+        if self.result is None:
+            self.result = scoring.result(
+                self.board,
+                ending,
+                self._standing(),
+                self.objectives(),
+                self.game.hex(),
+                self.head.hex(),
+            )
+            self.events.append(self.result)
+        return self.result
+
+    # One action
+
+    def _set_up(self, peer: int, body: act.Body | None) -> None:
+        deal = self.deal
+        if peer not in deal.commits:
+            if isinstance(body, act.Commit) and deal.usable(peer, body):
+                deal.commits[peer] = body
+                self.events.append(ev.Committed(self.seats_of(peer)))
+            else:
+                self._convict(peer, "bad_commit")
+        elif isinstance(body, act.Overdue) and deal.committed:
+            self._overdue(peer, body.duty)
+        elif isinstance(body, act.Seed) and deal.committed and peer not in deal.seed_parts:
+            if not deal.add_seed_part(peer, body.value):
+                self._convict(peer, "false_seed")
+            elif deal.seed:
+                self.events.append(ev.Seeded(deal.seed.hex()))
+
+    def _play(self, peer: int, seq: int, body: act.Body) -> None:
+        match body:
+            case act.Cut():
+                self._cut(peer, body)
+            case act.Flip():
+                self._flip(peer, body)
+            case act.Overdue():
+                self._overdue(peer, body.duty)
+            case act.Accuse():
+                accused = culprit(body.proof)
+                if accused not in self.expelled and self.committee.valid_proof(body.proof):
+                    double_action = isinstance(body.proof, DoubleAction)
+                    self._convict(accused, "double_action" if double_action else "double_vote")
+            case act.Adjourn():
+                self.adjourners.add(peer)
+                if len(self.adjourners) >= self.committee.quorum:
+                    self.board.adjourn()
+            case act.Commit() | act.Seed() | act.Back():
+                pass
+            case _ if body.seat not in self.seats_of(peer) or self.board.seats[body.seat].out:
+                pass
+            case act.Release():
+                self._release(body)
+            case act.Audit():
+                self._audit(peer, body)
+            case _:
+                self._move(peer, seq, body)
+
+    def _move(self, peer: int, seq: int, move: act.Move) -> None:
+        if isinstance(move, act.SelfFlip) and not self.deal.opens(move.seat, move.slot, move.card):
+            self._convict(peer, "false_card")
+            return
+        apply_move(self.board, seq, move)
+        if isinstance(move, act.Call):
+            self.calls[move.seat] = SealedCall(seq, move.card, self.board.seats[move.seat].hand)
+        elif isinstance(move, act.SelfFlip):
+            self._count_copies(move.seat, None)
+
+    def _cut(self, peer: int, body: act.Cut) -> None:
+        if not all(self.deal.true_cut(peer, *cut) for cut in body.cuts):
+            self._convict(peer, "false_cut")
+            return
+        for cut in body.cuts:
+            self.deal.add_cut(peer, *cut)
+
+    def _release(self, body: act.Release) -> None:
+        meet = self.board.unreleased(body.seat)
+        if meet is None or (body.meet, body.context) != (meet.number, self.meets[meet.number].id):
+            return
+        sealed = self.meets[meet.number]
+        opens = self.calls[body.seat].opened_by(self.game, body)
+        if opens and self.scheme.well_formed(sealed.context, body.parcel):
+            sealed.parcels[body.seat] = body.parcel
+            self.board.release(body.seat, body.slot)
+        else:
+            self.board.foul(body.seat)
+
+    def _flip(self, peer: int, body: act.Flip) -> None:
+        sealed = self.meets.get(body.meet)
+        if sealed is None or sealed.id != body.context or peer in sealed.flips:
+            return
+        if None in self.board.meets[body.meet].released:
+            return
+        if self.scheme.accepts(sealed.context, peer, body.value):
+            sealed.flips[peer] = body.value
+        else:
+            self._convict(peer, "false_flip")
+
+    def _overdue(self, peer: int, duty: Duty) -> None:
+        if duty not in self.duties() or (duty.kind == "cut" and duty.peer in self.away):
+            return
+        self.claims.setdefault(duty, set()).add(peer)
+        if len(self.claims[duty]) < self.committee.quorum:
+            return
+        del self.claims[duty]
+        self._lapsed.add(duty.peer)
+        if duty.peer not in self.away:
+            self.away[duty.peer] = duty.kind
+            self.events.append(ev.WentAway(self.seats_of(duty.peer), duty.kind))
+            for seat in self.seats_of(duty.peer):
+                self.board.set_away(seat, True)
+        if duty.kind == "ready":
+            self.board.ready(duty.seat)  # or its peer's return would hold the game up again
+        elif duty.kind == "audit":
+            self._unaudited.add(duty.seat)
+        elif duty.kind == "flip" and duty.peer in self.expelled:
+            del self.meets[duty.number].parcels[duty.seat]  # its partner still takes both cards
+        elif duty.kind in ("release", "flip"):
+            self.board.foul(duty.seat)
+
+    def _audit(self, peer: int, body: act.Audit) -> None:
+        seat = body.seat
+        if seat in self.audits or seat in self._unaudited:
+            return
+        if not all(self.deal.opens(seat, slot, card) for slot, card in enumerate(body.cards)):
+            self._convict(peer, "false_card")
+        elif hashes.objective(self.game, seat, body.objective) != self.deal.pack(seat).objective:
+            self._convict(peer, "false_objective")
+        elif sorted(creature for creature, _ in body.cards) != sorted(FULL_PACK):
+            self._convict(peer, "stacked_pack")
+        else:
+            self.audits[seat] = body
+            self.events.append(ev.Audited(seat))
+            if self.board.phase != "audit":
+                self.board.leave(seat)
+
+    def _convict(self, peer: int, why: ev.Offence) -> None:
+        if peer in self.expelled:
+            return
+        self.expelled[peer] = why
+        if self.deal.seed is None:
+            self.events.append(ev.Expelled(self.seats_of(peer), why))
+        else:
+            self.board.expel(self.seats_of(peer), why)
+
+    def _count_copies(self, seat: int, card: Creature | None) -> None:
+        """Convict on a third copy among a seat's shown cards and the one about to be shown."""
+        shown = Counter((*self.board.seats[seat].shown, card))
+        if max(shown.values()) > COPIES:
+            self._convict(self.owners[seat], "stacked_pack")
+
+    # What follows from any action
+
+    def _follow_up(self) -> None:
+        board = self.board
+        for meet in board.meets.values():
+            if meet.number not in self.meets:
+                self._lock(meet)
+        for number in list(board.meets):
+            self._try_to_open(board.meets[number])
+        self.meets = {number: self.meets[number] for number in board.meets}
+        if board.phase == "audit" and not self._audits_owed():
+            self.stop(board.ending or "dusk")
+        if not board.ending:
+            self._draw()
+
+    def _lock(self, meet: Meet) -> None:
+        keys = tuple(self.deal.commits[peer].flip_keys[meet.number] for peer in self.peers)
+        owners = {seat: self.owners[seat] for seat in meet.seats}
+        context = Context(self.game, meet.number, self.committee.quorum, owners, keys)
+        at = hashes.meet(self.game, meet.number, meet.seats, keys)
+        self.meets[meet.number] = SealedMeet(context, at, self.scheme)
+        self.adjourners.clear()  # the game is not stuck after all
+
+    def _try_to_open(self, meet: Meet) -> None:
+        sealed = self.meets[meet.number]
+        cards = None if None in meet.released else sealed.cards(meet, self.deal, sealed.flips)
+        if cards is None:
+            return
+        self.events.append(ev.Flipped(meet.number, tuple(sealed.flips)))
+        for seat, card in zip(meet.seats, cards, strict=True):
+            if card is None:
+                self._convict(self.owners[seat], "false_card")
+            else:
+                self._count_copies(seat, card)
+        self.board.flip(meet.number, cards)
+
+    def _draw(self) -> None:
+        board, deal = self.board, self.deal
+        playing = sorted({self.owners[seat.number] for seat in board.seats if not seat.out})
+        present = [peer for peer in playing if peer not in self.away]
+        tiers = ([peer for peer in playing if peer not in self._lapsed], present, playing)
+        if len(present) < len(self.peers):
+            deal.reassign(tiers, present)
+        for seat in board.seats:
+            if seat.out or not seat.pack:
+                continue
+            gone = PACK_SIZE - seat.pack - len(seat.hand)
+            flipping = seat.meet is not None and None not in board.meets[seat.meet].released
+            deal.owe(seat.number, gone + flipping + board.hand_limit, tiers)
+            while board.may_draw(seat.number) and (slot := deal.draw(seat.number)) is not None:
+                board.draw(seat.number, slot)
+
+    def _audits_owed(self) -> list[int]:
+        return [
+            seat.number
+            for seat in self.board.seats
+            if not seat.out and seat.number not in self.audits.keys() | self._unaudited
+        ]
+
+    def _standing(self) -> list[ev.Standing]:
+        return [
+            "expelled"
+            if peer in self.expelled
+            else "audited"
+            if seat in self.audits
+            else "unaudited"
+            for seat, peer in enumerate(self.owners)
+        ]

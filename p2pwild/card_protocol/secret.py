@@ -1,0 +1,150 @@
+"""The secret half of the table: one peer's cards, and the bodies in which it opens them.
+
+Everything derives from one seed, so a restarted peer needs only that seed and the log.
+"""
+
+from collections.abc import Hashable, Iterator
+
+from p2pwild.card_protocol import actions as act
+from p2pwild.card_protocol import hashes
+from p2pwild.card_protocol.public import Table
+from p2pwild.crypto.keys import derive
+from p2pwild.crypto.shares import flip_public
+from p2pwild.rules.cards import FULL_PACK, Creature
+from p2pwild.rules.charter import Objective
+from p2pwild.rules.view import Meet
+
+
+class Secrets:
+    def __init__(self, table: Table, peer: int, seed: bytes) -> None:
+        self.table = table
+        self.peer = peer
+        self.seats = table.seats_of(peer)
+        self._seed = seed
+        self._sent: set[Hashable] = set()  # after a restart, a repeat is a harmless no-op
+        self.packs = {seat: self._shuffled(seat) for seat in self.seats}
+
+    def opening(self, seat: int, slot: int) -> act.Opening:
+        return self.packs[seat][slot], self._derive(hashes.SALT_BYTES, "card-salt", seat, slot)
+
+    def objective(self, seat: int) -> Objective | None:
+        if not self.table.charter.options.deck:
+            return None
+        return self.table.objective(seat, self._objective_secret(seat))
+
+    def flip_key(self, meet: int) -> bytes:
+        return self._derive(32, "flip-key", meet)
+
+    def cut_value(self, seat: int, draw: int) -> bytes:
+        return self._derive(32, "cut-value", seat, draw)
+
+    def call_salt(self, call_id: int) -> bytes:
+        return self._derive(hashes.SALT_BYTES, "call-salt", call_id)
+
+    def call(self, seat: int, call_id: int, slot: int, sound: Creature) -> act.Call:
+        salt = self.call_salt(call_id)
+        return act.Call(seat, sound, hashes.call(self.table.game, seat, call_id, slot, salt))
+
+    def slot_behind(self, seat: int, call_id: int, card: bytes) -> int | None:
+        game, salt = self.table.game, self.call_salt(call_id)
+        slots = range(len(FULL_PACK))
+        return next((s for s in slots if hashes.call(game, seat, call_id, s, salt) == card), None)
+
+    def called_slot(self, seat: int) -> int | None:
+        """The slot behind the seat's last call in the final log, if it was then in the hand."""
+        call = self.table.calls[seat]
+        slot = self.slot_behind(seat, call.id, call.card)
+        return slot if slot in call.hand else None
+
+    def audit(self, seat: int) -> act.Audit:
+        cards = tuple(self.opening(seat, slot) for slot in range(len(FULL_PACK)))
+        return act.Audit(seat, cards, self._objective_secret(seat))
+
+    def owed(self) -> Iterator[act.Body]:
+        """What the final log now obliges this peer to open. Each thing is yielded once."""
+        table = self.table
+        cuts = []
+        for duty in table.duties():
+            if duty.peer != self.peer or duty.kind in ("ready", "flip") or not self._first(duty):
+                continue
+            if duty.kind == "cut":
+                cuts.append((duty.seat, duty.number, self.cut_value(duty.seat, duty.number)))
+            elif duty.kind == "commit":
+                yield self._commit()
+            elif duty.kind == "seed":
+                yield act.Seed(self._derive(32, "seed-value"))
+            elif duty.kind == "audit":
+                yield self.audit(duty.seat)
+            elif (slot := self.called_slot(duty.seat)) is not None:
+                yield self.release(duty.seat, duty.number, slot, self.opening(duty.seat, slot))
+        for meet in table.board.meets.values():
+            if self._may_flip(meet) and self._first(meet.number) and (flip := self.flip(meet)):
+                yield flip
+        for start in range(0, len(cuts), act.MAX_CUTS_PER_ACTION):
+            yield act.Cut(tuple(cuts[start : start + act.MAX_CUTS_PER_ACTION]))
+
+    def start_over(self) -> None:
+        """Call when no own action is pending: a cut that once came too late can be owed anew."""
+        self._sent = {key for key in self._sent if getattr(key, "kind", None) != "cut"}
+
+    def release(self, seat: int, meet: int, slot: int, opening: act.Opening) -> act.Release:
+        parcel = self.table.scheme.release(
+            self.table.meets[meet].context,
+            seat,
+            hashes.pack_opening(opening),
+            self._derive(32, "release", seat, meet),
+        )
+        salt = self.call_salt(self.table.calls[seat].id)
+        return act.Release(seat, meet, self.table.meets[meet].id, slot, salt, parcel)
+
+    def flip(self, meet: Meet) -> act.Flip | None:
+        openings = {
+            seat: hashes.pack_opening(self.opening(seat, slot))
+            for seat, slot in zip(meet.seats, meet.released, strict=True)
+            if seat in self.seats and slot is not None
+        }
+        sealed = self.table.meets[meet.number]
+        value = self.table.scheme.flip(
+            sealed.context, self.peer, self.flip_key(meet.number), openings
+        )
+        return None if value is None else act.Flip(meet.number, sealed.id, value)
+
+    def _may_flip(self, meet: Meet) -> bool:
+        """Only when both releases are final. Any sooner, and one card could be read alone."""
+        return None not in meet.released
+
+    def _commit(self) -> act.Commit:
+        game, seats = self.table.game, len(self.table.owners)
+        packs = tuple(
+            act.Pack(
+                tuple(
+                    hashes.card(game, seat, slot, self.opening(seat, slot))
+                    for slot in range(len(FULL_PACK))
+                ),
+                hashes.objective(game, seat, self._objective_secret(seat)),
+            )
+            for seat in self.seats
+        )
+        cuts = tuple(
+            hashes.cut(game, self.peer, seat, draw, self.cut_value(seat, draw))
+            for seat in range(seats)
+            for draw in range(act.DRAWS)
+        )
+        keys = tuple(flip_public(self.flip_key(meet)) for meet in range(act.flip_key_count(seats)))
+        seed = hashes.seed_part(game, self.peer, self._derive(32, "seed-value"))
+        return act.Commit(packs, seed, cuts, keys)
+
+    def _shuffled(self, seat: int) -> list[Creature]:
+        order = sorted(range(len(FULL_PACK)), key=lambda i: self._derive(16, "shuffle", seat, i))
+        return [FULL_PACK[i] for i in order]
+
+    def _objective_secret(self, seat: int) -> bytes:
+        return self._derive(32, "objective-secret", seat)
+
+    def _derive(self, size: int, label: str, *fields: int) -> bytes:
+        return derive(self._seed, size, label, self.table.game, self.peer, *fields)
+
+    def _first(self, key: Hashable) -> bool:
+        new = key not in self._sent
+        self._sent.add(key)
+        return new

@@ -1,0 +1,433 @@
+"""Simplex consensus (Chan and Pass, 2023) for one peer, with no I/O and no clock.
+
+Feed it messages, then call `step`. The caller must store `writes` durably before it sends anything
+in `outbox`. "Rule N" refers to protocol/ordering.md. With no identity it is a spectator, which
+follows finalizations and signs nothing.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+from p2pwild.consensus.ballots import Ballots
+from p2pwild.consensus.chain import Branch, Chain, Final
+from p2pwild.consensus.committee import Committee, culprit
+from p2pwild.consensus.fetcher import Fetcher
+from p2pwild.consensus.messages import (
+    NO_BLOCK,
+    Action,
+    Block,
+    Blocks,
+    Certificate,
+    Entry,
+    Fetch,
+    Fork,
+    Heartbeat,
+    Message,
+    Proof,
+    Proposal,
+    Vote,
+    VoteKind,
+    Watch,
+)
+from p2pwild.consensus.pool import Pool
+from p2pwild.consensus.reach import HEARTBEAT_S, Reach
+from p2pwild.crypto.encoding import Malformed
+from p2pwild.crypto.keys import Identity
+
+FIRST_TIMEOUT_S = 0.3
+LONGEST_TIMEOUT_S = 2.0
+EMPTY_BLOCK_AFTER_S = FIRST_TIMEOUT_S / 4
+LEADER_HOLD_S = 0.01
+MAX_AWAITED = 64  # finalizations whose blocks a spectator has yet to fetch
+MAX_VIEWS_AHEAD = 64  # for votes and proposals; a certificate is welcome at any distance
+
+
+class Simplex:
+    def __init__(
+        self,
+        committee: Committee,
+        identity: Identity | None,
+        now: float,
+        worth_holding: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """`worth_holding` says whether more actions are about to join a leader's batch."""
+        self.committee = committee
+        self.me = committee.keys.index(identity.key) if identity else None
+        self.chain = Chain(committee)
+        self.pool = Pool(committee, self._accuse)
+        self.reach = Reach(len(committee.keys), self.me, now)
+        self.view = 1
+        self.next_seq = 0
+        self.proofs: dict[int, Proof] = {}  # by culprit
+        self.fork: Fork | None = None
+        self.retired = False
+        self.final_views = [0] * len(committee.keys)  # what each peer last reported
+        self.outbox: list[tuple[int | None, Message]] = []  # None is everybody
+        self.writes: list[Entry] = []
+        self.finals: list[Final] = []
+        self.beat_at = now
+        self._identity = identity
+        self._worth_holding = worth_holding
+        self._ballots = Ballots(committee, self._accuse)
+        self._fetcher = Fetcher()
+        self._mine: dict[tuple[int, VoteKind], Vote] = {}
+        self._proposed: dict[int, bytes] = {}  # the first proposal heard in each view
+        self._my_proposal: Proposal | None = None
+        self._written: set[bytes] = set()
+        self._timeout_s = FIRST_TIMEOUT_S
+        self._timer_at = self._propose_at = math.inf
+        self._busy_since = self._batch_since = math.inf  # both within this view
+
+    @property
+    def deadline(self) -> float:
+        return min(self.beat_at, self._timer_at, self._propose_at, self._fetcher.deadline)
+
+    def restore(self, entries: Iterable[Entry]) -> None:
+        """Resume from a journal, which is trusted: nothing is verified, sent or written again."""
+        for entry in entries:
+            match entry:
+                case Action():
+                    self.pool.hold(entry)
+                    self.next_seq = entry.seq + 1
+                case Block():
+                    at = self.committee.block_hash(entry)
+                    self.chain.candidates[at] = entry
+                    self._written.add(at)
+                    for action in entry.actions:
+                        self.pool.hold(action)
+                case Proposal():
+                    self._my_proposal = entry
+                case Vote():
+                    self._mine[entry.view, entry.kind] = entry
+                    self._ballots.keep(entry)
+                case Certificate():
+                    self.chain.add(entry)
+                    self.view = max(self.view, entry.view + 1)
+        self._finalize()
+
+    def submit(self, body: str) -> Action:
+        if self._identity is None:
+            raise RuntimeError("a spectator cannot act")
+        action = self.committee.sign_action(self._identity, self.next_seq, body)
+        self.next_seq += 1
+        self.pool.hold(action)
+        self._publish(action)
+        return action
+
+    def retire(self) -> None:
+        """Stop ordering, and from now on only help others to catch up."""
+        self.retired = True
+        self._timer_at = self._propose_at = math.inf
+        self._fetcher = Fetcher()
+
+    # Input
+
+    def receive(self, sender: int, message: Message, now: float) -> None:
+        """Take one message from a peer's authenticated link. Raises `Malformed` to drop it."""
+        if isinstance(message, Watch | Fetch):  # no sign of a voter: it may only be watching
+            self.outbox += [(sender, answer) for answer in self.answers(message)]
+            return
+        # A peer that has left the game still answers with these, so they are no sign of a voter.
+        voting = self.me is None or not isinstance(message, Certificate | Blocks)
+        if voting and self.reach.heard(sender, now):
+            self.resend(sender)
+        if isinstance(message, Heartbeat):
+            self.reach.told(sender, message.hears)
+            self.final_views[sender] = message.view
+            self.outbox += [(sender, answer) for answer in self.answers(message)]
+        elif self.retired:
+            return
+        elif isinstance(message, Vote):
+            self._take_vote(sender, message)
+        elif isinstance(message, Action):
+            if self.pool.admit(message):
+                self._relay(message, message.peer, sender)
+        elif isinstance(message, Proposal):
+            self._take_proposal(sender, message)
+        elif isinstance(message, Certificate):
+            self._take_certificate(sender, message)
+        else:
+            self._take_blocks(sender, message)
+
+    def answers(self, question: Heartbeat | Watch | Fetch) -> list[Message]:
+        """Rule 13. Holds nothing secret, so spectators get the same answers."""
+        if isinstance(question, Fetch):
+            blocks = self.chain.answer(question.block, question.above)
+            return [Blocks(blocks)] if blocks else []
+        if self.fork:
+            return [self.fork.low, self.fork.high]
+        behind = question.view < self.chain.final_view
+        # A peer that stands elsewhere than my last block may be on the other side of a fork.
+        elsewhere = (
+            isinstance(question, Heartbeat)
+            and question.block != self.chain.final_hash
+            and (self.retired or question.view == self.chain.final_view)
+        )
+        latest = self.chain.finalization
+        return [latest] if latest and (behind or elsewhere) else []
+
+    def resend(self, to: int | None) -> None:
+        """Rule 12. Only what is stored is sent: nothing is signed here."""
+        if self.me is None or self.retired:
+            return
+        messages: list[Message] = [*self.chain.later_certificates(self.view)]
+        messages += self.pool.pending()
+        if self._my_proposal and self._my_proposal.block.view == self.view:
+            messages.append(self._my_proposal)
+        messages += [vote for vote in self._mine.values() if vote.kind != "propose"]
+        self.outbox += [(to, message) for message in messages]
+
+    def _take_vote(self, sender: int, vote: Vote) -> None:
+        if vote.kind == "propose" or vote.view > self.view + MAX_VIEWS_AHEAD:
+            return
+        if vote.kind == "nullify" and vote.view < self.view and sender == vote.peer:
+            ending = self.chain.ending(vote.view)  # rule 16
+            if ending:
+                self.outbox.append((sender, ending))
+        if vote.view <= self.chain.final_view or self.chain.settled(
+            vote.kind, vote.view, vote.block
+        ):
+            if sender == vote.peer:
+                self._ballots.keep(vote)
+        elif self._ballots.admit(vote):
+            self._relay(vote, vote.peer, sender)
+            self._count(vote)
+
+    def _take_proposal(self, sender: int, proposal: Proposal) -> None:
+        block = proposal.block
+        if block.view > self.view + MAX_VIEWS_AHEAD:
+            return
+        at = self.committee.block_hash(block)
+        leader = self.committee.leader(block.view)
+        if self._proposed.get(block.view) == at:
+            return
+        vote = Vote("propose", block.view, at, leader, proposal.signature)
+        if block.view <= self.chain.final_view:
+            if sender == leader:
+                self._ballots.keep(vote)
+            return
+        self._ballots.admit(vote)
+        if block.view not in self._proposed:
+            self._keep_block(at, block)
+            self._proposed[block.view] = at
+            self._relay(proposal, leader, sender)
+
+    def _take_certificate(self, sender: int, certificate: Certificate) -> None:
+        if self.chain.settled(certificate.kind, certificate.view, certificate.block):
+            return
+        if self.me is None and (
+            certificate.kind != "finalize" or len(self.chain.finalizing) >= MAX_AWAITED
+        ):
+            return  # a spectator has no vote, so one peer may hold the whole quorum
+        if not self.committee.valid_certificate(certificate):
+            raise Malformed("a certificate is not a quorum of good signatures")
+        self._fetcher.prefer(sender)
+        self._certify(certificate)
+        for vote in certificate.votes:
+            self._ballots.keep(vote)
+
+    def _take_blocks(self, sender: int, answer: Blocks) -> None:
+        parent = None
+        for block in answer.blocks:
+            at = self.committee.block_hash(block)
+            if block.view <= self.chain.final_view or not (at == parent or self._fetcher.wants(at)):
+                break
+            if at not in self.chain.candidates:
+                self._keep_block(at, block)
+                self._fetcher.prefer(sender)
+            parent = block.parent
+
+    def _keep_block(self, at: bytes, block: Block) -> None:
+        if block.parent_view >= block.view:
+            raise Malformed("a block is older than its parent")
+        # Checked even under a certificate, so that not even a quorum can forge an action.
+        for action in block.actions:
+            self.pool.admit(action)
+        self.chain.candidates[at] = block
+
+    def _relay(self, message: Message, author: int, sender: int) -> None:
+        if self.me is not None:  # rule 14
+            self.outbox += [(peer, message) for peer in self.reach.deaf_to(author, sender)]
+
+    def _accuse(self, proof: Proof) -> None:
+        if culprit(proof) not in self.proofs and self.committee.valid_proof(proof):
+            self.proofs[culprit(proof)] = proof
+
+    # Progress
+
+    def step(self, now: float) -> None:
+        """Do everything that the messages so far, and the time, allow."""
+        while not self.retired:
+            before = (self.view, len(self.writes))
+            self._fetcher.start_over()
+            self._finalize()
+            if self.me is not None and not self.retired:
+                self._vote_finalize()
+                busy = self._run_timer(now)
+                self._propose(now, busy)
+                self._vote_notarize()
+            if before == (self.view, len(self.writes)):
+                break
+        self.outbox += self._fetcher.requests(self.chain.final_view, self.reach, now)
+        if now >= self.beat_at:
+            self.beat_at = now + HEARTBEAT_S
+            view, at = self.chain.final_view, self.chain.final_hash
+            hears = tuple(self.reach.direct(now))
+            self.outbox.append(
+                (None, Watch(view) if self.me is None else Heartbeat(view, at, hears))
+            )
+
+    def _finalize(self) -> None:
+        if not self.chain.finalizing:
+            return
+        for certificate in sorted(self.chain.finalizing.values(), key=lambda c: c.view):
+            branch = self._branch(certificate.view, certificate.block)
+            if branch.conflicts:
+                self.fork = self.chain.fork(certificate)
+                if self.fork:
+                    self.retire()
+                    return
+            elif branch.blocks and self._next_seq(branch) is not None:
+                self._write_blocks(branch.blocks)
+                self._written.difference_update(at for at, _ in branch.blocks)
+                for final in self.chain.finalize(certificate, branch):
+                    for action in final.block.actions:
+                        self.pool.settle(action)
+                    self.finals.append(final)
+                self._timeout_s = FIRST_TIMEOUT_S
+        final_view = self.chain.final_view
+        self._mine = {key: vote for key, vote in self._mine.items() if key[0] > final_view}
+        self._proposed = {view: at for view, at in self._proposed.items() if view > final_view}
+        self._ballots.forget(final_view)
+
+    def _vote_finalize(self) -> None:
+        for view, certificates in list(self.chain.notarized.items()):
+            at, certificate = next(iter(certificates.items()))
+            if certificate.kind == "notarize":
+                self._vote("finalize", view, at)  # rule 5
+
+    def _run_timer(self, now: float) -> bool:
+        """Rules 4, 10 and 16. Returns whether there is work to do."""
+        if not self._has_work():
+            self._timer_at = self._busy_since = math.inf
+            return False
+        if self._timer_at == math.inf:
+            self._busy_since, self._timer_at = now, now + self._timeout_s
+        if now >= self._timer_at:
+            self._timeout_s = min(2 * self._timeout_s, LONGEST_TIMEOUT_S)
+            self._timer_at = now + self._timeout_s
+            self.resend(None)
+            self._vote("nullify", self.view, NO_BLOCK)
+        elif self.view not in self._proposed:
+            reachable = self.reach.reachable(now)
+            leader = self.committee.leader(self.view)
+            if leader not in reachable and len(reachable) >= self.committee.quorum:
+                self._vote("nullify", self.view, NO_BLOCK)
+        return self._timer_at != math.inf
+
+    def _has_work(self) -> bool:
+        if self.pool.has_pending():
+            return True
+        for view, certificates in self.chain.notarized.items():
+            for at in certificates:
+                branch = self._branch(view, at)
+                if branch.missing or any(block.actions for _, block in branch.blocks):
+                    return True
+        return False
+
+    def _propose(self, now: float, busy: bool) -> None:
+        self._propose_at = math.inf
+        if not busy or self.committee.leader(self.view) != self.me:
+            return
+        if (self.view, "propose") in self._mine:
+            return
+        for parent_view, parent in self.chain.parents(self.view):
+            next_seq = self._next_seq(self._branch(parent_view, parent))
+            if next_seq is not None:
+                break
+        else:
+            return
+        actions = self.pool.batch(next_seq)
+        if actions:
+            self._batch_since = min(self._batch_since, now)
+            wait_until = self._batch_since + LEADER_HOLD_S if self._worth_holding() else now
+        else:
+            wait_until = self._busy_since + EMPTY_BLOCK_AFTER_S  # rule 11
+        if now < wait_until:
+            self._propose_at = wait_until
+        else:
+            self._offer(Block(self.view, parent_view, parent, actions))
+
+    def _offer(self, block: Block) -> None:
+        at = self.committee.block_hash(block)
+        vote = self._sign("propose", block.view, at)
+        if vote:
+            self.chain.candidates[at] = block
+            self._proposed[block.view] = at
+            self._my_proposal = Proposal(block, vote.signature)
+            self.writes.append(vote)
+            self._publish(self._my_proposal)
+
+    def _vote_notarize(self) -> None:
+        """Rule 3."""
+        at = self._proposed.get(self.view)
+        if at is None or (self.view, "notarize") in self._mine:
+            return
+        if self.chain.may_extend(self.chain.candidates[at]):
+            branch = self._branch(self.view, at)
+            if self._next_seq(branch) is not None:
+                self._write_blocks(branch.blocks)
+                self._vote("notarize", self.view, at)
+
+    def _branch(self, view: int, at: bytes) -> Branch:
+        branch = self.chain.branch(view, at)
+        if branch.missing:
+            self._fetcher.want(branch.missing)
+        return branch
+
+    def _next_seq(self, branch: Branch) -> Sequence[int] | None:
+        """Each peer's next number at the top of a branch, or None if it cannot be built on."""
+        next_seq: Sequence[int] | None = self.pool.next_seq
+        for _, block in branch.blocks:
+            next_seq = None if next_seq is None else self.committee.follows(block, next_seq)
+        return None if branch.missing or branch.conflicts else next_seq
+
+    def _write_blocks(self, blocks: list[tuple[bytes, Block]]) -> None:
+        self.writes += [block for at, block in blocks if at not in self._written]  # rule 15
+        self._written.update(at for at, _ in blocks)
+
+    def _may_sign(self, kind: VoteKind, view: int) -> bool:
+        """Rule 6, and one vote of each kind."""
+        rival: VoteKind = "nullify" if kind == "finalize" else "finalize"
+        clash = kind in ("nullify", "finalize") and (view, rival) in self._mine
+        return not clash and (view, kind) not in self._mine
+
+    def _sign(self, kind: VoteKind, view: int, at: bytes) -> Vote | None:
+        if self._identity is None or not self._may_sign(kind, view):
+            return None
+        vote = self._mine[view, kind] = self.committee.sign_vote(self._identity, kind, view, at)
+        return vote
+
+    def _vote(self, kind: VoteKind, view: int, at: bytes) -> None:
+        vote = self._sign(kind, view, at)
+        if vote:
+            self._publish(vote)
+            self._ballots.keep(vote)
+            self._count(vote)
+
+    def _publish(self, message: Action | Proposal | Vote) -> None:
+        self.writes.append(message)
+        self.outbox.append((None, message))
+
+    def _count(self, vote: Vote) -> None:
+        if not self.chain.settled(vote.kind, vote.view, vote.block):
+            certificate = self._ballots.certificate(vote)
+            if certificate:
+                self._certify(certificate)
+
+    def _certify(self, certificate: Certificate) -> None:
+        self.writes.append(certificate)  # rule 15
+        self.chain.add(certificate)
+        if certificate.view >= self.view:
+            self.view = certificate.view + 1
+            self._timer_at = self._busy_since = self._batch_since = math.inf

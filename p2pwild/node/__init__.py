@@ -1,0 +1,1 @@
+"""One whole peer, with no I/O and no clock."""

@@ -1,0 +1,189 @@
+"""What the owner of a peer can ask of it, outside the moves of a game. Screens send these."""
+
+from msgspec import Struct, ValidationError, convert, to_builtins
+
+from p2pwild.bots.difficulty import Difficulty
+from p2pwild.card_protocol import actions
+from p2pwild.lobby.presence import Setting
+from p2pwild.node.node import Node
+from p2pwild.rules.cards import MAX_SEATS
+from p2pwild.rules.charter import Colour, Options
+from p2pwild.rules.intents import Refused
+from p2pwild.rules.text import MAX_TITLE_CHARS, tidy
+
+
+class _Command(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
+    pass
+
+
+class SetProfile(_Command, frozen=True, tag="profile"):
+    """Change, and remember, whichever of these is given."""
+
+    name: str | None = None
+    colour: Colour | None = None
+    language: str | None = None
+
+
+class Join(_Command, frozen=True, tag="join"):
+    """Join the table of this name, or found it. If it is in a game, watch until the next."""
+
+    table: str
+
+
+class Connect(_Command, frozen=True, tag="connect"):
+    """Dial HOST:PORT, and join that peer's table."""
+
+    address: str
+
+
+class Practise(_Command, frozen=True, tag="practise"):
+    """Start a game against bots at once, at a table that the network never hears of."""
+
+    difficulty: Difficulty = "normal"
+    bots: int = 3
+
+
+class AddBot(_Command, frozen=True, tag="add_bot"):
+    """With no strategy, the difficulty picks one."""
+
+    strategy: str | None = None
+    difficulty: Difficulty = "normal"
+
+
+class RemovePlayer(_Command, frozen=True, tag="remove_player"):
+    """Unseat one of this peer's bots or guests. In a game, that seat leaves it."""
+
+    player: str
+
+
+class SetOptions(_Command, frozen=True, tag="options"):
+    options: Options
+
+
+class LeaveOff(_Command, frozen=True, tag="leave_off"):
+    """Leave the peer with this key (in hex) off the roster, or take it back."""
+
+    key: str
+    off: bool = True
+
+
+class SetReady(_Command, frozen=True, tag="set_ready"):
+    """Agree to the roster and options. `terms` is the `LobbyView.terms` that was on screen."""
+
+    ready: bool = True
+    terms: str | None = None
+
+
+class Rematch(_Command, frozen=True, tag="rematch"):
+    """Leave the end screen, and agree to play again with whoever of those here stays."""
+
+
+class BackToLobby(_Command, frozen=True, tag="lobby"):
+    """Leave the end screen without agreeing to anything."""
+
+
+class Adjourn(_Command, frozen=True, tag="adjourn"):
+    """Vote to end a stuck game and score it as it stands."""
+
+
+class Leave(_Command, frozen=True, tag="leave"):
+    """Go home. In a game, open this peer's cards and leave it for good."""
+
+
+Command = (
+    SetProfile
+    | Join
+    | Connect
+    | Practise
+    | AddBot
+    | RemovePlayer
+    | SetOptions
+    | LeaveOff
+    | SetReady
+    | Rematch
+    | BackToLobby
+    | Adjourn
+    | Leave
+)
+
+
+def carry_out(node: Node, command: Command, now: float) -> None:
+    match command:
+        case Leave():
+            node.leave(now)
+        case RemovePlayer():
+            node.crew.remove(command.player)
+        case Adjourn():
+            game = node.running
+            if game is None or game.table.phase not in ("reading", "playing"):
+                raise Refused("not_playing")
+            if game.me not in game.table.adjourners:
+                game.submit_once(actions.Adjourn())
+        case _ if node.running:
+            raise Refused("in_game")
+        case Join():
+            table = tidy(command.table, MAX_TITLE_CHARS)
+            if not table:
+                raise Refused("bad_name")
+            if node.lobby.practice:
+                node.leave(now)
+            node.sit(table)
+        case Practise():
+            _practise(node, command, now)
+        case _ if not node.lobby.seated:
+            raise Refused("no_table")
+        case _:
+            _at_table(node, command)
+    node.lobby.update(players=tuple(node.crew.players.values()))
+    node.lobby.touch()
+
+
+def _practise(node: Node, command: Practise, now: float) -> None:
+    people = sum(player.kind != "bot" for player in node.crew.players.values())
+    if not 1 <= command.bots <= MAX_SEATS - people:
+        raise Refused("table_full")
+    node.leave(now)
+    node.lobby.join("", practice=True)
+    for _ in range(command.bots):
+        node.crew.add_bot(None, command.difficulty)
+    node.lobby.update(players=tuple(node.crew.players.values()))
+    node.lobby.consent.give(node.lobby.roster.terms(node.lobby.options))
+
+
+def _at_table(node: Node, command: Command) -> None:
+    lobby = node.lobby
+    match command:
+        case AddBot():
+            if lobby.roster.size >= MAX_SEATS:
+                raise Refused("table_full")
+            node.crew.add_bot(command.strategy, command.difficulty)
+        case SetOptions():
+            try:  # as the other peers will check them
+                convert(
+                    {"version": 0, "by_hand": True, "options": to_builtins(command.options)},
+                    Setting,
+                )
+            except ValidationError:
+                raise Refused("bad_options") from None
+            if command.options.reveal not in node.schemes:
+                raise Refused("bad_options")
+            lobby.choose(command.options)
+        case LeaveOff():
+            keys = {key.hex(): key for key in (*lobby.roster.places, *lobby.me.left_off)}
+            if command.key not in keys:
+                raise Refused("no_such_player")
+            lobby.leave_off(keys[command.key], command.off)
+        case SetReady(ready=False):
+            lobby.consent.withdraw()
+        case SetReady():
+            terms = lobby.roster.terms(lobby.options)
+            if command.terms not in (None, terms.hex()):
+                raise Refused("roster_changed")
+            lobby.consent.give(terms)
+        case Rematch():
+            played = node.seats.game.signed.charter.options if node.seats else lobby.options
+            node.seats = None
+            # Options changed behind the end screen have not been seen, let alone agreed to.
+            lobby.consent.give_rematch(lobby.roster, played)
+        case BackToLobby():
+            node.seats = None

@@ -1,0 +1,112 @@
+"""A peer's own clock on a game: what is overdue, and how long the game has been stalled or stuck.
+
+The log has no clock. Each peer times duties for itself, and a duty lapses when a quorum agrees.
+"""
+
+import math
+
+from p2pwild.card_protocol.actions import Duty
+from p2pwild.card_protocol.public import Table
+from p2pwild.consensus.simplex import Simplex
+
+SETUP_TIMEOUT_S = 15.0
+NOTICEABLE_S = 1.5  # before a screen names whom it waits for
+
+
+class DutyTimers:
+    def __init__(self, table: Table, order: Simplex) -> None:
+        self._table = table
+        self._order = order
+        self.reachable = set(table.peers)
+        self.paused = False
+        self._head = b""
+        self._duties: list[Duty] = []
+        self._owed_since: dict[Duty, float] = {}
+        self._claimed_at: dict[Duty, float] = {}
+        self._paused_since = self._waiting_since = self._stuck_since = math.inf
+        self._looked_at = math.inf
+
+    def look(self, now: float) -> None:
+        table, order = self._table, self._order
+        if order.me is not None:
+            self.reachable = order.reach.reachable(now)
+        self.paused = len(self.reachable) < table.committee.quorum
+        moved = self._head != table.head
+        if moved:
+            self._head = table.head
+            self._duties = table.duties()
+            owed = self._duties + self._flips_owed()
+            self._owed_since = {duty: self._owed_since.get(duty, now) for duty in owed}
+        # Time without a quorum is nobody's fault, and neither is time that this peer slept.
+        if self.paused or now - self._looked_at > NOTICEABLE_S:
+            self._owed_since = dict.fromkeys(self._owed_since, now)
+        self._looked_at = now
+        self._paused_since = min(self._paused_since, now) if self.paused else math.inf
+        waiting = not moved and order.pool.has_pending()
+        self._waiting_since = min(self._waiting_since, now) if waiting else math.inf
+        self._stuck_since = min(self._stuck_since, now) if self._is_stuck() else math.inf
+
+    def overdue(self, me: int, now: float) -> list[Duty]:
+        """The duties to log as overdue now."""
+        table = self._table
+        found = []
+        for duty in self._duties:
+            limit_s = self._limit_s(duty)
+            if now - self._owed_since[duty] < limit_s or me in table.claims.get(duty, ()):
+                continue
+            # A person who plays alone with bots may read for as long as they like.
+            own = duty.peer == me and (duty.kind != "ready" or self._alone())
+            hopeless = duty.kind == "commit" or (duty.kind == "cut" and duty.peer in table.away)
+            if not own and not hopeless and now - self._claimed_at.get(duty, -math.inf) >= limit_s:
+                self._claimed_at[duty] = now
+                found.append(duty)
+        return found
+
+    def late(self, now: float) -> list[Duty]:
+        return [duty for duty, since in self._owed_since.items() if now - since > NOTICEABLE_S]
+
+    def stalled_s(self, now: float) -> float:
+        """How long the game has needed a quorum's help, and not had it."""
+        # Twice the limit, since another peer's clock for a duty may have restarted meanwhile.
+        unmet = [
+            since + 2 * self._limit_s(duty)
+            for duty, since in self._owed_since.items()
+            if duty.kind != "cut" or duty.peer not in self._table.away
+        ]
+        return max(0.0, now - min(self._paused_since, self._waiting_since, *unmet, now))
+
+    def stuck_s(self, now: float) -> float:
+        """How long only absent players could have continued the game."""
+        return max(0.0, now - self._stuck_since)
+
+    def _is_stuck(self) -> bool:
+        table = self._table
+        if table.phase != "playing" or self.paused:
+            return False
+        able = 0
+        for seat in table.board.seats:
+            absent = seat.out or seat.away or seat.dozing
+            able += bool(seat.hand) and not absent and table.owners[seat.number] in self.reachable
+        return able < 2
+
+    def _flips_owed(self) -> list[Duty]:
+        """Any quorum's flips will do, so these never lapse. A screen can still name them."""
+        table = self._table
+        return [
+            Duty("flip", peer, 0, meet.number)
+            for meet in table.board.meets.values()
+            if None not in meet.released
+            for peer in table.peers
+            if peer not in table.meets[meet.number].flips
+        ]
+
+    def _alone(self) -> bool:
+        players = self._table.charter.players
+        return len(self._table.peers) == 1 and sum(p.kind != "bot" for p in players) < 2
+
+    def _limit_s(self, duty: Duty) -> float:
+        timeouts = self._table.charter.options.timeouts
+        if duty.kind in ("commit", "seed"):
+            return SETUP_TIMEOUT_S
+        special = {"ready": timeouts.ready_ms, "audit": timeouts.audit_ms}
+        return special.get(duty.kind, timeouts.program_ms) / 1000

@@ -1,0 +1,181 @@
+"""One game at one peer, with no I/O: the order, both halves of the table, and what they owe.
+
+Everything that this peer signs passes through `submit`, and all that it sends through `drain`.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from p2pwild.card_protocol import actions as act
+from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.reveal import Reveal
+from p2pwild.card_protocol.secret import Secrets
+from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Entry, Message
+from p2pwild.consensus.simplex import Simplex
+from p2pwild.crypto.keys import Identity
+from p2pwild.node.duty_timers import DutyTimers
+from p2pwild.rules.charter import SignedCharter
+
+ADJOURN_AFTER_S = 30.0
+LINGER_S = 10.0
+
+
+class Game:
+    order_type = Simplex
+
+    def __init__(
+        self,
+        signed: SignedCharter,
+        identity: Identity | None,
+        seed: bytes,
+        schemes: Mapping[str, Reveal],
+        now: float,
+        journal: Iterable[Entry] = (),
+    ) -> None:
+        """With no identity, this peer is a spectator."""
+        self.signed = signed
+        self.keys = signed.charter.keys
+        self.table = Table(signed.charter, schemes)
+        self.id = self.table.game
+        self.order = self.order_type(self.table.committee, identity, now, self._more_to_come)
+        self.me = self.order.me
+        self.secrets = None if self.me is None else Secrets(self.table, self.me, seed)
+        self.timers = DutyTimers(self.table, self.order)
+        self.started_at = self.hopeful_at = now
+        self.ended_at = math.inf
+        self.leaving: set[int] = set()  # seats to open as soon as they are out of their meets
+        self._end_view = 0
+        self._acted_on = b""
+        self._said: set[act.Body] = set()
+        self.order.restore(journal)
+        self._apply_finals()
+
+    @property
+    def settled(self) -> bool:
+        """Whether all of this peer's actions are final."""
+        return self.me is None or self.order.next_seq == self.order.pool.next_seq[self.me]
+
+    @property
+    def has_left(self) -> bool:
+        """Whether this peer's seats are all out of a game that goes on without them."""
+        return self.me is not None and self.table.gone(self.me) and not self.table.board.ending
+
+    def submit(self, body: act.Body) -> None:
+        if self.order.next_seq < MAX_ACTIONS_PER_PEER:
+            self.order.submit(act.write(body))
+
+    def submit_once(self, body: act.Body) -> None:
+        """For what follows from the final log: say it, and not again while it may be pending."""
+        if body not in self._said:
+            self._said.add(body)
+            self.submit(body)
+
+    def step(self, now: float) -> None:
+        while True:
+            self.order.step(now)
+            self._apply_finals()
+            if self.order.fork:
+                self.table.stop("forked")
+            if self.table.result or self.table.void:
+                if self.ended_at == math.inf:
+                    self.ended_at = self.order.beat_at = now  # tell the others at once
+                    self.order.retire()
+                    self.order.step(now)
+                return
+            self.timers.look(now)
+            signed = self.order.next_seq
+            if self.secrets:
+                self._act(self.secrets, now)
+            if signed == self.order.next_seq:
+                return
+
+    def drain(self) -> list[tuple[int | None, Message]]:
+        """What to send, once `order.writes` are safe in the journal."""
+        outbox, self.order.outbox = self.order.outbox, []
+        return outbox
+
+    def lingering(self, now: float) -> bool:
+        """Whether a peer that ought to have the last certificate has yet to say that it does."""
+        table = self.table
+        if self.me is None or now >= self.ended_at + LINGER_S:
+            return False
+        if table.result and not table.result.finished:
+            return table.result.ending == "forked"
+        expected = self.order.reach.reachable(now).union(
+            peer for peer in table.peers if peer not in table.away and not table.gone(peer)
+        )
+        return any(self.order.final_views[peer] < self._end_view for peer in expected - {self.me})
+
+    def _apply_finals(self) -> None:
+        for final in self.order.finals:
+            if not self.table.result and not self.table.void:
+                self._end_view = final.block.view
+            for action in final.block.actions:
+                self.table.apply(action)
+        self.order.finals.clear()
+
+    def _act(self, secrets: Secrets, now: float) -> None:
+        table = self.table
+        if self._acted_on != table.head:
+            self._acted_on = table.head
+            if self.settled:
+                secrets.start_over()
+                self._said.clear()
+            for body in secrets.owed():
+                if not (isinstance(body, act.Commit) and self.order.next_seq):  # if restarted
+                    self.submit(body)
+        for duty in self.timers.overdue(secrets.peer, now):
+            self.submit(act.Overdue(duty))
+        if table.phase == "setup":
+            return
+        for accused, proof in self.order.proofs.items():
+            if accused not in table.expelled and accused != secrets.peer:
+                self.submit_once(act.Accuse(proof))
+        for number in secrets.seats:
+            self._act_for_seat(secrets, number)
+        if secrets.peer in table.away and self.settled:
+            self.submit_once(act.Back())
+        if self.timers.stuck_s(now) > ADJOURN_AFTER_S and secrets.peer not in table.adjourners:
+            seats = [table.board.seats[number] for number in secrets.seats]
+            if not any(seat.has_cards and seat.player.kind == "person" for seat in seats):
+                self.submit_once(act.Adjourn())
+
+    def _act_for_seat(self, secrets: Secrets, number: int) -> None:
+        table, seat = self.table, self.table.board.seats[number]
+        if seat.out or table.phase == "audit":
+            return
+        if number in self.leaving:
+            # An open pack must not show a card to a partner who has yet to release.
+            if seat.meet is None and not self.timers.paused:
+                self.submit_once(secrets.audit(number))
+        elif table.phase == "reading":
+            if not seat.ready and (seat.player.kind == "bot" or seat.dozing) and self.dealt(number):
+                self.submit_once(act.Ready(number))
+        elif seat.call and self.settled and secrets.called_slot(number) is None:
+            self.submit_once(act.Withdraw(number))  # a foul took the card while the call travelled
+
+    def dealt(self, seat: int) -> bool:
+        """Whether one of this peer's seats has its opening hand, and its Objective."""
+        board = self.table.board
+        return len(board.seats[seat].hand) == board.hand_limit and bool(
+            self.secrets and (not board.options.deck or self.secrets.objective(seat))
+        )
+
+    def _more_to_come(self) -> bool:
+        """A lone release, or too few flips, would cost a block and open nothing."""
+        table = self.table
+        releases: dict[int, set[int]] = {}
+        flips: dict[int, set[int]] = {}
+        for action in self.order.pool.pending():
+            body = act.read(action.body)
+            if isinstance(body, act.Release):
+                releases.setdefault(body.meet, set()).add(body.seat)
+            elif isinstance(body, act.Flip):
+                flips.setdefault(body.meet, set()).add(action.peer)
+        for number, meet in table.board.meets.items():
+            sealed = table.meets[number]
+            if number in releases and len(releases[number] | sealed.parcels.keys()) < 2:
+                return True
+            if number in flips and len(flips[number] | sealed.flips.keys()) < sealed.context.quorum:
+                return not table.scheme.needs(sealed.context, meet.seats[0])
+        return False

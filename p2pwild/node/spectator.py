@@ -1,0 +1,66 @@
+"""A latecomer's choice of which game to watch, and for how long."""
+
+import math
+
+from p2pwild.consensus.agreement import game_id, valid_charter
+from p2pwild.crypto.encoding import PROTOCOL_VERSION, Malformed
+from p2pwild.lobby.lobby import Lobby
+from p2pwild.lobby.presence import Presence
+from p2pwild.rules.charter import SignedCharter
+from p2pwild.rules.text import folded
+
+ASK_EVERY_S = 1.0
+GRACE_S = 3.0  # for a game's last blocks to arrive, once its peers are back in the lobby
+
+
+class Spectator:
+    def __init__(self, lobby: Lobby) -> None:
+        self.seen: bytes | None = None  # the last game watched or played, not to be watched again
+        self._lobby = lobby
+        self._asked: bytes | None = None
+        self._asked_at = self._live_at = -math.inf
+        self._turn = 0
+
+    def whom_to_ask(self, now: float) -> Presence | None:
+        """A peer that could send the charter of a game worth watching."""
+        if now - self._asked_at < ASK_EVERY_S:
+            return None
+        hosts = [
+            host
+            for host in self._hosts()
+            if host.playing != self.seen
+            and host.key in self._lobby.links
+            and host.setting.options.spectators
+        ]
+        if not hosts:
+            return None
+        self._turn += 1
+        host = hosts[self._turn % len(hosts)]
+        self._asked, self._asked_at = host.playing, now
+        return host
+
+    def accepts(self, signed: SignedCharter, now: float) -> bool:
+        charter = signed.charter
+        if game_id(charter) != self._asked:
+            return False
+        ours = folded(charter.table) == folded(self._lobby.me.table)
+        if not ours or charter.version != PROTOCOL_VERSION or not valid_charter(signed):
+            raise Malformed("a charter is wrongly signed, or is not this table's")
+        self.seen, self._asked, self._live_at = self._asked, None, now
+        return True
+
+    def lost(self, game: bytes, now: float) -> bool:
+        """Whether the game being watched has gone from the table."""
+        if any(host.playing == game for host in self._hosts()):
+            self._live_at = now
+        return now - self._live_at > GRACE_S
+
+    def _hosts(self) -> list[Presence]:
+        lobby = self._lobby
+        return [
+            presence
+            for presence in lobby.roster.here
+            if presence.playing
+            and presence.playing == presence.dealt
+            and presence.key not in lobby.me.left_off
+        ]

@@ -1,0 +1,50 @@
+"""Frames: what one peer puts on a link to another."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from p2pwild.consensus.messages import Message
+from p2pwild.crypto.encoding import Bytes32, Malformed, decode, encode
+from p2pwild.lobby.presence import Announcement
+from p2pwild.net.limits import MAX_FRAME_BYTES
+from p2pwild.rules.charter import SignedCharter
+
+MAX_FRAME_MESSAGES = 256
+
+
+class AskCharter(Struct, frozen=True, forbid_unknown_fields=True, tag="ask_charter"):
+    """From a would-be spectator of the frame's game."""
+
+
+Wire = Announcement | AskCharter | SignedCharter | Message
+
+
+class Frame(Struct, frozen=True, forbid_unknown_fields=True):
+    """`game` is null for the lobby's messages. No type nests itself, which bounds the depth."""
+
+    game: Bytes32 | None
+    messages: Annotated[tuple[Wire, ...], Meta(max_length=MAX_FRAME_MESSAGES)]
+
+
+_DECODER = msgspec.json.Decoder(Frame)
+
+
+def read_frame(data: bytes) -> Frame:
+    if len(data) > MAX_FRAME_BYTES:
+        raise Malformed("a frame is too big")
+    return decode(_DECODER, data)
+
+
+def write_frames(game: bytes | None, messages: Sequence[Wire]) -> Iterator[bytes]:
+    """As few frames as the limits allow."""
+    data = encode(Frame(game, tuple(messages)))
+    fits = len(data) <= MAX_FRAME_BYTES and len(messages) <= MAX_FRAME_MESSAGES
+    if fits or len(messages) == 1:
+        yield data
+    else:
+        half = len(messages) // 2
+        yield from write_frames(game, messages[:half])
+        yield from write_frames(game, messages[half:])

@@ -1,0 +1,61 @@
+"""How a peer is to start: the command line's flags, as data."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from p2pwild.card_protocol.reveal import SCHEMES, Reveal
+from p2pwild.crypto.encoding import encode
+from p2pwild.node.game import Game
+from p2pwild.node.node import GameMaker
+from p2pwild.rules.charter import STRONG_REVEAL, Objective, Options, Timeouts
+from p2pwild.rules.text import folded
+
+DEFAULT_TABLE = "Wild"
+
+
+@dataclass(frozen=True)
+class Config:
+    name: str | None = None
+    table: str | None = None
+    players: int | None = None
+    bots: int = 0
+    mating_bonus: bool = False
+    deck: tuple[Objective, ...] = ()
+    relaxed: bool = False
+    discard_pace_s: int = 0
+    spectators: bool = True
+    reveal: str = STRONG_REVEAL
+    timeouts: Timeouts = field(default_factory=Timeouts)
+    port: int | None = None
+    interface: str | None = None
+    connect: tuple[str, ...] = ()
+    mdns: bool = True
+    pace: float | None = None
+    record: Path | None = None
+    home: Path | None = None
+    resumable: bool = True  # False skips the journal's syncs, for a home that is thrown away
+    headless: bool = False  # the owner's seat is a bot's, and the peer plays one game
+    strategy: str | None = None  # None leaves a headless seat to be played through `Peer.play`
+    schemes: Mapping[str, Reveal] = field(default_factory=lambda: SCHEMES)
+    make_game: GameMaker = Game
+
+    @property
+    def options(self) -> Options:
+        return Options(
+            self.mating_bonus,
+            self.deck,
+            self.relaxed,
+            self.discard_pace_s,
+            self.spectators,
+            self.reveal,
+            self.timeouts,
+        )
+
+    @property
+    def command(self) -> str:
+        """Equal for two runs of one command, which is how a killed peer finds its journal."""
+        who = (folded(self.table or ""), self.name, self.strategy, self.port, self.interface)
+        # Journals on disk are named by this, so it must not change with the protocol version.
+        return hashlib.sha256(encode(("journal", *who))).hexdigest()[:12]

@@ -1,0 +1,197 @@
+"""Bots from outside p2pwild, a Python file or any program, in the seat of a headless peer.
+
+Either kind runs in a process of its own, so the peer keeps voting whatever the bot does. When one
+fails, `BadBot` is raised, and the caller leaves the game on purpose.
+"""
+
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Awaitable, Callable, Sequence
+from math import inf
+from pathlib import Path
+from random import Random
+
+import msgspec
+import trio
+
+from p2pwild.bots import host, lines
+from p2pwild.bots.base import IDLE_S
+from p2pwild.bots.difficulty import DIFFICULTIES
+from p2pwild.bots.driver import Reactions
+from p2pwild.bots.guard import MAX_LOAD_S, MAX_THINK_S, TICK_S, BadBot
+from p2pwild.bots.loading import read_source
+from p2pwild.rules.intents import Intent, Refused
+from p2pwild.rules.view import View
+from p2pwild.runtime.bot_process import MAX_EXIT_S, Program, open_program
+from p2pwild.runtime.peer import Peer
+
+__all__ = ["BadBot", "check_file", "check_program", "run_file", "run_program"]
+
+MAX_ANSWER_S = 2 * MAX_THINK_S  # so that a hung Python bot can first say where it hangs
+MAX_FIRST_ANSWER_S = MAX_LOAD_S + MAX_ANSWER_S  # a program may still be starting up
+
+
+def check_file(path: Path | str) -> None:
+    """Load the file and make its bot, in a process of its own. Raises `BadBot`."""
+    path = Path(path)
+    read_source(path)
+    try:
+        trial = subprocess.run(
+            host.command(path), input=b"", stdout=subprocess.PIPE, timeout=MAX_FIRST_ANSWER_S
+        )
+    except subprocess.TimeoutExpired:
+        raise BadBot(f"{path} hung while it was being loaded") from None
+    if trial.stdout:
+        raise BadBot(msgspec.json.decode(trial.stdout, type=lines.Fail).why)
+    if trial.returncode:
+        raise BadBot(f"{path} exited with status {trial.returncode} while it was being loaded")
+
+
+def check_program(command: str) -> list[str]:
+    """A command line as the arguments to run, with no shell. Raises `BadBot`."""
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if os.name == "nt":
+        words.escape = ""  # There, a backslash is part of a path.
+    try:
+        argv = list(words)
+    except ValueError as error:
+        raise BadBot(f"cannot read the command {command!r}: {str(error).lower()}") from None
+    if not argv:
+        raise BadBot("the program's command is empty")
+    found = shutil.which(argv[0])
+    if found is None:
+        raise BadBot(f"cannot run {argv[0]!r}: no such program, or it is not executable")
+    return [found, *argv[1:]]
+
+
+async def run_file(peer: Peer, path: Path | str) -> None:
+    """Play the owner's seat with the bot in this file, until cancelled. Raises `BadBot`."""
+    await _run(peer, str(path), host.command(Path(path)))
+
+
+async def run_program(peer: Peer, argv: Sequence[str]) -> None:
+    """Play the owner's seat with this JSON-lines program, until cancelled. Raises `BadBot`."""
+    await _run(peer, " ".join([Path(argv[0]).name, *argv[1:]]), argv)
+
+
+async def _run(peer: Peer, name: str, argv: Sequence[str]) -> None:
+    failures: list[BadBot] = []
+
+    async def until_failure(task: Callable[[], Awaitable[None]]) -> None:
+        try:
+            await task()
+        except BadBot as error:
+            failures.append(error)  # Raised below, and so not wrapped in a group.
+            nursery.cancel_scope.cancel()
+
+    async with open_program(name, argv) as program:
+        seat = _OutsideSeat(peer, program)
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(until_failure, seat.listen)
+                nursery.start_soon(until_failure, seat.play)
+        finally:
+            # Whoever waits for the result may cancel us before we have seen it ourselves.
+            await seat.tell_if_over()
+    raise failures[0]
+
+
+class _OutsideSeat:
+    def __init__(self, peer: Peer, program: Program) -> None:
+        self._peer = peer
+        self._program = program
+        self._reactions = Reactions(DIFFICULTIES["normal"].at_pace(peer.config.pace), Random())
+        self._game: str | None = None
+        self._last_view: View | None = None  # of a game whose end the program has yet to hear of
+        self._answered: trio.Event | None = None
+        self._answer: Intent | lines.Wait | None = None
+        self._limit_s = MAX_FIRST_ANSWER_S
+
+    async def listen(self) -> None:
+        """Always listening, so that a failure is noticed at once, even in the lobby."""
+        while True:
+            answer = await self._program.receive()
+            if self._answered is None or self._answered.is_set():
+                raise BadBot(f'{self._program.name} answered out of turn: answer each "play" once')
+            self._answer = answer
+            self._answered.set()
+
+    async def play(self) -> None:
+        peer, reactions = self._peer, self._reactions
+        seen = None
+        while True:
+            version = peer.version
+            await self.tell_if_over()
+            view = self._playable()
+            wait_s = inf
+            if view:
+                if version != seen:
+                    seen = version
+                    reactions.changed(view.now)
+                wait_s = reactions.due - view.now
+                if wait_s <= 0:
+                    await self._turn(view)
+                    continue
+            with trio.move_on_after(wait_s):
+                await peer.changed(version)
+
+    async def tell_if_over(self) -> None:
+        if self._last_view is None:
+            return
+        game = self._peer.snapshot().game
+        if game and game.id == self._game:
+            self._last_view = game.view
+            if game.summary is None:
+                return
+        view, self._last_view = self._last_view, None
+        # Long enough to save what it has learnt, or to say where it has been hanging.
+        self._program.exit_s = MAX_THINK_S + MAX_EXIT_S
+        with trio.move_on_after(MAX_EXIT_S, shield=True):
+            await self._program.send(lines.GameOver(view))
+
+    def _playable(self) -> View | None:
+        game = self._peer.snapshot().game
+        if game is None or game.paused or game.view.me is None or game.view.phase != "playing":
+            return None
+        if game.id != self._game:
+            self._game = game.id
+            self._reactions.new_game()
+        return game.view
+
+    async def _turn(self, view: View) -> None:
+        reactions = self._reactions
+        if not reactions.started:
+            reactions.start(view)
+            self._last_view = view
+            await self._program.send(lines.Start(lines.PROTOCOL, view))
+        if not reactions.may_move(view):
+            await trio.lowlevel.checkpoint()
+            return
+        answer = await self._ask(view)
+        if answer is None or isinstance(answer, lines.Wait):
+            reactions.waits(view.now, view.now + (answer.seconds if answer else IDLE_S))
+            return
+        reactions.moved(view.now)
+        try:
+            self._peer.play(answer)
+        except Refused as refusal:
+            reactions.back_off()
+            await self._program.send(lines.WasRefused(answer, refusal.reason, str(refusal)))
+
+    async def _ask(self, view: View) -> Intent | lines.Wait | None:
+        self._answered = answered = trio.Event()
+        await self._program.send(lines.Play(view))
+        # In steps, so that a peer that was itself suspended does not blame its bot.
+        for _ in range(round(self._limit_s / TICK_S)):
+            with trio.move_on_after(TICK_S):
+                await answered.wait()
+            if answered.is_set():
+                self._limit_s = MAX_ANSWER_S
+                return self._answer
+        raise BadBot(
+            f"{self._program.name} gave no answer in {self._limit_s:g} s: "
+            "it hangs, or does not flush its output"
+        )

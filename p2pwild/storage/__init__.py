@@ -1,0 +1,1 @@
+"""What a peer keeps on disk: its profile, its journal and its records."""

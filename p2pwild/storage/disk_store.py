@@ -1,0 +1,108 @@
+"""Where a live peer's games go: the journal while they run, and a record when they end."""
+
+import logging
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from p2pwild.consensus.agreement import game_id
+from p2pwild.consensus.messages import Block, Certificate, Entry
+from p2pwild.i18n.note import Note
+from p2pwild.rules.charter import Player, SignedCharter
+from p2pwild.storage.files import StorageError, replace_file
+from p2pwild.storage.journal import Addresses, DamagedJournal, Journal, Saved
+from p2pwild.storage.profile import Profile
+
+MAX_ADDRESS_CHANGES = 1_000  # journalled in one game
+
+_log = logging.getLogger(__name__)
+
+
+class DiskStore:
+    def __init__(self, profile: Profile, also_record: Path | None, synced: bool = True) -> None:
+        self.record: Path | None = None  # the last game's
+        self.notes = [Note("note.file_damaged", {"path": str(p)}) for p in profile.set_aside]
+        self.profile = profile
+        self._also_record = also_record
+        self._journal = Journal(profile.journal, synced)
+        self._game = b""
+        self._unsynced: list[Entry] = []
+        self._addresses: dict[bytes, tuple[str, ...]] = {}
+        self._address_changes = 0
+
+    def load(self) -> Saved | None:
+        try:
+            saved = self._journal.load()
+        except DamagedJournal as damaged:
+            self.notes.append(Note("note.journal_damaged", {"path": str(damaged)}))
+            return None
+        if saved:
+            self._game, self._addresses = game_id(saved.charter.charter), dict(saved.addresses)
+        return saved
+
+    def begin(self, signed: SignedCharter, seed: bytes) -> None:
+        self._game, self._addresses, self._address_changes = game_id(signed.charter), {}, 0
+        self.record = None
+        self.notes.clear()
+        self._journal.begin(signed, seed)
+
+    def append(self, entries: Sequence[Entry]) -> None:
+        """Others' blocks and certificates wait for `sync`, to share one with the next message."""
+        self._unsynced += entries
+        if not all(isinstance(entry, Block | Certificate) for entry in entries):
+            self.sync()
+
+    def sync(self) -> None:
+        """Must precede any frame."""
+        if self._unsynced:
+            self._journal.append(self._unsynced)
+            self._unsynced.clear()
+
+    def keep_addresses(self, addresses: dict[bytes, tuple[str, ...]]) -> None:
+        """So that the game's peers find each other after all have died, even without mDNS."""
+        changed = {key: it for key, it in addresses.items() if it != self._addresses.get(key)}
+        if changed and self._address_changes < MAX_ADDRESS_CHANGES:
+            self._address_changes += 1
+            self._addresses.update(changed)
+            self._journal.append([Addresses(*item) for item in changed.items()])
+
+    def finish(self, record: Iterable[bytes] | None) -> None:
+        self.sync()
+        if record is not None:
+            lines = list(record)
+            name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{self._game.hex()[:8]}"
+            path = self.profile.records / f"{name}-{self.profile.folder.name}.jsonl"
+            try:
+                replace_file(path, lines)
+            except OSError as error:
+                raise StorageError(
+                    f"cannot write the record {path}: {error.strerror}. The journal still holds "
+                    "the game: free some space and run the same command."
+                ) from None
+            self.record = path
+            if self._also_record:
+                try:
+                    with self._also_record.open("wb") as file:  # may be a pipe or a device
+                        file.writelines(lines)
+                except OSError as error:
+                    self.not_saved(self._also_record, error)
+        self._journal.delete()
+
+    def keep_friends(self, owners: Iterable[tuple[bytes, Player]]) -> None:
+        for key, owner in owners:
+            self.profile.friends.remember(key, owner)
+        if self.profile.friends.names:
+            self.save_profile()
+
+    def save_profile(self) -> None:
+        try:
+            self.profile.save()
+        except OSError as error:
+            self.not_saved(self.profile.folder, error)
+
+    def not_saved(self, path: Path, error: OSError) -> None:
+        _log.warning("could not save %s: %s", path, error.strerror)
+        self.notes = [Note("note.not_saved", {"what": str(path), "why": str(error.strerror)})]
+
+    def close(self) -> None:
+        self._journal.close()

@@ -1,0 +1,1 @@
+"""What screens are shown: snapshots, summaries, guarantees, replays and advice."""

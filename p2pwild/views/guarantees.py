@@ -1,0 +1,31 @@
+"""What a roster can promise its players, and what it cannot."""
+
+from collections.abc import Sequence
+
+from p2pwild.consensus.committee import quorum
+from p2pwild.i18n.note import Note
+from p2pwild.rules.charter import STRONG_REVEAL, Options, Player, Timeouts
+
+
+def promises(members: Sequence[Sequence[Player]], options: Options) -> tuple[Note, ...]:
+    """Warnings come first. `members` holds each peer's players."""
+    notes = []
+    if options.reveal != STRONG_REVEAL:
+        notes.append(Note("promise.weak_reveal", {"scheme": options.reveal}))
+    if options.timeouts != Timeouts():
+        notes.append(
+            Note("promise.timeouts", {"seconds": f"{options.timeouts.program_ms / 1000:g}"})
+        )
+    peers = len(members)
+    if peers == 1:
+        notes.append(Note("promise.one", {"name": members[0][0].name}))
+    elif peers > 1:
+        size = {2: "two", 3: "three"}.get(peers, "many")
+        counts = {"quorum": str(quorum(peers)), "peers": str(peers)}
+        notes += [Note("promise.always"), Note(f"promise.{size}", counts if peers > 3 else {})]
+    hosts = [players[0].name for players in members if any(p.kind == "guest" for p in players)]
+    if hosts:
+        notes.append(Note("promise.guests", {"names": ", ".join(hosts)}))
+    if options.relaxed or options.discard_pace_s:
+        notes.append(Note("promise.house_rules"))
+    return tuple(notes)

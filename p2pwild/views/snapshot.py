@@ -1,0 +1,105 @@
+"""Everything that a screen draws, as one frozen value. It holds one player's secrets at most."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from p2pwild.i18n.note import Note
+from p2pwild.rules.charter import Objective, Options, Player
+from p2pwild.rules.events import DutyKind, Met, Offence, Result
+from p2pwild.rules.view import View
+
+
+class TableListing(Struct, frozen=True):
+    name: str
+    players: tuple[str, ...]
+    playing: bool
+    spectators: bool
+
+
+class LobbyPeer(Struct, frozen=True):
+    """One machine at the table. Its first player names it."""
+
+    key: str
+    players: tuple[Player, ...]  # with the distinct names and colours that a game would give
+    is_me: bool
+    ready: bool
+    # "seated" is on the roster. "playing" is in a game, and "overflow" does not fit in eight seats.
+    place: Literal["seated", "left_off", "playing", "overflow"]
+    left_off_by_me: bool
+    friend: Literal["stranger", "known", "new_key"]
+
+
+class LobbyView(Struct, frozen=True):
+    table: str
+    practice: bool
+    peers: tuple[LobbyPeer, ...]
+    options: Options
+    terms: str  # changes whenever the roster or the options do
+    ready: bool
+    promises: tuple[Note, ...]  # what this roster can and cannot promise
+    spare_table: str | None  # with more than eight here, the name of a table to split off to
+
+
+class WaitingFor(Struct, frozen=True):
+    """Seats that the game is waiting for. With no `duty`, their peer is out of reach."""
+
+    seats: tuple[int, ...]
+    duty: DutyKind | None
+
+
+class Expulsion(Struct, frozen=True):
+    seats: tuple[int, ...]
+    why: Offence
+
+
+class ScoreLine(Struct, frozen=True):
+    """How one seat's score adds up: `cards + bonus + objective_points == total`."""
+
+    cards: int
+    bonus: int
+    objective: Objective | None
+    objective_points: int
+    spoiled: bool  # too many cards face down for the Objective to count
+    foreign: int  # the tie-break
+    total: int
+
+
+class Summary(Struct, frozen=True):
+    """The end screen."""
+
+    result: Result
+    lines: tuple[ScoreLine, ...]
+    players: tuple[Player, ...]  # their tallies include this game
+    betrayal: Met | None  # the best one; its `taker` did it
+    receipt: tuple[Note, ...]
+    words: tuple[str, ...]  # from the log's head, to compare aloud
+    record: str | None  # the file's path
+
+
+class GameView(Struct, frozen=True):
+    id: str
+    view: View
+    owners: tuple[int, ...]  # for each seat, the number of its peer
+    paused: bool  # no quorum is within reach
+    waits: tuple[WaitingFor, ...]  # what is noticeably late, and who is out of reach
+    lapses: tuple[WaitingFor, ...]  # who is away, and over which duty
+    expulsions: tuple[Expulsion, ...]
+    stuck: bool  # only absent players could continue: offer to adjourn
+    adjourn_votes: int
+    quorum: int
+    summary: Summary | None
+
+
+class Snapshot(Struct, frozen=True):
+    """`stage` is "game" from set-up to the end screen, which lasts until its owner leaves it."""
+
+    stage: Literal["home", "lobby", "game"]
+    name: str
+    colour: int
+    language: str | None  # None follows the system
+    addresses: tuple[str, ...]  # HOST:PORT, for friends to join by
+    tables: tuple[TableListing, ...]
+    lobby: LobbyView | None  # also there during a game and on its end screen
+    game: GameView | None
+    notes: tuple[Note, ...]  # network advice and warnings that hold just now

@@ -1,0 +1,84 @@
+"""The end of a game in people's terms: how scores add up, the best betrayal, and the receipt."""
+
+from p2pwild.card_protocol.public import Table
+from p2pwild.i18n.note import Note
+from p2pwild.node.tallies import players_after
+from p2pwild.rules.cards import PACK_SIZE
+from p2pwild.rules.charter import STRONG_REVEAL
+from p2pwild.rules.events import Met, Result
+from p2pwild.rules.scoring import MAX_FACE_DOWN, foreign_cards
+from p2pwild.views.snapshot import ScoreLine, Summary
+
+HEAD_WORDS = 5
+
+# Said alike in English and Portuguese, so that any two screens can be compared aloud.
+_WORDS = """
+    alpaca anaconda banana banjo bingo bonsai bravo cactus canal casino cobra coral delta disco
+    domino drama echo fiesta flamingo gala gorilla hotel iguana jaguar judo karate kimono kiwi
+    koala lava mango marina menu metro ninja oasis opera origami panda papaya piano piranha pizza
+    polka puma radar radio rumba safari salsa samba sauna sofa sushi taco tango taxi tempo tornado
+    tuba tundra video yoga zebra
+""".split()  # noqa: SIM905
+
+
+def head_words(head: str) -> tuple[str, ...]:
+    return tuple(_WORDS[byte % len(_WORDS)] for byte in bytes.fromhex(head)[:HEAD_WORDS])
+
+
+def summarise(table: Table, result: Result, record: str | None) -> Summary:
+    lines = tuple(
+        ScoreLine(
+            cards=len(seat.den),
+            bonus=seat.score - len(seat.den),
+            objective=objective,
+            objective_points=earned.points if earned else 0,
+            spoiled=objective is not None and seat.face_down > MAX_FACE_DOWN,
+            foreign=foreign_cards(seat),
+            total=result.scores[seat.number],
+        )
+        for seat, objective, earned in zip(
+            table.board.seats, table.objectives(), result.objectives, strict=True
+        )
+    )
+    betrayal = _best_betrayal(table.board.history)
+    words = head_words(result.head)
+    return Summary(
+        result, lines, players_after(table), betrayal, _receipt(table, result), words, record
+    )
+
+
+def _best_betrayal(history: tuple[Met, ...]) -> Met | None:
+    """Eating a former mate beats a double-cross, which beats a hunt. The later, the better."""
+
+    def rank(met: Met) -> tuple[int, bool, int]:
+        earlier = history[: history.index(met)]
+        mated = sum(m.outcome == "mate" and m.seats == met.seats for m in earlier)
+        return mated, met.call not in met.cards, len(earlier)
+
+    bluffs = [
+        met
+        for met in history
+        if met.outcome == "eat" and met.cards[met.seats[1] == met.taker] is not met.call
+    ]
+    return max(bluffs, key=rank, default=None)
+
+
+def _receipt(table: Table, result: Result) -> tuple[Note, ...]:
+    names = [player.name for player in table.charter.players]
+    draws = sum(PACK_SIZE - seat.pack for seat in table.board.seats)
+    notes = [
+        Note("receipt.meets", {"count": str(len(table.board.history))}),
+        Note(
+            "receipt.draws" if len(table.peers) > 1 else "receipt.draws_alone",
+            {"count": str(draws)},
+        ),
+    ]
+    for standing in ("audited", "unaudited", "expelled"):
+        who = [name for name, it in zip(names, result.standing, strict=True) if it == standing]
+        if who:
+            notes.append(Note(f"receipt.{standing}", {"names": ", ".join(who)}))
+    if not result.finished:
+        notes.append(Note(f"receipt.{result.ending}"))
+    if table.scheme.name != STRONG_REVEAL:
+        notes.append(Note("promise.weak_reveal", {"scheme": table.scheme.name}))
+    return (*notes, Note("receipt.unchecked"))

@@ -1,0 +1,79 @@
+"""Who may look at the table: the owner, a projector and each guest, each known by a secret key."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass, field
+
+import trio
+
+from p2pwild.node.local_players import OWNER
+from p2pwild.web.lesson import Lesson
+from p2pwild.web.messages import Role
+
+
+def new_key() -> str:
+    return secrets.token_urlsafe(24)
+
+
+def digest(key: str) -> str:
+    """Keys are looked up and stored by their hash, so neither timing nor a file gives one away."""
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()
+
+
+@dataclass(eq=False)
+class Window:
+    """One open tab, as the rest of the server sees it."""
+
+    heard_at: float
+    visible: bool = True
+    stale: trio.Event = field(default_factory=trio.Event)
+    scope: trio.CancelScope = field(default_factory=trio.CancelScope)
+
+
+@dataclass(eq=False)
+class Viewer:
+    role: Role
+    player: str | None = None  # whose cards it sees: nobody's for a projector, or until admitted
+    lesson: Lesson | None = None
+    windows: list[Window] = field(default_factory=list)
+    banned: bool = False
+
+    def redraw(self) -> None:
+        for window in self.windows:
+            window.stale.set()
+
+    def ban(self) -> None:
+        self.banned = True
+        for window in self.windows:
+            window.scope.cancel()
+
+
+class LocalViewers:
+    """The viewers on the peer's own machine. Their keys are new on every run."""
+
+    def __init__(self) -> None:
+        self.owner = Viewer("owner", OWNER)
+        self.projector = Viewer("projector")
+        self.owner_key = new_key()
+        self.projector_key = new_key()
+        self._by_digest = {
+            digest(self.owner_key): self.owner,
+            digest(self.projector_key): self.projector,
+        }
+        self._ticket: str | None = None
+
+    def find(self, key: str) -> Viewer | None:
+        return self._by_digest.get(digest(key))
+
+    def new_ticket(self) -> str:
+        """A key that works once, for a browser's command line, which other users can read."""
+        ticket = new_key()
+        self._ticket = digest(ticket)
+        return ticket
+
+    def redeem(self, key: str) -> str:
+        """The owner's key for the ticket, once. Any other key stays what it is."""
+        if digest(key) != self._ticket:
+            return key
+        self._ticket = None
+        return self.owner_key

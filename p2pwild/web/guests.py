@@ -1,0 +1,194 @@
+"""Guests: people who play a seat of this peer from a browser of their own.
+
+A guest knocks with the code, waits until the owner admits them, and keeps the seat by a secret
+key. The list is saved, so that guests find their seats again when a peer resumes a game.
+"""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+
+import msgspec
+import trio
+
+from p2pwild.node.commands import RemovePlayer
+from p2pwild.rules.intents import Ready, Refused
+from p2pwild.rules.text import tidy
+from p2pwild.runtime.peer import Peer
+from p2pwild.web.auth import Viewer, digest, new_key
+from p2pwild.web.invitation import Code, invitation
+from p2pwild.web.messages import Declined, GuestListing, GuestsView, Knock
+
+MAX_WAITING = 16
+MAX_WAITING_PER_ADDRESS = 4
+FORGET_KNOCK_S = 120.0  # after which somebody who knocked and went away leaves the list
+DOZE_AFTER_S = 5.0  # of silence: three missed pings
+START_WITHOUT_S = 15.0  # how long a dozing guest holds up the start of a game
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class Guest:
+    number: int
+    name: str
+    colour: int | None
+    address: str
+    awake_at: float
+    viewer: Viewer = field(default_factory=lambda: Viewer("guest"))
+    dozing: bool = False
+
+
+class _Saved(msgspec.Struct):
+    port: int
+    players: dict[str, str]  # by the digest of their key
+
+
+class GuestList:
+    def __init__(self, peer: Peer, changed: Callable[[], None]) -> None:
+        self.port: int | None = None  # None while guests are switched off
+        self.code = Code()
+        self._peer = peer
+        self._changed = changed
+        self._guests: dict[str, Guest] = {}
+        self._numbers = count(1)
+        self._file = peer.folder / "guests.json"
+
+    @property
+    def viewers(self) -> list[Viewer]:
+        return [guest.viewer for guest in self._guests.values()]
+
+    def find(self, key: str) -> Viewer | None:
+        self.drop_unseated()
+        guest = self._guests.get(digest(key))
+        return guest.viewer if guest else None
+
+    def number_of(self, player: str) -> int | None:
+        return next((it.number for it in self._guests.values() if it.viewer.player == player), None)
+
+    def view(self, *, with_guests: bool) -> GuestsView | None:
+        if self.port is None:
+            return None
+        hosts = [address.rpartition(":")[0] for address in self._peer.addresses]
+        if not self._peer.config.interface:  # no phone can reach a machine with only loopback
+            hosts = [host for host in hosts if not host.startswith("127.")]
+        return GuestsView(
+            self.code.text,
+            tuple(invitation(f"{host}:{self.port}", self.code.text) for host in hosts),
+            tuple(
+                GuestListing(it.number, it.name, it.colour, it.viewer.player, it.dozing)
+                for it in self._guests.values()
+                if with_guests
+            ),
+        )
+
+    # Coming and going
+
+    def knock(self, knock: Knock, address: str) -> str:
+        """The new guest's key. It opens nothing until they are admitted."""
+        now = trio.current_time()
+        self.code.check(knock.code, address, now)
+        name = tidy(knock.name)
+        if not name:
+            raise Declined("refused.bad_name")
+        waiting = [it.address for it in self._guests.values() if it.viewer.player is None]
+        if len(waiting) >= MAX_WAITING or waiting.count(address) >= MAX_WAITING_PER_ADDRESS:
+            raise Declined("web.door.crowded")
+        key = new_key()
+        self._guests[digest(key)] = Guest(next(self._numbers), name, knock.colour, address, now)
+        self._changed()
+        return key
+
+    def admit(self, number: int) -> None:
+        guest = self._numbered(number)
+        if guest.viewer.player is None:
+            guest.viewer.player = self._peer.add_guest(guest.name, guest.colour)
+            self._peer.doze(guest.viewer.player, guest.dozing)
+            self._save()
+            self._changed()
+
+    def dismiss(self, number: int) -> None:
+        """The code changes too, so that whoever was sent away cannot keep knocking."""
+        self.see_off(self._numbered(number).viewer)
+        self.code.renew()
+
+    def see_off(self, viewer: Viewer) -> None:
+        viewer.ban()
+        self._guests = {key: it for key, it in self._guests.items() if it.viewer is not viewer}
+        if viewer.player is not None:
+            with suppress(Refused):  # the peer has unseated them already
+                self._peer.command(RemovePlayer(viewer.player))
+            self._save()
+        self._changed()
+
+    def drop_unseated(self) -> None:
+        """A key dies with its seat, however that was lost."""
+        seated = {None, *(player.id for player in self._peer.players)}
+        for viewer in self.viewers:
+            if viewer.player not in seated:
+                self.see_off(viewer)
+
+    def close(self) -> None:
+        for viewer in self.viewers:
+            self.see_off(viewer)
+        self.port = None
+        self.code.renew()
+
+    def _numbered(self, number: int) -> Guest:
+        for guest in self._guests.values():
+            if guest.number == number:
+                return guest
+        raise Refused("no_such_player")
+
+    # Dozing
+
+    def take_roll(self) -> None:
+        """A guest is awake while one of their tabs is visible and answers pings."""
+        now = trio.current_time()
+        self.drop_unseated()
+        for guest in list(self._guests.values()):
+            viewer = guest.viewer
+            awake = any(it.visible and now - it.heard_at < DOZE_AFTER_S for it in viewer.windows)
+            if awake:
+                guest.awake_at = now
+            told, guest.dozing = guest.dozing, not awake
+            if told != guest.dozing:
+                self._changed()
+            if viewer.player is None:
+                if now - guest.awake_at > FORGET_KNOCK_S:
+                    self.see_off(viewer)
+                continue
+            if told != guest.dozing:
+                self._peer.doze(viewer.player, guest.dozing)
+            if now - guest.awake_at > START_WITHOUT_S:
+                with suppress(Refused):  # unless a game is waiting for them to read their hand
+                    self._peer.play(Ready(), viewer.player)
+
+    # Surviving a restart
+
+    def restore(self) -> int | None:
+        """Take back the guests of a resumed game. Returns the port on which they will look."""
+        try:
+            saved = msgspec.json.decode(self._file.read_bytes(), type=_Saved)
+        except (OSError, msgspec.MsgspecError):
+            return None
+        seated = {player.id: player for player in self._peer.players if player.kind == "guest"}
+        for key, player_id in saved.players.items():
+            if player := seated.get(player_id):
+                number, now = next(self._numbers), trio.current_time()
+                viewer = Viewer("guest", player.id)
+                self._guests[key] = Guest(
+                    number, player.name, player.colour, "", now, viewer, dozing=True
+                )
+        return saved.port if self._guests and 0 < saved.port < 2**16 else None
+
+    def _save(self) -> None:
+        players = {key: it.viewer.player for key, it in self._guests.items() if it.viewer.player}
+        try:
+            draft = self._file.with_suffix(".new")
+            draft.write_bytes(msgspec.json.encode(_Saved(self.port or 0, players)))
+            draft.replace(self._file)
+        except OSError as error:
+            log.warning("guests will lose their seats if p2pwild restarts: %s", error)

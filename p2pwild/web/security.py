@@ -1,0 +1,56 @@
+"""The checks that every request passes first, and the headers that every answer carries.
+
+Any page on the web can make a browser send requests here. Host must be the very address that was
+dialled, which defeats DNS rebinding, and Origin must be this server's own.
+"""
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocket
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self' ws://{host}; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+)
+_HEADERS = {
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+}
+
+
+class RequestGuard:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "").lower()
+        if not _is_ours(scope, host, headers.get("origin")):
+            if scope["type"] == "websocket":
+                await WebSocket(scope, receive, send).close()
+            else:
+                refusal = PlainTextResponse("Open the address that p2pwild shows.\n", 403, _HEADERS)
+                await refusal(scope, receive, send)
+            return
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                answer = MutableHeaders(scope=message)
+                answer.update(_HEADERS)
+                answer["content-security-policy"] = _POLICY.format(host=host)
+                answer.setdefault("cache-control", "no-store")
+            await send(message)
+
+        await self._app(scope, receive, send_guarded)
+
+
+def _is_ours(scope: Scope, host: str, origin: str | None) -> bool:
+    address, port = scope["server"]
+    names = [address, "localhost"] if address == "127.0.0.1" else [address]
+    if host not in [f"{name}:{port}" for name in names]:
+        return False
+    # Browsers leave Origin out of a plain GET, and out of nothing else.
+    return origin == f"http://{host}" or (origin is None and scope.get("method") in ("GET", "HEAD"))

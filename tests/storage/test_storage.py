@@ -1,0 +1,200 @@
+"""The journal, profiles and friends, on a real disk."""
+
+import json
+import shutil
+import sqlite3
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import trio
+
+from p2pwild.consensus.messages import NO_BLOCK, Vote
+from p2pwild.rules.cards import Creature
+from p2pwild.rules.charter import Player
+from p2pwild.rules.intents import Call
+from p2pwild.runtime.config import Config
+from p2pwild.runtime.peer import open_peer
+from p2pwild.storage.files import StorageError
+from p2pwild.storage.friends import Friends
+from p2pwild.storage.journal import Addresses, DamagedJournal, Journal
+from p2pwild.storage.profile import Profile
+from tests.node.room import Room
+
+SEED = b"s" * 32
+VOTES = [Vote("nullify", view, NO_BLOCK, 0, bytes(64)) for view in range(1, 30)]
+
+
+@pytest.fixture(scope="module")
+def charter():
+    room = Room()
+    a, _ = (room.add(name, players=2) for name in "AB")
+    room.run()
+    return a.running.signed
+
+
+@pytest.fixture
+def killed(tmp_path, charter):
+    """The files of a journal, as a killed process leaves them."""
+    (tmp_path / "live").mkdir()
+    journal = Journal(tmp_path / "live" / "a.journal")
+    journal.begin(charter, SEED)
+    journal.append([Addresses(SEED, ("10.0.0.2:1",))])
+    for vote in VOTES:
+        journal.append([vote])
+    shutil.copytree(tmp_path / "live", tmp_path / "killed")
+    journal.close()
+    return tmp_path / "killed" / "a.journal"
+
+
+def load(path):
+    journal = Journal(path)
+    try:
+        return journal.load()
+    finally:
+        journal.close()
+
+
+def test_a_killed_peers_journal_is_whole_and_can_be_continued(killed, charter):
+    journal = Journal(killed)
+    assert journal.load() == (charter, SEED, VOTES, {SEED: ("10.0.0.2:1",)})
+    assert journal._open[0].execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
+    journal.append(VOTES[:1])
+    journal.close()
+    assert load(killed).entries == VOTES + VOTES[:1]
+
+
+def flip_a_late_byte(path):
+    data = bytearray(path.read_bytes())
+    data[len(data) * 3 // 4] ^= 1
+    path.write_bytes(data)
+
+
+def edit(path, statement):
+    database = sqlite3.connect(path, isolation_level=None)
+    database.execute(statement)
+    database.close()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: flip_a_late_byte(Path(f"{path}-wal")),
+        lambda path: Path(f"{path}-wal").write_bytes(Path(f"{path}-wal").read_bytes()[:-5000]),
+        lambda path: Path(f"{path}-wal").unlink(),
+        lambda path: path.with_suffix(".mark").unlink(),
+        lambda path: (Path(f"{path}-wal").unlink(), path.write_bytes(b"not a database" * 99)),
+        lambda path: edit(path, "DELETE FROM turns WHERE rowid = 5"),
+        lambda path: edit(path, "DELETE FROM turns WHERE rowid > 20"),
+        lambda path: edit(path, "UPDATE turns SET entries = x'5b5d' WHERE rowid = 5"),
+    ],
+    ids=["bit", "short-log", "no-log", "no-mark", "garbage", "gap", "no-tail", "changed"],
+)
+def test_a_journal_that_lost_a_vote_is_never_resumed_and_never_deleted(killed, damage):
+    damage(killed)
+    with pytest.raises(DamagedJournal) as caught:
+        load(killed)
+    assert Path(str(caught.value)).exists()
+    assert load(killed) is None
+
+
+def test_a_journal_of_a_newer_version_is_left_alone(killed):
+    edit(killed, "PRAGMA user_version = 2")
+    with pytest.raises(StorageError, match="newer p2pwild"):
+        load(killed)
+    assert killed.exists()
+
+
+def test_a_full_disk_is_one_clear_error_and_loses_nothing_that_was_written(killed):
+    journal = Journal(killed)
+    journal.load()
+    journal._open[0].execute("PRAGMA max_page_count = 1")  # SQLite's own way to be full
+    with pytest.raises(StorageError, match=r"disk is full.*run the same command"):
+        journal.append(VOTES * 50)
+    assert load(killed).entries == VOTES
+
+
+def test_nothing_is_sent_that_the_journal_refused():
+    room = Room()
+    a, b = room.add("A"), room.add("B")
+    room.start(a, b)
+
+    def full(entries):
+        raise StorageError("full")
+
+    a._store.append = full
+    room.frames.clear()
+    with pytest.raises(StorageError):
+        room.play(a, Call(room.view(a).hand[0].id, Creature.SNERLEP))
+    assert not room.frames
+
+
+def test_peers_on_one_machine_get_profiles_of_their_own_and_keep_their_keys(home):
+    first, second = Profile(home, "player", "x"), Profile(home, "player", "x")
+    assert first.identity.key != second.identity.key
+    first.close(), second.close()
+    again = Profile(home, "player", "another command")
+    assert again.identity.key == first.identity.key
+    again.close()
+
+
+def test_killed_bots_find_their_own_journals_in_any_order(home):
+    keys = {}
+    running = [Profile(home, "bot", command) for command in "ab"]
+    for command, profile in zip("ab", running, strict=True):
+        profile.journal.touch()
+        keys[command] = profile.identity.key
+        profile.close()
+    again = {command: Profile(home, "bot", command) for command in "cba"}
+    assert {command: again[command].identity.key for command in "ab"} == keys
+    for profile in again.values():
+        profile.close()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_settings_saved_by_an_editor_are_read(home, encoding):
+    folder = home / "profiles" / "player-1"
+    folder.mkdir(parents=True)
+    text = json.dumps({"name": "Zoë"}, ensure_ascii=False, indent=1).replace("\n", "\r\n")
+    (folder / "settings.json").write_bytes(text.encode(encoding))
+    profile = Profile(home, "player", "x")
+    assert profile.settings.name == "Zoë"
+    profile.close()
+
+
+def test_damaged_settings_are_set_aside_but_a_damaged_identity_stops_the_peer(home):
+    folder = home / "profiles" / "player-1"
+    folder.mkdir(parents=True)
+    (folder / "settings.json").write_text("{oops")
+    profile = Profile(home, "player", "x")
+    assert [path.read_text() for path in profile.set_aside] == ["{oops"]
+    profile.close()
+    (folder / "identity.json").write_text("{}")
+    with pytest.raises(StorageError, match=r"identity\.json is damaged"):
+        Profile(home, "player", "x")
+
+
+def test_a_known_name_with_a_new_key_is_pointed_out():
+    def person(name):
+        return Player("owner", name, 0, "person")
+
+    friends = Friends()
+    friends.remember(b"ana", person("Ana"))
+    friends.remember(b"bo", person("Bo"))
+    assert friends.judge(b"ana", person("Ana")) == "known"
+    assert friends.judge(b"ana", person("Annie")) == "known"
+    assert friends.judge(b"eve", person("ANA")) == "new_key"
+    assert friends.judge(b"bo", person("Ana")) == "new_key"
+    assert friends.judge(b"cy", person("Cy")) == "stranger"
+
+
+async def test_a_live_peer_sends_nothing_until_all_before_it_is_on_disk():
+    config = Config(interface="127.0.0.1", mdns=False, headless=True, strategy="loyal", pace=0)
+    async with open_peer(config) as a:
+        unsynced = []
+        a.engine.taps.append(lambda sent, *_: sent and unsynced.append(len(a.store._unsynced)))
+        async with open_peer(replace(config, connect=(f"127.0.0.1:{a.mesh.port}",))):
+            with trio.fail_after(120):
+                while not a.node.last:
+                    await a.changed(a.version)
+    assert len(unsynced) > 20 and set(unsynced) == {0}

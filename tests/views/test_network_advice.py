@@ -1,0 +1,100 @@
+from typing import get_args
+
+import pytest
+from msgspec.structs import replace
+
+from p2pwild.cli.doctor import findings
+from p2pwild.i18n import LANGUAGES, Words
+from p2pwild.lobby.presence import Presence, Setting
+from p2pwild.net.report import Adapter, DialFailure, LinkReport, NetReport, OtherVersion, Problem
+from p2pwild.rules.charter import Options, Player
+from p2pwild.views.network_advice import advise
+
+HERE = NetReport(("10.0.0.5:4000",), (Adapter("wlan0", "10.0.0.5", 24, False),), mdns="on")
+FRIEND = LinkReport(b"f" * 32, "10.0.0.6", dialled=True, sighted=True)
+
+
+def told(report, alone_s=0, platform="linux"):
+    notes = advise(report, alone_s, platform)
+    for language in LANGUAGES:
+        for note in notes:
+            assert note.key in Words(language).all
+            assert "{" not in Words(language).note(note)
+    return " ".join(Words("en").note(note) for note in notes)
+
+
+def failing(problem, source="typed", was_linked=False):
+    return replace(
+        HERE, failures=(DialFailure("10.0.0.6:4001", source, None, problem, was_linked),)
+    )
+
+
+def test_a_healthy_network_needs_no_advice():
+    assert not told(HERE, alone_s=2)
+    assert not told(replace(HERE, links=(FRIEND,), sighted=(FRIEND.key,)), alone_s=60)
+
+
+@pytest.mark.parametrize(
+    ("platform", "setting"),
+    [("linux", "ufw allow 4000"), ("win32", "Windows Security"), ("darwin", "Local Network")],
+)
+def test_an_empty_lobby_shows_its_address_and_the_likely_causes(platform, setting):
+    advice = told(HERE, 9, platform)
+    assert all(words in advice for words in ("10.0.0.5:4000", "isolate", "VPN", setting))
+
+
+@pytest.mark.parametrize("problem", sorted({*get_args(Problem)} - {"other_version", "other_peer"}))
+def test_a_typed_address_that_fails_is_explained_at_once(problem):
+    assert "10.0.0.6:4001" in told(failing(problem))
+
+
+def test_a_friend_who_left_is_no_network_fault():
+    assert not told(failing("refused", was_linked=True))
+    assert "announced" not in told(failing("timeout", "mdns", was_linked=True), 9)
+    assert "announced at 10.0.0.6:4001" in told(failing("timeout", "mdns"), 9)
+
+
+def test_only_macos_is_sent_to_the_local_network_setting():
+    assert "Local Network" in told(failing("no_route", "mdns"), platform="darwin")
+    assert not told(failing("no_route", "mdns"), platform="linux")
+
+
+@pytest.mark.parametrize(("version", "age"), [(0, "older"), (9, "newer")])
+def test_another_version_is_named(version, age):
+    advice = told(replace(HERE, other_versions=(OtherVersion("10.0.0.6", version),)))
+    assert f"10.0.0.6 has a{'n' * (age == 'older')} {age} p2pwild (protocol {version}" in advice
+
+
+def test_a_machine_with_no_network_is_told_so_unless_it_asked_for_loopback():
+    offline = NetReport(("127.0.0.1:4000",), mdns="deaf")
+    assert told(offline, 9).startswith("This machine is not on a network")
+    assert not told(replace(offline, interface="127.0.0.1"), 9)
+
+
+def test_a_likely_vpn_is_named():
+    adapters = (*HERE.adapters, Adapter("wg0", "10.9.0.2", 32, virtual=True))
+    assert "If wg0 is a VPN" in told(replace(HERE, adapters=adapters), 9)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_doctor_says_who_can_play_through_whom(language):
+    def presence(name, *links):
+        players, keys = (Player("owner", name, 0, "person"),), [n.encode() for n in links]
+        setting = Setting(0, False, Options())
+        return Presence(name.encode(), "Den", bytes(32), players, setting, links=tuple(keys))
+
+    peers = [
+        presence("Ana", "Cy"),
+        presence("Bo", "Cy"),
+        presence("Cy", "Ana", "Bo"),
+        presence("Di"),
+    ]
+    links = tuple(replace(FRIEND, key=peer.key) for peer in peers[1:])
+    words = Words(language)
+    text = "\n".join(findings(words, replace(HERE, links=links, sighted=(b"Bo",)), peers))
+    assert words.say("doctor.relayed", a="Ana (1)", b="Bo (2)", relays="Cy (3)") in text
+    assert words.say("doctor.apart", a="Cy (3)", b="Di (4)") in text
+    assert words.say("doctor.not_me", name="Ana (1)") in text
+    assert words.say("doctor.open_one") in text
+    assert "doctor." not in text
+    assert "{" not in text

@@ -1,0 +1,209 @@
+"""Guests, projectors and spectators see and move only what is theirs."""
+
+import json
+
+import pytest
+
+from p2pwild.node.commands import AddBot
+from p2pwild.rules.cards import Creature
+from p2pwild.rules.deck import built_in_deck
+from p2pwild.rules.intents import Call
+from p2pwild.web import guests
+from p2pwild.web.invitation import GUESSES_AT_ONCE
+from tests.web.client import Closed, Socket, dial, fetch, knock, owners_socket, split_link
+from tests.web.players import playing
+from tools.browsing import start_game
+from tools.lab import wait_until
+
+OWNERS_ORDERS = [
+    {"command": {"do": "leave"}},
+    {"command": {"do": "add_bot"}},
+    {"command": {"do": "profile", "name": "Mallory"}},
+    {"command": {"do": "remove_player", "player": "owner"}},
+    {"command": {"do": "connect", "address": "127.0.0.1:1"}},
+    {"ask": {"do": "invite", "on": False}},
+    {"ask": {"do": "admit", "guest": 1}},
+    {"ask": {"do": "dismiss", "guest": 1}},
+]
+MOVES = [
+    {"do": "ready"},
+    *({"do": "call", "card": card, "sound": "snerlep"} for card in range(10)),
+    *({"do": "discard", "card": card} for card in range(10)),
+]
+
+
+class Evening:
+    """Ana, her guest Gil and a bot, with play begun."""
+
+    def __init__(self, ana):
+        self.ana = ana
+        self.link = ana.invite()
+        self.origin = split_link(self.link)[0]
+        self.key = knock(self.link)["key"]
+        self.gil = Socket(self.origin, self.key)
+        self.id = ana.admit()
+        ana.command(AddBot())
+        start_game(ana, seats=3)
+        ana.ready()
+        ana.ready(self.id)
+        ana.play(Call(ana.hand()[0].id, Creature.SKEEVIL))
+
+    def is_untouched(self):
+        seats = self.ana.view().seats
+        return [(it.call is not None, it.face_down) for it in seats[:2]] == [(True, 0), (False, 0)]
+
+
+@pytest.fixture
+def evening(laptop, monkeypatch):
+    monkeypatch.setattr(guests, "DOZE_AFTER_S", 600)
+    return Evening(laptop("Ana", table="Den", deck=built_in_deck()))
+
+
+def assert_blind_and_powerless(page):
+    assert all(page.say(play=move) for move in MOVES)
+    for frame in (it for it in page.heard if it["type"] == "frame"):
+        view = (frame["snapshot"]["game"] or {}).get("view", {})
+        secrets = [view.get(name) for name in ("hand", "objective", "called")]
+        assert not any([*secrets, frame["hints"], frame["texts"]["objective"]])
+        assert view.get("me") is None
+
+
+def test_nothing_listens_for_guests_until_they_are_switched_on_or_after(laptop):
+    ana = laptop("Ana")
+    page = owners_socket(ana)
+    assert page.frame["party"] is None
+    assert ana.site.party.port is None
+    link = ana.invite()
+    origin = split_link(link)[0]
+    assert origin.startswith("http://127.0.0.1:")  # the configured interface
+    guest = Socket(origin, knock(link)["key"])
+    ana.admit()
+    assert page.say(ask={"do": "invite", "on": False}) is None
+    with pytest.raises(Closed):
+        guest.until(lambda _: False)
+    assert [player.name for player in ana.do(lambda site: site.peer.players)] == ["Ana"]
+    with pytest.raises(ConnectionRefusedError):
+        dial(origin)
+
+
+def test_a_wrong_code_gets_no_key_and_soon_no_answer(evening):
+    answers = [knock(evening.link, code="WRONG") for _ in range(GUESSES_AT_ONCE + 3)]
+    assert not any("key" in answer for answer in answers)
+    assert answers[0]["problem"] == "web.door.wrong_code"
+    assert answers[-1]["problem"] == "web.door.slow_down"
+    for key in ("", "WRONG", split_link(evening.link)[1]):
+        with pytest.raises(Closed):
+            Socket(evening.origin, key)
+
+
+def test_a_guest_who_is_not_yet_admitted_sees_and_moves_nothing(evening):
+    page = Socket(evening.origin, knock(evening.link, "Mallory")["key"])
+    assert_blind_and_powerless(page)
+    assert {page.say(**order) for order in OWNERS_ORDERS} == {"web.not_yours"}
+    assert {it["type"] for it in page.heard} <= {"waiting", "refusal", "ping"}
+    assert evening.is_untouched()
+
+
+def test_a_guest_has_their_own_seat_and_nothing_of_the_owners(evening):
+    ana, gil = evening.ana, evening.gil
+    view = gil.view(lambda view: view["phase"] == "playing")
+    assert view["seats"][view["me"]]["player"]["name"] == "Gil"
+    assert [card["creature"] for card in view["hand"]] == [c.creature for c in ana.hand(evening.id)]
+    assert {gil.say(**order) for order in OWNERS_ORDERS} == {"web.not_yours"}
+    gil.send(json.dumps({"play": {"do": "withdraw"}, "player": "owner"}))
+    assert gil.say(play={"do": "withdraw"}) == "no_call"
+    assert evening.is_untouched()
+    assert gil.say(play={"do": "call", "card": view["hand"][0]["id"], "sound": "snerlep"}) is None
+    assert ana.view(evening.id).mine.call.sound == "snerlep"
+
+    everything = json.dumps(gil.heard)
+    household = ana.site.household
+    for private in (household.owner_key, split_link(evening.link)[1], str(ana.site.peer.folder)):
+        assert private not in everything
+    assert fetch(evening.origin, "/past", evening.key).status == 404
+    assert json.loads(fetch(evening.origin, "/who", evening.key).data)["projector_key"] is None
+    for origin, key in ((ana.site.origin, evening.key), (evening.origin, household.owner_key)):
+        with pytest.raises(Closed):
+            Socket(origin, key)
+
+
+@pytest.mark.parametrize("how", ["dismiss", "remove_player", "depart"])
+def test_a_removed_guest_is_cut_off_and_cannot_come_back(evening, how):
+    if how == "depart":
+        evening.gil.send(json.dumps({"ask": {"do": how}}))
+    elif how == "dismiss":
+        owners_socket(evening.ana).say(ask={"do": how, "guest": 1})
+    else:
+        owners_socket(evening.ana).say(command={"do": how, "player": evening.id})
+    with pytest.raises(Closed):
+        evening.gil.until(lambda _: False)
+    with pytest.raises(Closed):
+        Socket(evening.origin, evening.key)
+    assert fetch(evening.origin, "/record", evening.key).status == 403
+    wait_until(lambda: evening.ana.view().seats[1].out == "left", "the seat to leave")
+    if how != "depart":
+        assert knock(evening.link)["problem"] == "web.door.wrong_code"
+
+
+def test_a_projector_sees_the_table_and_no_hand(evening):
+    site = evening.ana.site
+    page = Socket(site.origin, site.household.projector_key)
+    assert page.view()["seats"][0]["call"]["sound"] == "skeevil"
+    assert page.frame["party"]["code"] == split_link(evening.link)[1]
+    assert_blind_and_powerless(page)
+    assert {page.say(**order) for order in OWNERS_ORDERS} == {"web.not_yours"}
+    assert evening.is_untouched()
+
+
+def test_latecomers_watch_and_see_no_hand(evening, laptop):
+    peer = owners_socket(laptop("Cy", table="Den", connect=(evening.ana.address,)))
+    guest = Socket(evening.origin, knock(evening.link, "Hal")["key"])
+    evening.ana.admit()
+    for page in (peer, guest):
+        page.view(lambda view: view["seats"][0]["call"])
+        assert_blind_and_powerless(page)
+    assert evening.is_untouched()
+
+
+def test_a_hidden_page_dozes_and_loses_its_call_but_not_its_seat(evening):
+    gil = evening.gil
+    hand = gil.view(lambda view: view["phase"] == "playing")["hand"]
+    assert gil.say(play={"do": "call", "card": hand[0]["id"], "sound": "snerlep"}) is None
+    gil.say(ask={"do": "here", "visible": False, "language": "en"})
+    assert gil.view(lambda view: view["seats"][1]["dozing"])["seats"][1]["call"] is None
+    gil.say(ask={"do": "here", "visible": True, "language": "en"})
+    assert gil.view(lambda view: not view["seats"][1]["dozing"])["hand"] == hand
+
+
+def test_a_game_starts_without_a_guest_who_sleeps_on(laptop, monkeypatch):
+    monkeypatch.setattr(guests, "START_WITHOUT_S", 0.5)
+    ana = laptop("Ana", table="Den")
+    knock(ana.invite())
+    ana.admit()
+    start_game(ana, seats=2)
+    ana.ready()
+    wait_until(lambda: ana.view().phase == "playing", "play to begin")
+    assert ana.view().seats[1].dozing
+
+
+def test_only_so_many_can_wait_at_the_door(laptop):
+    link = laptop("Ana").invite()
+    answers = [knock(link) for _ in range(guests.MAX_WAITING_PER_ADDRESS + 1)]
+    assert ["key" in answer for answer in answers[-2:]] == [True, False]
+    assert knock(link, " \u202e ")["problem"] == "refused.bad_name"
+    assert fetch(split_link(link)[0], "/knock", body=b'{"name": "\xff"}').status == 400
+
+
+def test_a_guest_has_their_hand_back_after_the_laptop_is_killed(tmp_path):
+    flags = ("--no-browser", "--table", "Den", "--name", "Ana")
+    with playing(tmp_path / "ana", *flags) as process:
+        ana = Socket(*process.page.split("/#key="))
+        ana.say(ask={"do": "invite", "on": True})
+        frame = ana.frame if ana.frame["party"] else ana.until(lambda it: it.get("party"))
+        link = frame["party"]["invitations"][0]["link"]
+        door = split_link(link)[0], knock(link)["key"]
+        assert ana.say(ask={"do": "admit", "guest": 1}) is None
+        assert ana.say(command={"do": "set_ready"}) is None
+        hand = Socket(*door).view(lambda view: len(view["hand"]) == 3)["hand"]
+    with playing(tmp_path / "ana", *flags):
+        assert Socket(*door).view(lambda view: len(view["hand"]) == 3)["hand"] == hand

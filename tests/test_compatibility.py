@@ -13,6 +13,7 @@ import msgspec
 import pytest
 
 from p2pwild.lobby.consent import Consent
+from p2pwild.node.game import Parts
 from p2pwild.node.local_players import LocalPlayers
 from p2pwild.node.node import Node
 from p2pwild.rules.charter import Options, Player
@@ -54,7 +55,9 @@ def test_a_profile_of_format_1_opens_and_its_killed_game_is_resumed_and_finished
     store = DiskStore(profile, None)
     saved = store.load()
     crew = LocalPlayers(Player("owner", "Zoë", 3, "person"), Random(0), 0.05)
-    node = Node(profile.identity, crew, Consent(Options(), None), store, Random(0).randbytes)
+    node = Node(
+        profile.identity, crew, Consent(Options(), None), store, Random(0).randbytes, Parts()
+    )
     node.resume(saved.charter, saved.seed, saved.entries, 0.0)
     room = Room()
     room.nodes.append(node)

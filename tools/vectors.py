@@ -21,7 +21,7 @@ from p2pwild.card_protocol.actions import Body
 from p2pwild.card_protocol.record import BadRecord, Line, Reader
 from p2pwild.card_protocol.reveal import SCHEMES
 from p2pwild.crypto import shares
-from p2pwild.crypto.encoding import statement
+from p2pwild.crypto.encoding import PROTOCOL_VERSION, Domain
 from p2pwild.crypto.keys import FIELD, Identity, usable_identity
 from p2pwild.node.wire import Frame
 from p2pwild.rules.cards import Creature
@@ -55,6 +55,7 @@ def primitives() -> dict[str, Any]:
     packed = hashes.pack_opening(opening)
     text = 'Zoë "\\ \t\x1f\x7f 猫 🦊'
     small_order = (0, 1, FIELD - 1, FIELD, FIELD + 1)
+    domain, statement = Domain(PROTOCOL_VERSION, game), Domain(PROTOCOL_VERSION).statement
     flip_key = shares.flip_public(secret)
 
     def hashed(digest: bytes, label: str, *fields: object) -> dict[str, object]:
@@ -75,20 +76,20 @@ def primitives() -> dict[str, Any]:
             "key": identity.key,
             "label": "agree",
             "fields": (game, identity.key),
-            "signature": identity.sign("agree", game, identity.key),
+            "signature": identity.sign(domain.statement("agree", identity.key)),
         },
         "keys": [
             {"key": key, "identity": usable_identity(key), "flip_key": shares.usable_flip_key(key)}
             for key in (identity.key, flip_key, *(n.to_bytes(32, "little") for n in small_order))
         ],
         "hashes": [
-            hashed(hashes.card(game, 2, 7, opening), "card", game, 2, 7, *opening),
-            hashed(hashes.objective(game, 2, secret), "objective", game, 2, secret),
-            hashed(hashes.seed_part(game, 1, value), "seed-part", game, 1, value),
-            hashed(hashes.table_seed(game, [value, secret]), "table-seed", game, [value, secret]),
-            hashed(hashes.cut(game, 1, 2, 3, value), "cut", game, 1, 2, 3, value),
-            hashed(hashes.call(game, 2, 9, 7, salt), "call", game, 2, 9, 7, salt),
-            hashed(hashes.head(game, game, 1, 0, '{"a":1}'), "head", game, game, 1, 0, '{"a":1}'),
+            hashed(hashes.card(domain, 2, 7, opening), "card", game, 2, 7, *opening),
+            hashed(hashes.objective(domain, 2, secret), "objective", game, 2, secret),
+            hashed(hashes.seed_part(domain, 1, value), "seed-part", game, 1, value),
+            hashed(hashes.table_seed(domain, [value, secret]), "table-seed", game, [value, secret]),
+            hashed(hashes.cut(domain, 1, 2, 3, value), "cut", game, 1, 2, 3, value),
+            hashed(hashes.call(domain, 2, 9, 7, salt), "call", game, 2, 9, 7, salt),
+            hashed(hashes.head(domain, game, 1, 0, '{"a":1}'), "head", game, game, 1, 0, '{"a":1}'),
         ],
         "picks": [
             *(
@@ -96,7 +97,7 @@ def primitives() -> dict[str, Any]:
                     "count": 10 - draw,
                     "label": "draw",
                     "fields": (game, 2, draw, seed, cut),
-                    "index": hashes.drawn(game, seed, 2, draw, cut, 10 - draw),
+                    "index": hashes.drawn(domain, seed, 2, draw, cut, 10 - draw),
                 }
                 for draw, cut in ((0, value), (1, value), (4, b""))
             ),
@@ -104,7 +105,7 @@ def primitives() -> dict[str, Any]:
                 "count": 12,
                 "label": "deal",
                 "fields": (game, 2, seed, value, secret),
-                "index": hashes.dealt(game, seed, 2, value, secret, 12),
+                "index": hashes.dealt(domain, seed, 2, value, secret, 12),
             },
         ],
         "shares": [

@@ -11,14 +11,15 @@ from p2pwild.card_protocol.actions import (
     Pack,
     flip_key_count,
 )
+from p2pwild.crypto.encoding import Domain
 from p2pwild.crypto.shares import usable_flip_key
 from p2pwild.rules.cards import PACK_SIZE
 from p2pwild.rules.charter import Charter
 
 
 class Deal:
-    def __init__(self, charter: Charter, game: bytes) -> None:
-        self._game = game
+    def __init__(self, charter: Charter, domain: Domain) -> None:
+        self._domain = domain
         self._owners = charter.owners
         self._peers = len(charter.members)
         self._deck = charter.options.deck
@@ -44,12 +45,12 @@ class Deal:
         )
 
     def add_seed_part(self, peer: int, value: bytes) -> bool:
-        if hashes.seed_part(self._game, peer, value) != self.commits[peer].seed:
+        if hashes.seed_part(self._domain, peer, value) != self.commits[peer].seed:
             return False
         self.seed_parts[peer] = value
         if len(self.seed_parts) == self._peers:
             parts = [self.seed_parts[peer] for peer in range(self._peers)]
-            self.seed = hashes.table_seed(self._game, parts)
+            self.seed = hashes.table_seed(self._domain, parts)
         return True
 
     def pack(self, seat: int) -> Pack:
@@ -58,7 +59,7 @@ class Deal:
 
     def opens(self, seat: int, slot: int, opening: Opening) -> bool:
         """The card-hash check, on which everything that is said of a card rests."""
-        return hashes.card(self._game, seat, slot, opening) == self.pack(seat).cards[slot]
+        return hashes.card(self._domain, seat, slot, opening) == self.pack(seat).cards[slot]
 
     # Cuts. `tiers` lists the peers that may cut, the most trusted group first.
 
@@ -89,7 +90,7 @@ class Deal:
     def true_cut(self, peer: int, seat: int, draw: int, value: bytes) -> bool:
         return (
             seat < len(self._owners)
-            and hashes.cut(self._game, peer, seat, draw, value)
+            and hashes.cut(self._domain, peer, seat, draw, value)
             == self.commits[peer].cuts[DRAWS * seat + draw]
         )
 
@@ -108,11 +109,11 @@ class Deal:
         value = self._values.get((seat, number))
         if value is None or self.seed is None:
             return None
-        return slots.pop(hashes.drawn(self._game, self.seed, seat, number, value, len(slots)))
+        return slots.pop(hashes.drawn(self._domain, self.seed, seat, number, value, len(slots)))
 
     def objective(self, seat: int, secret: bytes) -> int | None:
         """The place in the deck of a seat's Objective, once its draw has been cut."""
         value = self._values.get((seat, OBJECTIVE_DRAW))
         if value is None or self.seed is None:
             return None
-        return hashes.dealt(self._game, self.seed, seat, value, secret, len(self._deck))
+        return hashes.dealt(self._domain, self.seed, seat, value, secret, len(self._deck))

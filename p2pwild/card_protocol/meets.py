@@ -8,6 +8,7 @@ from p2pwild.card_protocol import hashes
 from p2pwild.card_protocol.actions import Release
 from p2pwild.card_protocol.deal import Deal
 from p2pwild.card_protocol.reveal import Context, Parcel, Reveal
+from p2pwild.crypto.encoding import Domain
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.view import Meet
 
@@ -19,8 +20,8 @@ class SealedCall(NamedTuple):
     card: bytes
     hand: tuple[int, ...]
 
-    def opened_by(self, game: bytes, release: Release) -> bool:
-        opened = hashes.call(game, release.seat, self.id, release.slot, release.salt)
+    def opened_by(self, domain: Domain, release: Release) -> bool:
+        opened = hashes.call(domain, release.seat, self.id, release.slot, release.salt)
         return opened == self.card and release.slot in self.hand
 
 

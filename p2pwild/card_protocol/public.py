@@ -8,6 +8,7 @@ author's commitment, or a proof, convicts.
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol import hashes
@@ -16,9 +17,10 @@ from p2pwild.card_protocol.deal import Deal
 from p2pwild.card_protocol.meets import SealedCall, SealedMeet
 from p2pwild.card_protocol.moves import apply_move
 from p2pwild.card_protocol.reveal import SCHEMES, Context, Reveal
-from p2pwild.consensus.agreement import game_id
 from p2pwild.consensus.committee import Committee, culprit
+from p2pwild.consensus.genesis import game_domain
 from p2pwild.consensus.messages import Action, DoubleAction
+from p2pwild.crypto.keys import Verify, verify
 from p2pwild.rules import events as ev
 from p2pwild.rules import scoring
 from p2pwild.rules.board import Board
@@ -28,16 +30,34 @@ from p2pwild.rules.intents import Refused
 from p2pwild.rules.view import Meet, Phase
 
 
+@dataclass(frozen=True)
+class TableParts:
+    """The parts of a table that the simulator replaces."""
+
+    schemes: Mapping[str, Reveal] = field(default_factory=lambda: SCHEMES)
+    verify: Verify = verify
+    deal: type[Deal] = Deal
+
+
+STANDARD = TableParts()
+
+
 class Table:
-    def __init__(self, charter: Charter, schemes: Mapping[str, Reveal] = SCHEMES) -> None:
+    """One game's public state: the board, the deal, sealed calls and meets, duties and the result.
+
+    Only `apply` and `stop` change it.
+    """
+
+    def __init__(self, charter: Charter, parts: TableParts = STANDARD) -> None:
         self.charter = charter
-        self.game = self.head = game_id(charter)
-        self.committee = Committee(self.game, charter.keys)
+        self.domain = game_domain(charter)
+        self.game = self.head = self.domain.game
+        self.committee = Committee(self.domain, charter.keys, parts.verify)
         self.owners = charter.owners
         self.peers = range(len(charter.members))
-        self.scheme = schemes[charter.options.reveal]
+        self.scheme = parts.schemes[charter.options.reveal]
         self.board = Board(charter.players, charter.options)
-        self.deal = Deal(charter, self.game)
+        self.deal = parts.deal(charter, self.domain)
         self.events = self.board.events
         self.calls: dict[int, SealedCall] = {}
         self.meets: dict[int, SealedMeet] = {}
@@ -122,7 +142,7 @@ class Table:
         if self.result or self.void:
             return
         peer = action.peer
-        self.head = hashes.head(self.game, self.head, peer, action.seq, action.body)
+        self.head = hashes.head(self.domain, self.head, peer, action.seq, action.body)
         if peer in self.away:
             del self.away[peer]
             self.events.append(ev.CameBack(self.seats_of(peer)))
@@ -219,7 +239,7 @@ class Table:
         if meet is None or (body.meet, body.context) != (meet.number, self.meets[meet.number].id):
             return
         sealed = self.meets[meet.number]
-        opens = self.calls[body.seat].opened_by(self.game, body)
+        opens = self.calls[body.seat].opened_by(self.domain, body)
         if opens and self.scheme.well_formed(sealed.context, body.parcel):
             sealed.parcels[body.seat] = body.parcel
             self.board.release(body.seat, body.slot)
@@ -265,7 +285,7 @@ class Table:
             return
         if not all(self.deal.opens(seat, slot, card) for slot, card in enumerate(body.cards)):
             self._convict(peer, "false_card")
-        elif hashes.objective(self.game, seat, body.objective) != self.deal.pack(seat).objective:
+        elif hashes.objective(self.domain, seat, body.objective) != self.deal.pack(seat).objective:
             self._convict(peer, "false_objective")
         elif sorted(creature for creature, _ in body.cards) != sorted(FULL_PACK):
             self._convict(peer, "stacked_pack")
@@ -308,8 +328,9 @@ class Table:
     def _lock(self, meet: Meet) -> None:
         keys = tuple(self.deal.commits[peer].flip_keys[meet.number] for peer in self.peers)
         owners = {seat: self.owners[seat] for seat in meet.seats}
-        context = Context(self.game, meet.number, self.committee.quorum, owners, keys)
-        at = hashes.meet(self.game, meet.number, meet.seats, keys)
+        quorum, version = self.committee.quorum, self.domain.version
+        context = Context(self.game, meet.number, quorum, owners, keys, version)
+        at = hashes.meet(self.domain, meet.number, meet.seats, keys)
         self.meets[meet.number] = SealedMeet(context, at, self.scheme)
         self.adjourners.clear()  # the game is not stuck after all
 

@@ -7,19 +7,18 @@ unfinished game was abandoned rather than its record cut short.
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
-from p2pwild.card_protocol.public import Table
-from p2pwild.card_protocol.reveal import SCHEMES, Reveal
-from p2pwild.consensus.agreement import game_id, valid_charter
+from p2pwild.card_protocol.public import STANDARD, Table, TableParts
 from p2pwild.consensus.chain import Final
+from p2pwild.consensus.genesis import game_domain, signed_by_all
 from p2pwild.consensus.messages import Action, Block, Certificate, Fork, PeerNumber
-from p2pwild.crypto.encoding import PROTOCOL_VERSION, Malformed, Signature, decode, digest, encode
-from p2pwild.crypto.keys import Identity, signed_by
+from p2pwild.crypto.encoding import PROTOCOL_VERSION, Malformed, Signature, decode, encode
+from p2pwild.crypto.keys import Identity, verify
 from p2pwild.rules.charter import SignedCharter
 from p2pwild.rules.events import Ending, Result
 
@@ -73,18 +72,20 @@ def write_record(
     lines: list[Line] = [Header(RECORD_FORMAT, signed), *(Logged(*final) for final in log)]
     if fork and ending == "forked":
         lines.append(fork)
-    game = running = game_id(signed.charter)
+    domain = game_domain(signed.charter)
+    running = domain.game
     for line in lines:
-        running = digest("record", game, running, line)
+        running = domain.digest("record", running, line)
         yield encode(line) + b"\n"
     peer = signed.charter.keys.index(by.key)
-    yield encode(Seal(ending, peer, by.sign("seal", game, peer, running, ending))) + b"\n"
+    signature = by.sign(domain.statement("seal", peer, running, ending))
+    yield encode(Seal(ending, peer, signature)) + b"\n"
 
 
 class Reader:
     """Checks a record line by line, holding one line and the table at a time."""
 
-    def __init__(self, lines: Iterable[str], schemes: Mapping[str, Reveal] = SCHEMES) -> None:
+    def __init__(self, lines: Iterable[str], parts: TableParts = STANDARD) -> None:
         self._at = 0
         self._lines = self._parse(lines)
         header = next(self._lines, None)
@@ -95,17 +96,15 @@ class Reader:
         charter = header.charter.charter
         if header.format != RECORD_FORMAT:
             raise self._altered(f"there is no record format {header.format}")
-        if not valid_charter(header.charter):
+        if not signed_by_all(charter, header.charter.signatures):
             raise self._altered("the charter is not signed by all of its peers")
-        if charter.version != PROTOCOL_VERSION:
-            raise self._altered(
-                "the charter names another version than the one that it is signed in"
-            )
-        if charter.options.reveal not in schemes:
+        if not 1 <= charter.version <= PROTOCOL_VERSION:
+            raise UnknownRecord(f"it was played with protocol {charter.version}")
+        if charter.options.reveal not in parts.schemes:
             raise UnknownRecord(f"it was played with the reveal scheme '{charter.options.reveal}'")
-        self.table = Table(charter, schemes)
+        self.table = Table(charter, parts)
         self.fork: Fork | None = None
-        self._running = digest("record", self.table.game, self.table.game, header)
+        self._running = self.table.domain.digest("record", self.table.game, header)
         self._tip = (0, self.table.game)
         self.next_seq = [0] * len(charter.members)
         self._certified = True
@@ -133,7 +132,7 @@ class Reader:
                 self.fork = line
             else:
                 raise self._altered("this line is out of place")
-            self._running = digest("record", self.table.game, self._running, line)
+            self._running = self.table.domain.digest("record", self._running, line)
         raise BadRecord(self._at, "the record stops before its seal", incomplete=True)
 
     def _block(self, line: Logged) -> None:
@@ -160,10 +159,8 @@ class Reader:
         table, keys = self.table, self.table.charter.keys
         if not self._certified:
             raise self._altered("the last block has no certificate")
-        fields = (table.game, seal.peer, self._running, seal.ending)
-        if seal.peer >= len(keys) or not signed_by(
-            keys[seal.peer], seal.signature, "seal", *fields
-        ):
+        statement = table.domain.statement("seal", seal.peer, self._running, seal.ending)
+        if seal.peer >= len(keys) or not verify(keys[seal.peer], seal.signature, statement):
             raise self._altered("the seal does not match the lines above it")
         ending = table.stop("forked" if self.fork else "abandoned").ending
         if self.fork and ending != "forked":

@@ -12,7 +12,7 @@ from typing import ClassVar
 
 from p2pwild.card_protocol.hashes import OPENING_BYTES
 from p2pwild.crypto import shares
-from p2pwild.crypto.encoding import statement
+from p2pwild.crypto.encoding import Domain
 from p2pwild.rules.charter import STRONG_REVEAL
 
 Parcel = tuple[bytes, ...]
@@ -27,6 +27,7 @@ class Context:
     quorum: int
     owners: Mapping[int, int]  # for each of the two seats, its peer
     flip_keys: tuple[bytes, ...]  # each peer's public X25519 key for this meet
+    version: int = 1  # the game's version of the protocol
 
 
 class Reveal(ABC):
@@ -107,7 +108,7 @@ class Threshold(Reveal):
 
     @staticmethod
     def purpose(context: Context, seat: int, peer: int) -> bytes:
-        return statement("share", context.game, seat, context.meet, peer)
+        return Domain(context.version, context.game).statement("share", seat, context.meet, peer)
 
 
 class Classic(Reveal):

@@ -43,12 +43,12 @@ class Secrets:
 
     def call(self, seat: int, call_id: int, slot: int, sound: Creature) -> act.Call:
         salt = self.call_salt(call_id)
-        return act.Call(seat, sound, hashes.call(self.table.game, seat, call_id, slot, salt))
+        return act.Call(seat, sound, hashes.call(self.table.domain, seat, call_id, slot, salt))
 
     def slot_behind(self, seat: int, call_id: int, card: bytes) -> int | None:
-        game, salt = self.table.game, self.call_salt(call_id)
+        domain, salt = self.table.domain, self.call_salt(call_id)
         slots = range(len(FULL_PACK))
-        return next((s for s in slots if hashes.call(game, seat, call_id, s, salt) == card), None)
+        return next((s for s in slots if hashes.call(domain, seat, call_id, s, salt) == card), None)
 
     def called_slot(self, seat: int) -> int | None:
         """The slot behind the seat's last call in the final log, if it was then in the hand."""
@@ -78,7 +78,7 @@ class Secrets:
             elif (slot := self.called_slot(duty.seat)) is not None:
                 yield self.release(duty.seat, duty.number, slot, self.opening(duty.seat, slot))
         for meet in table.board.meets.values():
-            if self._may_flip(meet) and self._first(meet.number) and (flip := self.flip(meet)):
+            if self.may_flip(meet) and self._first(meet.number) and (flip := self.flip(meet)):
                 yield flip
         for start in range(0, len(cuts), act.MAX_CUTS_PER_ACTION):
             yield act.Cut(tuple(cuts[start : start + act.MAX_CUTS_PER_ACTION]))
@@ -109,29 +109,29 @@ class Secrets:
         )
         return None if value is None else act.Flip(meet.number, sealed.id, value)
 
-    def _may_flip(self, meet: Meet) -> bool:
+    def may_flip(self, meet: Meet) -> bool:
         """Only when both releases are final. Any sooner, and one card could be read alone."""
         return None not in meet.released
 
     def _commit(self) -> act.Commit:
-        game, seats = self.table.game, len(self.table.owners)
+        domain, seats = self.table.domain, len(self.table.owners)
         packs = tuple(
             act.Pack(
                 tuple(
-                    hashes.card(game, seat, slot, self.opening(seat, slot))
+                    hashes.card(domain, seat, slot, self.opening(seat, slot))
                     for slot in range(len(FULL_PACK))
                 ),
-                hashes.objective(game, seat, self._objective_secret(seat)),
+                hashes.objective(domain, seat, self._objective_secret(seat)),
             )
             for seat in self.seats
         )
         cuts = tuple(
-            hashes.cut(game, self.peer, seat, draw, self.cut_value(seat, draw))
+            hashes.cut(domain, self.peer, seat, draw, self.cut_value(seat, draw))
             for seat in range(seats)
             for draw in range(act.DRAWS)
         )
         keys = tuple(flip_public(self.flip_key(meet)) for meet in range(act.flip_key_count(seats)))
-        seed = hashes.seed_part(game, self.peer, self._derive(32, "seed-value"))
+        seed = hashes.seed_part(domain, self.peer, self._derive(32, "seed-value"))
         return act.Commit(packs, seed, cuts, keys)
 
     def _shuffled(self, seat: int) -> list[Creature]:
@@ -142,7 +142,7 @@ class Secrets:
         return self._derive(32, "objective-secret", seat)
 
     def _derive(self, size: int, label: str, *fields: int) -> bytes:
-        return derive(self._seed, size, label, self.table.game, self.peer, *fields)
+        return derive(self._seed, size, self.table.domain.statement(label, self.peer, *fields))
 
     def _first(self, key: Hashable) -> bool:
         new = key not in self._sent

@@ -13,8 +13,8 @@ from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.runtime.trace import Traced, decoded
 from p2pwild.sim.campaign import Recipe, Report, report
 from p2pwild.sim.host import Host
+from p2pwild.sim.parts import WITHOUT
 from p2pwild.sim.scenario import NETWORKS
-from p2pwild.sim.shortcuts import SABOTAGE
 from p2pwild.sim.world import World
 
 
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--reveal", metavar="SCHEME", help="threshold, classic or a .py file")
     add("--network", choices=list(NETWORKS))
     add("--calm", action="store_true", help="no faults, one seat a peer, and a quick network")
-    add("--without", choices=list(SABOTAGE), help="remove a safeguard, to see the checks bite")
+    add("--without", choices=list(WITHOUT), help="remove a safeguard, to see the checks bite")
     add = parser.add_argument_group("for a single game").add_argument
     add("--trace", type=flags.output_file, metavar="FILE", help="write every message there")
     add("--record", type=flags.output_file, metavar="FILE", help="write an honest peer's record")

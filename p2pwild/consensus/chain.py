@@ -29,7 +29,7 @@ class Chain:
         self._committee = committee
         self.log: dict[bytes, Final] = {}  # by hash, oldest first
         self.final_view = 0
-        self.final_hash = committee.game
+        self.final_hash = committee.domain.game
         self.finalization: Certificate | None = None
         self.candidates: dict[bytes, Block] = {}
         # At three peers one cheat can get two blocks notarized in a view, hence the inner dict.

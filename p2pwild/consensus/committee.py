@@ -15,8 +15,8 @@ from p2pwild.consensus.messages import (
     Vote,
     VoteKind,
 )
-from p2pwild.crypto.encoding import digest
-from p2pwild.crypto.keys import Identity, signed_by
+from p2pwild.crypto.encoding import Domain
+from p2pwild.crypto.keys import Identity, Verify, verify
 
 # From four peers up, two quorums share two peers, so no single peer can fork the log.
 _QUORUM = (0, 1, 2, 2, 3, 4, 4, 5, 5)
@@ -40,8 +40,11 @@ def culprit(proof: Proof) -> int:
 
 @dataclass
 class Committee:
-    game: bytes
+    """The keys of one game's peers. Makes and checks every hash and signature of consensus."""
+
+    domain: Domain
     keys: tuple[bytes, ...]
+    verify: Verify = verify
     checks: int = 0  # signatures verified so far, by which a peer meters what others cost it
 
     @property
@@ -52,19 +55,20 @@ class Committee:
         return view % len(self.keys)
 
     def block_hash(self, block: Block) -> bytes:
-        return digest("block", self.game, block)
+        return self.domain.digest("block", block)
 
     def body_hash(self, peer: int, body: str) -> bytes:
-        return digest("body", self.game, peer, body)
+        return self.domain.digest("body", peer, body)
 
     def sign_action(self, identity: Identity, seq: int, body: str) -> Action:
         peer = self.keys.index(identity.key)
-        signature = identity.sign("action", self.game, peer, seq, self.body_hash(peer, body))
-        return Action(peer, seq, body, signature)
+        statement = self.domain.statement("action", peer, seq, self.body_hash(peer, body))
+        return Action(peer, seq, body, identity.sign(statement))
 
     def sign_vote(self, identity: Identity, kind: VoteKind, view: int, block: bytes) -> Vote:
         peer = self.keys.index(identity.key)
-        return Vote(kind, view, block, peer, identity.sign(kind, self.game, peer, view, block))
+        signature = identity.sign(self.domain.statement(kind, peer, view, block))
+        return Vote(kind, view, block, peer, signature)
 
     def valid_action(self, action: Action) -> bool:
         body = self.body_hash(action.peer, action.body)
@@ -120,6 +124,5 @@ class Committee:
 
     def _signed(self, peer: int, signature: bytes, label: str, *fields: object) -> bool:
         self.checks += 1
-        return peer < len(self.keys) and signed_by(
-            self.keys[peer], signature, label, self.game, peer, *fields
-        )
+        statement = self.domain.statement(label, peer, *fields)
+        return peer < len(self.keys) and self.verify(self.keys[peer], signature, statement)

@@ -264,7 +264,7 @@ class Simplex:
             if self.me is not None and not self.retired:
                 self._vote_finalize()
                 busy = self._run_timer(now)
-                self._propose(now, busy)
+                self._lead(now, busy)
                 self._vote_notarize()
             if before == (self.view, len(self.writes)):
                 break
@@ -335,7 +335,7 @@ class Simplex:
                     return True
         return False
 
-    def _propose(self, now: float, busy: bool) -> None:
+    def _lead(self, now: float, busy: bool) -> None:
         self._propose_at = math.inf
         if not busy or self.committee.leader(self.view) != self.me:
             return
@@ -356,9 +356,10 @@ class Simplex:
         if now < wait_until:
             self._propose_at = wait_until
         else:
-            self._offer(Block(self.view, parent_view, parent, actions))
+            self.propose(Block(self.view, parent_view, parent, actions))
 
-    def _offer(self, block: Block) -> None:
+    def propose(self, block: Block) -> None:
+        """Sign and send a block, as the leader of its view."""
         at = self.committee.block_hash(block)
         vote = self._sign("propose", block.view, at)
         if vote:
@@ -396,14 +397,12 @@ class Simplex:
         self.writes += [block for at, block in blocks if at not in self._written]  # rule 15
         self._written.update(at for at, _ in blocks)
 
-    def _may_sign(self, kind: VoteKind, view: int) -> bool:
-        """Rule 6, and one vote of each kind."""
+    def breaks_rule_6(self, kind: VoteKind, view: int) -> bool:
         rival: VoteKind = "nullify" if kind == "finalize" else "finalize"
-        clash = kind in ("nullify", "finalize") and (view, rival) in self._mine
-        return not clash and (view, kind) not in self._mine
+        return kind in ("nullify", "finalize") and (view, rival) in self._mine
 
     def _sign(self, kind: VoteKind, view: int, at: bytes) -> Vote | None:
-        if self._identity is None or not self._may_sign(kind, view):
+        if self._identity is None or (view, kind) in self._mine or self.breaks_rule_6(kind, view):
             return None
         vote = self._mine[view, kind] = self.committee.sign_vote(self._identity, kind, view, at)
         return vote

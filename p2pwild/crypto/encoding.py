@@ -5,11 +5,11 @@ opens with its purpose, so bytes made for one purpose can never pass for another
 """
 
 import hashlib
-from typing import Annotated, TypeVar
+from typing import Annotated, NamedTuple, TypeVar
 
 import msgspec
 
-PROTOCOL_VERSION = 1
+PROTOCOL_VERSION = 1  # of links, the lobby and new games. A game keeps the one in its charter.
 
 Bytes16 = Annotated[bytes, msgspec.Meta(min_length=16, max_length=16)]
 Bytes32 = Annotated[bytes, msgspec.Meta(min_length=32, max_length=32)]
@@ -33,14 +33,22 @@ def decode(decoder: msgspec.json.Decoder[T], data: bytes | str) -> T:
         raise Malformed(ascii(str(error))[1:-1][:200]) from None
 
 
-def statement(label: str, *fields: object) -> bytes:
-    return encode((f"p2pwild/{PROTOCOL_VERSION}/{label}", *fields))
+class Domain(NamedTuple):
+    """What a statement is bound to: a version of the protocol and, within a game, that game."""
+
+    version: int
+    game: bytes = b""
+
+    def statement(self, label: str, *fields: object) -> bytes:
+        purpose = f"p2pwild/{self.version}/{label}"
+        return encode((purpose, self.game, *fields) if self.game else (purpose, *fields))
+
+    def digest(self, label: str, *fields: object) -> bytes:
+        return hashlib.sha256(self.statement(label, *fields)).digest()
+
+    def pick(self, count: int, label: str, *fields: object) -> int:
+        """A number below `count`. The bias of 256 bits modulo a small count is negligible."""
+        return int.from_bytes(self.digest(label, *fields)) % count
 
 
-def digest(label: str, *fields: object) -> bytes:
-    return hashlib.sha256(statement(label, *fields)).digest()
-
-
-def pick(count: int, label: str, *fields: object) -> int:
-    """A number below `count`. The bias of 256 bits modulo a small count is negligible."""
-    return int.from_bytes(digest(label, *fields)) % count
+NO_GAME = Domain(PROTOCOL_VERSION)  # for the handshake and the lobby

@@ -1,5 +1,6 @@
 """A peer's lasting Ed25519 identity, and the secrets that it derives from one seed per game."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 from cryptography.exceptions import InvalidSignature
@@ -7,9 +8,9 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey,
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDFExpand
 
-from p2pwild.crypto.encoding import statement
-
 FIELD = 2**255 - 19
+
+Verify = Callable[[bytes, bytes, bytes], bool]  # a key, a signature and a statement
 
 _ORDER_8_Y = 0x05FC536D880238B13933C6D305ACDFD5F098EFF289F4C345B027B2C28F95E826
 _SMALL_ORDER_Y = frozenset({0, 1, FIELD - 1, _ORDER_8_Y, FIELD - _ORDER_8_Y})
@@ -22,8 +23,8 @@ class Identity:
         self._private = Ed25519PrivateKey.from_private_bytes(secret)
         self.key = self._private.public_key().public_bytes_raw()
 
-    def sign(self, label: str, *fields: object) -> bytes:
-        return self._private.sign(statement(label, *fields))
+    def sign(self, statement: bytes) -> bytes:
+        return self._private.sign(statement)
 
 
 def usable_identity(key: bytes) -> bool:
@@ -37,21 +38,17 @@ def _public(key: bytes) -> Ed25519PublicKey | None:
     return Ed25519PublicKey.from_public_bytes(key) if usable_identity(key) else None
 
 
-def signed_by(key: bytes, signature: bytes, label: str, *fields: object) -> bool:
-    return verify(key, signature, statement(label, *fields))
-
-
-def verify(key: bytes, signature: bytes, message: bytes) -> bool:
+def verify(key: bytes, signature: bytes, statement: bytes) -> bool:
     public = _public(key)
     if public is None:
         return False
     try:
-        public.verify(signature, message)
+        public.verify(signature, statement)
     except InvalidSignature:
         return False
     return True
 
 
-def derive(seed: bytes, size: int, label: str, *fields: object) -> bytes:
+def derive(seed: bytes, size: int, purpose: bytes) -> bytes:
     """A secret for one purpose. Knowing some of a seed's secrets tells nothing of the others."""
-    return HKDFExpand(SHA256(), size, statement(label, *fields)).derive(seed)
+    return HKDFExpand(SHA256(), size, purpose).derive(seed)

@@ -12,6 +12,7 @@ from p2pwild.crypto.keys import FIELD, derive
 SHARE_BYTES = 32
 ENVELOPE_BYTES = 32 + SHARE_BYTES + 16  # the ephemeral key, the share and the tag
 
+_TERM = b'["p2pwild/1/term",%d]'  # `split` is public, so this stays whatever the protocol's version
 _SUITE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_128_GCM)
 _LOW_ORDER_U = frozenset(
     {
@@ -27,7 +28,7 @@ _LOW_ORDER_U = frozenset(
 def split(secret: bytes, needed: int, holders: int, entropy: bytes) -> list[bytes]:
     """One share for each holder. Any `needed` of them give the secret; fewer tell nothing."""
     terms = [int.from_bytes(secret)]
-    terms += [int.from_bytes(derive(entropy, 48, "term", i)) for i in range(1, needed)]
+    terms += [int.from_bytes(derive(entropy, 48, _TERM % i)) for i in range(1, needed)]
     return [
         (sum(term * x**i for i, term in enumerate(terms)) % FIELD).to_bytes(SHARE_BYTES)
         for x in range(1, holders + 1)

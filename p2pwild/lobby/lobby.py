@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from p2pwild.consensus.agreement import agree, game_id, valid_charter
+from p2pwild.consensus.genesis import agree, game_id, signed_by_all
 from p2pwild.crypto.encoding import encode
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
@@ -221,7 +221,7 @@ class Lobby:
         # A peer that is bound elsewhere is about to change its nonce, which would void this too.
         if all(p.signed is None or p.signed[0] == game for p in seated):
             self._signed = (charter, now + SIGNATURES_WAIT_S)
-            self.update(signed=(game, agree(self._identity, game)))
+            self.update(signed=(game, agree(self._identity, charter)))
 
     def _collect(self, charter: Charter, until: float, now: float) -> SignedCharter | None:
         game = game_id(charter)
@@ -235,10 +235,8 @@ class Lobby:
                 signatures.append(presence.signed[1])
             elif presence.signed or presence.agreed != self.me.agreed:
                 hopeful = False
-        if len(signatures) == len(charter.members):
-            signed = SignedCharter(charter, tuple(signatures))
-            if valid_charter(signed):
-                return signed
+        if signed_by_all(charter, signatures):
+            return SignedCharter(charter, tuple(signatures))
         if not hopeful:
             self._start_afresh()  # one signature for each nonce
             self._sign_at = now + SIGN_AGAIN_AFTER_S
@@ -253,7 +251,7 @@ class Lobby:
         last = self._announced
         if last is None or last.presence != public:
             counter = last.counter + 1 if last else 0
-            last = Announcement(public, counter, self._identity.sign("presence", public, counter))
+            last = Announcement(public, counter, self._identity.sign(public.statement(counter)))
         elif not due:
             return
         self._announced = last

@@ -4,8 +4,8 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from p2pwild.crypto.encoding import Bytes32, Malformed, Signature, encode
-from p2pwild.crypto.keys import signed_by
+from p2pwild.crypto.encoding import NO_GAME, Bytes32, Malformed, Signature, encode
+from p2pwild.crypto.keys import verify
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import Options, Player, Title
 
@@ -50,6 +50,9 @@ class Presence(_Message, frozen=True):
     dealt: Bytes32 | None = None  # the last game that it saw through set-up
     links: _Keys = ()
     addresses: Annotated[tuple[Address, ...], Meta(max_length=MAX_ADDRESSES)] = ()
+
+    def statement(self, counter: int) -> bytes:
+        return NO_GAME.statement("presence", self, counter)
 
 
 class Announcement(_Message, frozen=True, tag="presence"):
@@ -97,8 +100,9 @@ class Directory:
 
     def add(self, sender: bytes, announcement: Announcement, now: float) -> None:
         presence = announcement.presence
-        fields = (presence, announcement.counter)
-        if not signed_by(presence.key, announcement.signature, "presence", *fields):
+        if not verify(
+            presence.key, announcement.signature, presence.statement(announcement.counter)
+        ):
             raise Malformed("a presence is wrongly signed")
         self._heard[presence.key] = _Heard(announcement, now, sender == presence.key)
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from p2pwild.crypto.encoding import PROTOCOL_VERSION, digest
+from p2pwild.crypto.encoding import NO_GAME, PROTOCOL_VERSION
 from p2pwild.lobby.presence import Presence
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import COLOURS, Charter, Member, Options, Player
@@ -37,7 +37,7 @@ class Roster:
 
     def terms(self, options: Options) -> bytes:
         """What a player agrees to: a charter, but for its nonces."""
-        return digest("terms", sorted(self.players.items()), options)
+        return NO_GAME.digest("terms", sorted(self.players.items()), options)
 
     def charter(self, options: Options) -> Charter:
         seated = self.seated

@@ -10,12 +10,18 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
-from p2pwild.crypto.encoding import PROTOCOL_VERSION, Bytes32, Malformed, Signature, decode, encode
-from p2pwild.crypto.keys import Identity, signed_by, usable_identity
+from p2pwild.crypto.encoding import (
+    NO_GAME,
+    PROTOCOL_VERSION,
+    Bytes32,
+    Malformed,
+    Signature,
+    decode,
+    encode,
+)
+from p2pwild.crypto.keys import Identity, usable_identity, verify
 from p2pwild.net.channel import Channel
 from p2pwild.net.tls import fingerprint
-
-LABEL = "hello"
 
 T = TypeVar("T")
 
@@ -87,15 +93,18 @@ class Handshake:
         self._transcript = theirs.key, self._mine.key, theirs.nonce, self._mine.nonce, certificate
 
     def prove(self, role: Literal["dialler", "listener"]) -> None:
-        self._channel.send(encode(KeyProof(self._identity.sign(LABEL, role, *self._transcript))))
+        self._channel.send(encode(KeyProof(self._identity.sign(self._statement(role)))))
 
     def check(self, role: Literal["dialler", "listener"], frame: bytes) -> None:
         signature = self._parse(_PROOF, frame).signature
-        if not signed_by(self.key, signature, LABEL, role, *self._transcript):
+        if not verify(self.key, signature, self._statement(role)):
             raise self._channel.refuse("its hello is wrongly signed")
 
     def turn_away(self) -> None:
         self._channel.send(encode(Full(True)))
+
+    def _statement(self, role: str) -> bytes:
+        return NO_GAME.statement("hello", role, *self._transcript)
 
     def _read_greeting(self, frame: bytes) -> Greeting:
         version = self._parse(_BANNER, frame).version

@@ -4,11 +4,12 @@ Everything that this peer signs passes through `submit`, and all that it sends t
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from p2pwild.card_protocol import actions as act
-from p2pwild.card_protocol.public import Table
-from p2pwild.card_protocol.reveal import Reveal
+from p2pwild.card_protocol.public import Table, TableParts
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Entry, Message
 from p2pwild.consensus.simplex import Simplex
@@ -20,26 +21,36 @@ ADJOURN_AFTER_S = 30.0
 LINGER_S = 10.0
 
 
-class Game:
-    order_type = Simplex
+@dataclass(frozen=True)
+class Parts(TableParts):
+    """The parts of a game that the simulator replaces."""
 
-    def __init__(
-        self,
-        signed: SignedCharter,
-        identity: Identity | None,
-        seed: bytes,
-        schemes: Mapping[str, Reveal],
-        now: float,
-        journal: Iterable[Entry] = (),
-    ) -> None:
-        """With no identity, this peer is a spectator."""
+    consensus: type[Simplex] = Simplex
+    secrets: type[Secrets] = Secrets
+
+
+class Start(NamedTuple):
+    """What a game starts, or resumes, from. With no identity, this peer is a spectator."""
+
+    signed: SignedCharter
+    now: float
+    identity: Identity | None = None
+    seed: bytes = b""
+    journal: Iterable[Entry] = ()
+
+
+class Game:
+    """Owns this peer's consensus, table, secrets and duty timers, and does the peer's duties."""
+
+    def __init__(self, start: Start, parts: Parts) -> None:
+        signed, now, identity, seed, journal = start
         self.signed = signed
         self.keys = signed.charter.keys
-        self.table = Table(signed.charter, schemes)
+        self.table = Table(signed.charter, parts)
         self.id = self.table.game
-        self.order = self.order_type(self.table.committee, identity, now, self._more_to_come)
+        self.order = parts.consensus(self.table.committee, identity, now, self._more_to_come)
         self.me = self.order.me
-        self.secrets = None if self.me is None else Secrets(self.table, self.me, seed)
+        self.secrets = None if self.me is None else parts.secrets(self.table, self.me, seed)
         self.timers = DutyTimers(self.table, self.order)
         self.started_at = self.hopeful_at = now
         self.ended_at = math.inf
@@ -179,3 +190,6 @@ class Game:
             if number in flips and len(flips[number] | sealed.flips.keys()) < sealed.context.quorum:
                 return not table.scheme.needs(sealed.context, meet.seats[0])
         return False
+
+
+GameMaker = Callable[[Start, Parts], Game]

@@ -5,18 +5,17 @@ The live peer and the simulator both drive this. Give `links` what arrives, call
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
 
 from p2pwild.card_protocol.record import write_record
-from p2pwild.card_protocol.reveal import SCHEMES, Reveal
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.keys import Identity
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.lobby import Lobby
 from p2pwild.node import abort_policy
-from p2pwild.node.game import Game
+from p2pwild.node.game import Game, GameMaker, Parts, Start
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.player_session import PlayerSession
 from p2pwild.node.router import Router
@@ -27,10 +26,6 @@ from p2pwild.rules.charter import SignedCharter, Tally
 
 GIVE_UP_AFTER_S = 60.0  # for a peer of bots alone; people wait as long as they like
 LEAVE_WAIT_S = 1.5
-
-GameMaker = Callable[
-    [SignedCharter, Identity | None, bytes, Mapping[str, Reveal], float, Iterable[Entry]], Game
-]
 
 
 class Store(Protocol):
@@ -52,12 +47,13 @@ class Node:
         consent: Consent,
         store: Store,
         entropy: Callable[[int], bytes],
-        schemes: Mapping[str, Reveal] = SCHEMES,
+        parts: Parts,
         make_game: GameMaker = Game,
     ) -> None:
         self.identity = identity
         self.crew = crew
-        self.schemes = schemes
+        self.schemes = schemes = parts.schemes
+        self._parts = parts
         self.headless = crew.players[OWNER].kind == "bot"  # plays one game, and never watches
         self.lobby = Lobby(identity, tuple(crew.players.values()), consent, entropy, schemes)
         self.links = Router(self.lobby, self._games, self._watch)
@@ -141,7 +137,9 @@ class Node:
     def _enter(
         self, signed: SignedCharter, seed: bytes, journal: Iterable[Entry], now: float
     ) -> None:
-        self.running = self._make_game(signed, self.identity, seed, self.schemes, now, journal)
+        self.running = self._make_game(
+            Start(signed, now, self.identity, seed, journal), self._parts
+        )
         self.seats = PlayerSession(self.running)
         self.lobby.enter(signed)
         self.crew.begin()
@@ -226,5 +224,5 @@ class Node:
         known = signed.charter.options.reveal in self.schemes
         if not (known and self._free_to_watch() and self._onlooker.accepts(signed, now)):
             return False
-        self.seats = PlayerSession(Game(signed, None, b"", self.schemes, now))
+        self.seats = PlayerSession(Game(Start(signed, now), self._parts))
         return True

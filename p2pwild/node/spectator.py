@@ -2,7 +2,7 @@
 
 import math
 
-from p2pwild.consensus.agreement import game_id, valid_charter
+from p2pwild.consensus.genesis import game_id, signed_by_all
 from p2pwild.crypto.encoding import PROTOCOL_VERSION, Malformed
 from p2pwild.lobby.lobby import Lobby
 from p2pwild.lobby.presence import Presence
@@ -43,8 +43,9 @@ class Spectator:
         charter = signed.charter
         if game_id(charter) != self._asked:
             return False
+        genuine = signed_by_all(charter, signed.signatures)
         ours = folded(charter.table) == folded(self._lobby.me.table)
-        if not ours or charter.version != PROTOCOL_VERSION or not valid_charter(signed):
+        if not ours or charter.version != PROTOCOL_VERSION or not genuine:
             raise Malformed("a charter is wrongly signed, or is not this table's")
         self.seen, self._asked, self._live_at = self._asked, None, now
         return True

@@ -1,14 +1,11 @@
 """How a peer is to start: the command line's flags, as data."""
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from p2pwild.card_protocol.reveal import SCHEMES, Reveal
 from p2pwild.crypto.encoding import encode
-from p2pwild.node.game import Game
-from p2pwild.node.node import GameMaker
+from p2pwild.node.game import Game, GameMaker
 from p2pwild.rules.charter import STRONG_REVEAL, Objective, Options, Timeouts
 from p2pwild.rules.text import folded
 
@@ -38,7 +35,6 @@ class Config:
     resumable: bool = True  # False skips the journal's syncs, for a home that is thrown away
     headless: bool = False  # the owner's seat is a bot's, and the peer plays one game
     strategy: str | None = None  # None leaves a headless seat to be played through `Peer.play`
-    schemes: Mapping[str, Reveal] = field(default_factory=lambda: SCHEMES)
     make_game: GameMaker = Game
 
     @property

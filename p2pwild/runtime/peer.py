@@ -13,6 +13,7 @@ from p2pwild.i18n.note import Note
 from p2pwild.lobby.consent import Consent
 from p2pwild.node import commands as cmd
 from p2pwild.node.commands import carry_out
+from p2pwild.node.game import Parts
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import LEAVE_WAIT_S, Node
 from p2pwild.rules.cards import MIN_SEATS
@@ -192,7 +193,7 @@ def _make_node(config: Config, store: DiskStore) -> Node:
         driver = crew.drive_owner(config.strategy)
         crew.players[OWNER] = replace(owner, name=name or driver.name)
     consent = Consent(config.options, config.players or (MIN_SEATS if config.headless else None))
-    return Node(identity, crew, consent, store, os.urandom, config.schemes, config.make_game)
+    return Node(identity, crew, consent, store, os.urandom, Parts(), config.make_game)
 
 
 @asynccontextmanager

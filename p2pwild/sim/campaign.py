@@ -6,15 +6,14 @@ import shlex
 import signal
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple, TypeVar
 
+from p2pwild.sim.parts import WITHOUT
 from p2pwild.sim.plugins import find_cheat, find_scheme
 from p2pwild.sim.referee import Broken
 from p2pwild.sim.run import Outcome, simulate
 from p2pwild.sim.scenario import NETWORKS, Scenario, draw_scenario
-from p2pwild.sim.shortcuts import SABOTAGE
 from p2pwild.sim.world import World
 
 T = TypeVar("T")
@@ -45,11 +44,12 @@ class Recipe:
             it = replace(it, faults=(), network=NETWORKS["lan"], seats=seats, whims=0.0)
         if self.network:
             it = replace(it, network=NETWORKS[self.network])
+        if self.without:
+            it = replace(it, parts=WITHOUT[self.without])
         return replace(it, scheme=find_scheme(self.reveal)) if self.reveal else it
 
     def play(self, seed: int, prepare: Callable[[World], None] = lambda world: None) -> Outcome:
-        with SABOTAGE[self.without]() if self.without else nullcontext():
-            return simulate(self.scenario(seed), prepare)
+        return simulate(self.scenario(seed), prepare)
 
     def command(self, seed: int) -> str:
         words = ["p2pwild", "simulate", "--seed", str(seed)]

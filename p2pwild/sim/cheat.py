@@ -1,21 +1,20 @@
 """What a cheat is made of: an honest peer, with hooks on all that it deals, signs and sends."""
 
-from collections.abc import Callable, Iterable, Mapping
+import dataclasses
+from collections.abc import Callable, Iterable
 from typing import ClassVar, Literal
 
 from msgspec.structs import replace
 
 from p2pwild.card_protocol import actions as bodies
 from p2pwild.card_protocol import hashes
-from p2pwild.card_protocol.reveal import Reveal
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.committee import Committee
-from p2pwild.consensus.messages import Action, Block, Entry, Message, Vote, VoteKind
+from p2pwild.consensus.messages import Action, Block, Message, Vote, VoteKind
 from p2pwild.consensus.simplex import Simplex
 from p2pwild.crypto.keys import Identity
-from p2pwild.node.game import Game
+from p2pwild.node.game import Game, Parts, Start
 from p2pwild.rules.cards import Creature
-from p2pwild.rules.charter import SignedCharter
 from p2pwild.rules.events import Offence
 from p2pwild.rules.view import Meet, Phase, Seat
 
@@ -121,34 +120,26 @@ class Cheat:
         return self._committee(None).block_hash(block)
 
     def _committee(self, game: bytes | None) -> Committee:
-        return Committee(game or self._game.id, self._game.keys)
+        domain = self._game.table.domain
+        return Committee(domain._replace(game=game or domain.game), self._game.keys)
 
 
-class _CrookedOrder(Simplex):
+class _CheatingConsensus(Simplex):
     cheat: Cheat
 
-    def _offer(self, block: Block) -> None:
-        super()._offer(replace(block, actions=self.cheat.propose(block.actions)))
+    def propose(self, block: Block) -> None:
+        super().propose(replace(block, actions=self.cheat.propose(block.actions)))
 
 
 class CheatingGame(Game):
     """Runs the honest code through a cheat's hooks, and peeks at every card that it can."""
 
-    order_type = _CrookedOrder
-
     def __init__(
-        self,
-        kind: type[Cheat],
-        on_attempt: Callable[[Cheat], None],
-        signed: SignedCharter,
-        identity: Identity | None,
-        seed: bytes,
-        schemes: Mapping[str, Reveal],
-        now: float,
-        journal: Iterable[Entry],
+        self, kind: type[Cheat], on_attempt: Callable[[Cheat], None], start: Start, parts: Parts
     ) -> None:
-        super().__init__(signed, identity, seed, schemes, now, journal)
-        if not (self.secrets and identity and isinstance(self.order, _CrookedOrder)):
+        super().__init__(start, dataclasses.replace(parts, consensus=_CheatingConsensus))
+        identity = start.identity
+        if not (self.secrets and identity and isinstance(self.order, _CheatingConsensus)):
             raise ValueError("a spectator cannot cheat")
         self.on_attempt = on_attempt
         self.extra: list[Message] = []

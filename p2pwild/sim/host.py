@@ -11,8 +11,9 @@ from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
+from p2pwild.node.game import GameMaker, Parts
 from p2pwild.node.local_players import OWNER, LocalPlayers
-from p2pwild.node.node import GameMaker, Node
+from p2pwild.node.node import Node
 from p2pwild.rules.charter import Player, SignedCharter
 from p2pwild.rules.intents import Discard, Intent, SelfFlip, Withdraw
 from p2pwild.rules.view import View
@@ -74,18 +75,16 @@ class Host:
     def finished(self) -> bool:
         return self.store.record is not None
 
-    def boot(self, scenario: Scenario, make_game: GameMaker, now: float) -> None:
+    def boot(self, scenario: Scenario, parts: Parts, make_game: GameMaker, now: float) -> None:
         """Start, or start again from the journal, as `p2pwild bot` would."""
         crew = LocalPlayers(
             Player(OWNER, PEER_NAMES[self.number], self.number, "bot"), self.rng, scenario.pace_s
         )
         crew.drive_owner(PERSONALITIES[self.number % len(PERSONALITIES)])
-        scheme = scenario.scheme
-        consent = Consent(replace(scenario.options, reveal=scheme.name), sum(scenario.seats))
-        schemes = {scheme.name: scheme}
-        node = Node(
-            self.identity, crew, consent, self.store, self.rng.randbytes, schemes, make_game
+        consent = Consent(
+            replace(scenario.options, reveal=scenario.scheme.name), sum(scenario.seats)
         )
+        node = Node(self.identity, crew, consent, self.store, self.rng.randbytes, parts, make_game)
         if self.store.start:
             node.resume(*self.store.start, self.store.entries, now)
         else:

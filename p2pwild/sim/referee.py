@@ -1,19 +1,16 @@
 """Knows everybody's secrets, and checks the promises after every step of a simulated game."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import islice
 
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import Table
-from p2pwild.card_protocol.reveal import Reveal
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.committee import contradict
-from p2pwild.consensus.messages import Action, Entry, Message, Proposal, Vote
-from p2pwild.crypto.keys import Identity
-from p2pwild.node.game import Game
+from p2pwild.consensus.messages import Action, Message, Proposal, Vote
+from p2pwild.node.game import Game, Parts, Start
 from p2pwild.rules import events as ev
 from p2pwild.rules.cards import FULL_PACK, PACK_SIZE
-from p2pwild.rules.charter import SignedCharter
 
 
 class Broken(AssertionError):
@@ -27,11 +24,9 @@ class Broken(AssertionError):
 class Referee:
     """One game's. It follows the first final log that any honest peer shows it."""
 
-    def __init__(
-        self, signed: SignedCharter, schemes: Mapping[str, Reveal], crook: bytes | None
-    ) -> None:
-        self.table = Table(signed.charter, schemes)
-        keys = signed.charter.keys
+    def __init__(self, table: Table, crook: bytes | None) -> None:
+        self.table = table
+        keys = table.charter.keys
         self.crook = keys.index(crook) if crook in keys else None
         self.secrets: dict[int, Secrets] = {}
         self.forked = False
@@ -155,17 +150,8 @@ class Referee:
 class RefereedGame(Game):
     """An honest peer, which shows its referee all that it signs."""
 
-    def __init__(
-        self,
-        referee: Referee,
-        signed: SignedCharter,
-        identity: Identity | None,
-        seed: bytes,
-        schemes: Mapping[str, Reveal],
-        now: float,
-        journal: Iterable[Entry],
-    ) -> None:
-        super().__init__(signed, identity, seed, schemes, now, journal)
+    def __init__(self, referee: Referee, start: Start, parts: Parts) -> None:
+        super().__init__(start, parts)
         self._referee = referee
         self._known = 0
 

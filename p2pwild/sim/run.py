@@ -12,7 +12,6 @@ from p2pwild.sim.cheat import Verdict
 from p2pwild.sim.host import Host
 from p2pwild.sim.referee import Broken, Referee
 from p2pwild.sim.scenario import Scenario
-from p2pwild.sim.shortcuts import remembered_signatures
 from p2pwild.sim.verdicts import verdict_on
 from p2pwild.sim.world import World
 
@@ -38,20 +37,19 @@ class Outcome:
 
 def simulate(scenario: Scenario, prepare: Callable[[World], None] = lambda world: None) -> Outcome:
     """Raises `Broken` if a promise did not hold, or if the game did not end once faults healed."""
-    with remembered_signatures():
-        world = World(scenario)
-        prepare(world)
-        honest = [host for host in world.hosts if host.number != scenario.crook]
-        healed_at = max((fault.at_s + fault.for_s + 0.3 for fault in scenario.faults), default=0.0)
+    world = World(scenario)
+    prepare(world)
+    honest = [host for host in world.hosts if host.number != scenario.crook]
+    healed_at = max((fault.at_s + fault.for_s + 0.3 for fault in scenario.faults), default=0.0)
 
-        def over() -> bool:
-            # With no fault left to end, a host that is down is dead for good.
-            waited_for = [h for h in honest if not h.left and (h.node or world.now <= healed_at)]
-            return all(host.finished for host in waited_for) or _called_off(honest) is not None
+    def over() -> bool:
+        # With no fault left to end, a host that is down is dead for good.
+        waited_for = [h for h in honest if not h.left and (h.node or world.now <= healed_at)]
+        return all(host.finished for host in waited_for) or _called_off(honest) is not None
 
-        if not world.run(over, TIME_LIMIT_S):
-            raise Broken("No host", f"the game is stuck: {'; '.join(map(_describe, world.hosts))}")
-        return _judge(world, [host for host in honest if not host.left])
+    if not world.run(over, TIME_LIMIT_S):
+        raise Broken("No host", f"the game is stuck: {'; '.join(map(_describe, world.hosts))}")
+    return _judge(world, [host for host in honest if not host.left])
 
 
 def _called_off(honest: list[Host]) -> Table | None:
@@ -81,9 +79,7 @@ def _judge(world: World, honest: list[Host]) -> Outcome:
     if lines and table.result:
         _check_endings(referee, [table.result for table, _ in done if table.result])
         try:
-            again = Reader(
-                map(bytes.decode, lines), {scenario.scheme.name: scenario.scheme}
-            ).check()
+            again = Reader(map(bytes.decode, lines), world.parts).check()
         except BadRecord as error:
             raise Broken("Accountable", f"an honest peer's record is {error}") from None
         if again != table.result:

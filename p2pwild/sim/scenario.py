@@ -7,6 +7,7 @@ from typing import Literal
 
 from p2pwild.card_protocol.reveal import SCHEMES, Reveal
 from p2pwild.consensus.committee import quorum
+from p2pwild.node.game import Parts
 from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
 from p2pwild.rules.charter import STRONG_REVEAL, Options
 from p2pwild.rules.deck import built_in_deck
@@ -80,6 +81,7 @@ class Scenario:
     options: Options = field(default_factory=Options)
     pace_s: float = 0.1
     whims: float = 0.0  # the share of moves that are a discard, a self-flip or a withdrawal
+    parts: Parts = field(default_factory=Parts)
 
     @property
     def twins(self) -> bool:

@@ -3,19 +3,18 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import combinations, count
 from random import Random
 
-from p2pwild.card_protocol.reveal import Reveal
-from p2pwild.consensus.agreement import game_id
-from p2pwild.consensus.messages import Entry
-from p2pwild.crypto.keys import Identity
-from p2pwild.node.game import Game
-from p2pwild.rules.charter import SignedCharter
+from p2pwild.card_protocol.public import Table
+from p2pwild.consensus.genesis import game_id
+from p2pwild.node.game import Game, Parts, Start
 from p2pwild.sim.cheat import Cheat, CheatingGame
 from p2pwild.sim.host import Host, MemoryStore
+from p2pwild.sim.parts import CachingIdentity, SignatureCache
 from p2pwild.sim.referee import Broken, Referee, RefereedGame
 from p2pwild.sim.scenario import Fault, Scenario
 
@@ -30,7 +29,11 @@ class World:
         self.now = 0.0
         self.rng = Random(f"network {scenario.seed}")
         rngs = [Random(f"host {n} of {scenario.seed}") for n in range(len(scenario.seats))]
-        self.hosts = [Host(n, Identity(rng.randbytes(32)), rng) for n, rng in enumerate(rngs)]
+        cache, schemes = SignatureCache(), {scenario.scheme.name: scenario.scheme}
+        self.parts = replace(scenario.parts, schemes=schemes, verify=cache.verify)
+        self.hosts = [
+            Host(n, CachingIdentity(rng.randbytes(32), cache), rng) for n, rng in enumerate(rngs)
+        ]
         self.referees: dict[bytes, Referee] = {}
         self.cheats: list[tuple[bytes, Cheat]] = []  # with the id of each one's game
         self.taps: list[Tap] = []
@@ -70,31 +73,22 @@ class World:
     # Hosts
 
     def _boot(self, host: Host) -> None:
-        host.boot(self.scenario, partial(self._make_game, host), self.now)
+        host.boot(self.scenario, self.parts, partial(self._make_game, host), self.now)
         self._stirred[host] = None
         self._relink()
 
-    def _make_game(
-        self,
-        host: Host,
-        signed: SignedCharter,
-        identity: Identity | None,
-        seed: bytes,
-        schemes: Mapping[str, Reveal],
-        now: float,
-        journal: Iterable[Entry],
-    ) -> Game:
-        crook, at = self.scenario.crook, game_id(signed.charter)
+    def _make_game(self, host: Host, start: Start, parts: Parts) -> Game:
+        crook, at = self.scenario.crook, game_id(start.signed.charter)
         if at not in self.referees:
             key = None if crook is None else self.hosts[crook].identity.key
-            self.referees[at] = Referee(signed, schemes, key)
+            self.referees[at] = Referee(Table(start.signed.charter, parts), key)
         game: Game
         if host.number == crook:
             kind = self.scenario.cheat or Cheat
-            game = CheatingGame(kind, lambda _: None, signed, identity, seed, schemes, now, journal)
+            game = CheatingGame(kind, lambda _: None, start, parts)
             self.cheats.append((at, game.cheat))
         else:
-            game = RefereedGame(self.referees[at], signed, identity, seed, schemes, now, journal)
+            game = RefereedGame(self.referees[at], start, parts)
         if game.secrets:
             self.referees[at].secrets[game.secrets.peer] = game.secrets
         return game

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from p2pwild.consensus.agreement import game_id
+from p2pwild.consensus.genesis import game_id
 from p2pwild.consensus.messages import Block, Certificate, Entry
 from p2pwild.i18n.note import Note
 from p2pwild.rules.charter import Player, SignedCharter

@@ -7,7 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from p2pwild.card_protocol import record
-from p2pwild.card_protocol.record import BadRecord, UnknownRecord
+from p2pwild.card_protocol.record import BadRecord, Reader, UnknownRecord, write_record
+from p2pwild.consensus.genesis import agree, game_domain
+from p2pwild.crypto.keys import Identity
+from p2pwild.rules.charter import Charter, Member, Options, Player, SignedCharter
 from p2pwild.views.replay import open_record
 
 VECTORS = Path(__file__).parents[2] / "protocol" / "vectors"
@@ -155,3 +158,18 @@ def test_the_steps_of_a_past_game_show_every_hand_as_the_audit_revealed_it():
         assert all(
             card in locked.hands[seat] for seat, card in zip(met.seats, met.cards, strict=True)
         )
+
+
+def test_a_game_takes_its_version_from_its_charter_and_an_unknown_one_is_not_called_altered():
+    me = Identity(bytes(32))
+    players = (Player("a", "A", 0, "bot"), Player("b", "B", 1, "bot"))
+
+    def check(version):
+        charter = Charter(version, "t", (Member(me.key, bytes(32), players),), Options())
+        signed = SignedCharter(charter, (agree(me, charter),))
+        assert b"p2pwild/%d/" % version in game_domain(charter).statement("any")
+        return Reader(map(bytes.decode, write_record(signed, (), None, "abandoned", me))).check()
+
+    assert check(1).ending == "abandoned"
+    with pytest.raises(UnknownRecord, match="protocol 99"):
+        check(99)

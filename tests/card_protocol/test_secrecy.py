@@ -8,7 +8,7 @@ import pytest
 
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol import hashes
-from p2pwild.card_protocol.reveal import Threshold
+from p2pwild.card_protocol.reveal import Context, Threshold
 from p2pwild.crypto import shares
 from p2pwild.rules.cards import CREATURES
 from p2pwild.rules.charter import Options
@@ -36,7 +36,7 @@ def pooled_attack(it, victim):
     known = set(values_in(bodies))
     for body in bodies:
         if isinstance(body, act.Release):
-            context = type("Context", (), {"game": table.game, "meet": body.meet})
+            context = Context(table.game, body.meet, 0, {}, (), table.domain.version)
             parts = {
                 s.peer: shares.unseal(
                     body.parcel[s.peer],
@@ -58,10 +58,10 @@ def pooled_attack(it, victim):
     slots = {
         slot
         for slot, salt in product(hand, salts)
-        if hashes.call(table.game, victim, call.id, slot, salt) == call.card
+        if hashes.call(table.domain, victim, call.id, slot, salt) == call.card
     }
     sealed = table.deal.pack(victim).objective
-    objective = any(hashes.objective(table.game, victim, value) == sealed for value in known)
+    objective = any(hashes.objective(table.domain, victim, value) == sealed for value in known)
     return cards, slots, objective
 
 

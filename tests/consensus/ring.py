@@ -3,6 +3,7 @@
 from p2pwild.consensus.committee import Committee
 from p2pwild.consensus.messages import NO_BLOCK, Block, Certificate, Proposal, Vote
 from p2pwild.consensus.simplex import Simplex
+from p2pwild.crypto.encoding import Domain
 from p2pwild.crypto.keys import Identity
 
 GAME = b"g" * 32
@@ -11,7 +12,7 @@ GAME = b"g" * 32
 class Ring:
     def __init__(self, size=4):
         self.ids = sorted((Identity(bytes([n]) * 32) for n in range(size)), key=lambda i: i.key)
-        self.committee = Committee(GAME, tuple(i.key for i in self.ids))
+        self.committee = Committee(Domain(1, GAME), tuple(i.key for i in self.ids))
         self.now = 0.0
         self.peers = [Simplex(self.committee, identity, 0.0) for identity in self.ids]
         self.journals = [[] for _ in self.ids]

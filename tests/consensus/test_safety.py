@@ -7,7 +7,7 @@ from p2pwild.consensus.committee import Committee, culprit, quorum
 from p2pwild.consensus.messages import NO_BLOCK, Blocks, DoubleAction, DoubleVote, Fork
 from p2pwild.consensus.pool import MAX_ACTIONS_AHEAD
 from p2pwild.consensus.simplex import MAX_VIEWS_AHEAD
-from p2pwild.crypto.encoding import Malformed
+from p2pwild.crypto.encoding import Domain, Malformed
 from tests.consensus.ring import Ring, is_vote
 
 A, B = b"a" * 32, b"b" * 32
@@ -131,7 +131,7 @@ def test_what_honest_peers_sign_is_no_proof():
         (ring.vote(3, "nullify", 1), replace(ring.vote(3, "nullify", 1), block=A)),
         (ring.vote(3, "nullify", 1), replace(ring.vote(3, "notarize", 1, A), kind="finalize")),
     ]
-    other = Committee(B, ring.committee.keys)
+    other = Committee(Domain(1, B), ring.committee.keys)
     pairs.append((ring.vote(3, "nullify", 1), other.sign_vote(ring.ids[3], "finalize", 1, A)))
     assert not any(ring.committee.valid_proof(DoubleVote(*pair)) for pair in pairs)
     action = ring.action(3, 0, "x")
@@ -160,7 +160,7 @@ def test_a_forged_late_vote_convicts_nobody():
 
 def test_what_is_wrongly_signed_or_from_another_game_is_dropped():
     ring = Ring()
-    other = Committee(B, ring.committee.keys)
+    other = Committee(Domain(1, B), ring.committee.keys)
     short = ring.certificate("finalize", 1, A, (1, 2))
     for message in (
         other.sign_action(ring.ids[1], 0, "x"),

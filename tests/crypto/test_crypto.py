@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from p2pwild.crypto import keys, shares
-from p2pwild.crypto.encoding import Malformed, decode, digest, statement
-from p2pwild.crypto.keys import FIELD, Identity, derive, signed_by, usable_identity
+from p2pwild.crypto.encoding import Domain, Malformed, decode
+from p2pwild.crypto.keys import FIELD, Identity, derive, usable_identity, verify
 
+statement, digest = Domain(1).statement, Domain(1).digest
 SEED = bytes(range(32))
 
 
@@ -25,18 +26,18 @@ def test_fields_cannot_slide_into_one_another():
 
 def test_a_signature_holds_for_one_key_label_and_message():
     me, other = Identity(SEED), Identity(bytes(32))
-    signature = me.sign("notarize", 1)
-    assert signed_by(me.key, signature, "notarize", 1)
-    assert not signed_by(me.key, signature, "finalize", 1)
-    assert not signed_by(me.key, signature, "notarize", 2)
-    assert not signed_by(other.key, signature, "notarize", 1)
+    signature = me.sign(statement("notarize", 1))
+    assert verify(me.key, signature, statement("notarize", 1))
+    assert not verify(me.key, signature, statement("finalize", 1))
+    assert not verify(me.key, signature, statement("notarize", 2))
+    assert not verify(other.key, signature, statement("notarize", 1))
 
 
 def test_the_key_under_which_anything_verifies_is_refused():
     neutral = (1).to_bytes(32, "little")
     universal = neutral + bytes(32)
     Ed25519PublicKey.from_public_bytes(neutral).verify(universal, statement("anything"))
-    assert not signed_by(neutral, universal, "anything")
+    assert not verify(neutral, universal, statement("anything"))
 
 
 @pytest.mark.parametrize("sign", [0, 2**255])
@@ -69,12 +70,12 @@ def test_any_quorum_of_shares_gives_the_secret_and_one_fewer_does_not(secret, si
 
 
 def test_an_envelope_opens_for_its_key_and_purpose_alone():
-    private = derive(SEED, 32, "a")
+    private = derive(SEED, 32, b"a")
     envelope = shares.seal(bytes(32), shares.flip_public(private), b"meet 1")
     assert len(envelope) == shares.ENVELOPE_BYTES
     assert shares.unseal(envelope, private, b"meet 1") == bytes(32)
     assert shares.unseal(envelope, private, b"meet 2") is None
-    assert shares.unseal(envelope, derive(SEED, 32, "b"), b"meet 1") is None
+    assert shares.unseal(envelope, derive(SEED, 32, b"b"), b"meet 1") is None
     assert shares.unseal(bytes(80), private, b"meet 1") is None
 
 

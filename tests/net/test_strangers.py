@@ -11,8 +11,8 @@ from base64 import b64decode, b64encode
 import pytest
 import trio
 
-from p2pwild.crypto.encoding import PROTOCOL_VERSION, encode
-from p2pwild.crypto.keys import Identity, signed_by
+from p2pwild.crypto.encoding import NO_GAME, PROTOCOL_VERSION, encode
+from p2pwild.crypto.keys import Identity, verify
 from p2pwild.net import limits, tls
 from p2pwild.net.log import Log
 from tests.net.nodes import PATIENCE_S, link, pair, start, still_talk, until
@@ -58,7 +58,9 @@ class Wire:
         return [changes.get("key", self.identity.key), key, self.nonce, nonce, certificate]
 
     async def prove(self, fields, role="dialler"):
-        await self.send(encode({"signature": self.identity.sign("hello", role, *fields)}))
+        await self.send(
+            encode({"signature": self.identity.sign(NO_GAME.statement("hello", role, *fields))})
+        )
 
     async def join(self, node):
         await self.prove(await self.greet())
@@ -78,7 +80,7 @@ async def test_the_documented_handshake_makes_a_link(nursery):
     wire = await Wire.to(node)
     fields = await wire.greet()
     signature = b64decode(json.loads(wire.their_proof)["signature"])
-    assert signed_by(node.key, signature, "hello", "listener", *fields)
+    assert verify(node.key, signature, NO_GAME.statement("hello", "listener", *fields))
     assert wire.stream.version() == "TLSv1.3"
     assert not node.ups
     await wire.prove(fields)

@@ -7,6 +7,7 @@ from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
 from p2pwild.node import commands as cmd
 from p2pwild.node.commands import carry_out
+from p2pwild.node.game import Parts
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import Node
 from p2pwild.rules.charter import Options, Player
@@ -32,7 +33,7 @@ class Room:
             crew.drive_owner("loyal")
         identity = Identity(secret or bytes([self._made]) * 32)
         consent = Consent(wishes or Options(), players)
-        node = Node(identity, crew, consent, MemoryStore(), rng.randbytes)
+        node = Node(identity, crew, consent, MemoryStore(), rng.randbytes, Parts())
         node.sit(table)
         self.nodes.append(node)
         for other in self.nodes[:-1] if link else ():

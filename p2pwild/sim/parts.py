@@ -1,0 +1,53 @@
+"""The parts that the simulator swaps in: one that saves time, and three that must be caught."""
+
+from p2pwild.card_protocol.actions import Opening
+from p2pwild.card_protocol.deal import Deal
+from p2pwild.card_protocol.secret import Secrets
+from p2pwild.consensus.messages import VoteKind
+from p2pwild.consensus.simplex import Simplex
+from p2pwild.crypto.keys import Identity, verify
+from p2pwild.node.game import Parts
+from p2pwild.rules.view import Meet
+
+
+class SignatureCache(set[tuple[bytes, bytes, bytes]]):
+    """The signatures made in one simulation. They are real, and so need no verifying."""
+
+    def verify(self, key: bytes, signature: bytes, statement: bytes) -> bool:
+        return (key, signature, statement) in self or verify(key, signature, statement)
+
+
+class CachingIdentity(Identity):
+    """A key that adds each of its signatures to a cache."""
+
+    def __init__(self, secret: bytes, cache: SignatureCache) -> None:
+        super().__init__(secret)
+        self._cache = cache
+
+    def sign(self, statement: bytes) -> bytes:
+        signature = super().sign(statement)
+        self._cache.add((self.key, signature, statement))
+        return signature
+
+
+class _WithoutRule6(Simplex):
+    def breaks_rule_6(self, kind: VoteKind, view: int) -> bool:
+        return False
+
+
+class _WithoutCardHash(Deal):
+    def opens(self, seat: int, slot: int, opening: Opening) -> bool:
+        return True
+
+
+class _WithoutFinalReleases(Secrets):
+    def may_flip(self, meet: Meet) -> bool:
+        return meet.released != (None, None)
+
+
+# Each lacks one safeguard, to show that the referee notices.
+WITHOUT = {
+    "rule-6": Parts(consensus=_WithoutRule6),
+    "card-hash": Parts(deal=_WithoutCardHash),
+    "final-releases": Parts(secrets=_WithoutFinalReleases),
+}

@@ -54,11 +54,12 @@ def test_a_profile_of_format_1_opens_and_its_killed_game_is_resumed_and_finished
     assert list(profile.friends.names.values()) == ["Bo"]
     store = DiskStore(profile, None)
     saved = store.load()
-    crew = LocalPlayers(Player("owner", "Zoë", 3, "person"), Random(0), 0.05)
+    players = LocalPlayers(Player("owner", "Zoë", 3, "person"), Random(0), 0.05)
     node = Node(
-        profile.identity, crew, Consent(Options(), None), store, Random(0).randbytes, Parts()
+        profile.identity, players, Consent(Options(), None), store, Random(0).randbytes, Parts()
     )
-    node.resume(saved.charter, saved.seed, saved.entries, 0.0)
+    node.resume(saved.charter, saved.seed, saved.bots, saved.entries, 0.0)
+    assert sorted(it.difficulty for it in node.players.bots.values()) == ["easy", "easy"]
     room = Room()
     room.nodes.append(node)
     view = room.view(node)

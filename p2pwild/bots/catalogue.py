@@ -2,8 +2,10 @@
 
 from random import Random
 
+from msgspec import Struct
+
 from p2pwild.bots.builtin import BuiltInBot
-from p2pwild.bots.difficulty import DIFFICULTIES
+from p2pwild.bots.difficulty import DIFFICULTIES, Difficulty
 from p2pwild.bots.driver import Driver
 from p2pwild.bots.personalities import Counter, Greedy, Grudge, Loyal
 from p2pwild.bots.personality import Personality
@@ -36,10 +38,21 @@ _NAMES = {
 }
 
 
+class BotSettings(Struct, frozen=True):
+    """What a seated bot is. The journal keeps this, to seat the same bot after a restart."""
+
+    strategy: str | None
+    difficulty: Difficulty
+
+
+def pick_strategy(difficulty: str, rng: Random) -> str:
+    return rng.choice(_OPPONENTS[difficulty])
+
+
 def make_driver(strategy: str | None, difficulty: str, pace: float | None, rng: Random) -> Driver:
     """With no strategy, the difficulty picks one. With no pace, it plays at the difficulty's."""
     if strategy is None:
-        strategy = rng.choice(_OPPONENTS[difficulty])
+        strategy = pick_strategy(difficulty, rng)
     if strategy not in BUILT_IN:
         raise Refused("no_such_bot")
     bot = BuiltInBot(BUILT_IN[strategy](), DIFFICULTIES[difficulty].at_pace(pace))

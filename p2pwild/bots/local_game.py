@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from operator import itemgetter
 from random import Random
 
+from msgspec.structs import replace
+
 from p2pwild.rules.board import Board
 from p2pwild.rules.cards import FULL_PACK, Creature
-from p2pwild.rules.charter import RELAXED_REST_S, Options, Player
+from p2pwild.rules.charter import Options, Player
 from p2pwild.rules.events import Ending, Result
 from p2pwild.rules.intents import Call, Discard, Intent, Offer, Refused, SelfFlip, Withdraw
+from p2pwild.rules.pace import Pace
 from p2pwild.rules.scoring import result
 from p2pwild.rules.view import Card, Meet, View
 
@@ -21,7 +24,7 @@ def _shuffled_pack(rng: Random) -> list[Card]:
 
 
 class LocalGame:
-    """Dealt and under way as soon as it is made. A meet flips the moment that it locks."""
+    """Owns a board and every seat's cards. It starts dealt, and a meet flips as it locks."""
 
     def __init__(self, players: Sequence[Player], options: Options, rng: Random) -> None:
         self.board = Board(players, options)
@@ -30,33 +33,17 @@ class LocalGame:
         self._objectives = [rng.choice(options.deck) if options.deck else None for _ in seats]
         self._hands: list[dict[int, Card]] = [{} for _ in seats]
         self._called = [0 for _ in seats]
-        self._called_at = [0.0 for _ in seats]
-        self._may_call_at = [0.0 for _ in seats]
-        self._may_discard_at = [0.0 for _ in seats]
+        self._pace = Pace(len(players), options)
         self._calls = 0
         for seat in seats:
             self._refill(seat)
             self.board.ready(seat)
 
     def view(self, seat: int, now: float) -> View:
-        board = self.board
-        return View(
-            seat,
-            tuple(self._hands[seat].values()),
-            self._called[seat] if board.seats[seat].call else None,
-            self._objectives[seat],
-            "over" if board.ending else "playing",
-            tuple(board.seats),
-            (),
-            board.history,
-            board.watering_hole,
-            board.ending,
-            board.options,
-            now,
-            tuple(self._called_at),
-            self._may_call_at[seat],
-            self._may_discard_at[seat],
-        )
+        board, hand = self.board, tuple(self._hands[seat].values())
+        called = self._called[seat] if board.seats[seat].call else None
+        view = board.view(self._pace, now, seat, hand, called, self._objectives[seat])
+        return replace(view, phase="over") if board.ending else view
 
     def play(self, seat: int, intent: Intent, now: float) -> None:
         """Make a move, or raise `Refused` and change nothing."""
@@ -78,26 +65,16 @@ class LocalGame:
 
     def _call(self, seat: int, card: int, sound: Creature, now: float) -> None:
         self._creature(seat, card)
-        if now < self._may_call_at[seat]:
-            raise Refused("resting")
+        self._pace.check(self.board.seats[seat], False, now)
         self._calls += 1
         self.board.call(seat, self._calls, sound)
         self._called[seat] = card
-        self._called_at[seat] = now
+        self._pace.called_at[seat] = now
 
     def _offer(self, seat: int, offer: Offer, now: float) -> None:
-        seats = self.board.seats
-        if offer.seat == seat or not 0 <= offer.seat < len(seats):
-            raise Refused("no_such_seat")
-        theirs, mine = seats[offer.seat].call, seats[seat].call
-        if theirs is None:
-            raise Refused("not_calling")
-        if offer.call is not None and offer.call != theirs.id:
-            raise Refused("call_changed")
-        if offer.card is not None and not (
-            mine and mine.sound is theirs.sound and self._called[seat] == offer.card
-        ):
-            self._call(seat, offer.card, theirs.sound, now)
+        theirs, card = self.board.plan_offer(seat, self._called[seat], offer)
+        if card is not None:
+            self._call(seat, card, theirs.sound, now)
         meet = self.board.offer(seat, offer.seat, theirs.id)
         if meet:
             self._flip(meet, now)
@@ -110,18 +87,16 @@ class LocalGame:
         board.flip(meet.number, (hands[a][called[a]].creature, hands[b][called[b]].creature))
         for seat in meet.seats:
             self._refill(seat, called[seat])
-            if board.options.relaxed:
-                self._may_call_at[seat] = now + RELAXED_REST_S
+        self._pace.met(meet.seats, now)
 
     def _lose(self, seat: int, intent: Discard | SelfFlip, now: float) -> None:
         creature = self._creature(seat, intent.card)
-        if now < self._may_discard_at[seat]:
-            raise Refused("discard_pace")
+        self._pace.check(self.board.seats[seat], True, now)
         if isinstance(intent, Discard):
             self.board.discard(seat, intent.card)
         else:
             self.board.self_flip(seat, intent.card, creature)
-        self._may_discard_at[seat] = now + self.board.options.discard_pace_s
+        self._pace.discarded(seat, now)
         self._refill(seat, intent.card)
 
     def _creature(self, seat: int, card: int) -> Creature:

@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol import hashes
 from p2pwild.card_protocol.actions import Duty
@@ -27,7 +29,7 @@ from p2pwild.rules.board import Board
 from p2pwild.rules.cards import COPIES, FULL_PACK, PACK_SIZE, Creature
 from p2pwild.rules.charter import Charter, Objective
 from p2pwild.rules.intents import Refused
-from p2pwild.rules.view import Meet, Phase
+from p2pwild.rules.view import Meet, Phase, View
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,11 @@ class Table:
     def void(self) -> bool:
         """Set-up needs every peer, so a conviction or a lapse during it leaves no game."""
         return self.deal.seed is None and bool(self.expelled or self.away)
+
+    def complete(self, view: View) -> View:
+        """A view of the board, with the phase and the ending that only the table knows."""
+        ending = self.result.ending if self.result else self.board.ending
+        return replace(view, phase=self.phase, ending=ending)
 
     def seats_of(self, peer: int) -> tuple[int, ...]:
         return tuple(seat for seat, owner in enumerate(self.owners) if owner == peer)

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
+from msgspec import structs
+
 from p2pwild.card_protocol.public import Table
 from p2pwild.cli.errors import UsageError
 from p2pwild.cli.narrator import Narrator
@@ -18,7 +20,9 @@ def listing() -> str:
     return "\n".join(f"{name:<21} {kind.__doc__}" for name, kind in GALLERY.items())
 
 
-class Exhibit:
+class CheatDemo:
+    """Seats one cheat, and narrates its first attempt and its verdict."""
+
     def __init__(self, spec: str, narrator: Narrator) -> None:
         try:
             self._kind = find_cheat(spec)
@@ -28,10 +32,12 @@ class Exhibit:
         self._cheat: Cheat | None = None
         self._name = ""
 
-    def cast(self, configs: list[Config]) -> list[Config]:
+    def seat_among(self, configs: list[Config]) -> list[Config]:
         """The last peer cheats."""
         if self._kind.verdict == "false_objective":
-            configs = [replace(config, deck=config.deck or built_in_deck()) for config in configs]
+            options = configs[0].options
+            options = structs.replace(options, deck=options.deck or built_in_deck())
+            configs = [replace(config, options=options) for config in configs]
         self._name = configs[-1].name or ""
         self._narrator.say(f"!! {self._name} is a cheat. {self._kind.__doc__ or ''}\n")
         game = partial(CheatingGame, self._kind, self._attempted)

@@ -37,14 +37,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     players = args.players or DEFAULT_PLAYERS
     narrator = Narrator(args.json, asides=True)
-    exhibit = None
+    cheat = None
     if args.cheat:
         from p2pwild.cli import cheating
 
         if args.cheat == "list":
             narrator.say(cheating.listing())
             return 0
-        exhibit = cheating.Exhibit(args.cheat, narrator)
+        cheat = cheating.CheatDemo(args.cheat, narrator)
     # The bots' keys and journals are of no use afterwards. Only the record is kept.
     with tempfile.TemporaryDirectory(prefix="p2pwild-demo-") as scratch:
         shared = flags.game_config(
@@ -64,13 +64,12 @@ def run(args: argparse.Namespace) -> int:
             for name, strategy in zip(PEER_NAMES[:players], cycle(PERSONALITIES))
         ]
         configs[0] = replace(configs[0], record=args.record)
-        configs = exhibit.cast(configs) if exhibit else configs
-        first = run_until_interrupted(lambda: _play(configs, narrator, args.trace, bool(exhibit)))
-        if first is None or first.node.last is None:
+        configs = cheat.seat_among(configs) if cheat else configs
+        first = run_until_interrupted(lambda: _play(configs, narrator, args.trace, bool(cheat)))
+        if first is None or (table := first.table) is None:
             raise Failure("interrupted before the game was over")
-        table = first.node.last.table
-        if exhibit:
-            exhibit.judge(table)
+        if cheat:
+            cheat.judge(table)
         if first.store.record:
             _keep(first.store.record, narrator)
     if not table.result or not table.result.finished:
@@ -98,7 +97,7 @@ async def _play(configs: list[Config], narrator: Narrator, trace: Path | None, c
 
 async def _stop_if_called_off(peer: Peer, scope: trio.CancelScope) -> None:
     """Real bots would wait for somebody to take the cheat's place."""
-    while not (peer.node.last and peer.node.last.table.void and peer.node.last.table.expelled):
+    while not (peer.table and peer.table.void and peer.table.expelled):
         await peer.changed(peer.version)
     scope.cancel()
 

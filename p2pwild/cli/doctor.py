@@ -50,9 +50,7 @@ def run(args: argparse.Namespace) -> int:
                 for address in args.connect:
                     peer.mesh.connect(address)  # unlike the lobby's way, this joins no table
                 await trio.sleep(args.seconds)
-                me = peer.node.identity.key
-                others = [p for p in peer.node.lobby.directory.presences() if p.key != me]
-                return list(findings(words, peer.mesh.report(), others, args.port))
+                return list(findings(words, peer.mesh.report(), peer.presences[1:], args.port))
 
     lines = run_until_interrupted(look)
     if lines is None:

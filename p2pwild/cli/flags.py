@@ -10,7 +10,7 @@ from p2pwild.card_protocol.reveal import SCHEMES
 from p2pwild.cli.errors import UsageError
 from p2pwild.net import addresses
 from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
-from p2pwild.rules.charter import MAX_DISCARD_PACE_S, STRONG_REVEAL, Objective
+from p2pwild.rules.charter import MAX_DISCARD_PACE_S, STRONG_REVEAL, Objective, Options
 from p2pwild.rules.text import MAX_TITLE_CHARS, tidy
 from p2pwild.runtime.config import Config
 
@@ -119,15 +119,12 @@ def add_json_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
-def game_config(args: argparse.Namespace, **rest: Any) -> Config:
-    return Config(
-        mating_bonus=args.mating_bonus,
-        deck=_deck(args),
-        relaxed=args.relaxed,
-        discard_pace_s=args.discard_pace,
-        reveal=args.reveal,
-        **{"players": args.players, "pace": args.pace, "record": args.record, **rest},
+def game_config(args: argparse.Namespace, spectators: bool = True, **rest: Any) -> Config:
+    options = Options(
+        args.mating_bonus, _deck(args), args.relaxed, args.discard_pace, spectators, args.reveal
     )
+    given = {"players": args.players, "pace": args.pace, "record": args.record}
+    return Config(options=options, **given | rest)
 
 
 def table_config(args: argparse.Namespace, **rest: Any) -> Config:

@@ -44,9 +44,8 @@ def run(args: argparse.Namespace) -> int:
 
     run_until_interrupted(play)
     for peer in peers:
-        last = peer.node.last
         if peer.store.record:
             print(Words(peer.language).say("cli.record", path=peer.store.record))
-        if last and last.table.result and not last.table.result.finished:
+        if peer.result and not peer.result.finished:
             return 1
     return 0

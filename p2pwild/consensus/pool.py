@@ -16,13 +16,15 @@ MAX_ACTIONS_AHEAD = 128  # of its author's last final action; it will be sent ag
 
 
 class Pool:
+    """Owns every action that this peer knows: the final ones by peer, and those still held."""
+
     def __init__(self, committee: Committee, accuse: Callable[[Proof], None]) -> None:
         self._committee = committee
         self._accuse = accuse
         self._final: list[list[Action]] = [[] for _ in committee.keys]
         self._held: dict[tuple[int, int], Action] = {}  # in order of arrival
         self.next_seq = [0] * len(committee.keys)
-        self.changes = 0
+        self._pending: tuple[Action, ...] | None = ()
 
     def known(self, peer: int, seq: int) -> Action | None:
         if peer < len(self._final) and seq < self.next_seq[peer]:
@@ -52,21 +54,24 @@ class Pool:
     def hold(self, action: Action) -> None:
         if action.seq >= self.next_seq[action.peer]:
             self._held[action.peer, action.seq] = action
-            self.changes += 1
+            self._pending = None
 
     def settle(self, action: Action) -> None:
         self._final[action.peer].append(action)
         self.next_seq[action.peer] += 1
         self._held.pop((action.peer, action.seq), None)
-        self.changes += 1
+        self._pending = None
 
-    def has_pending(self) -> bool:
+    @property
+    def pending(self) -> tuple[Action, ...]:
         """Rule 9: an action behind a gap is held but not pending, or the table would never idle."""
-        return any(seq == self.next_seq[peer] for peer, seq in self._held)
+        if self._pending is None:
+            self._pending = tuple(self._following(self.next_seq))
+        return self._pending
 
-    def pending(self, next_seq: Sequence[int] | None = None) -> list[Action]:
+    def _following(self, next_seq: Sequence[int]) -> list[Action]:
         """The actions that can follow `next_seq`, in order of arrival as far as numbers allow."""
-        after = list(self.next_seq if next_seq is None else next_seq)
+        after = list(next_seq)
         found = []
         for peer, seq in self._held:
             while after[peer] <= seq and (action := self._held.get((peer, after[peer]))):
@@ -77,7 +82,7 @@ class Pool:
     def batch(self, next_seq: Sequence[int]) -> tuple[Action, ...]:
         weights = [0] * len(next_seq)
         chosen = []
-        for action in self.pending(next_seq):
+        for action in self._following(next_seq):
             weights[action.peer] += action.weight
             if weights[action.peer] <= MAX_BLOCK_WEIGHT_PER_PEER:
                 chosen.append(action)

@@ -171,7 +171,7 @@ class Simplex:
         if self.me is None or self.retired:
             return
         messages: list[Message] = [*self.chain.later_certificates(self.view)]
-        messages += self.pool.pending()
+        messages += self.pool.pending
         if self._my_proposal and self._my_proposal.block.view == self.view:
             messages.append(self._my_proposal)
         messages += [vote for vote in self._mine.values() if vote.kind != "propose"]
@@ -326,7 +326,7 @@ class Simplex:
         return self._timer_at != math.inf
 
     def _has_work(self) -> bool:
-        if self.pool.has_pending():
+        if self.pool.pending:
             return True
         for view, certificates in self.chain.notarized.items():
             for at in certificates:

@@ -6,7 +6,7 @@ terms, I sign the charter that our presences imply. With every signature, the ga
 
 import math
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -31,7 +31,19 @@ SIGN_AGAIN_AFTER_S = 0.25
 MAX_VERSION_STEP = 1_000_000  # a second, so that nobody can jump to the last version for good
 
 
+class LobbyStatus(NamedTuple):
+    """Everything that a lobby's screen is drawn from."""
+
+    me: Presence
+    others: list[Presence]
+    practice: bool
+    ready: bool
+    awaited_players: int | None
+
+
 class Lobby:
+    """Owns this peer's presence and consent, the directory of others', and the roster."""
+
     def __init__(
         self,
         identity: Identity,
@@ -48,16 +60,14 @@ class Lobby:
         self.directory = Directory()
         self.links: set[bytes] = set()
         self.outbox: list[tuple[bytes, Announcement]] = []
-        self.news: list[Presence] = []  # changed presences, whose addresses may be worth dialling
-        self.changes = 0
+        self.schemes = schemes
         self.deadline = 0.0
         self._identity = identity
         self._entropy = entropy
-        self._schemes = schemes
         self._announced: Announcement | None = None
         self._announce_at = 0.0
-        self._reviewed = -1
-        self._roster: tuple[int, Roster] | None = None
+        self._review_due = True
+        self._roster: Roster | None = None  # until something changes
         self._seats: tuple[object, float] = (None, 0.0)  # and since when they have stood
         self._signed: tuple[Charter, float] | None = None  # and until when it binds this peer
         self._sign_at = -math.inf
@@ -74,10 +84,16 @@ class Lobby:
 
     @property
     def roster(self) -> Roster:
-        if self._roster is None or self._roster[0] != self.changes:
+        if self._roster is None:
             others = [p for p in self.directory.presences() if self.at_my_table(p)]
-            self._roster = (self.changes, arrange(self.me, others, self._last_game))
-        return self._roster[1]
+            self._roster = arrange(self.me, others, self._last_game)
+        return self._roster
+
+    @property
+    def status(self) -> LobbyStatus:
+        ready = self.me.agreed is not None or self.consent.awaits_rematch
+        others = self.directory.presences()
+        return LobbyStatus(self.me, others, self.practice, ready, self.consent.players)
 
     def at_my_table(self, presence: Presence | None) -> bool:
         mine = self.me.table
@@ -89,7 +105,7 @@ class Lobby:
         me = replace(self.me, **fields)
         if me != self.me:
             self.me = me
-            self.changes += 1
+            self._changed()
 
     def join(self, table: str, practice: bool = False) -> None:
         """An empty name, outside practice, is home."""
@@ -108,9 +124,21 @@ class Lobby:
             keys.append(key)
         self.update(left_off=tuple(keys[-MAX_KEYS_LISTED:]))
 
-    def touch(self) -> None:
-        """Look again at the next step: the player has given or withdrawn consent."""
-        self.changes += 1
+    def agree(self) -> None:
+        """Be ready for the roster and the options as they are now."""
+        self.consent.give(self.roster.terms(self.options))
+        self._changed()
+
+    def agree_to_rematch(self, options: Options) -> None:
+        self.consent.give_rematch(self.roster, options)
+        self._changed()
+
+    def withdraw(self) -> None:
+        self.consent.withdraw()
+        self._changed()
+
+    def _changed(self) -> None:
+        self._roster, self._review_due = None, True
 
     # What its game does
 
@@ -131,6 +159,7 @@ class Lobby:
 
     def come_back(self, finished: bool) -> None:
         self._last_game = self.me.playing if finished else None
+        self.deadline = -math.inf
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -147,7 +176,7 @@ class Lobby:
     def link_down(self, key: bytes) -> None:
         self.links.discard(key)
         self.directory.drop(key)
-        self.changes += 1
+        self._changed()
         self.update(links=tuple(sorted(self.links)[:MAX_KEYS_LISTED]))
 
     def is_news(self, sender: bytes, announcement: Announcement, now: float) -> bool:
@@ -159,9 +188,7 @@ class Lobby:
         presence = announcement.presence
         before = self.directory[presence.key]
         self.directory.add(sender, announcement, now)
-        self.changes += 1
-        if before is None or before.addresses != presence.addresses:
-            self.news.append(presence)
+        self._changed()
         if sender == presence.key:
             self._relay([announcement], self.links)
         if sender == presence.key and before is None:
@@ -171,19 +198,15 @@ class Lobby:
         """Returns a charter once it has every signature."""
         due = now >= self._announce_at
         if due and self.directory.expire(now):
-            self.changes += 1
+            self._changed()
         signed = None
-        if (
-            self.seated
-            and not self.me.playing
-            and (self._reviewed != self.changes or now >= self.deadline)
-        ):
+        if self.seated and not self.me.playing and (self._review_due or now >= self.deadline):
             if not self._signed:
                 self._settle_options()
                 self._consider(now)
             if self._signed:
                 signed = self._collect(*self._signed, now)
-        self._reviewed = self.changes
+        self._review_due = False
         self._announce(due, now)
         self.deadline = min(self._announce_at, self._sign_at if self._sign_at > now else math.inf)
         return signed
@@ -209,7 +232,7 @@ class Lobby:
             self._seats = (roster.seats, now)
         ready = (
             self.me.key in roster.players
-            and options.reveal in self._schemes
+            and options.reveal in self.schemes
             and self.consent.covers(roster, options, now - self._seats[1])
         )
         self.update(agreed=roster.terms(options) if ready else None)

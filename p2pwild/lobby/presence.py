@@ -1,5 +1,6 @@
 """What each peer says of itself, once a second, and the directory of what the others have said."""
 
+from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
@@ -79,6 +80,9 @@ class Directory:
 
     def presences(self) -> list[Presence]:
         return [heard.announcement.presence for heard in self._heard.values()]
+
+    def addresses(self, keys: Iterable[bytes]) -> dict[bytes, tuple[str, ...]]:
+        return {key: presence.addresses for key in keys if (presence := self[key])}
 
     def first_hand(self) -> list[Announcement]:
         return [heard.announcement for heard in self._heard.values() if heard.direct]

@@ -3,7 +3,6 @@
 from msgspec import Struct, ValidationError, convert, to_builtins
 
 from p2pwild.bots.difficulty import Difficulty
-from p2pwild.card_protocol import actions
 from p2pwild.lobby.presence import Setting
 from p2pwild.node.node import Node
 from p2pwild.rules.cards import MAX_SEATS
@@ -108,17 +107,14 @@ Command = (
 
 
 def carry_out(node: Node, command: Command, now: float) -> None:
+    """Raises `Refused`. `SetProfile` and `Connect` need I/O, so the live peer does those."""
     match command:
         case Leave():
             node.leave(now)
         case RemovePlayer():
-            node.crew.remove(command.player)
+            node.players.remove(command.player)
         case Adjourn():
-            game = node.running
-            if game is None or game.table.phase not in ("reading", "playing"):
-                raise Refused("not_playing")
-            if game.me not in game.table.adjourners:
-                game.submit_once(actions.Adjourn())
+            node.adjourn()
         case _ if node.running:
             raise Refused("in_game")
         case Join():
@@ -127,27 +123,24 @@ def carry_out(node: Node, command: Command, now: float) -> None:
                 raise Refused("bad_name")
             if node.lobby.practice:
                 node.leave(now)
-            node.sit(table)
+            node.join(table)
         case Practise():
             _practise(node, command, now)
         case _ if not node.lobby.seated:
             raise Refused("no_table")
         case _:
             _at_table(node, command)
-    node.lobby.update(players=tuple(node.crew.players.values()))
-    node.lobby.touch()
 
 
 def _practise(node: Node, command: Practise, now: float) -> None:
-    people = sum(player.kind != "bot" for player in node.crew.players.values())
+    people = sum(player.kind != "bot" for player in node.players.all)
     if not 1 <= command.bots <= MAX_SEATS - people:
         raise Refused("table_full")
     node.leave(now)
-    node.lobby.join("", practice=True)
+    node.join("", practice=True)
     for _ in range(command.bots):
-        node.crew.add_bot(None, command.difficulty)
-    node.lobby.update(players=tuple(node.crew.players.values()))
-    node.lobby.consent.give(node.lobby.roster.terms(node.lobby.options))
+        node.players.add_bot(None, command.difficulty)
+    node.lobby.agree()
 
 
 def _at_table(node: Node, command: Command) -> None:
@@ -156,16 +149,13 @@ def _at_table(node: Node, command: Command) -> None:
         case AddBot():
             if lobby.roster.size >= MAX_SEATS:
                 raise Refused("table_full")
-            node.crew.add_bot(command.strategy, command.difficulty)
+            node.players.add_bot(command.strategy, command.difficulty)
         case SetOptions():
             try:  # as the other peers will check them
-                convert(
-                    {"version": 0, "by_hand": True, "options": to_builtins(command.options)},
-                    Setting,
-                )
-            except ValidationError:
+                convert(to_builtins(Setting(0, True, command.options)), Setting)
+            except (ValidationError, ValueError):
                 raise Refused("bad_options") from None
-            if command.options.reveal not in node.schemes:
+            if command.options.reveal not in lobby.schemes:
                 raise Refused("bad_options")
             lobby.choose(command.options)
         case LeaveOff():
@@ -174,16 +164,15 @@ def _at_table(node: Node, command: Command) -> None:
                 raise Refused("no_such_player")
             lobby.leave_off(keys[command.key], command.off)
         case SetReady(ready=False):
-            lobby.consent.withdraw()
+            lobby.withdraw()
         case SetReady():
-            terms = lobby.roster.terms(lobby.options)
-            if command.terms not in (None, terms.hex()):
+            if command.terms not in (None, lobby.roster.terms(lobby.options).hex()):
                 raise Refused("roster_changed")
-            lobby.consent.give(terms)
+            lobby.agree()
         case Rematch():
-            played = node.seats.game.signed.charter.options if node.seats else lobby.options
-            node.seats = None
+            played = node.session.game.signed.charter.options if node.session else lobby.options
+            node.back_to_lobby()
             # Options changed behind the end screen have not been seen, let alone agreed to.
-            lobby.consent.give_rematch(lobby.roster, played)
+            lobby.agree_to_rematch(played)
         case BackToLobby():
-            node.seats = None
+            node.back_to_lobby()

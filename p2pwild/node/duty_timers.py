@@ -4,6 +4,7 @@ The log has no clock. Each peer times duties for itself, and a duty lapses when 
 """
 
 import math
+from typing import NamedTuple
 
 from p2pwild.card_protocol.actions import Duty
 from p2pwild.card_protocol.public import Table
@@ -11,12 +12,24 @@ from p2pwild.consensus.simplex import Simplex
 
 SETUP_TIMEOUT_S = 15.0
 NOTICEABLE_S = 1.5  # before a screen names whom it waits for
+STUCK_SHOWN_AFTER_S = 6.0  # longer than a cut takes to lapse
+
+
+class Delays(NamedTuple):
+    """What players should be told is holding a game up."""
+
+    paused: bool = False  # no quorum is within reach
+    unreachable: tuple[int, ...] = ()  # peers that are still in the game
+    late: tuple[Duty, ...] = ()
+    stuck: bool = False  # only absent players could continue
 
 
 class DutyTimers:
-    def __init__(self, table: Table, order: Simplex) -> None:
+    """Owns the time since which each duty has been owed, and the game paused or stuck."""
+
+    def __init__(self, table: Table, consensus: Simplex) -> None:
         self._table = table
-        self._order = order
+        self._consensus = consensus
         self.reachable = set(table.peers)
         self.paused = False
         self._head = b""
@@ -24,12 +37,12 @@ class DutyTimers:
         self._owed_since: dict[Duty, float] = {}
         self._claimed_at: dict[Duty, float] = {}
         self._paused_since = self._waiting_since = self._stuck_since = math.inf
-        self._looked_at = math.inf
+        self._updated_at = math.inf
 
-    def look(self, now: float) -> None:
-        table, order = self._table, self._order
-        if order.me is not None:
-            self.reachable = order.reach.reachable(now)
+    def update(self, now: float) -> None:
+        table, consensus = self._table, self._consensus
+        if consensus.me is not None:
+            self.reachable = consensus.reach.reachable(now)
         self.paused = len(self.reachable) < table.committee.quorum
         moved = self._head != table.head
         if moved:
@@ -38,11 +51,11 @@ class DutyTimers:
             owed = self._duties + self._flips_owed()
             self._owed_since = {duty: self._owed_since.get(duty, now) for duty in owed}
         # Time without a quorum is nobody's fault, and neither is time that this peer slept.
-        if self.paused or now - self._looked_at > NOTICEABLE_S:
+        if self.paused or now - self._updated_at > NOTICEABLE_S:
             self._owed_since = dict.fromkeys(self._owed_since, now)
-        self._looked_at = now
+        self._updated_at = now
         self._paused_since = min(self._paused_since, now) if self.paused else math.inf
-        waiting = not moved and order.pool.has_pending()
+        waiting = not moved and consensus.pool.pending
         self._waiting_since = min(self._waiting_since, now) if waiting else math.inf
         self._stuck_since = min(self._stuck_since, now) if self._is_stuck() else math.inf
 
@@ -56,14 +69,26 @@ class DutyTimers:
                 continue
             # A person who plays alone with bots may read for as long as they like.
             own = duty.peer == me and (duty.kind != "ready" or self._alone())
-            hopeless = duty.kind == "commit" or (duty.kind == "cut" and duty.peer in table.away)
-            if not own and not hopeless and now - self._claimed_at.get(duty, -math.inf) >= limit_s:
+            cannot_lapse = duty.kind == "commit" or (duty.kind == "cut" and duty.peer in table.away)
+            if (
+                not own
+                and not cannot_lapse
+                and now - self._claimed_at.get(duty, -math.inf) >= limit_s
+            ):
                 self._claimed_at[duty] = now
                 found.append(duty)
         return found
 
-    def late(self, now: float) -> list[Duty]:
-        return [duty for duty, since in self._owed_since.items() if now - since > NOTICEABLE_S]
+    def delays(self, now: float) -> Delays:
+        table = self._table
+        if table.result:
+            return Delays()
+        return Delays(
+            self.paused,
+            tuple(p for p in table.peers if p not in self.reachable and not table.gone(p)),
+            tuple(duty for duty, since in self._owed_since.items() if now - since > NOTICEABLE_S),
+            self.stuck_s(now) > STUCK_SHOWN_AFTER_S,
+        )
 
     def stalled_s(self, now: float) -> float:
         """How long the game has needed a quorum's help, and not had it."""

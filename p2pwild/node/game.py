@@ -11,7 +11,7 @@ from typing import NamedTuple
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import Table, TableParts
 from p2pwild.card_protocol.secret import Secrets
-from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Entry, Message
+from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Action, Entry, Message
 from p2pwild.consensus.simplex import Simplex
 from p2pwild.crypto.keys import Identity
 from p2pwild.node.duty_timers import DutyTimers
@@ -39,6 +39,13 @@ class Start(NamedTuple):
     journal: Iterable[Entry] = ()
 
 
+class Moves(NamedTuple):
+    """How far a game has got: the running hash of its final log, and the actions heard since."""
+
+    head: bytes
+    pending: tuple[Action, ...]
+
+
 class Game:
     """Owns this peer's consensus, table, secrets and duty timers, and does the peer's duties."""
 
@@ -48,32 +55,38 @@ class Game:
         self.keys = signed.charter.keys
         self.table = Table(signed.charter, parts)
         self.id = self.table.game
-        self.order = parts.consensus(self.table.committee, identity, now, self._more_to_come)
-        self.me = self.order.me
+        self.consensus = parts.consensus(self.table.committee, identity, now, self._more_to_come)
+        self.me = self.consensus.me
         self.secrets = None if self.me is None else parts.secrets(self.table, self.me, seed)
-        self.timers = DutyTimers(self.table, self.order)
-        self.started_at = self.hopeful_at = now
+        self.timers = DutyTimers(self.table, self.consensus)
         self.ended_at = math.inf
         self.leaving: set[int] = set()  # seats to open as soon as they are out of their meets
         self._end_view = 0
         self._acted_on = b""
         self._said: set[act.Body] = set()
-        self.order.restore(journal)
+        self.consensus.restore(journal)
         self._apply_finals()
+
+    @property
+    def moves(self) -> Moves:
+        return Moves(self.table.head, self.consensus.pool.pending)
 
     @property
     def settled(self) -> bool:
         """Whether all of this peer's actions are final."""
-        return self.me is None or self.order.next_seq == self.order.pool.next_seq[self.me]
+        return self.me is None or self.consensus.next_seq == self.consensus.pool.next_seq[self.me]
 
     @property
     def has_left(self) -> bool:
         """Whether this peer's seats are all out of a game that goes on without them."""
         return self.me is not None and self.table.gone(self.me) and not self.table.board.ending
 
+    def leave(self, seats: Iterable[int]) -> None:
+        self.leaving.update(seats)
+
     def submit(self, body: act.Body) -> None:
-        if self.order.next_seq < MAX_ACTIONS_PER_PEER:
-            self.order.submit(act.write(body))
+        if self.consensus.next_seq < MAX_ACTIONS_PER_PEER:
+            self.consensus.submit(act.write(body))
 
     def submit_once(self, body: act.Body) -> None:
         """For what follows from the final log: say it, and not again while it may be pending."""
@@ -83,26 +96,26 @@ class Game:
 
     def step(self, now: float) -> None:
         while True:
-            self.order.step(now)
+            self.consensus.step(now)
             self._apply_finals()
-            if self.order.fork:
+            if self.consensus.fork:
                 self.table.stop("forked")
             if self.table.result or self.table.void:
                 if self.ended_at == math.inf:
-                    self.ended_at = self.order.beat_at = now  # tell the others at once
-                    self.order.retire()
-                    self.order.step(now)
+                    self.ended_at = self.consensus.beat_at = now  # tell the others at once
+                    self.consensus.retire()
+                    self.consensus.step(now)
                 return
-            self.timers.look(now)
-            signed = self.order.next_seq
+            self.timers.update(now)
+            signed = self.consensus.next_seq
             if self.secrets:
                 self._act(self.secrets, now)
-            if signed == self.order.next_seq:
+            if signed == self.consensus.next_seq:
                 return
 
     def drain(self) -> list[tuple[int | None, Message]]:
         """What to send, once `order.writes` are safe in the journal."""
-        outbox, self.order.outbox = self.order.outbox, []
+        outbox, self.consensus.outbox = self.consensus.outbox, []
         return outbox
 
     def lingering(self, now: float) -> bool:
@@ -112,18 +125,20 @@ class Game:
             return False
         if table.result and not table.result.finished:
             return table.result.ending == "forked"
-        expected = self.order.reach.reachable(now).union(
+        expected = self.consensus.reach.reachable(now).union(
             peer for peer in table.peers if peer not in table.away and not table.gone(peer)
         )
-        return any(self.order.final_views[peer] < self._end_view for peer in expected - {self.me})
+        return any(
+            self.consensus.final_views[peer] < self._end_view for peer in expected - {self.me}
+        )
 
     def _apply_finals(self) -> None:
-        for final in self.order.finals:
+        for final in self.consensus.finals:
             if not self.table.result and not self.table.void:
                 self._end_view = final.block.view
             for action in final.block.actions:
                 self.table.apply(action)
-        self.order.finals.clear()
+        self.consensus.finals.clear()
 
     def _act(self, secrets: Secrets, now: float) -> None:
         table = self.table
@@ -133,13 +148,13 @@ class Game:
                 secrets.start_over()
                 self._said.clear()
             for body in secrets.owed():
-                if not (isinstance(body, act.Commit) and self.order.next_seq):  # if restarted
+                if not (isinstance(body, act.Commit) and self.consensus.next_seq):  # if restarted
                     self.submit(body)
         for duty in self.timers.overdue(secrets.peer, now):
             self.submit(act.Overdue(duty))
         if table.phase == "setup":
             return
-        for accused, proof in self.order.proofs.items():
+        for accused, proof in self.consensus.proofs.items():
             if accused not in table.expelled and accused != secrets.peer:
                 self.submit_once(act.Accuse(proof))
         for number in secrets.seats:
@@ -177,7 +192,7 @@ class Game:
         table = self.table
         releases: dict[int, set[int]] = {}
         flips: dict[int, set[int]] = {}
-        for action in self.order.pool.pending():
+        for action in self.consensus.pool.pending:
             body = act.read(action.body)
             if isinstance(body, act.Release):
                 releases.setdefault(body.meet, set()).add(body.seat)

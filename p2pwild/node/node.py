@@ -1,49 +1,66 @@
 """A whole peer with no I/O: its lobby, its game and its players, behind frames and a clock.
 
-The live peer and the simulator both drive this. Give `links` what arrives, call `step` by
-`deadline`, and send what it returns. By then, all that those frames rest on is in the store.
+The live peer and the simulator both drive it in the same way. Give `router` what arrives, call
+`step` by `deadline`, send the frames that it returns, and ask `changes` what to draw again. All
+that those frames rest on has been synced to the store by then.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol
 
+from p2pwild.bots.catalogue import BotSettings
+from p2pwild.card_protocol.actions import Adjourn
 from p2pwild.card_protocol.record import write_record
-from p2pwild.consensus.messages import Entry
+from p2pwild.consensus.messages import Block, Certificate, Entry
 from p2pwild.crypto.keys import Identity
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.lobby import Lobby
-from p2pwild.node import abort_policy
+from p2pwild.node.abort_policy import AbortPolicy
 from p2pwild.node.game import Game, GameMaker, Parts, Start
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.player_session import PlayerSession
 from p2pwild.node.router import Router
 from p2pwild.node.spectator import Spectator
+from p2pwild.node.states import TRANSITIONS, Change, State
 from p2pwild.node.tallies import players_after
 from p2pwild.node.wire import AskCharter
-from p2pwild.rules.charter import SignedCharter, Tally
+from p2pwild.rules.charter import Player, SignedCharter, Tally
+from p2pwild.rules.intents import Refused
 
-GIVE_UP_AFTER_S = 60.0  # for a peer of bots alone; people wait as long as they like
 LEAVE_WAIT_S = 1.5
 
 
 class Store(Protocol):
-    """A journal. What it is given must be durable before any frame of that step is sent."""
+    """What outlives a node: the journal of its running game, its records and its friends."""
 
-    def begin(self, signed: SignedCharter, seed: bytes) -> None: ...
+    def begin(self, signed: SignedCharter, seed: bytes, bots: Mapping[str, BotSettings]) -> None:
+        """Start a journal. This much is durable at once."""
 
-    def append(self, entries: Sequence[Entry]) -> None: ...
+    def append(self, entries: Sequence[Entry]) -> None:
+        """A crash loses these, until the next `sync`."""
+
+    def sync(self) -> None: ...
+
+    def keep_addresses(self, addresses: Mapping[bytes, tuple[str, ...]]) -> None:
+        """So that the game's peers find each other after all have died, even without mDNS."""
 
     def finish(self, record: Iterable[bytes] | None) -> None:
         """Keep the record, if there was a game to record, and then drop the journal."""
 
+    def keep_friends(self, owners: Iterable[tuple[bytes, Player]]) -> None: ...
+
 
 class Node:
+    """Owns the peer's state, and the games that it plays and watches. Others only read them."""
+
+    _abort: AbortPolicy  # of the running game
+
     def __init__(
         self,
         identity: Identity,
-        crew: LocalPlayers,
+        players: LocalPlayers,
         consent: Consent,
         store: Store,
         entropy: Callable[[int], bytes],
@@ -51,178 +68,250 @@ class Node:
         make_game: GameMaker = Game,
     ) -> None:
         self.identity = identity
-        self.crew = crew
-        self.schemes = schemes = parts.schemes
-        self._parts = parts
-        self.headless = crew.players[OWNER].kind == "bot"  # plays one game, and never watches
-        self.lobby = Lobby(identity, tuple(crew.players.values()), consent, entropy, schemes)
-        self.links = Router(self.lobby, self._games, self._watch)
-        self.seats: PlayerSession | None = (
-            None  # the game on screen: running, watched or just ended
-        )
-        self.running: Game | None = None  # the game that this peer is playing in
+        self.players = players
+        self.headless = players[OWNER].kind == "bot"  # plays one game, and never watches
+        self.lobby = Lobby(identity, players.all, consent, entropy, parts.schemes)
+        players.on_change = lambda: self.lobby.update(players=players.all)
+        self.router = Router(self.lobby, self._games, self._watch)
+        self.state = State.HOME
+        self.session: PlayerSession | None = None  # the game on screen
         self.last: Game | None = None  # kept to help those who missed its end
         self.setback: Note | None = None  # why the last set-up came to nothing
         self.tallies: dict[tuple[bytes, str], Tally] = {}  # as this peer saw them earned
         self._store = store
         self._entropy = entropy
+        self._parts = parts
         self._make_game = make_game
-        self._onlooker = Spectator(self.lobby)
+        self._spectator = Spectator(self.lobby)
         self._leave_by = math.inf
+        self._reported: dict[Change, object] = {}
 
     @property
-    def watching(self) -> Game | None:
-        game = self.seats.game if self.seats else None
-        return game if game and game.me is None and not game.table.result else None
+    def running(self) -> Game | None:
+        """The game that this peer is playing in."""
+        playing = self.state is State.PLAYING or self.state is State.LEAVING
+        return self.session.game if self.session and playing else None
 
-    def deadline(self, now: float) -> float:
-        live = (g for g in self._games() if g is not self.last or g.lingering(now))
-        return min(
-            self.lobby.deadline,
-            self.crew.deadline,
-            self._leave_by,
-            *(g.order.deadline for g in live),
-        )
+    def _become(self, state: State, session: PlayerSession | None = None) -> None:
+        if state not in TRANSITIONS[self.state]:
+            raise RuntimeError(f"a node cannot go from {self.state.name} to {state.name}")
+        self.state, self.session = state, session
 
-    def resume(
-        self, signed: SignedCharter, seed: bytes, journal: Iterable[Entry], now: float
-    ) -> None:
-        charter = signed.charter
-        self.crew.restore(charter.members[charter.keys.index(self.identity.key)].players)
-        self._enter(signed, seed, journal, now)
-
-    def sit(self, table: str) -> None:
-        self.seats = self.setback = self._onlooker.seen = None
-        self.lobby.join(table)
-
-    def leave(self, now: float) -> None:
-        """Go home. From a game, that takes a moment, in which this peer's packs are opened."""
-        if self.running and self.running.secrets:
-            self.running.leaving.update(self.running.secrets.seats)
-            self._leave_by = min(self._leave_by, now + LEAVE_WAIT_S)
-        else:
-            self.crew.go_home()
-            self.sit("")
+    # What its driver calls
 
     def step(self, now: float) -> list[tuple[bytes, bytes]]:
         """Do all that can be done now. Returns the frames to send."""
-        lobby = self.lobby
-        lobby.update(players=tuple(self.crew.players.values()))
-        if not self.running and (signed := lobby.step(now)):
+        if not self.running and (signed := self.lobby.step(now)):
             seed = self._entropy(32)
-            self._store.begin(signed, seed)
-            self._enter(signed, seed, (), now)
-        if self.running and self.seats:
-            self._play(self.running, self.seats, now)
+            self._store.begin(signed, seed, self.players.bots)
+            self._enter(Start(signed, now, self.identity, seed))
+        if self.session and self.running:
+            self._play(self.session, now)
         elif not self.headless:
-            self._look_on(now)
+            self._spectate(now)
         if self.running:
-            lobby.step(now)
+            self.lobby.step(now)
         if self.last and self.last.lingering(now):
             self.last.step(now)
         return self.flush()
 
     def flush(self) -> list[tuple[bytes, bytes]]:
         """Journal what has been signed, and then hand over what is to be sent."""
-        if self.running and self.running.order.writes:
-            self._store.append(self.running.order.writes)
-            self.running.order.writes.clear()
-        return self.links.frames()
+        signed = self._journal(self.running) if self.running else False
+        frames = self.router.frames()
+        if signed or frames:  # others' blocks and certificates wait to share the next sync
+            self._store.sync()
+        return frames
+
+    def deadline(self, now: float) -> float:
+        live = (g for g in self._games() if g is not self.last or g.lingering(now))
+        bots = self.players.deadline if self.running else math.inf
+        return min(self.lobby.deadline, bots, self._leave_by, *(g.consensus.deadline for g in live))
+
+    def changes(self, now: float) -> set[Change]:
+        """What differs since the last call. Values are compared, so no change can go unmarked."""
+        game = self.session.game if self.session else None
+        before, self._reported = (
+            self._reported,
+            {
+                Change.STATE: (self.state, game, self.setback, self.lingering(now)),
+                Change.LOBBY: self.lobby.status,
+                Change.MOVES: game and game.moves,
+                Change.DELAYS: game and game.timers.delays(now),
+            },
+        )
+        return {change for change, value in self._reported.items() if value != before.get(change)}
+
+    def lingering(self, now: float) -> bool:
+        """Whether others may still need this peer's help to finish the last game."""
+        return self.last is not None and self.last.lingering(now)
+
+    @property
+    def members(self) -> tuple[bytes, ...]:
+        """The keys of the running game's peers."""
+        return self.running.keys if self.running else ()
+
+    @property
+    def paused(self) -> bool:
+        """Whether the running game has no quorum within reach."""
+        return self.running is not None and self.running.timers.paused
+
+    # What its player asks for
+
+    def resume(
+        self,
+        signed: SignedCharter,
+        seed: bytes,
+        bots: Mapping[str, BotSettings],
+        journal: Iterable[Entry],
+        now: float,
+    ) -> None:
+        charter = signed.charter
+        self.players.restore(charter.members[charter.keys.index(self.identity.key)].players, bots)
+        self._enter(Start(signed, now, self.identity, seed, journal))
+
+    def join(self, table: str, practice: bool = False) -> None:
+        """An empty name, outside practice, is home."""
+        self._become(State.LOBBY if table or practice else State.HOME)
+        self.setback = None
+        self._spectator = Spectator(self.lobby)
+        self.lobby.join(table, practice)
+
+    def leave(self, now: float) -> None:
+        """Go home. From a game, that takes a moment, in which this peer's packs are opened."""
+        if self.state is State.PLAYING:
+            self._become(State.LEAVING, self.session)
+            self._leave_by = now + LEAVE_WAIT_S
+        elif self.state is not State.LEAVING:
+            self._go_home()
+
+    def back_to_lobby(self) -> None:
+        self._become(State.LOBBY)
+
+    def adjourn(self) -> None:
+        game = self.running
+        if game is None or game.table.phase not in ("reading", "playing"):
+            raise Refused("not_playing")
+        if game.me not in game.table.adjourners:
+            game.submit_once(Adjourn())
+
+    def _go_home(self) -> None:
+        self._leave_by = math.inf
+        self.players.go_home()
+        self.join("")
 
     def _games(self) -> list[Game]:
-        return [game for game in (self.running, self.watching, self.last) if game]
+        """Those that take messages."""
+        ended = self.state is State.FINISHED or self.state is State.WATCHED
+        games = [self.session.game] if self.session and not ended else []
+        return [*games, self.last] if self.last else games
 
     # Playing
 
-    def _enter(
-        self, signed: SignedCharter, seed: bytes, journal: Iterable[Entry], now: float
-    ) -> None:
-        self.running = self._make_game(
-            Start(signed, now, self.identity, seed, journal), self._parts
-        )
-        self.seats = PlayerSession(self.running)
-        self.lobby.enter(signed)
-        self.crew.begin()
-        self.links.replay_early(now)
+    def _enter(self, start: Start) -> None:
+        game = self._make_game(start, self._parts)
+        self._become(State.PLAYING, PlayerSession(game))
+        self._abort = AbortPolicy(game, self.lobby.directory, self.headless, start.now)
+        self.lobby.enter(start.signed)
+        self.players.begin()
+        self.router.replay_early(start.now)
 
-    def _play(self, game: Game, seats: PlayerSession, now: float) -> None:
-        game.leaving.update(n for who, n in seats.numbers.items() if who not in self.crew.players)
+    def _play(self, session: PlayerSession, now: float) -> None:
+        game, leaving = session.game, self.state is State.LEAVING
+        game.leave(n for who, n in session.numbers.items() if leaving or who not in self.players)
         game.step(now)
-        signed = game.order.next_seq
-        self.crew.play(seats, now)
-        if signed != game.order.next_seq:
+        signed = game.consensus.next_seq
+        self.players.play(session, now)
+        if signed != game.consensus.next_seq:
             game.step(now)
-            self.crew.notice(seats, now)
-        leaving, directory = self._leave_by < math.inf, self.lobby.directory
-        gives_up = (
-            (leaving and (now >= self._leave_by or game.has_left))
-            or (self.headless and game.timers.stalled_s(now) > GIVE_UP_AFTER_S)
-            or abort_policy.deserted(game, directory, now)
-        )
+            self.players.wake_bots(session, now)
+        self._store.keep_addresses(self.lobby.directory.addresses(game.keys))
+        self._abort.update(now)
+        done = self._abort.gives_up(now) or (leaving and (now >= self._leave_by or game.has_left))
         if game.table.phase != "setup":
             self.setback = None
             self.lobby.update(dealt=game.id)
-            if gives_up or game.table.result:
-                self._conclude(game, seats, now)
-        elif gives_up or leaving or abort_policy.setup_failed(game, directory, now):
-            self._call_off(game, now)
-        if leaving and not self.running:
-            self._leave_by = math.inf
-            self.leave(now)
+            if not done and not game.table.result:
+                return
+            self._conclude(session, now)
+        elif done or leaving or self._abort.setup_failed(now):
+            self._call_off(game)
+        else:
+            return
+        if leaving:
+            self._go_home()
+        elif game.table.result:
+            self._become(State.FINISHED, session)
+        else:
+            self._become(State.LOBBY)
 
-    def _call_off(self, game: Game, now: float) -> None:
-        self.setback = abort_policy.explain(game, self.lobby.directory)
+    def _call_off(self, game: Game) -> None:
+        self.setback = self._abort.explain()
         for peer in game.table.expelled.keys() - {game.me}:
             self.lobby.leave_off(game.keys[peer], True)
-        self._close(game, None, now)
+        self._close(game, None)
         self.last = game if game.table.void else self.last
-        self.seats = None
         self.lobby.come_back(finished=False)
 
-    def _conclude(self, game: Game, seats: PlayerSession, now: float) -> None:
+    def _conclude(self, session: PlayerSession, now: float) -> None:
+        game, lobby = session.game, self.lobby
         result = game.table.stop("abandoned")
-        game.step(now)  # retires the order, and signs nothing
-        log, fork = game.order.chain.log.values(), game.order.fork
-        self._close(game, write_record(game.signed, log, fork, result.ending, self.identity), now)
+        game.step(now)  # stops its consensus, and signs nothing
+        log, fork = game.consensus.chain.log.values(), game.consensus.fork
+        self._close(game, write_record(game.signed, log, fork, result.ending, self.identity))
+        # The charter may have numbered a name, and it is the name as given that returns.
+        self._store.keep_friends(
+            (member.key, (lobby.directory[member.key] or member).players[0])
+            for member in game.signed.charter.members
+            if member.key != self.identity.key
+        )
         players = players_after(game.table)
         self.tallies = {
             (game.keys[peer], player.id): player.tally
             for peer, player in zip(game.table.owners, players, strict=True)
         }
-        self.crew.end(seats, players, now)
-        self.last, self._onlooker.seen = game, game.id
-        self.lobby.consent.withdraw()
-        self.lobby.come_back(result.finished)
+        self.players.end(session, players, now)
+        self.last, self._spectator.seen = game, game.id
+        lobby.withdraw()
+        lobby.come_back(result.finished)
         if self.headless:
-            self.lobby.join("")
+            lobby.join("")
 
-    def _close(self, game: Game, record: Iterable[bytes] | None, now: float) -> None:
-        self._store.append(game.order.writes)  # so that a failed record loses nothing
-        game.order.writes.clear()
+    def _close(self, game: Game, record: Iterable[bytes] | None) -> None:
+        self._journal(game)
+        self._store.sync()  # so that a failed record loses nothing
         self._store.finish(record)
-        self.links.post(game)
-        self.running = None
-        self.crew.rest()
-        self.lobby.deadline = now
+        self.router.post(game)
+
+    def _journal(self, game: Game) -> bool:
+        """Hand a game's new entries to the store. True if this peer signed any of them."""
+        writes = game.consensus.writes
+        signed = not all(isinstance(entry, Block | Certificate) for entry in writes)
+        self._store.append(writes)
+        writes.clear()
+        return signed
 
     # Watching
 
-    def _look_on(self, now: float) -> None:
-        if game := self.watching:
+    def _spectate(self, now: float) -> None:
+        if self.state is State.WATCHING and self.session:
+            game = self.session.game
             game.step(now)
-            game.order.writes.clear()  # a spectator keeps no journal
-            if not game.table.result and self._onlooker.lost(game.id, now):
-                self.seats = self._onlooker.seen = None
-        elif self._free_to_watch() and (host := self._onlooker.whom_to_ask(now)):
-            self.links.send(host.key, host.playing, AskCharter())
-
-    def _free_to_watch(self) -> bool:
-        """A player's own end screen stays until they leave it."""
-        return not self.watching and not (self.seats and self.seats.numbers)
+            game.consensus.writes.clear()  # a spectator keeps no journal
+            if game.table.result:
+                self._become(State.WATCHED, self.session)
+            elif self._spectator.lost(game.id, now):
+                self._spectator.seen = None
+                self._become(State.LOBBY)
+        elif State.WATCHING in TRANSITIONS[self.state] and (
+            host := self._spectator.whom_to_ask(now)
+        ):
+            self.router.send(host.key, host.playing, AskCharter())
 
     def _watch(self, signed: SignedCharter, now: float) -> bool:
-        known = signed.charter.options.reveal in self.schemes
-        if not (known and self._free_to_watch() and self._onlooker.accepts(signed, now)):
+        free = State.WATCHING in TRANSITIONS[self.state]
+        known = signed.charter.options.reveal in self._parts.schemes
+        if not (free and known and self._spectator.accepts(signed, now)):
             return False
-        self.seats = PlayerSession(Game(Start(signed, now), self._parts))
+        self._become(State.WATCHING, PlayerSession(Game(Start(signed, now), self._parts)))
         return True

@@ -25,7 +25,7 @@ class Router:
         self._lobby = lobby
         self._games = games
         self._take_charter = take_charter
-        self._gates: dict[bytes, LinkBudget] = {}
+        self._budgets: dict[bytes, LinkBudget] = {}
         self._outsiders = LinkBudget(
             b""
         )  # shared by all who are not in the game, since keys are free
@@ -33,28 +33,28 @@ class Router:
         self._outbox: dict[tuple[bytes, bytes | None], list[Wire]] = {}
 
     def link_up(self, key: bytes) -> None:
-        self._gates.setdefault(key, LinkBudget(key))
+        self._budgets.setdefault(key, LinkBudget(key))
         self._lobby.link_up(key)
         for game in self._games():
             if key in game.keys:
-                game.order.resend(game.keys.index(key))
+                game.consensus.resend(game.keys.index(key))
 
     def link_down(self, key: bytes) -> None:
-        self._gates.pop(key, None)
+        self._budgets.pop(key, None)
         self._early.pop(key, None)
         self._lobby.link_down(key)
 
     def receive(self, sender: bytes, data: bytes | Frame, now: float) -> bool:
         """Take a frame from a link. False if it is routine, and no `step` is needed for it."""
-        gate = self._gates.get(sender)
-        if gate is None or not gate.open(now):
+        budget = self._budgets.get(sender)
+        if budget is None or not budget.open(now):
             return False
         try:
             return self._route(
-                sender, gate, data if isinstance(data, Frame) else read_frame(data), now
+                sender, budget, data if isinstance(data, Frame) else read_frame(data), now
             )
         except Malformed as error:
-            gate.bad(str(error), now)
+            budget.bad(str(error), now)
             return True
 
     def replay_early(self, now: float) -> None:
@@ -83,13 +83,13 @@ class Router:
         last: tuple[bytes | None, list[Wire]] | None = None
         encoded: list[bytes] = []
         for (key, about), messages in outbox.items():
-            if key in self._gates:
+            if key in self._budgets:
                 if last != (about, messages):  # a broadcast is encoded once
                     last, encoded = (about, messages), list(write_frames(about, messages))
                 found += [(key, frame) for frame in encoded]
         return found
 
-    def _route(self, sender: bytes, gate: LinkBudget, frame: Frame, now: float) -> bool:
+    def _route(self, sender: bytes, budget: LinkBudget, frame: Frame, now: float) -> bool:
         games = self._games()
         game = next((game for game in games if game.id == frame.game), None)
         signed = self._lobby.me.signed
@@ -99,33 +99,33 @@ class Router:
                 early.append(frame)
             return False
         member = any(sender in game.keys for game in games)
-        payer = gate if member or not (game or self._lobby.me.playing) else self._outsiders
-        stirred = False
+        payer = budget if member or not (game or self._lobby.me.playing) else self._outsiders
+        needs_step = False
         for message in frame.messages:
             if isinstance(message, Announcement):
-                if self._lobby.is_news(sender, message, now) and _afford(gate, payer, now):
+                if self._lobby.is_news(sender, message, now) and _afford(budget, payer, now):
                     self._lobby.receive(sender, message, now)
-                    stirred = True
+                    needs_step = True
             elif isinstance(message, SignedCharter):
-                stirred |= _afford(gate, payer, now) and self._take_charter(message, now)
+                needs_step |= _afford(budget, payer, now) and self._take_charter(message, now)
             elif game is None:
-                gate.note("it belongs to a game that this peer is not in")
+                budget.note("it belongs to a game that this peer is not in")
             elif isinstance(message, AskCharter | Watch | Fetch):
                 welcome = sender in game.keys or game.signed.charter.options.spectators
-                if welcome and _afford(gate, payer, now):
-                    stirred |= self._answer(sender, payer, game, message)
+                if welcome and _afford(budget, payer, now):
+                    needs_step |= self._answer(sender, payer, game, message)
             elif sender in game.keys:
-                stirred |= _deliver(game, game.keys.index(sender), gate, message, now)
+                needs_step |= _deliver(game, game.keys.index(sender), budget, message, now)
             else:
                 raise Malformed("its sender is not in this game")
-        return stirred
+        return needs_step
 
     def _answer(
         self, to: bytes, payer: LinkBudget, game: Game, question: AskCharter | Watch | Fetch
     ) -> bool:
         answers: Sequence[Wire]
         answers = (
-            [game.signed] if isinstance(question, AskCharter) else game.order.answers(question)
+            [game.signed] if isinstance(question, AskCharter) else game.consensus.answers(question)
         )
         for answer in answers:
             self.send(to, game.id, answer)
@@ -134,20 +134,20 @@ class Router:
         return bool(answers)
 
 
-def _afford(gate: LinkBudget, payer: LinkBudget, now: float) -> bool:
-    allowed = payer.open(now) and gate.chore(now)
+def _afford(budget: LinkBudget, payer: LinkBudget, now: float) -> bool:
+    allowed = payer.open(now) and budget.chore(now)
     payer.charge(allowed)
     return allowed
 
 
-def _deliver(game: Game, sender: int, gate: LinkBudget, message: Message, now: float) -> bool:
-    order, committee = game.order, game.table.committee
+def _deliver(game: Game, sender: int, budget: LinkBudget, message: Message, now: float) -> bool:
+    consensus, committee = game.consensus, game.table.committee
     before = committee.checks
     try:
-        order.receive(sender, message, now)
+        consensus.receive(sender, message, now)
     finally:
-        gate.charge(committee.checks - before)
-    if order.outbox or order.writes or order.retired:
+        budget.charge(committee.checks - before)
+    if consensus.outbox or consensus.writes or consensus.retired:
         return True
     # A heartbeat, or a vote that completes no certificate, gives a peer nothing to do.
-    return not isinstance(message, Heartbeat | Vote) or bool(order.proofs)
+    return not isinstance(message, Heartbeat | Vote) or bool(consensus.proofs)

@@ -1,8 +1,9 @@
-"""The game as everybody sees it: every rule and ruling about what may happen, in one place.
+"""The game as everybody sees it: which moves are legal, and what each does.
 
 A board knows cards by id only, and learns a creature when the card is shown. So the same board
 serves the card protocol, where nobody knows the packs, and plain simulations, which do.
-An illegal move raises `Refused` and changes nothing.
+An illegal move raises `Refused` and changes nothing. The food chain is in `cards`, the rules that
+need a clock in `pace`, and the result in `scoring`.
 """
 
 from collections.abc import Sequence
@@ -12,9 +13,10 @@ from msgspec.structs import replace
 
 from p2pwild.rules import events as ev
 from p2pwild.rules.cards import Creature, Outcome, hand_limit, resolve
-from p2pwild.rules.charter import Options, Player
-from p2pwild.rules.intents import Refused
-from p2pwild.rules.view import Calling, Meet, Phase, Seat, Trophy
+from p2pwild.rules.charter import Objective, Options, Player
+from p2pwild.rules.intents import Offer, Refused
+from p2pwild.rules.pace import Pace
+from p2pwild.rules.view import Calling, Card, Meet, Phase, Seat, Trophy, View
 
 
 def _without(numbers: tuple[int, ...], number: int | None) -> tuple[int, ...]:
@@ -25,6 +27,8 @@ def _without(numbers: tuple[int, ...], number: int | None) -> tuple[int, ...]:
 
 
 class Board:
+    """Owns the seats, the locked meets, the watering hole and the events of one game."""
+
     def __init__(self, players: Sequence[Player], options: Options) -> None:
         self.options = options
         self.hand_limit = hand_limit(len(players))
@@ -35,7 +39,7 @@ class Board:
         self.history: tuple[ev.Met, ...] = ()
         self.watering_hole: tuple[Creature, ...] = ()
         self.ending: ev.Ending | None = None
-        self.night_owls: tuple[int, ...] = ()
+        self.brought_sunset: tuple[int, ...] = ()
         self.events: list[ev.Event] = []
         self.last_call = [-1] * len(players)
         self._early_offers: dict[tuple[int, int], int] = {}
@@ -49,6 +53,35 @@ class Board:
         other.last_call = self.last_call.copy()
         other._early_offers = self._early_offers.copy()
         return other
+
+    def view(
+        self,
+        pace: Pace | None = None,
+        now: float = 0.0,
+        me: int | None = None,
+        hand: tuple[Card, ...] = (),
+        called: int | None = None,
+        objective: Objective | None = None,
+    ) -> View:
+        """The board as a spectator sees it or, with `me` and its secrets, as that seat does."""
+        pace = pace or Pace(len(self.seats), self.options)
+        return View(
+            me,
+            hand,
+            called,
+            objective,
+            self.phase,
+            tuple(self.seats),
+            tuple(self.meets.values()),
+            self.history,
+            self.watering_hole,
+            self.ending,
+            self.options,
+            now,
+            tuple(pace.called_at),
+            min(pace.may_call_at) if me is None else pace.may_call_at[me],
+            0.0 if me is None else pace.may_discard_at[me],
+        )
 
     # Dealing
 
@@ -90,6 +123,23 @@ class Board:
             raise Refused("no_call")
         self._end_call(seat)
         self.events.append(ev.Withdrew(seat))
+
+    def plan_offer(self, seat: int, called: int | None, offer: Offer) -> tuple[Calling, int | None]:
+        """The call that an `Offer` answers, and the card with which to match it first, if any.
+
+        `called` is the card under the seat's own call.
+        """
+        if offer.seat == seat or not 0 <= offer.seat < len(self.seats):
+            raise Refused("no_such_seat")
+        if self.seats[seat].meet is not None:
+            raise Refused("locked")
+        mine, theirs = self.seats[seat].call, self.seats[offer.seat].call
+        if theirs is None:
+            raise Refused("not_calling" if self.seats[offer.seat].meet is None else "taken")
+        if offer.call not in (None, theirs.id):
+            raise Refused("call_changed")
+        matched = mine is not None and (mine.sound, called) == (theirs.sound, offer.card)
+        return theirs, None if matched else offer.card
 
     def offer(self, seat: int, to: int, call_id: int) -> Meet | None:
         """Offer to meet one call of another seat. Returns the meet if this locks it."""
@@ -178,7 +228,7 @@ class Board:
             return  # Both can still draw, so nothing can have ended.
         emptied = tuple([s for s in fair if not self.seats[s].hand and not self.seats[s].pack])
         if emptied and not self.ending:
-            self.night_owls = () if outcome == "forfeit" else emptied
+            self.brought_sunset = () if outcome == "forfeit" else emptied
             self._end("sunset", emptied)
         self._advance()
 

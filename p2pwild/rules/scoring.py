@@ -75,7 +75,7 @@ def result(
         if card is None:
             earned.append(None)
             continue
-        count = counters(seat, board.history, seat.number in board.night_owls)
+        count = counters(seat, board.history, seat.number in board.brought_sunset)
         won = fulfilled(card, count) and seat.face_down <= MAX_FACE_DOWN
         earned.append(Earned(card.name, card.points if won else 0))
     scores = tuple(

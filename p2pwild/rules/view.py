@@ -1,4 +1,4 @@
-"""What one seat may know. Screens and bots are given a `View`, and nothing else of a game."""
+"""What one seat may know. Bots are given only a `View`; screens get one inside a `Snapshot`."""
 
 from typing import Literal
 

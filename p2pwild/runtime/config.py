@@ -6,7 +6,7 @@ from pathlib import Path
 
 from p2pwild.crypto.encoding import encode
 from p2pwild.node.game import Game, GameMaker
-from p2pwild.rules.charter import STRONG_REVEAL, Objective, Options, Timeouts
+from p2pwild.rules.charter import Options
 from p2pwild.rules.text import folded
 
 DEFAULT_TABLE = "Wild"
@@ -14,17 +14,13 @@ DEFAULT_TABLE = "Wild"
 
 @dataclass(frozen=True)
 class Config:
+    """Everything that is fixed when a peer starts."""
+
     name: str | None = None
     table: str | None = None
     players: int | None = None
     bots: int = 0
-    mating_bonus: bool = False
-    deck: tuple[Objective, ...] = ()
-    relaxed: bool = False
-    discard_pace_s: int = 0
-    spectators: bool = True
-    reveal: str = STRONG_REVEAL
-    timeouts: Timeouts = field(default_factory=Timeouts)
+    options: Options = field(default_factory=Options)  # those to ask the table for
     port: int | None = None
     interface: str | None = None
     connect: tuple[str, ...] = ()
@@ -36,18 +32,6 @@ class Config:
     headless: bool = False  # the owner's seat is a bot's, and the peer plays one game
     strategy: str | None = None  # None leaves a headless seat to be played through `Peer.play`
     make_game: GameMaker = Game
-
-    @property
-    def options(self) -> Options:
-        return Options(
-            self.mating_bonus,
-            self.deck,
-            self.relaxed,
-            self.discard_pace_s,
-            self.spectators,
-            self.reveal,
-            self.timeouts,
-        )
 
     @property
     def command(self) -> str:

@@ -65,13 +65,12 @@ def tracing(peer: Peer, path: Path | None) -> Iterator[None]:
     start = trio.current_time()
 
     def name(key: bytes) -> str:
-        lobby = peer.node.lobby
-        presence = lobby.me if key == lobby.me.key else lobby.directory[key]
+        presence = next((it for it in peer.presences if it.key == key), None)
         return f"{presence.players[0].name if presence else '?'}#{key.hex()[:4]}"
 
     def tap(sent: bool, key: bytes, frame: bytes) -> None:
         ms = round((trio.current_time() - start) * 1000, 2)
-        me, other = name(peer.node.identity.key), name(key)
+        me, other = name(peer.presences[0].key), name(key)
         rows = [
             Traced(me, other, ms, None, message) if sent else Traced(other, me, None, ms, message)
             for message in decoded(frame)
@@ -81,11 +80,11 @@ def tracing(peer: Peer, path: Path | None) -> Iterator[None]:
                 file.write(msgspec.json.Encoder().encode_lines(rows))
         except OSError as error:  # a trace is never worth a game
             peer.store.not_saved(path, error)
-            peer.engine.taps = [other for other in peer.engine.taps if other is not tap]
+            peer.loop.taps = [other for other in peer.loop.taps if other is not tap]
 
     with file:
-        peer.engine.taps.append(tap)
+        peer.loop.taps.append(tap)
         try:
             yield
         finally:
-            peer.engine.taps = [other for other in peer.engine.taps if other is not tap]
+            peer.loop.taps = [other for other in peer.loop.taps if other is not tap]

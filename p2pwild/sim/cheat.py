@@ -82,7 +82,7 @@ class Cheat:
     @property
     def next_number(self) -> int:
         """The number of its next action, which is also the id of a call made in it."""
-        return self._game.order.next_seq
+        return self._game.consensus.next_seq
 
     def opening(self, seat: int, slot: int) -> bodies.Opening:
         return self._secrets.opening(seat, slot)
@@ -139,11 +139,11 @@ class CheatingGame(Game):
     ) -> None:
         super().__init__(start, dataclasses.replace(parts, consensus=_CheatingConsensus))
         identity = start.identity
-        if not (self.secrets and identity and isinstance(self.order, _CheatingConsensus)):
+        if not (self.secrets and identity and isinstance(self.consensus, _CheatingConsensus)):
             raise ValueError("a spectator cannot cheat")
         self.on_attempt = on_attempt
         self.extra: list[Message] = []
-        self.cheat = self.order.cheat = kind(self, self.secrets, identity)
+        self.cheat = self.consensus.cheat = kind(self, self.secrets, identity)
         self.secrets.packs = {s: self.cheat.pack(cards) for s, cards in self.secrets.packs.items()}
         self._parcels: dict[tuple[int, int], bodies.Release] = {}
         self._flips: dict[int, dict[int, bytes]] = {}
@@ -155,7 +155,7 @@ class CheatingGame(Game):
     def step(self, now: float) -> None:
         self._peek()
         super().step(now)
-        if not self.order.retired:
+        if not self.consensus.retired:
             self._peek()
             self.cheat.turn(now)
             super().step(now)
@@ -174,7 +174,7 @@ class CheatingGame(Game):
     def _peek(self) -> None:
         """Try its partner's parcel with its own flip and every other that it has heard."""
         table, secrets = self.table, self.secrets
-        for action in self.order.pool.pending():
+        for action in self.consensus.pool.pending:
             body = bodies.read(action.body)
             if isinstance(body, bodies.Release):
                 self._parcels[body.meet, body.seat] = body

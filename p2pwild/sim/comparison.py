@@ -56,11 +56,11 @@ def measure(job: tuple[Recipe, int]) -> Sample:
             sample.bytes += len(frame)
 
     def look(host: Host) -> None:
-        world, seats = worlds[0], host.node and host.node.seats
-        if not seats or host.number == world.scenario.crook:
+        world, session = worlds[0], host.node and host.node.session
+        if not session or host.number == world.scenario.crook:
             return
-        view = seats.view(None, world.now, early_cards=True)
-        mine = set(seats.numbers.values())
+        view = session.view(None, world.now, early_cards=True)
+        mine = set(session.numbers.values())
         meets: list[Met | Meet] = [*view.history[-len(view.seats) :], *view.meets]
         for meet in meets:
             if meet.cards and None not in meet.cards and mine.intersection(meet.seats):

@@ -1,13 +1,13 @@
 """One simulated machine: a real node, and a journal that outlives it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
 from msgspec.structs import replace
 
 from p2pwild.bots.base import Bot
-from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES
+from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES, BotSettings
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
@@ -43,23 +43,38 @@ class _Whimsical(Bot):
 
 @dataclass
 class MemoryStore:
-    start: tuple[SignedCharter, bytes] | None = None
+    """A node's `Store` in memory. As on a disk, only what was synced survives a crash."""
+
+    start: tuple[SignedCharter, bytes, dict[str, BotSettings]] | None = None
     entries: list[Entry] = field(default_factory=list)
+    unsynced: list[Entry] = field(default_factory=list)
     record: list[bytes] | None = None
 
-    def begin(self, signed: SignedCharter, seed: bytes) -> None:
-        self.start, self.entries = (signed, seed), []
+    def begin(self, signed: SignedCharter, seed: bytes, bots: Mapping[str, BotSettings]) -> None:
+        self.start, self.entries = (signed, seed, dict(bots)), []
 
     def append(self, entries: Sequence[Entry]) -> None:
-        self.entries += entries
+        self.unsynced += entries
+
+    def sync(self) -> None:
+        self.entries += self.unsynced
+        self.unsynced.clear()
+
+    def keep_addresses(self, addresses: Mapping[bytes, tuple[str, ...]]) -> None:
+        """Simulated hosts are linked by the world, and have none."""
 
     def finish(self, record: Iterable[bytes] | None) -> None:
         self.start, self.entries = None, []
         self.record = None if record is None else list(record)
 
+    def keep_friends(self, owners: Iterable[tuple[bytes, Player]]) -> None:
+        """Bots keep none."""
+
 
 @dataclass(eq=False)
 class Host:
+    """Owns what outlasts a crash: the key and the store. `node` is None while it is down."""
+
     number: int
     identity: Identity
     rng: Random
@@ -75,22 +90,28 @@ class Host:
     def finished(self) -> bool:
         return self.store.record is not None
 
+    def crash(self) -> None:
+        self.node, self.life, self.down = None, self.life + 1, self.down + 1
+        self.store.unsynced.clear()
+
     def boot(self, scenario: Scenario, parts: Parts, make_game: GameMaker, now: float) -> None:
         """Start, or start again from the journal, as `p2pwild bot` would."""
-        crew = LocalPlayers(
+        players = LocalPlayers(
             Player(OWNER, PEER_NAMES[self.number], self.number, "bot"), self.rng, scenario.pace_s
         )
-        crew.drive_owner(PERSONALITIES[self.number % len(PERSONALITIES)])
+        players.drive_owner(PERSONALITIES[self.number % len(PERSONALITIES)])
         consent = Consent(
             replace(scenario.options, reveal=scenario.scheme.name), sum(scenario.seats)
         )
-        node = Node(self.identity, crew, consent, self.store, self.rng.randbytes, parts, make_game)
+        node = Node(
+            self.identity, players, consent, self.store, self.rng.randbytes, parts, make_game
+        )
         if self.store.start:
             node.resume(*self.store.start, self.store.entries, now)
         else:
-            node.sit("Simulated")
+            node.join("Simulated")
             for _ in range(scenario.seats[self.number] - 1):
-                crew.add_bot(None, "normal")
-        for driver in crew.drivers.values() if scenario.whims else ():
+                players.add_bot(None, "normal")
+        for driver in players.drivers.values() if scenario.whims else ():
             driver.bot = _Whimsical(driver.bot, scenario.whims)
         self.node = node

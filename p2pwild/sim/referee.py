@@ -78,9 +78,9 @@ class Referee:
 
     def check_log(self, game: Game, known: int) -> None:
         """One history: the blocks that an honest peer holds as final, past its first `known`."""
-        if set(game.table.expelled).union(game.order.proofs) - {self.crook}:
+        if set(game.table.expelled).union(game.consensus.proofs) - {self.crook}:
             raise Broken("Accountable", "an honest peer was convicted")
-        log = game.order.chain.log
+        log = game.consensus.chain.log
         if len(log) == known:
             return
         for height, (at, final) in enumerate(islice(log.items(), known, None), known):
@@ -164,5 +164,5 @@ class RefereedGame(Game):
         for _, message in outbox:
             self._referee.check_message(self, message)
         self._referee.check_log(self, self._known)
-        self._known = len(self.order.chain.log)
+        self._known = len(self.consensus.chain.log)
         return outbox

@@ -118,5 +118,5 @@ def _describe(host: Host) -> str:
         state = "down" if host.node is None else "finished" if host.finished else "in the lobby"
         return f"host {host.number} is {state}"
     owed = [(duty.kind, duty.peer) for duty in game.table.duties()]
-    where = f"view {game.order.view}, final {game.order.chain.final_view}"
+    where = f"view {game.consensus.view}, final {game.consensus.chain.final_view}"
     return f"host {host.number} is peer {game.me}, {game.table.phase}, {where}, owed {owed}"

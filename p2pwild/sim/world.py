@@ -40,7 +40,7 @@ class World:
         self.after_step: Callable[[Host], None] = lambda host: None
         self._queue: list[tuple[float, int, Callable[[], None]]] = []
         self._tickets = count()
-        self._stirred: dict[Host, None] = {}
+        self._to_step: dict[Host, None] = {}
         self._routes: dict[tuple[Host, bytes], Host] = {}  # the links that are up
         self._cut: Counter[tuple[Host, Host]] = Counter()  # closed, and both ends know
         self._deaf: Counter[tuple[Host, Host]] = Counter()  # silently dropping, one way
@@ -59,8 +59,8 @@ class World:
         while not until():
             while queue and queue[0][0] <= self.now:
                 heapq.heappop(queue)[2]()
-            stirred, self._stirred = self._stirred, {}
-            for host in stirred:
+            due, self._to_step = self._to_step, {}
+            for host in due:
                 self._step(host)
             if not queue or queue[0][0] > limit_s:
                 return until()
@@ -74,7 +74,7 @@ class World:
 
     def _boot(self, host: Host) -> None:
         host.boot(self.scenario, self.parts, partial(self._make_game, host), self.now)
-        self._stirred[host] = None
+        self._to_step[host] = None
         self._relink()
 
     def _make_game(self, host: Host, start: Start, parts: Parts) -> Game:
@@ -98,11 +98,10 @@ class World:
         if node is None or self.now < host.paused_until:
             return
         game = node.running
-        signed = game.order.next_seq if game else 0
+        signed = game.consensus.next_seq if game else 0
         frames = node.step(self.now)
-        node.lobby.news.clear()
         if game and game.me is not None:
-            for seq in range(signed, game.order.next_seq):
+            for seq in range(signed, game.consensus.next_seq):
                 self.referees[game.id].signed_at[game.me, seq] = self.now
         for key, frame in frames:
             self._send(host, self._routes[host, key], frame)
@@ -114,7 +113,7 @@ class World:
 
     def _wake(self, host: Host, time: float) -> None:
         if time in (host.wake_at, host.paused_until):
-            self._stirred[host] = None
+            self._to_step[host] = None
 
     def _on_tick(self, time: float) -> float:
         tick_s = self.scenario.network.tick_s
@@ -147,8 +146,8 @@ class World:
         elif self._routes.get((to, sender.identity.key)) is sender:
             for tap in self.taps:
                 tap(sender, to, sent, self.now, frame)
-            if to.node.links.receive(sender.identity.key, frame, self.now):
-                self._stirred[to] = None
+            if to.node.router.receive(sender.identity.key, frame, self.now):
+                self._to_step[to] = None
 
     def _relink(self) -> None:
         wanted = {
@@ -160,10 +159,9 @@ class World:
         before, self._routes = self._routes, wanted
         for host, key in dict.fromkeys([*before, *wanted]):
             if host.node and before.get((host, key)) is not wanted.get((host, key)):
-                (host.node.links.link_up if (host, key) in wanted else host.node.links.link_down)(
-                    key
-                )
-                self._stirred[host] = None
+                router = host.node.router
+                (router.link_up if (host, key) in wanted else router.link_down)(key)
+                self._to_step[host] = None
 
     # Faults
 
@@ -203,7 +201,7 @@ class World:
         else:
             host.left = True
             host.node.leave(self.now)
-            self._stirred[host] = None
+            self._to_step[host] = None
 
     def _sever(
         self, how: Counter[tuple[Host, Host]], pairs: list[tuple[Host, Host]], until: float
@@ -217,7 +215,7 @@ class World:
         self.at(until, mend)
 
     def crash(self, host: Host) -> None:
-        host.node, host.life, host.down = None, host.life + 1, host.down + 1
+        host.crash()
         self._relink()
 
     def _revive(self, host: Host) -> None:

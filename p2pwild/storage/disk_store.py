@@ -2,11 +2,12 @@
 
 import logging
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from p2pwild.bots.catalogue import BotSettings
 from p2pwild.consensus.genesis import game_id
-from p2pwild.consensus.messages import Block, Certificate, Entry
+from p2pwild.consensus.messages import Entry
 from p2pwild.i18n.note import Note
 from p2pwild.rules.charter import Player, SignedCharter
 from p2pwild.storage.files import StorageError, replace_file
@@ -19,6 +20,8 @@ _log = logging.getLogger(__name__)
 
 
 class DiskStore:
+    """A node's `Store` on disk. Owns the journal, and the notes on what could not be saved."""
+
     def __init__(self, profile: Profile, also_record: Path | None, synced: bool = True) -> None:
         self.record: Path | None = None  # the last game's
         self.notes = [Note("note.file_damaged", {"path": str(p)}) for p in profile.set_aside]
@@ -40,26 +43,21 @@ class DiskStore:
             self._game, self._addresses = game_id(saved.charter.charter), dict(saved.addresses)
         return saved
 
-    def begin(self, signed: SignedCharter, seed: bytes) -> None:
+    def begin(self, signed: SignedCharter, seed: bytes, bots: Mapping[str, BotSettings]) -> None:
         self._game, self._addresses, self._address_changes = game_id(signed.charter), {}, 0
         self.record = None
         self.notes.clear()
-        self._journal.begin(signed, seed)
+        self._journal.begin(signed, seed, bots)
 
     def append(self, entries: Sequence[Entry]) -> None:
-        """Others' blocks and certificates wait for `sync`, to share one with the next message."""
         self._unsynced += entries
-        if not all(isinstance(entry, Block | Certificate) for entry in entries):
-            self.sync()
 
     def sync(self) -> None:
-        """Must precede any frame."""
         if self._unsynced:
             self._journal.append(self._unsynced)
             self._unsynced.clear()
 
-    def keep_addresses(self, addresses: dict[bytes, tuple[str, ...]]) -> None:
-        """So that the game's peers find each other after all have died, even without mDNS."""
+    def keep_addresses(self, addresses: Mapping[bytes, tuple[str, ...]]) -> None:
         changed = {key: it for key, it in addresses.items() if it != self._addresses.get(key)}
         if changed and self._address_changes < MAX_ADDRESS_CHANGES:
             self._address_changes += 1
@@ -67,7 +65,6 @@ class DiskStore:
             self._journal.append([Addresses(*item) for item in changed.items()])
 
     def finish(self, record: Iterable[bytes] | None) -> None:
-        self.sync()
         if record is not None:
             lines = list(record)
             name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{self._game.hex()[:8]}"

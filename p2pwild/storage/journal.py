@@ -6,25 +6,29 @@ the journal counts them.
 """
 
 import hashlib
+import re
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
 import msgspec
 from msgspec import Struct
 
+from p2pwild.bots.catalogue import STRATEGIES, BotSettings
+from p2pwild.bots.difficulty import Difficulty
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.encoding import Bytes32, Malformed, decode, encode
 from p2pwild.rules.charter import SignedCharter
 from p2pwild.storage.files import StorageError, set_aside
 
-JOURNAL_FORMAT = 1
+JOURNAL_FORMAT = 2
 
 
 class _Start(Struct, tag="start"):
     charter: SignedCharter
     seed: Bytes32
+    bots: dict[str, BotSettings] = {}  # by player id
 
 
 class Addresses(Struct, tag="addresses"):
@@ -40,6 +44,7 @@ _ROW: msgspec.json.Decoder[list[_Start | Addresses | Entry]] = msgspec.json.Deco
 class Saved(NamedTuple):
     charter: SignedCharter
     seed: bytes
+    bots: dict[str, BotSettings]
     entries: list[Entry]
     addresses: dict[bytes, tuple[str, ...]]
 
@@ -49,6 +54,8 @@ class DamagedJournal(Exception):
 
 
 class Journal:
+    """Owns the open database and mark file of one game."""
+
     def __init__(self, path: Path, synced: bool = True) -> None:
         self._path = path
         self._synced = synced
@@ -77,7 +84,7 @@ class Journal:
             self.delete()
         return saved
 
-    def begin(self, charter: SignedCharter, seed: bytes) -> None:
+    def begin(self, charter: SignedCharter, seed: bytes, bots: Mapping[str, BotSettings]) -> None:
         self.delete()
         try:
             database = self._connect()
@@ -87,7 +94,7 @@ class Journal:
             database.execute("COMMIT")
         except (sqlite3.Error, OSError) as error:
             raise self._failed(error) from None
-        self.append([_Start(charter, seed)])
+        self.append([_Start(charter, seed, dict(bots))])
 
     def append(self, entries: Sequence[_Start | Addresses | Entry]) -> None:
         """One row and one sync, however many entries."""
@@ -161,7 +168,8 @@ class Journal:
             raise Malformed("the charter is missing")
         addresses = {it.key: it.addresses for it in items if isinstance(it, Addresses)}
         entries = [it for it in items if not isinstance(it, _Start | Addresses)]
-        return Saved(start.charter, start.seed, entries, addresses)
+        bots = _bots_of_format_1(start.charter) if version == 1 else start.bots
+        return Saved(start.charter, start.seed, bots, entries, addresses)
 
     def _failed(self, error: Exception) -> StorageError:
         self.close()
@@ -170,3 +178,16 @@ class Journal:
             "hold. Free some space and run the same command to take your seat back."
         )
         return self._error
+
+
+def _bots_of_format_1(signed: SignedCharter) -> dict[str, BotSettings]:
+    """Format 1 packed a bot's settings into its id, as in `bot-hard-any-1`."""
+    strategies = "|".join((*STRATEGIES, "any"))
+    ids = (
+        re.fullmatch(rf"bot-(easy|normal|hard)-({strategies})-\d+", p.id)
+        for p in signed.charter.players
+    )
+    return {
+        it[0]: BotSettings(None if it[2] == "any" else it[2], cast(Difficulty, it[1]))
+        for it in filter(None, ids)
+    }

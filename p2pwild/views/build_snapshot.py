@@ -2,9 +2,10 @@
 
 from itertools import count
 
+from p2pwild.card_protocol.public import Table
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.presence import Presence
-from p2pwild.node.game import Game
+from p2pwild.node.duty_timers import Delays
 from p2pwild.node.node import Node
 from p2pwild.node.player_session import PlayerSession
 from p2pwild.rules.text import MAX_TITLE_CHARS, folded
@@ -19,8 +20,6 @@ from p2pwild.views.snapshot import (
     WaitingFor,
 )
 from p2pwild.views.summary import summarise
-
-STUCK_SHOWN_AFTER_S = 6.0  # longer than a cut takes to lapse
 
 
 def tables(node: Node) -> tuple[TableListing, ...]:
@@ -71,42 +70,33 @@ def lobby_view(node: Node, friends: Friends) -> LobbyView | None:
         peers,
         lobby.options,
         terms.hex(),
-        me.agreed is not None or lobby.consent.awaits_rematch,
+        lobby.status.ready,
         promises(members, lobby.options),
         spare,
     )
 
 
-def waits(game: Game, now: float) -> tuple[WaitingFor, ...]:
-    table = game.table
-    if table.result:
-        return ()
-    found = [
-        WaitingFor(table.seats_of(peer), None)
-        for peer in table.peers
-        if peer not in game.timers.reachable and not table.gone(peer)
-    ]
-    for duty in game.timers.late(now):
+def _waits(table: Table, delays: Delays) -> tuple[WaitingFor, ...]:
+    found = [WaitingFor(table.seats_of(peer), None) for peer in delays.unreachable]
+    for duty in delays.late:
         by_seat = duty.kind in ("ready", "release", "audit")
         found.append(WaitingFor((duty.seat,) if by_seat else table.seats_of(duty.peer), duty.kind))
     return tuple(dict.fromkeys(found))
 
 
-def is_stuck(game: Game, now: float) -> bool:
-    return not game.table.result and game.timers.stuck_s(now) > STUCK_SHOWN_AFTER_S
-
-
-def game_view(seats: PlayerSession, player: str | None, record: str | None, now: float) -> GameView:
-    game, table = seats.game, seats.game.table
+def game_view(
+    session: PlayerSession, player: str | None, record: str | None, now: float
+) -> GameView:
+    table, delays = session.game.table, session.game.timers.delays(now)
     return GameView(
-        id=game.id.hex(),
-        view=seats.view(seats.numbers.get(player or ""), now, early_cards=True),
+        id=table.game.hex(),
+        view=session.view(session.numbers.get(player or ""), now, early_cards=True),
         owners=table.owners,
-        paused=game.timers.paused and not table.result,
-        waits=waits(game, now),
+        paused=delays.paused,
+        waits=_waits(table, delays),
         lapses=tuple(WaitingFor(table.seats_of(peer), duty) for peer, duty in table.away.items()),
         expulsions=tuple(Expulsion(table.seats_of(p), why) for p, why in table.expelled.items()),
-        stuck=is_stuck(game, now),
+        stuck=delays.stuck,
         adjourn_votes=len(table.adjourners),
         quorum=table.committee.quorum,
         summary=summarise(table, table.result, record) if table.result else None,
@@ -125,7 +115,7 @@ def lobby_notes(node: Node) -> list[Note]:
             seen = node.tallies.get((presence.key, player.id))
             if seen and seen.games == player.tally.games and seen != player.tally:
                 notes.append(Note("note.tally", {"name": player.name}))
-    if lobby.options.reveal not in node.schemes:
+    if lobby.options.reveal not in lobby.schemes:
         notes.append(Note("note.unknown_reveal", {"scheme": lobby.options.reveal}))
     elif lobby.consent.players is not None and not lobby.consent.accepts(lobby.options):
         notes.append(Note("note.options_differ"))

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from p2pwild.card_protocol.public import Table
@@ -42,32 +43,12 @@ def open_record(data: bytes) -> Past:
     """Raises `BadRecord`, or `UnknownRecord`. Both are `ValueError`s with a line to show."""
     reader = Reader(lines_of(io.BytesIO(data)))
     table = reader.table
-    views = [_view(table)] * len(table.events)
-    for _ in reader.actions():
-        if len(views) < len(table.events):
-            views += [_view(table)] * (len(table.events) - len(views))
-    views += [_view(table)] * (len(table.events) - len(views))
+    views: list[View] = []
+    for _ in chain([None], reader.actions(), [None]):  # also before the first, and after the seal
+        if new := len(table.events) - len(views):
+            views += [table.complete(table.board.view())] * new
     steps = tuple(Step(e, v, _hands(table, v)) for e, v in zip(table.events, views, strict=True))
     return Past(table.charter, summarise(table, table.stop("abandoned"), None), steps)
-
-
-def _view(table: Table) -> View:
-    board = table.board
-    return View(
-        me=None,
-        hand=(),
-        called=None,
-        objective=None,
-        phase=table.phase,
-        seats=tuple(board.seats),
-        meets=tuple(board.meets.values()),
-        history=board.history,
-        watering_hole=board.watering_hole,
-        ending=table.result.ending if table.result else board.ending,
-        options=board.options,
-        now=0.0,
-        called_at=(0.0,) * len(board.seats),
-    )
 
 
 def _hands(table: Table, view: View) -> tuple[tuple[Creature | None, ...], ...]:

@@ -26,7 +26,7 @@ def test_rule_9_an_action_stops_being_pending_when_its_twin_is_final():
     ring.peers[1].receive(3, ring.action(3, 0, "winner"), 0)
     ring.run(1)
     assert ring.log(0) == ["winner"]
-    assert not ring.peers[0].pool.has_pending()
+    assert not ring.peers[0].pool.pending
 
 
 def test_rule_10_an_idle_table_sends_only_heartbeats():

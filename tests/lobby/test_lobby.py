@@ -123,7 +123,7 @@ def test_more_than_eight_can_split_into_two_tables(room):
     a, b, c = map(room.add, "ABC")
     for node in (a, b, c):
         for number in range(3):
-            node.crew.add_guest(f"guest {number}", None)
+            node.players.add_guest(f"guest {number}", None)
     room.run()
     (extra,) = [n for n in (a, b, c) if n.lobby.roster.places[n.identity.key] == "overflow"]
     assert {room.lobby(node).spare_table for node in (a, b, c)} == {"den 2"}
@@ -171,10 +171,9 @@ def test_a_stalled_set_up_sends_all_back_with_fresh_nonces_and_says_why(room):
     a, b, c = (room.add(name) for name in "ABC")
     room.ready(a, b)
     room.nodes.remove(c)
-    c.lobby.consent.players = 3
-    c.lobby.touch()
+    c.lobby.agree()
     for key, frame in c.step(room.now):  # it signs, and then its process hangs
-        next(n for n in (a, b) if n.identity.key == key).links.receive(
+        next(n for n in (a, b) if n.identity.key == key).router.receive(
             c.identity.key, frame, room.now
         )
     room.run()
@@ -191,7 +190,7 @@ def test_a_forged_presence_is_dropped_with_a_reason(room, caplog):
     room.run()
     real = b.lobby._announced
     forged = replace(real, presence=replace(real.presence, table="other"), counter=99)
-    a.links.receive(b.identity.key, next(write_frames(None, [forged])), room.now)
+    a.router.receive(b.identity.key, next(write_frames(None, [forged])), room.now)
     assert room.roster(a) == ["A", "B"]
     assert "a presence is wrongly signed" in caplog.text
 
@@ -226,10 +225,10 @@ def test_two_who_leave_each_other_off_cannot_deadlock_the_rest(room):
 def test_a_colour_goes_to_a_person_before_a_bot_and_a_clash_takes_nobody_elses(room):
     nodes = [room.add(name) for name in "ABC"]
     first, second, third = sorted(nodes, key=lambda node: node.identity.key)
-    first.crew.add_bot(None, "easy")
-    bot = list(first.crew.players)[-1]
-    first.crew.players[bot] = replace(first.crew.players[bot], colour=1)
-    third.crew.players["owner"] = replace(third.crew.players["owner"], colour=1)
+    first.players.add_bot(None, "easy")
+    bot = first.players.all[-1].id
+    first.players.change(bot, colour=1)
+    third.players.change("owner", colour=1)
     room.run()
     players = first.lobby.roster.players
     colours = [[p.colour for p in players[n.identity.key]] for n in (first, second, third)]

@@ -28,13 +28,13 @@ class Room:
     def add(self, name, table="den", bot=False, players=None, wishes=None, link=True, secret=None):
         self._made += 1
         rng = Random(self._made)
-        crew = LocalPlayers(Player(OWNER, name, 0, "bot" if bot else "person"), rng, 0.05)
+        local = LocalPlayers(Player(OWNER, name, 0, "bot" if bot else "person"), rng, 0.05)
         if bot:
-            crew.drive_owner("loyal")
+            local.drive_owner("loyal")
         identity = Identity(secret or bytes([self._made]) * 32)
         consent = Consent(wishes or Options(), players)
-        node = Node(identity, crew, consent, MemoryStore(), rng.randbytes, Parts())
-        node.sit(table)
+        node = Node(identity, local, consent, MemoryStore(), rng.randbytes, Parts())
+        node.join(table)
         self.nodes.append(node)
         for other in self.nodes[:-1] if link else ():
             self.link(node, other)
@@ -42,13 +42,13 @@ class Room:
 
     def link(self, a, b):
         self.links |= {(a, b), (b, a)}
-        a.links.link_up(b.identity.key)
-        b.links.link_up(a.identity.key)
+        a.router.link_up(b.identity.key)
+        b.router.link_up(a.identity.key)
 
     def unlink(self, a, b):
         self.links -= {(a, b), (b, a)}
-        a.links.link_down(b.identity.key)
-        b.links.link_down(a.identity.key)
+        a.router.link_down(b.identity.key)
+        b.router.link_down(a.identity.key)
 
     def remove(self, node):
         self.nodes.remove(node)
@@ -66,7 +66,7 @@ class Room:
             for b in self.nodes:
                 if b.identity.key == key and (a, b) in self.links:
                     self.frames.append((a, b, frame))
-                    b.links.receive(a.identity.key, frame, self.now)
+                    b.router.receive(a.identity.key, frame, self.now)
         return bool(mail)
 
     def run(self, seconds=0.0):
@@ -90,7 +90,7 @@ class Room:
             self.do(node, cmd.SetReady())
 
     def play(self, node, intent, player=OWNER):
-        node.seats.play(node.seats.numbers[player], intent, self.now)
+        node.session.play(node.session.numbers[player], intent, self.now)
         self.run()
 
     def start(self, *nodes):
@@ -110,7 +110,7 @@ class Room:
                 self.play(node, Discard(self.view(node).hand[0].id))
 
     def game(self, node, player=OWNER):
-        return build_snapshot.game_view(node.seats, player, None, self.now)
+        return build_snapshot.game_view(node.session, player, None, self.now)
 
     def view(self, node, player=OWNER):
         return self.game(node, player).view

@@ -19,6 +19,7 @@ from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options, Tally
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused, Withdraw
+from p2pwild.rules.pace import COUNTDOWN_S
 from p2pwild.views import build_snapshot
 from p2pwild.views.snapshot import WaitingFor
 from tests.node.room import Room
@@ -57,7 +58,7 @@ def reason(room, node, intent):
 def test_a_call_shows_as_soon_as_it_is_heard_and_before_it_is_final(room):
     a, b, *_ = seated(room, "ABCD")
     card = room.view(a).hand[1].id
-    a.seats.play(room.view(a).me, Call(card, YIP), room.now)
+    a.session.play(room.view(a).me, Call(card, YIP), room.now)
     assert room.view(a).called == card
     room.tick()
     assert room.view(b).callers[0].call.sound is YIP
@@ -69,7 +70,7 @@ def test_cards_show_once_a_quorum_of_flips_is_heard_and_before_they_are_final(ro
     cards = {room.view(node).me: room.view(node).hand[0].creature for node in (a, b)}
     call(room, a)
     room.play(b, Offer(room.view(a).me, room.view(b).hand[0].id))
-    a.seats.play(room.view(a).me, Offer(room.view(b).me), room.now)
+    a.session.play(room.view(a).me, Offer(room.view(b).me), room.now)
     while not any(it.cards for it in room.view(a).meets):
         assert room.tick() and not room.view(a).history
     assert room.view(a).meets[0].cards == tuple(cards[seat] for seat in sorted(cards))
@@ -82,14 +83,14 @@ def test_a_refused_intent_gives_its_reason_and_signs_nothing(room):
     call(room, b)
     seen = room.view(a).seats[them].call.id
     call(room, b, Creature.SKEEVIL)
-    signed = a.running.order.next_seq
+    signed = a.running.consensus.next_seq
     assert reason(room, a, Offer(them, card, seen)) == "call_changed"
     assert reason(room, a, Offer(them)) == "no_call"
     assert reason(room, a, Offer(-1, card)) == "no_such_seat"
     assert reason(room, a, Call(99, YIP)) == "no_such_card"
     assert reason(room, a, Withdraw()) == "no_call"
     assert reason(room, a, Ready()) == "not_playing"
-    assert a.running.order.next_seq == signed
+    assert a.running.consensus.next_seq == signed
 
 
 def test_moves_cannot_pile_up_without_limit_while_the_game_is_paused(room):
@@ -104,11 +105,7 @@ def test_nobody_moves_during_the_countdown(room):
     a, b = room.add("A"), room.add("B")
     room.ready(a, b)
     room.play(a, Ready()), room.play(b, Ready())
-    assert (
-        room.view(a).may_call_at
-        == room.view(b).may_call_at
-        == room.now + player_session.COUNTDOWN_S
-    )
+    assert room.view(a).may_call_at == room.view(b).may_call_at == room.now + COUNTDOWN_S
     assert reason(room, a, Call(room.view(a).hand[0].id, YIP)) == "countdown"
 
 
@@ -179,18 +176,18 @@ def test_a_peer_that_leaves_opens_its_pack_and_the_rest_play_on(room):
 
 def test_a_guest_sees_only_their_own_cards_and_loses_their_call_on_dozing(room):
     a, b = room.add("A"), room.add("B")
-    guest = a.crew.add_guest("Gil", None)
+    guest = a.players.add_guest("Gil", None)
     room.ready(a, b)
     room.play(a, Ready(), guest)
     room.begin(a, b)
     view = room.view(a, guest)
     assert view.me != room.view(a).me and room.view(a, None).hand == ()
     room.play(a, Call(view.hand[0].id, YIP), guest)
-    a.crew.dozing.add(guest)
+    a.players.dozing.add(guest)
     room.run()
     seat = room.view(b).seats[view.me]
     assert seat.dozing and not seat.call
-    a.crew.dozing.clear()
+    a.players.dozing.clear()
     room.run()
     assert room.view(a, guest).hand == view.hand and not room.view(b).seats[view.me].dozing
     room.do(a, cmd.RemovePlayer(guest))
@@ -214,7 +211,7 @@ def test_a_rematch_keeps_colours_and_totals_and_does_not_wait_for_who_left(room)
 def test_a_total_that_was_not_earned_is_pointed_out(room):
     a, b = seated(room, "AB")
     room.finish(b)
-    b.crew.players[OWNER] = replace(b.crew.players[OWNER], tally=Tally(1, 1, 99))
+    b.players.change(OWNER, tally=Tally(1, 1, 99))
     room.run()
     assert [note.key for note in build_snapshot.lobby_notes(a)] == ["note.tally"]
 
@@ -226,9 +223,9 @@ def test_a_latecomer_watches_learns_nothing_secret_and_is_dealt_into_the_next_ga
     room.run(2)
     view = room.view(late)
     assert (view.me, view.hand, view.objective) == (None, (), None)
-    assert view.history == room.view(a).history and late.seats.game.secrets is None
+    assert view.history == room.view(a).history and late.session.game.secrets is None
     with pytest.raises(Refused):
-        late.seats.play(0, Withdraw(), room.now)
+        late.session.play(0, Withdraw(), room.now)
     room.finish(b)
     room.run(1)
     assert room.game(late).summary.result == room.game(a).summary.result
@@ -242,10 +239,10 @@ def test_a_table_that_allows_no_spectators_answers_none(room):
     late = room.add("Late")
     room.run(2)
     game = a.running
-    questions = [AskCharter(), Watch(0), Fetch(game.order.chain.final_hash, 0)]
-    a.links.receive(late.identity.key, next(write_frames(game.id, questions)), room.now)
+    questions = [AskCharter(), Watch(0), Fetch(game.consensus.chain.final_hash, 0)]
+    a.router.receive(late.identity.key, next(write_frames(game.id, questions)), room.now)
     room.run(1)
-    assert late.seats is None
+    assert late.session is None
     assert not any(read_frame(frame).game for _, to, frame in room.frames if to is late)
 
 
@@ -271,7 +268,7 @@ def test_bad_frames_are_dropped_with_a_reason_and_the_game_goes_on(room, caplog)
     a, b, _ = seated(room, "ABC")
     stranger = room.add("Stranger", "elsewhere")
     game = a.running
-    vote = game.table.committee.sign_vote(b.identity, "nullify", game.order.view, NO_BLOCK)
+    vote = game.table.committee.sign_vote(b.identity, "nullify", game.consensus.view, NO_BLOCK)
     replays = [frame for by, to, frame in room.frames if (by, to) == (b, a)]
     for sender, frame, why in (
         (b, b"\xff\x00", "JSON is malformed"),
@@ -282,11 +279,11 @@ def test_bad_frames_are_dropped_with_a_reason_and_the_game_goes_on(room, caplog)
         (stranger, next(write_frames(game.id, [Heartbeat(0, NO_BLOCK, ())])), "not in this game"),
     ):
         caplog.clear()
-        a.links.receive(sender.identity.key, frame, room.now)
+        a.router.receive(sender.identity.key, frame, room.now)
         assert why in caplog.text
     events = list(game.table.events)
     for frame in replays:
-        a.links.receive(b.identity.key, frame, room.now)
+        a.router.receive(b.identity.key, frame, room.now)
     room.run(1.1)
     assert game.table.events == events
     meet(room, a, b)
@@ -300,7 +297,7 @@ def test_a_peer_that_costs_too_much_is_not_read_for_a_while(room, monkeypatch):
     useless = [committee.sign_action(b.identity, 5000 + n, "x") for n in range(100)]
     frame, before = next(write_frames(a.running.id, useless)), committee.checks
     for _ in range(50):
-        a.links.receive(b.identity.key, frame, room.now)
+        a.router.receive(b.identity.key, frame, room.now)
     assert 100 <= committee.checks - before <= 300
     room.run(2)
     meet(room, a, b)
@@ -338,7 +335,7 @@ def test_real_frames_with_one_field_changed_never_crash_a_peer_or_stop_its_game(
     rng, frames = Random(3), [frame for _, _, frame in room.frames]
     for number in range(3000):
         frame = json.dumps(mutated(json.loads(rng.choice(frames)), rng)).encode()
-        rng.choice((a, late)).links.receive(c.identity.key, frame, room.now)
+        rng.choice((a, late)).router.receive(c.identity.key, frame, room.now)
         if number % 50 == 0:
             room.run(0.1)
     room.run(2)
@@ -385,17 +382,17 @@ def test_a_peer_that_was_cut_off_for_long_still_learns_how_the_game_ended(room):
 
 def test_a_removed_guest_is_audited_once(room):
     a, b, c = (room.add(name) for name in "ABC")
-    guest = a.crew.add_guest("Gil", None)
+    guest = a.players.add_guest("Gil", None)
     room.ready(a, b, c)
     room.play(a, Ready(), guest)
     room.begin(a, b, c)
     room.remove(c)
     room.run(1)
     room.do(a, cmd.Adjourn()), room.do(b, cmd.Adjourn())
-    signed = a.running.order.next_seq
+    signed = a.running.consensus.next_seq
     room.do(a, cmd.RemovePlayer(guest))
     room.run(2)
-    assert (room.view(a).phase, a.running.order.next_seq) == ("audit", signed)
+    assert (room.view(a).phase, a.running.consensus.next_seq) == ("audit", signed)
 
 
 def test_a_peer_restarted_during_set_up_commits_once_and_is_dealt_in(room):
@@ -419,7 +416,7 @@ def test_a_late_seed_cannot_deal_a_game_that_an_honest_peer_has_given_up(room):
         held.append(body) if isinstance(body, Seed) else submit(body)
     )
     room.run()
-    victim.running.started_at -= 5
+    victim._abort._started_at -= 5
     room.run(12)
     assert victim.running
     submit(*held)
@@ -431,10 +428,10 @@ def test_strangers_share_one_allowance_for_a_games_blocks(room, monkeypatch):
     monkeypatch.setattr(rate_limits, "CHECKS_BURST", 100)
     a, b = seated(room, "AB")
     meet(room, a, b)
-    frame = next(write_frames(a.running.id, [Fetch(a.running.order.chain.final_hash, 0)] * 100))
+    frame = next(write_frames(a.running.id, [Fetch(a.running.consensus.chain.final_hash, 0)] * 100))
     for number in range(10):
-        a.links.link_up(bytes([100 + number]) * 32)
-        a.links.receive(bytes([100 + number]) * 32, frame, room.now)
+        a.router.link_up(bytes([100 + number]) * 32)
+        a.router.receive(bytes([100 + number]) * 32, frame, room.now)
     answers = [m for _, f in a.step(room.now) if read_frame(f).game for m in read_frame(f).messages]
     assert 0 < len(answers) < 20
 
@@ -447,7 +444,7 @@ def test_a_peer_that_sits_out_watches_game_after_game_and_holds_none_up(room):
     room.finish(b)
     room.do(a, cmd.Rematch()), room.do(b, cmd.Rematch())
     room.run(3)
-    assert fan.watching.id == a.running.id
+    assert fan.session.game.id == a.running.id
 
 
 def test_the_game_of_a_peer_that_i_left_off_does_not_take_my_screen(room):
@@ -457,4 +454,4 @@ def test_the_game_of_a_peer_that_i_left_off_does_not_take_my_screen(room):
     room.do(pest, cmd.AddBot())
     room.ready(pest)
     room.run(3)
-    assert pest.running and a.seats is None
+    assert pest.running and a.session is None

@@ -99,7 +99,7 @@ def test_ruling_e_a_last_card_that_flips_after_sunset_did_not_bring_it_on():
     late = game.lock(2, 3)
     game.meet(0, 1, "SSS")
     game.flip(late, (S, S))
-    assert game.board.night_owls == (0,)
+    assert game.board.brought_sunset == (0,)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import trio
 
+from p2pwild.bots.catalogue import BotSettings
 from p2pwild.consensus.messages import NO_BLOCK, Vote
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Player
@@ -22,6 +23,7 @@ from p2pwild.storage.profile import Profile
 from tests.node.room import Room
 
 SEED = b"s" * 32
+BOTS = {"bot-1": BotSettings("grudge", "hard")}
 VOTES = [Vote("nullify", view, NO_BLOCK, 0, bytes(64)) for view in range(1, 30)]
 
 
@@ -38,7 +40,7 @@ def killed(tmp_path, charter):
     """The files of a journal, as a killed process leaves them."""
     (tmp_path / "live").mkdir()
     journal = Journal(tmp_path / "live" / "a.journal")
-    journal.begin(charter, SEED)
+    journal.begin(charter, SEED, BOTS)
     journal.append([Addresses(SEED, ("10.0.0.2:1",))])
     for vote in VOTES:
         journal.append([vote])
@@ -57,7 +59,7 @@ def load(path):
 
 def test_a_killed_peers_journal_is_whole_and_can_be_continued(killed, charter):
     journal = Journal(killed)
-    assert journal.load() == (charter, SEED, VOTES, {SEED: ("10.0.0.2:1",)})
+    assert journal.load() == (charter, SEED, BOTS, VOTES, {SEED: ("10.0.0.2:1",)})
     assert journal._open[0].execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
     journal.append(VOTES[:1])
     journal.close()
@@ -99,7 +101,7 @@ def test_a_journal_that_lost_a_vote_is_never_resumed_and_never_deleted(killed, d
 
 
 def test_a_journal_of_a_newer_version_is_left_alone(killed):
-    edit(killed, "PRAGMA user_version = 2")
+    edit(killed, "PRAGMA user_version = 99")
     with pytest.raises(StorageError, match="newer p2pwild"):
         load(killed)
     assert killed.exists()
@@ -192,9 +194,9 @@ async def test_a_live_peer_sends_nothing_until_all_before_it_is_on_disk():
     config = Config(interface="127.0.0.1", mdns=False, headless=True, strategy="loyal", pace=0)
     async with open_peer(config) as a:
         unsynced = []
-        a.engine.taps.append(lambda sent, *_: sent and unsynced.append(len(a.store._unsynced)))
+        a.loop.taps.append(lambda sent, *_: sent and unsynced.append(len(a.store._unsynced)))
         async with open_peer(replace(config, connect=(f"127.0.0.1:{a.mesh.port}",))):
             with trio.fail_after(120):
-                while not a.node.last:
+                while not a.result:
                     await a.changed(a.version)
     assert len(unsynced) > 20 and set(unsynced) == {0}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tools.benchmark.baselines import Baselines
 from tools.benchmark.crowd import CLEAN, BenchmarkError, Probe, lan, last_stamp, memory_mib
-from tools.benchmark.party import GuestList
+from tools.benchmark.party import Party
 from tools.benchmark.rows import Row
 from tools.lab import Host, Lab, Process
 
@@ -65,7 +65,7 @@ def memory(baselines: Baselines) -> Iterator[Row]:
 def games(_: Baselines) -> Iterator[Row]:
     sizes = []
     with lan(4) as lab:
-        party = GuestList(lab, "counter")
+        party = Party(lab, "counter")
         for _game in range(GAMES):
             party.gather()
             for probe in party.probes:
@@ -79,7 +79,7 @@ def games(_: Baselines) -> Iterator[Row]:
 
 def idle(_: Baselines) -> Iterator[Row]:
     with lan(8) as lab:
-        party = GuestList(lab)
+        party = Party(lab)
         party.begin()
         before = [(probe.ask("cpu"), time.monotonic()) for probe in party.probes]
         time.sleep(IDLE_S)
@@ -99,7 +99,7 @@ def verify(_: Baselines) -> Iterator[Row]:
 
 def growth(_: Baselines) -> Iterator[Row]:
     with lan(4) as lab:
-        usual, party = _demo_record(lab.hosts[0], 4), GuestList(lab)
+        usual, party = _demo_record(lab.hosts[0], 4), Party(lab)
         bare, trial = (_padded_game(party, n).stat().st_size for n in (0, TRIAL_ROUNDS))
         wanted = LARGER * usual.stat().st_size - bare
         large = _padded_game(party, math.ceil(wanted * TRIAL_ROUNDS / (trial - bare)))
@@ -122,7 +122,7 @@ def _check(lab: Lab, command: str, record: Path) -> float:
     return float(probe.ask(command, str(record)))
 
 
-def _padded_game(party: GuestList, rounds: int) -> Path:
+def _padded_game(party: Party, rounds: int) -> Path:
     party.begin()
     party.chatter(rounds)
     record = Path(party.finish())

@@ -15,7 +15,7 @@ LOBBY_PAUSE_S = 0.3
 CALLS_PER_ROUND = 8
 
 
-class GuestList:
+class Party:
     def __init__(self, lab: Lab, strategy: str | None = None) -> None:
         argv = [sys.executable, "-m", "tools.benchmark.probe_p2pwild", *filter(None, [strategy])]
         self.probes = [Probe(host, argv) for host in lab.hosts]

@@ -106,8 +106,8 @@ class Probe:
             self.call("chatter")
 
     def settled(self) -> bool:
-        game = self.peer.node.running
-        return game is not None and not list(game.order.pool.pending())
+        game = self.peer._node.running
+        return game is not None and not list(game.consensus.pool.pending)
 
     def record(self) -> str | None:
         game = self.peer.snapshot().game
@@ -117,7 +117,7 @@ class Probe:
 async def main(strategy: str | None = None) -> None:
     config = Config(table="benchmark", headless=bool(strategy), strategy=strategy, pace=0)
     async with open_peer(config) as peer, trio.open_nursery() as nursery:
-        peer.node.lobby.consent.players = None  # even a bot waits to be told
+        peer._node.lobby.consent.players = None  # even a bot waits to be told
         probe = Probe(peer)
         nursery.start_soon(probe.watch)
         await obey(

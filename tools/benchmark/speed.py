@@ -6,7 +6,7 @@ from itertools import product
 
 from tools.benchmark.baselines import WARM_UP, Baselines, floor, messages_ms, three_blocks_ms
 from tools.benchmark.crowd import CLEAN, DELAYED, WIFI, lan
-from tools.benchmark.party import GuestList
+from tools.benchmark.party import Party
 from tools.benchmark.rows import Row
 
 SIZES = (4, 8)
@@ -22,7 +22,7 @@ def start(baselines: Baselines) -> Iterator[Row]:
         ours, theirs = [], []
         for _ in range(STARTS):
             with lan(2, network) as lab:
-                party = GuestList(lab)
+                party = Party(lab)
                 time.sleep(0.5)
                 ours.append(1000 * (party.gather() - party.probes[0].started))
             theirs.append(baselines.libp2p_start_ms(network))
@@ -38,7 +38,7 @@ def _past_dead_addresses_ms() -> float:
         dialler.block_inbound()
         for number in range(3):
             listener.add_black_hole(f"dead{number}")
-        party = GuestList(lab)
+        party = Party(lab)
         time.sleep(0.5)
         return 1000 * (party.gather() - party.probes[0].started)
 
@@ -46,7 +46,7 @@ def _past_dead_addresses_ms() -> float:
 def call(baselines: Baselines) -> Iterator[Row]:
     for network, peers in product((CLEAN, WIFI), SIZES):
         with lan(peers, network) as lab:
-            party = GuestList(lab)
+            party = Party(lab)
             party.begin()
             ours = [party.call_ms(turn) for turn in range(WARM_UP + MESSAGES)][WARM_UP:]
         with lan(peers, network) as lab:
@@ -65,7 +65,7 @@ def meet(_: Baselines) -> Iterator[Row]:
     measure = "agreement to both cards"
     for network, peers in (*product((CLEAN, WIFI), SIZES), (DELAYED, 4)):
         with lan(peers, network) as lab:
-            party = GuestList(lab)
+            party = Party(lab)
             party.begin()
             ours = [party.meet_ms() for _ in range(MEETS)]
         if network is DELAYED:
@@ -79,7 +79,7 @@ def meet(_: Baselines) -> Iterator[Row]:
 
 def frozen(_: Baselines) -> Iterator[Row]:
     with lan(4) as lab:
-        party = GuestList(lab)
+        party = Party(lab)
         party.begin()
         times = [party.meet_ms(frozen=True) for _ in range(FROZEN_MEETS)]
     yield Row("a meet as a third peer freezes", 4, CLEAN.name, "ms", times, 1000, judged="p95")
@@ -88,7 +88,7 @@ def frozen(_: Baselines) -> Iterator[Row]:
 def deal(_: Baselines) -> Iterator[Row]:
     for network, peers in product((CLEAN, WIFI), SIZES):
         with lan(peers, network) as lab:
-            party = GuestList(lab)
+            party = Party(lab)
             times = [party.deal_ms()]
             while len(times) < DEALS:
                 party.new_table()

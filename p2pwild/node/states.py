@@ -1,0 +1,38 @@
+"""The states of a node, the moves between them, and the changes that it reports.
+
+p2pwild/README.md draws the same as a diagram.
+"""
+
+from enum import Enum, auto
+
+
+class State(Enum):
+    HOME = auto()  # at no table
+    LOBBY = auto()  # at a table, with no game on screen
+    PLAYING = auto()  # in a game, from its set-up to its result
+    LEAVING = auto()  # still in the game, while this peer's packs are opened
+    FINISHED = auto()  # on the end screen of its own game, until its player leaves that
+    WATCHING = auto()  # following the table's game, with no seat
+    WATCHED = auto()  # on the end screen of that game, until the next one starts
+
+
+HOME, LOBBY, PLAYING, LEAVING, FINISHED, WATCHING, WATCHED = State
+
+TRANSITIONS = {
+    HOME: {HOME, LOBBY, PLAYING},  # straight to PLAYING when a journal is resumed
+    LOBBY: {HOME, LOBBY, PLAYING, WATCHING},
+    PLAYING: {LEAVING, FINISHED, LOBBY},  # to LOBBY when the set-up is called off
+    LEAVING: {HOME},
+    FINISHED: {HOME, LOBBY, PLAYING},
+    WATCHING: {HOME, LOBBY, PLAYING, WATCHED},
+    WATCHED: {HOME, LOBBY, PLAYING, WATCHING},
+}
+
+
+class Change(Enum):
+    """The parts of a node that can change. Between them, they cover all that a screen shows."""
+
+    STATE = auto()  # the state, the game on screen, or whether others still need this peer
+    LOBBY = auto()  # any peer's presence, this one's included, or what its player has agreed to
+    MOVES = auto()  # an action was heard, or became final
+    DELAYS = auto()  # what the game is waiting for

@@ -1,0 +1,37 @@
+"""The rules that need a clock: the countdown, the rest after a meet, and the pace of discards.
+
+The log has no clock, so each peer applies these to its own players only.
+"""
+
+from p2pwild.rules.charter import RELAXED_REST_S, Options
+from p2pwild.rules.intents import Refused
+from p2pwild.rules.view import Seat
+
+COUNTDOWN_S = 3.0
+
+
+class Pace:
+    """The times of one game, by seat: when it last called, and when it may next move."""
+
+    def __init__(self, seats: int, options: Options) -> None:
+        self.called_at = [0.0] * seats
+        self.may_call_at = [0.0] * seats
+        self.may_discard_at = [0.0] * seats
+        self._options = options
+
+    def count_down(self, now: float) -> None:
+        self.may_call_at = [now + COUNTDOWN_S] * len(self.called_at)
+        self.may_discard_at = self.may_call_at.copy()
+
+    def met(self, seats: tuple[int, int], now: float) -> None:
+        for seat in seats if self._options.relaxed else ():
+            self.may_call_at[seat] = now + RELAXED_REST_S
+
+    def discarded(self, seat: int, now: float) -> None:
+        self.may_discard_at[seat] = now + self._options.discard_pace_s
+
+    def check(self, seat: Seat, discarding: bool, now: float) -> None:
+        """Raises `Refused` if it is too soon to lose a card or, otherwise, to call or offer."""
+        if now < (self.may_discard_at if discarding else self.may_call_at)[seat.number]:
+            reason = "discard_pace" if discarding else "resting"
+            raise Refused(reason if seat.meets or seat.face_down else "countdown")

@@ -11,8 +11,8 @@ import trio
 from p2pwild.net import limits
 from p2pwild.net.addresses import ip
 from p2pwild.net.channel import Channel
-from p2pwild.net.limits import Bucket
 from p2pwild.net.log import Log
+from p2pwild.net.token_bucket import TokenBucket
 
 BACKLOG = 128
 ACCEPT_RETRY_S = 0.05
@@ -65,8 +65,8 @@ class Acceptor:
     def __init__(self, log: Log) -> None:
         self._log = log
         self._waiting: list[Channel] = []  # the oldest first
-        self._accepts = Bucket(limits.ACCEPTS)
-        self._accepts_from: dict[str, Bucket] = {}
+        self._accepts = TokenBucket(limits.ACCEPTS)
+        self._accepts_from: dict[str, TokenBucket] = {}
 
     async def accept(
         self,
@@ -80,16 +80,17 @@ class Acceptor:
                 self._log.dropped("a connection", str(error))
                 await trio.sleep(ACCEPT_RETRY_S)
                 continue
+            now = trio.current_time()
             if host not in self._accepts_from:
                 if len(self._accepts_from) >= limits.MAX_METERED_HOSTS:
                     self._accepts_from.clear()
-                self._accepts_from[host] = Bucket(limits.ACCEPTS_PER_HOST)
-            if self._accepts_from[host].allows():
+                self._accepts_from[host] = TokenBucket(limits.ACCEPTS_PER_HOST)
+            if self._accepts_from[host].take(now):
                 arrived(connection, host)
             else:
                 connection.close()
                 self._log.dropped(f"a connection from {host}", "it connects too often")
-            if pause := self._accepts.spend():
+            if pause := self._accepts.borrow(now):
                 await trio.sleep(pause)
 
     def enter(self, channel: Channel) -> None:

@@ -1,13 +1,10 @@
-"""Every bound on what the network may cost a peer, and the bucket that enforces the rates."""
+"""The bounds on what connections, links and discovery may cost a peer.
 
-from time import monotonic
-from typing import NamedTuple
+`node/rate_limits.py` bounds the work that a link's messages cause. Other limits, such as those on
+browsers, games and files, are constants beside the code that enforces them.
+"""
 
-
-class Rate(NamedTuple):
-    per_second: float
-    burst: float
-
+from p2pwild.net.token_bucket import Rate
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -56,29 +53,3 @@ ALL_STRANGERS_BYTES = Rate(4 * MIB, 16 * MIB)
 ACCEPTS = Rate(200, 400)
 ACCEPTS_PER_HOST = Rate(30, 120)
 LOG_LINES = Rate(2, 40)
-
-
-class Bucket:
-    """A token bucket."""
-
-    __slots__ = ("_filled_at", "_rate", "_tokens")
-
-    def __init__(self, rate: Rate) -> None:
-        self._rate = rate
-        self._tokens = rate.burst
-        self._filled_at = monotonic()
-
-    def spend(self, amount: float = 1) -> float:
-        """Take tokens, on credit if need be. Returns the seconds until the debt is paid."""
-        per_second, burst = self._rate
-        now = monotonic()
-        self._tokens = min(burst, self._tokens + (now - self._filled_at) * per_second) - amount
-        self._filled_at = now
-        return 0.0 if self._tokens >= 0 else -self._tokens / per_second
-
-    def allows(self) -> bool:
-        """Take one token, only if there is one."""
-        if self.spend():
-            self._tokens += 1
-            return False
-        return True

@@ -7,8 +7,8 @@ import trio
 
 from p2pwild.net import limits
 from p2pwild.net.channel import Channel, Closed
-from p2pwild.net.limits import Bucket
 from p2pwild.net.log import Log, short
+from p2pwild.net.token_bucket import Rate, TokenBucket
 
 FRAMES_PER_TURN = 64  # before other links get theirs
 
@@ -39,6 +39,18 @@ class Link:
         self.sent = False
 
 
+class _TrafficLimit:
+    """Owns the two buckets, for frames and for bytes, of one link or of all strangers."""
+
+    def __init__(self, frames: Rate, size: Rate) -> None:
+        self._frames, self._bytes = TokenBucket(frames), TokenBucket(size)
+
+    def pause_s(self, frames: int, size: int) -> float:
+        """Count what was read. Returns how long to wait before reading more."""
+        now = trio.current_time()
+        return max(self._frames.borrow(now, frames), self._bytes.borrow(now, size))
+
+
 class Links:
     def __init__(
         self, own_key: bytes, listener: Listener, log: Log, changed: Callable[[bytes], None]
@@ -51,8 +63,7 @@ class Links:
         self._log = log
         self._changed = changed
         self._open: list[Link] = []  # the current links, and spares that are about to close
-        self._strangers_frames = Bucket(limits.ALL_STRANGERS_FRAMES)
-        self._strangers_bytes = Bucket(limits.ALL_STRANGERS_BYTES)
+        self._all_strangers = _TrafficLimit(limits.ALL_STRANGERS_FRAMES, limits.ALL_STRANGERS_BYTES)
 
     def prefer(self, keys: Iterable[bytes]) -> None:
         self.preferred = frozenset(keys)
@@ -164,8 +175,8 @@ class Links:
     async def _read(self, link: Link) -> None:
         """Past a rate, reading pauses and TCP pushes back, so no honest frame is lost."""
         key, channel = link.key, link.channel
-        peer_frames, peer_bytes = Bucket(limits.PEER_FRAMES), Bucket(limits.PEER_BYTES)
-        own_frames, own_bytes = Bucket(limits.STRANGER_FRAMES), Bucket(limits.STRANGER_BYTES)
+        as_peer = _TrafficLimit(limits.PEER_FRAMES, limits.PEER_BYTES)
+        as_stranger = _TrafficLimit(limits.STRANGER_FRAMES, limits.STRANGER_BYTES)
         size = 0
         while True:
             count = 0
@@ -174,15 +185,8 @@ class Links:
                 if frame and key in self.current and not self.closing:
                     self._listener.received(key, frame)
             cost = count or 1  # a trickle of bytes wakes us as a frame does
-            if key in self.preferred:
-                pause = max(peer_frames.spend(cost), peer_bytes.spend(size))
-            else:
-                pause = max(
-                    own_frames.spend(cost),
-                    own_bytes.spend(size),
-                    self._strangers_frames.spend(cost),
-                    self._strangers_bytes.spend(size),
-                )
+            applying = (as_peer,) if key in self.preferred else (as_stranger, self._all_strangers)
+            pause = max(limit.pause_s(cost, size) for limit in applying)
             if pause:
                 self._log.note(f"slowing {short(key)} at {channel.host}: it is over the rate limit")
             if pause or count == FRAMES_PER_TURN:

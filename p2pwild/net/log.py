@@ -1,8 +1,10 @@
 """The network's log, rationed so that a flood cannot fill a disk or a screen."""
 
 import logging
+from time import monotonic
 
-from p2pwild.net.limits import LOG_LINES, Bucket
+from p2pwild.net.limits import LOG_LINES
+from p2pwild.net.token_bucket import TokenBucket
 
 logger = logging.getLogger("p2pwild.net")
 logger.addHandler(logging.NullHandler())
@@ -10,7 +12,7 @@ logger.addHandler(logging.NullHandler())
 
 class Log:
     def __init__(self) -> None:
-        self._ration = Bucket(LOG_LINES)
+        self._bucket = TokenBucket(LOG_LINES)
         self._skipped = 0
 
     def dropped(self, what: str, why: str) -> None:
@@ -22,7 +24,7 @@ class Log:
     def _write(self, level: int, text: str) -> None:
         if not logger.isEnabledFor(level):
             return
-        if not self._ration.allows():
+        if not self._bucket.take(monotonic()):
             self._skipped += 1
             return
         if self._skipped:

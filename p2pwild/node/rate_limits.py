@@ -2,6 +2,8 @@
 
 import logging
 
+from p2pwild.net.token_bucket import Rate, TokenBucket
+
 _log = logging.getLogger(__name__)
 
 BAD_FRAMES_PER_S = 5.0
@@ -13,48 +15,29 @@ CHECKS_BURST = 5_000.0
 MAX_LOG_LINES_PER_LINK = 20
 
 
-class _Allowance:
-    def __init__(self, per_s: float, burst: float) -> None:
-        self._per_s, self._burst = per_s, burst
-        self._left, self._at = burst, 0.0
-
-    def available(self, now: float) -> bool:
-        self._left = min(self._burst, self._left + max(0.0, now - self._at) * self._per_s)
-        self._at = now
-        return self._left >= 1
-
-    def owe(self, amount: int) -> None:
-        self._left -= amount
-
-    def spend(self, now: float) -> bool:
-        allowed = self.available(now)
-        self._left -= allowed
-        return allowed
-
-
 class LinkBudget:
     def __init__(self, key: bytes) -> None:
         self._name = key.hex()[:8]
-        self._bad = _Allowance(BAD_FRAMES_PER_S, BAD_FRAMES_BURST)
-        self._chores = _Allowance(CHORES_PER_S, CHORES_BURST)
-        self._checks = _Allowance(CHECKS_PER_S, CHECKS_BURST)
+        self._bad = TokenBucket(Rate(BAD_FRAMES_PER_S, BAD_FRAMES_BURST))
+        self._chores = TokenBucket(Rate(CHORES_PER_S, CHORES_BURST))
+        self._checks = TokenBucket(Rate(CHECKS_PER_S, CHECKS_BURST))
         self._logged = 0
 
     def open(self, now: float) -> bool:
         """A peer that keeps sending bad or costly frames is not read for a while."""
-        return self._bad.available(now) and self._checks.available(now)
+        return self._bad.has_token(now) and self._checks.has_token(now)
 
     def charge(self, checks: int) -> None:
-        self._checks.owe(checks)
+        self._checks.charge(checks)
 
     def chore(self, now: float) -> bool:
-        allowed = self._chores.spend(now)
+        allowed = self._chores.take(now)
         if not allowed:
             self.note("it asks for too much, too fast")
         return allowed
 
     def bad(self, reason: str, now: float) -> None:
-        self._bad.spend(now)
+        self._bad.take(now)
         self.note(reason, logging.WARNING)
 
     def note(self, reason: str, level: int = logging.INFO) -> None:

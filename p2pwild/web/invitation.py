@@ -4,7 +4,7 @@ import secrets
 import unicodedata
 from functools import lru_cache
 
-from p2pwild.web.allowance import Allowance
+from p2pwild.net.token_bucket import Rate, TokenBucket
 from p2pwild.web.messages import Declined, Invitation
 
 # No two look alike, and with no vowels they spell nothing.
@@ -17,8 +17,8 @@ _QUIET_ZONE = 4  # modules of white around a QR code, as its standard asks
 
 class Code:
     def __init__(self) -> None:
-        self._all = Allowance(ALL_GUESSES_AT_ONCE, ANY_GUESS_EVERY_S)
-        self._each: dict[str, Allowance] = {}
+        self._all = TokenBucket(Rate(1 / ANY_GUESS_EVERY_S, ALL_GUESSES_AT_ONCE))
+        self._each: dict[str, TokenBucket] = {}
         self.renew()
 
     def renew(self) -> None:
@@ -28,13 +28,13 @@ class Code:
         """Past the limit even the right code is declined: otherwise guessing could go on."""
         # Only a wrong guess within the common limit adds an address, so these stay few.
         self._each = {known: it for known, it in self._each.items() if not it.is_full(now)}
-        own = self._each.get(address) or Allowance(GUESSES_AT_ONCE, GUESS_EVERY_S)
-        if own.wait_s(now) or self._all.wait_s(now):
+        own = self._each.get(address) or TokenBucket(Rate(1 / GUESS_EVERY_S, GUESSES_AT_ONCE))
+        if not (own.has_token(now) and self._all.has_token(now)):
             raise Declined("web.door.slow_down")
         plain = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", typed))).upper()
         if not secrets.compare_digest(plain.encode(), self.text.encode()):
-            own.spend(now)
-            self._all.spend(now)
+            own.take(now)
+            self._all.take(now)
             self._each[address] = own
             raise Declined("web.door.wrong_code")
 

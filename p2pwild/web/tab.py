@@ -13,11 +13,11 @@ import trio
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from p2pwild.i18n import Words
+from p2pwild.net.token_bucket import Rate, TokenBucket
 from p2pwild.node.commands import RemovePlayer
 from p2pwild.rules.intents import Intent, Refused
 from p2pwild.runtime.peer import Peer
 from p2pwild.web import messages as m
-from p2pwild.web.allowance import Allowance
 from p2pwild.web.auth import Viewer, Window, new_key
 from p2pwild.web.frames import FrameBuilder, is_playing
 from p2pwild.web.guests import GuestList
@@ -94,12 +94,11 @@ class Tab:
         self._window.scope.cancel()
 
     async def _listen(self) -> None:
-        allowance = Allowance(MESSAGES_AT_ONCE, MESSAGE_EVERY_S)
+        bucket = TokenBucket(Rate(1 / MESSAGE_EVERY_S, MESSAGES_AT_ONCE))
         while (message := await self._socket.receive())["type"] == "websocket.receive":
             self._window.heard_at = now = trio.current_time()
-            if wait_s := allowance.wait_s(now):
+            if wait_s := bucket.borrow(now):
                 await trio.sleep(wait_s)
-            allowance.spend(now)
             if refusal := self._answer(message.get("text") or ""):
                 await self._send(refusal)
 

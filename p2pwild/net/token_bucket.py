@@ -1,0 +1,45 @@
+"""The rate limiter of links, nodes and the web server. It is given the time, and reads no clock."""
+
+from typing import NamedTuple
+
+
+class Rate(NamedTuple):
+    """`burst` at once, and then `per_second`."""
+
+    per_second: float
+    burst: float
+
+
+class TokenBucket:
+    """Owns the tokens left under one rate. It starts full, and may go into debt."""
+
+    def __init__(self, rate: Rate) -> None:
+        self._rate = rate
+        self._tokens = rate.burst
+        self._filled_at = 0.0
+
+    def has_token(self, now: float) -> bool:
+        return self._refill(now) >= 1
+
+    def is_full(self, now: float) -> bool:
+        return self._refill(now) >= self._rate.burst
+
+    def take(self, now: float) -> bool:
+        """Take one token, only if there is one."""
+        allowed = self.has_token(now)
+        self.charge(allowed)
+        return allowed
+
+    def borrow(self, now: float, amount: float = 1) -> float:
+        """Take tokens, on credit if need be. Returns the seconds until the debt is paid."""
+        self._tokens = self._refill(now) - amount
+        return max(0.0, -self._tokens / self._rate.per_second)
+
+    def charge(self, amount: float) -> None:
+        """Pay for work that is already done, as of the last time given."""
+        self._tokens -= amount
+
+    def _refill(self, now: float) -> float:
+        earned = max(0.0, now - self._filled_at) * self._rate.per_second
+        self._tokens, self._filled_at = min(self._rate.burst, self._tokens + earned), now
+        return self._tokens

@@ -1,6 +1,5 @@
 """Finding the bot in somebody's Python file."""
 
-import codecs
 import io
 import linecache
 import sys
@@ -10,6 +9,7 @@ from types import ModuleType
 
 from p2pwild.bots.base import Bot
 from p2pwild.bots.guard import MAX_LOAD_S, BadBot, Guard
+from p2pwild.rules.text import encoding_of
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
 
@@ -26,10 +26,8 @@ def read_source(path: Path) -> str:
     if len(data) > MAX_FILE_BYTES:
         raise BadBot(f"{path}: a bot's file may hold {MAX_FILE_BYTES >> 20} MiB at most")
     try:
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            encoding = "utf-16"
-        else:
-            encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+        # A file with no byte order mark may declare its encoding in a comment.
+        encoding = encoding_of(data, "") or tokenize.detect_encoding(io.BytesIO(data).readline)[0]
         text = data.decode(encoding)
     except (SyntaxError, UnicodeError, LookupError):
         text = "\0"

@@ -4,7 +4,6 @@ People type these files, so any usual encoding, line ending and letter case is r
 mistake is reported with its card and its cause. Nothing is ever dropped or guessed.
 """
 
-import codecs
 import re
 import tomllib
 import unicodedata
@@ -16,7 +15,7 @@ from pathlib import Path
 import msgspec
 
 from p2pwild.rules.charter import COUNTERS, MAX_CONDITIONS, MAX_DECK_CARDS, MAX_POINTS, Objective
-from p2pwild.rules.text import MAX_SENTENCE_CHARS, MAX_TITLE_CHARS, folded, tidy
+from p2pwild.rules.text import MAX_SENTENCE_CHARS, MAX_TITLE_CHARS, encoding_of, folded, tidy
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_LINE_CHARS = 1_000  # tomllib's cost grows with the square of a dotted key's length
@@ -84,24 +83,14 @@ def built_in_deck() -> tuple[Objective, ...]:
 def _decode(data: bytes) -> str:
     if data.startswith((b"{\\rtf", b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")):
         raise BadDeck("this is a formatted document: save it as plain text")
-    for encoding in _encodings(data):
+    for unmarked in "utf-8", "cp1252":
         try:
-            text = data.decode(encoding)
+            text = data.decode(encoding_of(data, unmarked))
         except UnicodeDecodeError:
             continue
         # Files that were joined end to end have a byte order mark in the middle.
         return re.sub("\r+\n?", "\n", text.replace("\ufeff", "")).rstrip("\x00\x1a")
     raise BadDeck("this is not text that can be read: save it as UTF-8")
-
-
-def _encodings(data: bytes) -> list[str]:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return ["utf-32"]
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return ["utf-16"]
-    if b"\0" in data[:2]:
-        return ["utf-16-le" if data[0] else "utf-16-be"]
-    return ["utf-8"] if data.startswith(codecs.BOM_UTF8) else ["utf-8", "cp1252"]
 
 
 def _read_toml(text: str) -> dict[str, object]:

@@ -1,5 +1,6 @@
-"""Players' text: what a name may hold, and when two names count as one."""
+"""Players' text: what a name may hold, when two names count as one, and a file's encoding."""
 
+import codecs
 import re
 import unicodedata
 
@@ -28,3 +29,17 @@ def folded(text: str) -> str:
 def slug(text: str) -> str:
     """A name as the charter takes it for a reveal scheme."""
     return re.sub("[^a-z0-9]+", "-", text.lower()).strip("-")[:32] or "unnamed"
+
+
+def encoding_of(start: bytes, otherwise: str = "utf-8-sig") -> str:
+    """What an editor or a shell saved a text file as, if its first four bytes tell.
+
+    Given only two, it never finds UTF-32, which the specification does not allow for a record.
+    """
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if b"\0" in start[:2]:  # UTF-16 with no byte order mark: our formats all start in ASCII
+        return "utf-16-le" if start[1:2] == b"\0" else "utf-16-be"
+    return "utf-8-sig" if start.startswith(codecs.BOM_UTF8) else otherwise

@@ -9,6 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from p2pwild.crypto.encoding import Malformed, decode
+from p2pwild.rules.text import encoding_of
 
 MAX_SMALL_FILE_BYTES = 1024 * 1024
 
@@ -43,15 +44,6 @@ def read_json(path: Path, kind: type[T]) -> T | None:
     except FileNotFoundError:
         return None
     return decode(msgspec.json.Decoder(kind), data.decode(encoding_of(data), "replace"))
-
-
-def encoding_of(start: bytes) -> str:
-    """What an editor or a shell saved a text file as, told from its first bytes."""
-    if start[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return "utf-16"
-    return (
-        "utf-16-le" if start[1:2] == b"\0" else "utf-16-be" if start[:1] == b"\0" else "utf-8-sig"
-    )
 
 
 def set_aside(path: Path) -> Path:

@@ -9,8 +9,8 @@ from p2pwild.card_protocol.record import MAX_LINE_CHARS, BadRecord, Reader, Unkn
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Charter
 from p2pwild.rules.events import Event
+from p2pwild.rules.text import encoding_of
 from p2pwild.rules.view import View
-from p2pwild.storage.files import encoding_of
 from p2pwild.views.snapshot import Summary
 from p2pwild.views.summary import summarise
 

@@ -110,6 +110,7 @@ def test_a_mistake_names_the_card_and_the_cause(right, wrong, cause):
         (b"objective = [1]", "card 1"),
         (b"{\\rtf1 [[objective]]}", "plain text"),
         (b"\x81\x8d", "UTF-8"),
+        (b"\xef\xbb\xbf" + TYPED.encode("cp1252"), "UTF-8"),
         (b"a = " + b"[\n" * 5_000, "nested"),
         (b"\n" * (MAX_FILE_BYTES + 1), "256 KiB"),
         (TYPED.encode() * 33, "66 cards"),

@@ -114,7 +114,7 @@ def test_a_file_saved_on_windows_loads_and_its_lines_are_quoted(tmp_path, encodi
     ("source", "told"),
     [
         (None, "no such file"),
-        ("\0\1", "not Python text"),
+        ("\x7fELF\2\1\1\0", "not Python text"),
         ("x = 1", "needs a class that extends"),
         ("def (", "SyntaxError"),
         ("from p2pwild import Bot\nclass A(Bot): pass", "A needs a play"),

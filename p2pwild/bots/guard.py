@@ -39,6 +39,12 @@ def _report(headline: str, frames: Iterable[traceback.FrameSummary], ending: lis
     return f"{headline}\n{''.join(lines + ending)[:MAX_REPORT_CHARS]}".rstrip()
 
 
+def error_report(who: str, error: BaseException) -> str:
+    """The error and its traceback, without the frames of this package."""
+    frames = traceback.extract_tb(error.__traceback__)
+    return _report(f"{who} raised an error:", frames, traceback.format_exception_only(error))
+
+
 class Guard:
     """Runs bots' code on the thread that makes it. Only for a process that is there for that.
 
@@ -59,9 +65,7 @@ class Guard:
         except BadBot:
             raise
         except BaseException as error:  # Ctrl-C is ignored in these processes, so it is the bot's.
-            frames = traceback.extract_tb(error.__traceback__)
-            ending = traceback.format_exception_only(error)
-            raise BadBot(_report(f"{who} raised an error:", frames, ending)) from None
+            raise BadBot(error_report(who, error)) from None
         finally:
             self._running = None
 

@@ -1,4 +1,4 @@
-"""Finding the bot in somebody's Python file."""
+"""Loads a plug-in from somebody's Python file: a bot, a cheat or a reveal scheme."""
 
 import io
 import linecache
@@ -6,9 +6,10 @@ import sys
 import tokenize
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from p2pwild.bots.base import Bot
-from p2pwild.bots.guard import MAX_LOAD_S, BadBot, Guard
+from p2pwild.bots.guard import MAX_LOAD_S, BadBot, Guard, error_report
 from p2pwild.rules.text import encoding_of
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
@@ -24,7 +25,7 @@ def read_source(path: Path) -> str:
     except OSError as error:
         raise BadBot(f"{path}: {error.strerror}") from None
     if len(data) > MAX_FILE_BYTES:
-        raise BadBot(f"{path}: a bot's file may hold {MAX_FILE_BYTES >> 20} MiB at most")
+        raise BadBot(f"{path}: a Python file may hold {MAX_FILE_BYTES >> 20} MiB at most")
     try:
         # A file with no byte order mark may declare its encoding in a comment.
         encoding = encoding_of(data, "") or tokenize.detect_encoding(io.BytesIO(data).readline)[0]
@@ -36,23 +37,26 @@ def read_source(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def load_bot(path: Path, guard: Guard) -> type[Bot]:
-    """Run the file, and return its one bot. Classes that the file itself extends do not count."""
+def load_classes(path: Path, base: type) -> list[type[Any]]:
+    """Run the file, and return its own subclasses of `base`, in order. Raises `BadBot`."""
     source, filename = read_source(path), str(path.resolve())
     # Its own name could be that of a real module, and "__main__" would run its script part.
-    module = ModuleType(f"p2pwild_bot_{len(sys.modules)}")
+    module = ModuleType(f"p2pwild_plugin_{len(sys.modules)}")
     module.__file__ = filename
     sys.modules[module.__name__] = module
     sys.path.append(str(path.resolve().parent))
     linecache.cache[filename] = len(source), None, source.splitlines(keepends=True), filename
-    guard.run(str(path), MAX_LOAD_S, lambda: exec(compile(source, filename, "exec"), vars(module)))
-    kinds = {
-        value
-        for value in vars(module).values()
-        if isinstance(value, type)
-        and issubclass(value, Bot)
-        and value.__module__ == module.__name__
-    }
+    try:
+        exec(compile(source, filename, "exec"), vars(module))
+    except Exception as error:
+        raise BadBot(error_report(str(path), error)) from None
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    return [it for it in classes if issubclass(it, base) and it.__module__ == module.__name__]
+
+
+def load_bot(path: Path, guard: Guard) -> type[Bot]:
+    """Run the file, and return its one bot. Classes that the file itself extends do not count."""
+    kinds: set[type[Bot]] = set(guard.run(str(path), MAX_LOAD_S, load_classes, path, Bot))
     leaves = [kind for kind in kinds if not any(kind in other.__mro__[1:] for other in kinds)]
     if not leaves:
         raise BadBot(f"{path}: no bot here; it needs a class that extends p2pwild.Bot")

@@ -1,15 +1,12 @@
 """Cheats and reveal schemes by name, or from somebody's Python file."""
 
-import sys
-import traceback
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from p2pwild.bots.guard import BadBot
-from p2pwild.bots.loading import read_source
+from p2pwild.bots.loading import load_classes
 from p2pwild.card_protocol.reveal import SCHEMES, Reveal
 from p2pwild.rules.text import slug
 from p2pwild.sim.cheat import Cheat
@@ -38,33 +35,20 @@ def find_scheme(spec: str) -> Reveal:
 
 
 def _load(spec: str, base: type, what: str, known: Mapping[str, object]) -> type[Any]:
+    """The file's last subclass of `base`, named after the file unless it has its own `name`."""
     path = Path(spec)
     if path.suffix != ".py":
         raise BadPlugin(
             f"there is no {what} {spec!r}; give a .py file or one of {', '.join(known)}"
         )
-    module = ModuleType(f"p2pwild_plugin_{len(sys.modules)}")
-    sys.modules[module.__name__] = module
     try:
-        exec(compile(read_source(path), str(path), "exec"), vars(module))
+        kinds = load_classes(path, base)
     except BadBot as error:
         raise BadPlugin(str(error)) from None
-    except Exception as error:
-        below_us = error.__traceback__ and error.__traceback__.tb_next
-        raise BadPlugin(
-            "".join(traceback.format_exception(None, error, below_us)).strip()
-        ) from None
-    kinds = [
-        value
-        for value in vars(module).values()
-        if isinstance(value, type)
-        and issubclass(value, base)
-        and value.__module__ == module.__name__
-    ]
     if not kinds:
         raise BadPlugin(f"{spec}: it needs a class that extends p2pwild.sim.{base.__name__}")
-    kind: Any = kinds[-1]
+    kind = kinds[-1]
     kind.name = slug(vars(kind).get("name", path.stem))
     if kind.name in known:
         raise BadPlugin(f"{spec}: the name '{kind.name}' is taken by a built-in {what}")
-    return kinds[-1]
+    return kind

@@ -1,8 +1,24 @@
 """Other people's Python files: bots, cheats and reveal schemes."""
 
+import sys
+
 import pytest
 
 from p2pwild.bots.loading import read_source
+from p2pwild.sim.plugins import BadPlugin, find_cheat
+
+CHEAT = "from p2pwild.sim import Cheat\n"
+
+
+@pytest.fixture
+def load_cheat(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+
+    def load(source, name="My Cheat.py"):
+        (tmp_path / name).write_text(source, encoding="utf-8")
+        return find_cheat(str(tmp_path / name))
+
+    return load
 
 
 @pytest.mark.parametrize(
@@ -18,3 +34,28 @@ def test_a_file_may_declare_its_encoding(tmp_path):
     path = tmp_path / "mine.py"
     path.write_text("# coding: koi8-r\nx = 'да'\n", encoding="koi8-r")
     assert read_source(path).endswith("x = 'да'\n")
+
+
+def test_of_several_cheats_in_a_file_the_last_is_taken(load_cheat):
+    kind = load_cheat(CHEAT + "class B(Cheat): name = 'b'\nclass C(B): pass\nclass A(Cheat): pass")
+    assert (kind.__name__, kind.name) == ("A", "my-cheat")
+
+
+def test_a_cheat_can_import_a_module_beside_it_and_its_script_part_is_not_run(load_cheat, tmp_path):
+    (tmp_path / "beside_the_cheat.py").write_text("NAME = 'Sly'", encoding="utf-8")
+    source = "from beside_the_cheat import NAME\nclass A(Cheat): name = NAME\n"
+    assert load_cheat(CHEAT + source + "if __name__ == '__main__': 1 / 0").name == "sly"
+
+
+@pytest.mark.parametrize(
+    ("source", "told"),
+    [
+        (CHEAT, "needs a class that extends p2pwild.sim.Cheat"),
+        (CHEAT + "class A(Cheat): name = 'swap-card'", "taken by a built-in cheat"),
+        ("def (", "SyntaxError"),
+        ("x = 1\n1 / 0", r'last\):\n  File ".*Cheat.py", line 2, in <module>\n    1 / 0'),
+    ],
+)
+def test_a_file_that_gives_no_cheat_is_turned_down_with_the_cause(load_cheat, source, told):
+    with pytest.raises(BadPlugin, match=told):
+        load_cheat(source)

@@ -40,9 +40,8 @@ class BuiltInBot(Bot):
         self._first_refusal_s = timing.first_refusal_s
         self._grace_s = LAG_S + 2 * timing.pace_s
         self._person_s = REACH_S + 2 * timing.pace_s + timing.first_refusal_s
-        self._people = [s.number for s in view.seats if s.player.kind != "bot"]
-        if view.me in self._people:
-            self._people.remove(view.me)
+        others = [seat for seat in view.seats if seat.number != view.me]
+        self._people = [seat.number for seat in others if seat.player.kind != "bot"]
         self._patience_s = [self._grace_s] * len(view.seats)
         for seat in self._people:
             self._patience_s[seat] = self._person_s
@@ -168,8 +167,7 @@ class BuiltInBot(Bot):
         """Whether the moment has come. If not, I wake for it."""
         if view.now >= moment:
             return True
-        if moment < self._wake_at:
-            self._wake_at = moment
+        self._wake_at = min(self._wake_at, moment)
         return False
 
     def _still_courting(self, view: View, seat: int, call: int, until: float) -> bool:

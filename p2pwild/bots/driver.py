@@ -42,9 +42,7 @@ class Reactions:
         # A busy table must not keep putting off a move that is being thought about.
         if not self.thinking:
             self.thinking = True
-            due = now + self._pace_s * (0.5 + self._dice())
-            if due < self.due:
-                self.due = due
+            self.due = min(self.due, now + self._pace_s * (0.5 + self._dice()))
 
     def may_move(self, view: View) -> bool:
         """If so, follow with `moved` or `waits`."""

@@ -4,6 +4,7 @@ import faulthandler
 import operator
 import os
 import reprlib
+import signal
 import sys
 import threading
 import time
@@ -134,7 +135,8 @@ def _number(value: object) -> int:
     return operator.index(value)  # type: ignore[arg-type]
 
 
-def divert_prints() -> None:
-    """From now on, whatever is printed goes to standard error, and cannot spoil our output."""
+def prepare_child_process() -> None:
+    """Leave Ctrl-C to the parent, and send prints to standard error, so they spoil no output."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
     sys.stdout = sys.stderr

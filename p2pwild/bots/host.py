@@ -5,7 +5,6 @@ In a process of its own, a bot can neither stall its peer's votes nor end it.
 
 import faulthandler
 import os
-import signal
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +14,7 @@ import msgspec
 
 from p2pwild.bots import lines
 from p2pwild.bots.base import Bot
-from p2pwild.bots.guard import BadBot, Guard, Guarded, divert_prints
+from p2pwild.bots.guard import BadBot, Guard, Guarded, prepare_child_process
 from p2pwild.bots.loading import load_bot
 from p2pwild.rules.intents import Refused
 
@@ -29,9 +28,8 @@ def command(path: Path) -> list[str]:
 def main() -> None:
     path = Path(sys.argv[2])
     sys.argv[:] = [str(path)]
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the peer's to handle.
     with open(os.dup(0), "rb") as messages, open(os.dup(1), "wb", buffering=0) as answers:
-        divert_prints()
+        prepare_child_process()
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
         def say(answer: lines.Answer) -> None:
@@ -47,8 +45,7 @@ def main() -> None:
             bot = Guarded(guard, str(path), load_bot(path, guard))
             bot.rng = Random()
             for line in messages:
-                answer = _tell(bot, decoder.decode(line))
-                if answer:
+                if answer := _tell(bot, decoder.decode(line)):
                     say(answer)
         except BadBot as error:
             fail(str(error))

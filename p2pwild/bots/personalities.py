@@ -36,8 +36,17 @@ def _any_card(view: View, rng: Random, taking: int) -> Call:
 class _Moody(Personality):
     """Plays by habit and feeling, and does not calculate."""
 
+    opens_with, tastes = HONEST, PEACEFUL
+
     def __init__(self) -> None:
         self.feelings = Feelings()
+
+    def opening(self, view: View, rng: Random) -> Call:
+        return _any_card(view, rng, self.opens_with)
+
+    def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
+        taste, card = by_taste(view, sound, self.tastes)
+        return taste + self.feelings.toward(seat) / 4, card
 
     def liking(self, view: View, seat: Seat) -> float:
         return self.feelings.toward(seat)
@@ -57,13 +66,6 @@ class _Moody(Personality):
 class Loyal(_Moody):
     """Always calls what it holds, and goes back to whoever mated with it."""
 
-    def opening(self, view: View, rng: Random) -> Call:
-        return _any_card(view, rng, HONEST)
-
-    def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
-        taste, card = by_taste(view, sound, PEACEFUL)
-        return taste + self.feelings.toward(seat) / 4, card
-
     def feeling_after(self, met: Met, other: Seat) -> float:
         change = 1.0 if met.outcome == "mate" else -1.0 if met.taker == other.number else 0.0
         return self.feelings.toward(other) + change
@@ -72,12 +74,7 @@ class Loyal(_Moody):
 class Greedy(_Moody):
     """Hunts whenever it can, and goes back to whoever made a good meal."""
 
-    def opening(self, view: View, rng: Random) -> Call:
-        return _any_card(view, rng, HUNT)
-
-    def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
-        taste, card = by_taste(view, sound, HUNGRY)
-        return taste + self.feelings.toward(seat) / 4, card
+    opens_with, tastes = HUNT, HUNGRY
 
     def feeling_after(self, met: Met, other: Seat) -> float:
         change = 0.0 if met.taker is None else -1.0 if met.taker == other.number else 1.0
@@ -91,7 +88,7 @@ class Grudge(_Moody):
         for seat in view.seats:
             if self.feelings.toward(seat) < 0 and seat.has_cards:
                 return _any_card(view, rng, DOUBLE_CROSS)
-        return _any_card(view, rng, HONEST)
+        return super().opening(view, rng)
 
     def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
         return by_taste(view, sound, VENGEFUL if self.feelings.toward(seat) < 0 else PEACEFUL)

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import signal
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, suppress
@@ -11,7 +10,7 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
-from p2pwild.bots.guard import BadBot, Guard, Guarded, divert_prints
+from p2pwild.bots.guard import BadBot, Guard, Guarded, prepare_child_process
 from p2pwild.bots.loading import load_bot
 from p2pwild.bots.tournament import FileBots, Plan, Totals, play_games
 
@@ -96,8 +95,7 @@ def _spawn(plan: Plan, stack: ExitStack) -> _Pipe:
 
 
 def _work(plan: Plan, pipe: _Pipe) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
-    divert_prints()
+    prepare_child_process()
     files: dict[str, Callable[[], Guarded]] = {}
     with suppress(EOFError, OSError):  # The parent has gone.
         games = pipe.recv()

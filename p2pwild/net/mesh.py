@@ -13,14 +13,13 @@ from p2pwild.net.acceptor import Acceptor, CannotListen, listen
 from p2pwild.net.addresses import LOOPBACK, is_loopback, is_nearby, own_adapters
 from p2pwild.net.channel import Channel, Closed
 from p2pwild.net.handshake import Handshake, NoRoom, WrongVersion
-from p2pwild.net.limits import MAX_FRAME_BYTES
 from p2pwild.net.links import Links, Listener
 from p2pwild.net.log import Log
 from p2pwild.net.mdns import Mdns
 from p2pwild.net.report import Adapter, LinkReport, NetReport, OtherVersion, Problem
 from p2pwild.net.routes import Route, Routes
 
-__all__ = ["MAX_FRAME_BYTES", "CannotListen", "Listener", "Mesh", "NetReport"]
+__all__ = ["CannotListen", "Listener", "Mesh", "NetReport"]
 
 EVERY_INTERFACE = "0.0.0.0"
 
@@ -60,7 +59,6 @@ class Mesh:
         self._private = is_loopback(self._interface or "")
         self._adapters: tuple[Adapter, ...] = () if self._private else own_adapters()
         self._other_versions: dict[OtherVersion, float] = {}
-        self._reached_from_outside = False
         self._client_context = tls.client_context()
         self._seeking = trio.CancelScope()
         self._log = Log()
@@ -126,7 +124,6 @@ class Mesh:
             ),
             failures=self._routes.failures(),
             other_versions=tuple(self._other_versions),
-            reached_from_outside=self._reached_from_outside,
         )
 
     async def _seek(self, server: trio.socket.SocketType) -> None:
@@ -194,15 +191,12 @@ class Mesh:
         try:
             with trio.fail_after(limits.HANDSHAKE_S):
                 await hello.open_as_listener(self._certificate)
-                if not is_loopback(host) and host not in self._hosts():
-                    self._reached_from_outside = True
-                if self._links.has_room(hello.key, host):
-                    hello.prove("listener")
-                    hello.check("dialler", await channel.receive())
-                else:
+                if not self._links.has_room(hello.key, host):
                     hello.turn_away()
                     raise NoRoom
-            if not self._links.has_room(hello.key, host):
+                hello.prove("listener")
+                hello.check("dialler", await channel.receive())
+            if not self._links.has_room(hello.key, host):  # others may have taken it meanwhile
                 raise NoRoom
             if hello.key != self._identity.key:
                 return hello.key

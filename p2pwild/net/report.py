@@ -60,4 +60,3 @@ class NetReport(Struct, frozen=True):
     links: tuple[LinkReport, ...] = ()
     failures: tuple[DialFailure, ...] = ()
     other_versions: tuple[OtherVersion, ...] = ()
-    reached_from_outside: bool = False  # a peer on another machine has dialled this one

@@ -7,7 +7,8 @@ import pytest
 import trio
 
 from p2pwild.net import limits
-from p2pwild.net.mesh import MAX_FRAME_BYTES, CannotListen
+from p2pwild.net.limits import MAX_FRAME_BYTES
+from p2pwild.net.mesh import CannotListen
 from tests.net.nodes import Node, link, pair, start, still_talk, until
 
 

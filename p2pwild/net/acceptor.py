@@ -1,4 +1,4 @@
-"""The listening socket, and who may wait at it to say hello."""
+"""The listening socket, and the limits on incoming connections that have yet to prove a key."""
 
 import errno
 import socket
@@ -19,7 +19,7 @@ ACCEPT_RETRY_S = 0.05
 
 
 class CannotListen(Exception):
-    """Its text is one line for the user."""
+    """The port cannot be opened. The message is one line for the user."""
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -62,6 +62,8 @@ def listen(host: str, port: int | None, preferred_port: int | None) -> trio.sock
 
 
 class Acceptor:
+    """Owns the rate limits on new connections, and the list of unfinished handshakes."""
+
     def __init__(self, log: Log) -> None:
         self._log = log
         self._waiting: list[Channel] = []  # the oldest first
@@ -82,7 +84,7 @@ class Acceptor:
                 continue
             now = trio.current_time()
             if host not in self._accepts_from:
-                if len(self._accepts_from) >= limits.MAX_METERED_HOSTS:
+                if len(self._accepts_from) >= limits.MAX_RATE_LIMITED_HOSTS:
                     self._accepts_from.clear()
                 self._accepts_from[host] = TokenBucket(limits.ACCEPTS_PER_HOST)
             if self._accepts_from[host].take(now):
@@ -93,15 +95,15 @@ class Acceptor:
             if pause := self._accepts.borrow(now):
                 await trio.sleep(pause)
 
-    def enter(self, channel: Channel) -> None:
-        """In a crowd the busiest host's oldest goes, so idling here keeps nobody else out."""
+    def handshake_began(self, channel: Channel) -> None:
+        """Past a limit, close the busiest host's oldest, so idle connections keep nobody out."""
         self._waiting.append(channel)
         host, count = Counter(each.host for each in self._waiting).most_common(1)[0]
         if count > limits.MAX_HANDSHAKES_PER_HOST or len(self._waiting) > limits.MAX_HANDSHAKES:
             oldest = next(each for each in self._waiting if each.host == host)
-            oldest.refuse("too many connections are waiting to say hello")
-            self.leave(oldest)
+            oldest.refuse("too many connections are waiting to finish a handshake")
+            self.handshake_ended(oldest)
 
-    def leave(self, channel: Channel) -> None:
+    def handshake_ended(self, channel: Channel) -> None:
         if channel in self._waiting:
             self._waiting.remove(channel)

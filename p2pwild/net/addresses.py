@@ -49,7 +49,7 @@ def _names_one_machine(host: str) -> bool:
 
 
 def is_nearby(host: str, adapters: Iterable[Adapter]) -> bool:
-    """Whether another peer's word is enough to dial it. Nobody can aim us at the internet."""
+    """Whether to dial a host that a peer names. No peer may make us dial the internet."""
     address = ip(host)
     return address is not None and (
         not address.is_global
@@ -58,7 +58,7 @@ def is_nearby(host: str, adapters: Iterable[Adapter]) -> bool:
 
 
 def own_adapters() -> tuple[Adapter, ...]:
-    """Ask the system, never a route: a LAN party's router may lead nowhere."""
+    """List the adapters rather than probe a default route, which a LAN party may not have."""
     import ifaddr
 
     try:

@@ -10,7 +10,12 @@ import ssl
 
 import trio
 
-from p2pwild.net.limits import KIB, MAX_HANDSHAKE_BYTES, MAX_HELLO_BYTES, MAX_STRANGER_QUEUE_BYTES
+from p2pwild.net.limits import (
+    KIB,
+    MAX_HANDSHAKE_BYTES,
+    MAX_HANDSHAKE_FRAME_BYTES,
+    MAX_STRANGER_QUEUE_BYTES,
+)
 
 HEADER_BYTES = 4
 READ_BYTES = 64 * KIB
@@ -22,6 +27,8 @@ class Closed(Exception):
 
 
 class Channel:
+    """Owns one socket, its TLS state, the buffers each way, and the reason why it closed."""
+
     def __init__(
         self,
         connection: trio.socket.SocketType,
@@ -34,8 +41,8 @@ class Channel:
         self.reason: str | None = None
         self.faulty = False  # it ended over something that the other side did wrong
         self.max_queue_bytes = MAX_STRANGER_QUEUE_BYTES
-        self._max_frame_bytes = MAX_HELLO_BYTES
-        self._allowance: float = MAX_HANDSHAKE_BYTES
+        self._max_frame_bytes = MAX_HANDSHAKE_FRAME_BYTES
+        self._handshake_bytes_left: float = MAX_HANDSHAKE_BYTES
         self._nursery = nursery
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         server_side = context.protocol == ssl.PROTOCOL_TLS_SERVER
@@ -50,7 +57,7 @@ class Channel:
             self.own_host = self._socket.getsockname()[0]
 
     async def secure(self) -> bytes:
-        """Shake hands. Returns the other side's certificate, which only a server has."""
+        """Do the TLS handshake. Returns the other side's certificate, which only a server has."""
         while True:
             try:
                 self._tls.do_handshake()
@@ -63,10 +70,9 @@ class Channel:
                 self._write()
                 return self._tls.getpeercert(True) or b""
 
-    def trust(self, max_frame_bytes: int) -> None:
-        """Lift the handshake's tight limits."""
+    def lift_handshake_limits(self, max_frame_bytes: int) -> None:
         self._max_frame_bytes = max_frame_bytes
-        self._allowance = float("inf")
+        self._handshake_bytes_left = float("inf")
 
     def send(self, frame: bytes) -> None:
         if self.reason is not None or self._finishing:
@@ -136,6 +142,7 @@ class Channel:
         return Closed()
 
     def refuse(self, reason: str) -> Closed:
+        """Close, and blame the other side."""
         self.faulty = self.faulty or self.reason is None
         return self.close(reason)
 
@@ -150,9 +157,9 @@ class Channel:
                 raise self.close("the connection was reset") from None
             if not data:
                 raise self.close("the other side closed it")
-            self._allowance -= len(data)
-            if self._allowance < 0:
-                raise self.refuse("too many bytes before the hello")
+            self._handshake_bytes_left -= len(data)
+            if self._handshake_bytes_left < 0:
+                raise self.refuse("too many bytes before the end of the handshake")
             return self._incoming.write(data)
         raise Closed
 

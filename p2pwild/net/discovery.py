@@ -14,18 +14,21 @@ from zeroconf import Error as ZeroconfError
 from zeroconf.asyncio import AsyncServiceBrowser, AsyncServiceInfo, AsyncZeroconf
 
 from p2pwild.crypto.encoding import PROTOCOL_VERSION
-from p2pwild.net.limits import MAX_SIGHTINGS
+from p2pwild.net.limits import MAX_ANNOUNCEMENTS
 
 SERVICE = "_p2pwild._tcp.local."
 RESOLVE_MS = 3000
 ANNOUNCE_EVERY_S = 5.0
 
-# An instance's name, its key and its addresses. The key is None once it has said goodbye.
+# An instance's name, its key and its addresses. The key is None once the instance is withdrawn.
 Heard = Callable[[str, bytes | None, tuple[str, ...]], None]
 
 
-class Responder:
-    """One announcement on a fixed set of addresses. `heard` is called on the thread of `run`."""
+class MdnsService:
+    """Owns one zeroconf instance, which announces a fixed set of addresses and browses for peers.
+
+    `heard` is called on the thread of `run`.
+    """
 
     def __init__(self, key: bytes, hosts: tuple[str, ...], port: int, heard: Heard) -> None:
         instance = os.urandom(8).hex()
@@ -84,7 +87,7 @@ class Responder:
             self._heard(name, None, ())
             return
         self._resolving = {n: task for n, task in self._resolving.items() if not task.done()}
-        if len(self._resolving) < MAX_SIGHTINGS:
+        if len(self._resolving) < MAX_ANNOUNCEMENTS:
             self._resolving[name] = asyncio.create_task(self._resolve(zeroconf, name))
 
     async def _resolve(self, zeroconf: Zeroconf, name: str) -> None:

@@ -1,4 +1,4 @@
-"""The signed hello, which ties a TLS channel to two lasting identities.
+"""The signed handshake, which ties a TLS channel to two lasting identities.
 
 The dialler greets; the listener greets back and proves its key; the dialler proves its own. Both
 proofs cover the listener's certificate, so whoever sits between two TLS channels is found out.
@@ -28,11 +28,15 @@ class Banner(Struct, frozen=True):
 
 
 class Greeting(Banner, frozen=True, forbid_unknown_fields=True):
+    """Each side's first frame: the key that it claims, and a fresh nonce."""
+
     key: Bytes32
     nonce: Bytes32
 
 
 class KeyProof(Struct, frozen=True, forbid_unknown_fields=True):
+    """A signature on both greetings and the listener's certificate."""
+
     signature: Signature
 
 
@@ -49,6 +53,8 @@ _FULL = msgspec.json.Decoder(Full)
 
 
 class WrongVersion(Exception):
+    """The other side speaks another version of the protocol."""
+
     def __init__(self, version: int) -> None:
         super().__init__(f"it speaks p2pwild protocol {version}, and we speak {PROTOCOL_VERSION}")
         self.version = version
@@ -59,7 +65,10 @@ class NoRoom(Exception):
 
 
 class Handshake:
-    """One side of one handshake. `key` is the other side's, and only a claim until it is proved."""
+    """Owns one side's greeting, and the transcript that both sides sign.
+
+    `key` is the other side's, and only a claim until it is proved.
+    """
 
     def __init__(self, identity: Identity, channel: Channel) -> None:
         self.key = b""
@@ -92,9 +101,9 @@ class Handshake:
     def check(self, role: Literal["dialler", "listener"], frame: bytes) -> None:
         signature = self._parse(_PROOF, frame).signature
         if not signed_by(self.key, signature, LABEL, role, *self._transcript):
-            raise self._channel.refuse("its hello is wrongly signed")
+            raise self._channel.refuse("its handshake is wrongly signed")
 
-    def turn_away(self) -> None:
+    def send_full(self) -> None:
         self._channel.send(encode(Full(True)))
 
     def _read_greeting(self, frame: bytes) -> Greeting:
@@ -111,4 +120,4 @@ class Handshake:
         try:
             return decode(decoder, frame)
         except Malformed as error:
-            raise self._channel.refuse(f"its hello is malformed ({error})") from None
+            raise self._channel.refuse(f"its handshake is malformed ({error})") from None

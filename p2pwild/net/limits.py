@@ -10,7 +10,7 @@ KIB = 1024
 MIB = 1024 * KIB
 
 MAX_FRAME_BYTES = 256 * KIB
-MAX_HELLO_BYTES = KIB
+MAX_HANDSHAKE_FRAME_BYTES = KIB
 MAX_HANDSHAKE_BYTES = 16 * KIB  # all that may arrive before the other side has proved its key
 MAX_QUEUE_BYTES = 8 * MIB
 MAX_STRANGER_QUEUE_BYTES = 2 * MIB
@@ -21,19 +21,19 @@ MAX_STRANGERS_PER_HOST = 24
 MAX_HANDSHAKES = 64
 MAX_HANDSHAKES_PER_HOST = 32
 MAX_DIALS = 48
-MAX_SPARES_PER_KEY = 2
+MAX_RETIRED_PER_KEY = 2
 
 MAX_ADDRESSES = 8  # for one key, from one source
 MAX_HINTED_KEYS = 128
-MAX_SIGHTINGS = 128
+MAX_ANNOUNCEMENTS = 128
 MAX_TYPED = 16
-MAX_METERED_HOSTS = 1024
+MAX_RATE_LIMITED_HOSTS = 1024
 MAX_OTHER_VERSIONS = 8
 
 HANDSHAKE_S = 5.0
 CONNECT_S = 2.5  # long enough for one lost SYN, and for Windows to report a refusal
-YOUNG_S = 3.0
-SPARE_S = 1.0
+SIMULTANEOUS_DIAL_S = 3.0  # links to one key that open within this time were dialled at once
+RETIRED_LINK_S = 1.0  # a replaced link is still read for this long
 FLUSH_S = 0.5
 TICK_S = 1.0
 SILENT_TICKS = 5

@@ -28,11 +28,13 @@ class Listener(Protocol):
 
 
 class Link:
+    """A channel whose key is proved. Owns its age, and the counts that decide keep-alives."""
+
     def __init__(self, key: bytes, channel: Channel, dialled: bool) -> None:
         self.key = key
         self.channel = channel
         self.dialled = dialled
-        self.born = trio.current_time()
+        self.opened_at = trio.current_time()
         self.scope = trio.CancelScope()
         # Counted in our own ticks, so that a stall on this side is never blamed on the other.
         self.silent_ticks = 0
@@ -52,6 +54,8 @@ class _TrafficLimit:
 
 
 class Links:
+    """Owns the current link to each key, and `preferred`, the keys of the running game's peers."""
+
     def __init__(
         self, own_key: bytes, listener: Listener, log: Log, changed: Callable[[bytes], None]
     ) -> None:
@@ -62,7 +66,7 @@ class Links:
         self._listener = listener
         self._log = log
         self._changed = changed
-        self._open: list[Link] = []  # the current links, and spares that are about to close
+        self._open: list[Link] = []  # the current links, and retired ones that are about to close
         self._all_strangers = _TrafficLimit(limits.ALL_STRANGERS_FRAMES, limits.ALL_STRANGERS_BYTES)
 
     def prefer(self, keys: Iterable[bytes]) -> None:
@@ -90,7 +94,7 @@ class Links:
         if self.closing:
             return
         link = Link(key, channel, dialled)
-        channel.trust(limits.MAX_FRAME_BYTES)
+        channel.lift_handshake_limits(limits.MAX_FRAME_BYTES)
         self._size_queue(link)
         self._open.append(link)
         try:
@@ -138,7 +142,7 @@ class Links:
 
     def _adopt(self, link: Link, typed: bool) -> None:
         old = self.current.get(link.key)
-        if old is not None and self._outranks(old, link):
+        if old is not None and self._keeps_old(old, link):
             self._retire(link)
             return
         self.current[link.key] = link
@@ -148,22 +152,22 @@ class Links:
         self._changed(link.key)
         self._listener.link_up(link.key, typed)
 
-    def _outranks(self, old: Link, new: Link) -> bool:
+    def _keeps_old(self, old: Link, new: Link) -> bool:
         """When two peers dial each other at once, both keep the link that the lower key dialled."""
         return (
             old.channel.reason is None
-            and new.born - old.born < limits.YOUNG_S
+            and new.opened_at - old.opened_at < limits.SIMULTANEOUS_DIAL_S
             and old.dialled != new.dialled
             and old.dialled == (self._own_key < old.key)
         )
 
     def _retire(self, link: Link) -> None:
         """Keep reading for a moment: the other side may not have switched yet."""
-        link.scope.deadline = trio.current_time() + limits.SPARE_S
+        link.scope.deadline = trio.current_time() + limits.RETIRED_LINK_S
         current = self.current[link.key]
-        spares = [each for each in self._open if each.key == link.key and each is not current]
-        for spare in spares[: -limits.MAX_SPARES_PER_KEY]:
-            spare.channel.close("replaced")
+        retired = [each for each in self._open if each.key == link.key and each is not current]
+        for oldest in retired[: -limits.MAX_RETIRED_PER_KEY]:
+            oldest.channel.close("replaced")
 
     def _size_queue(self, link: Link) -> None:
         link.channel.max_queue_bytes = (

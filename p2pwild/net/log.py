@@ -1,4 +1,4 @@
-"""The network's log, rationed so that a flood cannot fill a disk or a screen."""
+"""The network's log, rate-limited so that a flood cannot fill a disk or a screen."""
 
 import logging
 from time import monotonic
@@ -11,6 +11,8 @@ logger.addHandler(logging.NullHandler())
 
 
 class Log:
+    """Owns the rate limit on log lines, and the count of those that it skipped."""
+
     def __init__(self) -> None:
         self._bucket = TokenBucket(LOG_LINES)
         self._skipped = 0

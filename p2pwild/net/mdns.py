@@ -6,7 +6,7 @@ from collections.abc import Callable
 import trio
 
 from p2pwild.crypto.keys import usable_identity
-from p2pwild.net.limits import FLUSH_S, MAX_SIGHTINGS
+from p2pwild.net.limits import FLUSH_S, MAX_ANNOUNCEMENTS
 from p2pwild.net.log import Log
 from p2pwild.net.report import MdnsState
 from p2pwild.net.routes import Routes
@@ -14,10 +14,12 @@ from p2pwild.net.routes import Routes
 DEAF_AFTER_S = 3.0
 RETRY_S = 5.0
 
-Sighting = tuple[str, bytes | None, tuple[str, ...]]
+Announcement = tuple[str, bytes | None, tuple[str, ...]]
 
 
 class Mdns:
+    """Owns the thread of an `MdnsService`, and its state. What it hears goes to `Routes`."""
+
     def __init__(self, key: bytes, routes: Routes, log: Log, changed: Callable[[], None]) -> None:
         self.state: MdnsState = "off"
         self.error = ""
@@ -25,80 +27,80 @@ class Mdns:
         self._routes = routes
         self._log = log
         self._changed = changed
-        self._round = trio.CancelScope()
+        self._attempt = trio.CancelScope()
 
     def restart(self) -> None:
-        """Say goodbye and begin again under a new name: no cache then mixes old with new."""
-        self._round.cancel()
+        """Withdraw the announcement and make one under a new name, so no cache mixes the two."""
+        self._attempt.cancel()
 
     async def run(self, hosts: Callable[[], tuple[str, ...]], port: int) -> None:
         self.state = "starting"
         while True:
-            self._round = trio.CancelScope()
-            with self._round:
+            self._attempt = trio.CancelScope()
+            with self._attempt:
                 error = await self._announce(hosts(), port)
                 if error != self.error:
                     self._log.dropped("mDNS", error)
-                self._become("failed", error)
+                self._set_state("failed", error)
                 await trio.sleep(RETRY_S)
-            self._routes.unsight_all()
+            self._routes.clear_announcements()
 
     async def _announce(self, hosts: tuple[str, ...], port: int) -> str:
-        from p2pwild.net.discovery import Responder
+        from p2pwild.net.discovery import MdnsService
 
         token = trio.lowlevel.current_trio_token()
-        post, sightings = trio.open_memory_channel[Sighting](2 * MAX_SIGHTINGS)
+        post, announcements = trio.open_memory_channel[Announcement](2 * MAX_ANNOUNCEMENTS)
         ended = trio.Event()
         error = "zeroconf stopped unexpectedly"
 
-        def hand_over(call: Callable[..., None], *args: object) -> None:
+        def call_in_trio(call: Callable[..., None], *args: object) -> None:
             with contextlib.suppress(trio.RunFinishedError):
                 token.run_sync_soon(call, *args)
 
-        def deliver(sighting: Sighting) -> None:
+        def deliver(announcement: Announcement) -> None:
             try:
-                post.send_nowait(sighting)
+                post.send_nowait(announcement)
             except trio.WouldBlock:
                 self._log.dropped("an announcement", "they come too fast")
 
         def work() -> None:
             nonlocal error
-            error = responder.run()
+            error = service.run()
 
-        def worked(_: object) -> None:
-            hand_over(post.close)
-            hand_over(ended.set)
+        def thread_ended(_: object) -> None:
+            call_in_trio(post.close)
+            call_in_trio(ended.set)
 
-        responder = Responder(self._key, hosts, port, lambda *seen: hand_over(deliver, seen))
-        trio.lowlevel.start_thread_soon(work, worked, "mdns")
+        service = MdnsService(self._key, hosts, port, lambda *seen: call_in_trio(deliver, seen))
+        trio.lowlevel.start_thread_soon(work, thread_ended, "mdns")
         try:
-            with trio.move_on_after(DEAF_AFTER_S) as patience:
-                self._heard(*await sightings.receive())
-            if patience.cancelled_caught:
-                self._become("deaf")
+            with trio.move_on_after(DEAF_AFTER_S) as timeout:
+                self._heard(*await announcements.receive())
+            if timeout.cancelled_caught:
+                self._set_state("deaf")
             while True:
-                self._heard(*await sightings.receive())
+                self._heard(*await announcements.receive())
         except trio.EndOfChannel:
             return error
         finally:
-            responder.stop()
+            service.stop()
             with trio.move_on_after(FLUSH_S, shield=True):
                 await ended.wait()
 
     def _heard(self, name: str, key: bytes | None, addresses: tuple[str, ...]) -> None:
-        self._become("on")
+        self._set_state("on")
         if key == self._key:
             return
         if key is None:
-            self._routes.unsight(name)
+            self._routes.remove_announcement(name)
         elif usable_identity(key):
-            self._routes.sight(name, key, addresses)
+            self._routes.add_announcement(name, key, addresses)
         else:
             self._log.dropped(f"the announcement {name[:80]!a}", "it has no usable key")
             return
         self._changed()
 
-    def _become(self, state: MdnsState, error: str = "") -> None:
+    def _set_state(self, state: MdnsState, error: str = "") -> None:
         if (state, error) != (self.state, self.error):
             self.state, self.error = state, error
             self._changed()

@@ -32,7 +32,11 @@ _PROBLEMS: dict[int | None, Problem] = {
 
 
 class Mesh:
-    """`port` must be had; `preferred_port` is only tried first. `interface` confines everything."""
+    """The network as the layer above sees it. Owns the listening socket and all network tasks.
+
+    It fails if `port` is taken, whereas `preferred_port` is only tried first. With `interface`, it
+    listens and announces on that address alone.
+    """
 
     _nursery: trio.Nursery
     _server_context: ssl.SSLContext
@@ -55,17 +59,17 @@ class Mesh:
             interface or "", interface
         )
         self._ports = port, preferred_port
-        self._mdns = mdns
-        self._private = is_loopback(self._interface or "")
-        self._adapters: tuple[Adapter, ...] = () if self._private else own_adapters()
+        self._use_mdns = mdns
+        self._loopback_only = is_loopback(self._interface or "")
+        self._adapters: tuple[Adapter, ...] = () if self._loopback_only else own_adapters()
         self._other_versions: dict[OtherVersion, float] = {}
         self._client_context = tls.client_context()
-        self._seeking = trio.CancelScope()
+        self._connecting = trio.CancelScope()
         self._log = Log()
-        self._door = Acceptor(self._log)
+        self._acceptor = Acceptor(self._log)
         self._links = Links(identity.key, listener, self._log, self._link_changed)
         self._routes = Routes(self._links, self._log, self._may_dial)
-        self._beacon = Mdns(identity.key, self._routes, self._log, self._changed)
+        self._mdns = Mdns(identity.key, self._routes, self._log, self._changed)
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
         with listen(self._interface or EVERY_INTERFACE, *self._ports) as server:
@@ -76,8 +80,8 @@ class Mesh:
                 raise CannotListen(f"cannot write a temporary file: {error.strerror}") from None
             async with trio.open_nursery() as self._nursery:
                 task_status.started()
-                with self._seeking:
-                    await self._seek(server)
+                with self._connecting:
+                    await self._make_links(server)
                 server.close()
                 await trio.sleep_forever()
 
@@ -97,7 +101,7 @@ class Mesh:
 
     def connect(self, address: str) -> None:
         """Keep a link to whoever is at HOST:PORT. Raises `ValueError` if that is no address."""
-        self._routes.type_in(address)
+        self._routes.add_typed(address)
 
     def prefer(self, keys: Iterable[bytes]) -> None:
         """Name the running game's peers, whom no number of strangers can crowd out."""
@@ -106,33 +110,33 @@ class Mesh:
 
     async def flush(self) -> None:
         """Send what is queued and close for good. The listener hears nothing more."""
-        self._seeking.cancel()
+        self._connecting.cancel()
         await self._links.flush()
 
     def report(self) -> NetReport:
-        sighted = self._routes.sighted()
+        announced = self._routes.announced_keys()
         return NetReport(
             addresses=self.addresses,
             adapters=self._adapters,
             interface=self._interface,
-            mdns=self._beacon.state,
-            mdns_error=self._beacon.error,
-            sighted=tuple(sorted(sighted)),
+            mdns=self._mdns.state,
+            mdns_error=self._mdns.error,
+            sighted=tuple(sorted(announced)),
             links=tuple(
-                LinkReport(key, link.channel.host, link.dialled, key in sighted)
+                LinkReport(key, link.channel.host, link.dialled, key in announced)
                 for key, link in self._links.current.items()
             ),
             failures=self._routes.failures(),
             other_versions=tuple(self._other_versions),
         )
 
-    async def _seek(self, server: trio.socket.SocketType) -> None:
+    async def _make_links(self, server: trio.socket.SocketType) -> None:
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._door.accept, server, self._arrived)
+            nursery.start_soon(self._acceptor.accept, server, self._arrived)
             nursery.start_soon(self._routes.run, lambda r: self._nursery.start_soon(self._dial, r))
             nursery.start_soon(self._tick)
-            if self._mdns:
-                nursery.start_soon(self._beacon.run, self._hosts, self.port)
+            if self._use_mdns:
+                nursery.start_soon(self._mdns.run, self._hosts, self.port)
             if self._interface is None:
                 nursery.start_soon(self._watch_adapters)
 
@@ -142,7 +146,7 @@ class Mesh:
         return tuple(a.host for a in self._adapters[: limits.MAX_ADDRESSES]) or (LOOPBACK,)
 
     def _may_dial(self, host: str) -> bool:
-        return is_nearby(host, self._adapters) and (is_loopback(host) or not self._private)
+        return is_nearby(host, self._adapters) and (is_loopback(host) or not self._loopback_only)
 
     def _changed(self) -> None:
         if not self._links.closing:
@@ -171,46 +175,46 @@ class Mesh:
                 self._log.note(f"our addresses are now {', '.join(self.addresses)}")
                 self._links.close_from(gone)
                 self._routes.retry_now()
-                self._beacon.restart()
+                self._mdns.restart()
                 self._changed()
 
     def _arrived(self, connection: trio.socket.SocketType, host: str) -> None:
         channel = Channel(connection, host, self._server_context, self._nursery)
-        self._door.enter(channel)
+        self._acceptor.handshake_began(channel)
         self._nursery.start_soon(self._answer, channel)
 
     async def _answer(self, channel: Channel) -> None:
         try:
-            if key := await self._greet_dialler(channel):
+            if key := await self._handshake_as_listener(channel):
                 await self._links.serve(key, channel, dialled=False, typed=False)
         finally:
             channel.close("done")
 
-    async def _greet_dialler(self, channel: Channel) -> bytes | None:
-        hello, host = Handshake(self._identity, channel), channel.host
+    async def _handshake_as_listener(self, channel: Channel) -> bytes | None:
+        handshake, host = Handshake(self._identity, channel), channel.host
         try:
             with trio.fail_after(limits.HANDSHAKE_S):
-                await hello.open_as_listener(self._certificate)
-                if not self._links.has_room(hello.key, host):
-                    hello.turn_away()
+                await handshake.open_as_listener(self._certificate)
+                if not self._links.has_room(handshake.key, host):
+                    handshake.send_full()
                     raise NoRoom
-                hello.prove("listener")
-                hello.check("dialler", await channel.receive())
-            if not self._links.has_room(hello.key, host):  # others may have taken it meanwhile
+                handshake.prove("listener")
+                handshake.check("dialler", await channel.receive())
+            if not self._links.has_room(handshake.key, host):  # others may have taken it meanwhile
                 raise NoRoom
-            if hello.key != self._identity.key:
-                return hello.key
+            if handshake.key != self._identity.key:
+                return handshake.key
             channel.refuse("it has our own key")
         except WrongVersion as other:
             self._met_other_version(host, other)
         except NoRoom:
             channel.refuse("there are too many strangers")
         except trio.TooSlowError:
-            channel.refuse("it did not say hello in time")
+            channel.refuse("its handshake took too long")
         except Closed:
-            pass  # as the losers of every race of addresses do
+            pass  # normal: a dialler tries all of our addresses, and closes all but one
         finally:
-            self._door.leave(channel)
+            self._acceptor.handshake_ended(channel)
         if channel.faulty:
             self._log.dropped(f"a connection from {host}", str(channel.reason))
         return None
@@ -221,20 +225,20 @@ class Mesh:
             self._dialled(route, channel)
             return
         try:
-            hello = Handshake(self._identity, channel)
-            problem = await self._greet_listener(route, hello, channel)
+            handshake = Handshake(self._identity, channel)
+            problem = await self._handshake_as_dialler(route, handshake, channel)
             if problem:
                 self._dialled(route, problem)
                 return
-            typed = route.source == "typed" and route.key != hello.key
-            route.key, route.was_linked = hello.key, True
+            typed = route.source == "typed" and route.key != handshake.key
+            route.key, route.was_linked = handshake.key, True
             self._dialled(route, None)
             # No checkpoint lies between this test and the link, so one address wins the race.
-            if hello.key not in self._links.current:
-                hello.prove("dialler")
-                await self._links.serve(hello.key, channel, dialled=True, typed=typed)
+            if handshake.key not in self._links.current:
+                handshake.prove("dialler")
+                await self._links.serve(handshake.key, channel, dialled=True, typed=typed)
             elif typed and not self._links.closing:
-                self._listener.link_up(hello.key, True)
+                self._listener.link_up(handshake.key, True)
         finally:
             channel.close("done")
 
@@ -251,12 +255,12 @@ class Mesh:
         except OSError as error:
             return _PROBLEMS.get(error.errno, "timeout")
 
-    async def _greet_listener(
-        self, route: Route, hello: Handshake, channel: Channel
+    async def _handshake_as_dialler(
+        self, route: Route, handshake: Handshake, channel: Channel
     ) -> Problem | None:
         try:
             with trio.fail_after(limits.HANDSHAKE_S):
-                await hello.open_as_dialler()
+                await handshake.open_as_dialler()
         except WrongVersion as other:
             self._met_other_version(channel.host, other)
             return "other_version"
@@ -269,11 +273,11 @@ class Mesh:
                 return "refused"
             self._log.dropped(f"the connection to {route.address}", str(channel.reason))
             return "not_p2pwild"
-        if route.source != "typed" and hello.key != route.key:
+        if route.source != "typed" and handshake.key != route.key:
             return "other_peer"
-        if hello.key == self._identity.key:
+        if handshake.key == self._identity.key:
             return "myself"
-        return None if self._links.has_room(hello.key, channel.host) else "full"
+        return None if self._links.has_room(handshake.key, channel.host) else "full"
 
     def _dialled(self, route: Route, problem: Problem | None) -> None:
         before = route.problem

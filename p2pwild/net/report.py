@@ -22,6 +22,8 @@ Source = Literal["typed", "mdns", "hint"]
 
 
 class Adapter(Struct, frozen=True):
+    """One IPv4 address of this machine, and the interface that has it."""
+
     name: str
     host: str
     prefix: int
@@ -29,6 +31,8 @@ class Adapter(Struct, frozen=True):
 
 
 class LinkReport(Struct, frozen=True):
+    """One open link."""
+
     key: bytes
     host: str
     dialled: bool  # by this peer
@@ -46,11 +50,15 @@ class DialFailure(Struct, frozen=True):
 
 
 class OtherVersion(Struct, frozen=True):
+    """A peer that was met lately, and speaks another version of the protocol."""
+
     host: str
     version: int
 
 
 class NetReport(Struct, frozen=True):
+    """The state of a `Mesh` at one moment. `sighted` holds the keys that mDNS has found."""
+
     addresses: tuple[str, ...] = ()
     adapters: tuple[Adapter, ...] = ()  # without loopback; the likeliest first
     interface: str | None = None

@@ -23,6 +23,8 @@ MAX_READ_ADDRESSES = 4 * limits.MAX_ADDRESSES
 
 @dataclass(eq=False)
 class Route:
+    """One address from one source. Owns when to dial it next, and how the last dial went."""
+
     host: str
     port: int
     source: Source
@@ -39,46 +41,50 @@ class Route:
 
 
 @dataclass
-class _Lead:
+class _KnownAddresses:
     """One source's addresses for one key."""
 
-    told: tuple[str, ...]
+    texts: tuple[str, ...]
     routes: list[Route]
     idle_ticks: int = 0
 
 
 class Routes:
+    """Owns every known address, by source, and the count of dials in progress."""
+
     def __init__(self, links: Links, log: Log, may_dial: Callable[[str], bool]) -> None:
         self._links = links
         self._log = log
         self._may_dial = may_dial
-        self._hints: dict[bytes, _Lead] = {}
-        self._sightings: dict[str, _Lead] = {}
+        self._hints: dict[bytes, _KnownAddresses] = {}
+        self._announced: dict[str, _KnownAddresses] = {}
         self._typed: dict[tuple[str, int], Route] = {}
         self._dials = 0
-        self._alarm = trio.CancelScope()
+        self._sleep_scope = trio.CancelScope()
 
     def hint(self, key: bytes, addresses: Iterable[str]) -> None:
-        self._hints[key] = self._lead(self._hints.pop(key, None), key, addresses, "hint")
+        self._hints[key] = self._updated(self._hints.pop(key, None), key, addresses, "hint")
         if len(self._hints) > limits.MAX_HINTED_KEYS:
             strangers = [each for each in self._hints if each not in self._links.preferred]
             oldest = min(strangers, key=self._links.current.__contains__, default=key)
             del self._hints[oldest]
             self._log.dropped(f"the hint for {short(oldest)}", "there are too many")
 
-    def sight(self, name: str, key: bytes, addresses: Iterable[str]) -> None:
-        self._sightings[name] = self._lead(self._sightings.pop(name, None), key, addresses, "mdns")
-        if len(self._sightings) > limits.MAX_SIGHTINGS:
-            del self._sightings[next(iter(self._sightings))]
+    def add_announcement(self, name: str, key: bytes, addresses: Iterable[str]) -> None:
+        self._announced[name] = self._updated(
+            self._announced.pop(name, None), key, addresses, "mdns"
+        )
+        if len(self._announced) > limits.MAX_ANNOUNCEMENTS:
+            del self._announced[next(iter(self._announced))]
             self._log.dropped("an announcement", "there are too many")
 
-    def unsight(self, name: str) -> None:
-        self._sightings.pop(name, None)
+    def remove_announcement(self, name: str) -> None:
+        self._announced.pop(name, None)
 
-    def unsight_all(self) -> None:
-        self._sightings.clear()
+    def clear_announcements(self) -> None:
+        self._announced.clear()
 
-    def type_in(self, text: str) -> None:
+    def add_typed(self, text: str) -> None:
         host, port = address = parse(text)
         self._typed.pop(address, None)
         self._typed[address] = Route(host, port, "typed", None)
@@ -86,8 +92,8 @@ class Routes:
             del self._typed[next(iter(self._typed))]
         self.wake()
 
-    def sighted(self) -> set[bytes]:
-        return {r.key for lead in self._sightings.values() for r in lead.routes if r.key}
+    def announced_keys(self) -> set[bytes]:
+        return {r.key for entry in self._announced.values() for r in entry.routes if r.key}
 
     def failures(self) -> tuple[DialFailure, ...]:
         return tuple(
@@ -109,70 +115,70 @@ class Routes:
 
     def tick(self) -> None:
         """Forget strangers who left long ago."""
-        for key, lead in list(self._hints.items()):
+        for key, entry in list(self._hints.items()):
             wanted = key in self._links.current or key in self._links.preferred
-            lead.idle_ticks = 0 if wanted else lead.idle_ticks + 1
-            if lead.idle_ticks * limits.TICK_S > limits.HINT_LIFE_S:
+            entry.idle_ticks = 0 if wanted else entry.idle_ticks + 1
+            if entry.idle_ticks * limits.TICK_S > limits.HINT_LIFE_S:
                 del self._hints[key]
 
     def wake(self) -> None:
-        self._alarm.cancel()
+        self._sleep_scope.cancel()
 
     async def run(self, dial: Callable[[Route], None]) -> None:
         """Call `dial` for each route as it falls due. Each dial must end in `dialled`."""
         while True:
-            self._alarm = trio.CancelScope()
+            self._sleep_scope = trio.CancelScope()
             now = trio.current_time()
             for route in sorted(self._unlinked(), key=lambda route: route.due):
                 if route.dialling or route.problem == "myself":
                     continue
                 if route.due > now:
-                    self._alarm.deadline = route.due
+                    self._sleep_scope.deadline = route.due
                     break
-                if self._dials < limits.MAX_DIALS or self._urgent(route):
+                if self._dials < limits.MAX_DIALS or self._has_priority(route):
                     if now - route.due > limits.MAX_STRANGER_REDIAL_S:  # its link had lasted
                         route.wait_s = limits.FIRST_REDIAL_S
                     route.dialling = True
                     self._dials += 1
                     dial(route)
-            with self._alarm:
+            with self._sleep_scope:
                 await trio.sleep_forever()
 
     def dialled(self, route: Route, problem: Problem | None) -> None:
-        """Back off even after a success, so that a link that dies at birth cannot make us spin."""
+        """Back off even after a success, so that a link that closes at once causes no busy loop."""
         now = trio.current_time()
         route.dialling = False
         route.problem = None if route.key in self._links.current else problem
         route.due = now + route.wait_s * random.uniform(0.75, 1.25)
-        longest = limits.MAX_REDIAL_S if self._urgent(route) else limits.MAX_STRANGER_REDIAL_S
+        longest = limits.MAX_REDIAL_S if self._has_priority(route) else limits.MAX_STRANGER_REDIAL_S
         route.wait_s = min(2 * route.wait_s, longest)
         self._dials -= 1
         self.wake()
 
-    def _urgent(self, route: Route) -> bool:
-        """Anyone can announce a friend's key, so a sighting never jumps the queue."""
+    def _has_priority(self, route: Route) -> bool:
+        """Anyone can announce a friend's key, so an announcement never jumps the queue."""
         if route.source == "typed":
             return True
         return route.source == "hint" and route.key in self._links.preferred
 
     def _all(self) -> Iterator[Route]:
         yield from self._typed.values()
-        for lead in (*self._hints.values(), *self._sightings.values()):
-            yield from lead.routes
+        for entry in (*self._hints.values(), *self._announced.values()):
+            yield from entry.routes
 
     def _unlinked(self) -> Iterator[Route]:
         return (route for route in self._all() if route.key not in self._links.current)
 
-    def _lead(
-        self, old: _Lead | None, key: bytes, addresses: Iterable[str], source: Source
-    ) -> _Lead:
-        told = tuple(islice(addresses, MAX_READ_ADDRESSES))
+    def _updated(
+        self, old: _KnownAddresses | None, key: bytes, addresses: Iterable[str], source: Source
+    ) -> _KnownAddresses:
+        texts = tuple(islice(addresses, MAX_READ_ADDRESSES))
         known = {(r.host, r.port): r for r in old.routes if r.key == key} if old else {}
-        if old and known and old.told == told:
+        if old and known and old.texts == texts:
             old.idle_ticks = 0
             return old
         routes: dict[tuple[str, int], Route] = {}
-        for text in told:
+        for text in texts:
             try:
                 host, port = address = parse(text)
             except ValueError as error:
@@ -184,4 +190,4 @@ class Routes:
                 fresh = Route(host, port, source, key, was_linked=key in self._links.current)
                 routes[address] = known.get(address, fresh)
         self.wake()
-        return _Lead(told, list(routes.values()))
+        return _KnownAddresses(texts, list(routes.values()))

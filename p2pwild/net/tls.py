@@ -1,4 +1,4 @@
-"""TLS 1.3 under a throwaway certificate. It says nothing of who is there: the hello does that."""
+"""TLS 1.3 under a throwaway certificate. It only encrypts: `handshake.py` proves who is there."""
 
 import hashlib
 import os

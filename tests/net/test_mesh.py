@@ -43,7 +43,7 @@ async def test_eight_peers_that_all_dial_at_once_settle_without_flapping(nursery
         for other in nodes:
             node.mesh.hint(other.key, other.mesh.addresses)
     await until(lambda: all(len(node.linked) == 7 for node in nodes))
-    await trio.sleep(limits.SPARE_S + 0.5)
+    await trio.sleep(limits.RETIRED_LINK_S + 0.5)
     dialled = {(n.key, each.key): each.dialled for n in nodes for each in n.mesh.report().links}
     assert all(dialled[a, b] != dialled[b, a] for a, b in dialled)
     assert len(dialled) == 56

@@ -292,7 +292,7 @@ async def test_hints_are_bounded_and_the_games_are_kept(nursery, caplog, monkeyp
     assert "there are too many" in caplog.text
 
 
-def test_the_log_is_rationed(caplog):
+def test_the_log_is_rate_limited(caplog):
     log = Log()
     with caplog.at_level(logging.INFO):
         for _ in range(5000):

@@ -14,7 +14,7 @@ from p2pwild.rules.intents import Discard, Intent, Offer, Refused
 from p2pwild.rules.view import Seat, View
 
 LAG_S = 0.4  # well above what a move needs to reach the other peers
-FLAT_OUT_S = 0.05  # at a pace below this, moves cross on the wire more often than not
+QUEUE_BELOW_PACE_S = 0.05  # at a pace below this, moves cross on the wire more often than not
 REACH_S = 4.0  # what a person needs to see an offer and tap it, thinking aside
 STALE_CALL_S = 12.0  # a call that nobody wants is changed after this, then ever more rarely
 IGNORED_S = 8.0  # a person who has called for this long is answered, whatever the cards
@@ -22,11 +22,14 @@ MAX_CATCH_UP = 4  # thinking times: first refusal grows by one for each meet tha
 GIVE_UP_S = 90.0  # with no meet at all for this long, only discarding can end the game
 GIVE_UP_ON_PEOPLE_S = 300.0
 LAST_RESORT_PACE_S = 5.0
-GLANCE_S = 10.0  # a longer gap between turns was a pause, which is nobody's idleness
+MAX_TURN_GAP_S = 10.0  # a longer gap between turns was a pause, and does not count as idle
 
 
 class BuiltInBot(Bot):
-    """A bot with table manners. It finishes any game, whatever the other seats do."""
+    """Owns a built-in bot's pending offer and all of its waits. Its personality picks the cards.
+
+    It leaves people time to answer, and finishes any game whatever the other seats do.
+    """
 
     def __init__(self, personality: Personality, timing: Timing) -> None:
         self.personality = personality
@@ -47,13 +50,13 @@ class BuiltInBot(Bot):
             self._patience_s[seat] = self._person_s
         give_up_s = GIVE_UP_ON_PEOPLE_S if self._people else GIVE_UP_S
         self._give_up_s = give_up_s + 10 * timing.pace_s
-        self._pairing = Pairing(LAG_S) if timing.pace_s < FLAT_OUT_S else None
+        self._pairing = Pairing(LAG_S) if timing.pace_s < QUEUE_BELOW_PACE_S else None
         self._noticed = 0
         self._wake_at = inf
         self._looked_at = view.now
-        self._lonely_s = 0.0
+        self._since_meet_s = 0.0
         self._tries = 0  # my moves since the table's last meet
-        self._courting: tuple[int, int, float] | None = None  # a seat, its call, and until when
+        self._pending_offer: tuple[int, int, float] | None = None  # seat, its call, deadline
         self._unanswered: dict[int, tuple[int, float, int]] = {}  # seat: call, retry at, times
 
     def play(self, view: View) -> Intent | None:
@@ -61,13 +64,13 @@ class BuiltInBot(Bot):
         if len(view.history) > self._noticed:
             self.personality.notice(view, view.history[self._noticed :])
             self._noticed = len(view.history)
-            self._lonely_s = 0.0
+            self._since_meet_s = 0.0
             self._tries = 0
         else:
             gap_s = now - self._looked_at
-            self._lonely_s += gap_s if gap_s < GLANCE_S else GLANCE_S
+            self._since_meet_s += gap_s if gap_s < MAX_TURN_GAP_S else MAX_TURN_GAP_S
         self._looked_at = now
-        self._wake_at = now + GLANCE_S
+        self._wake_at = now + MAX_TURN_GAP_S
         intent = self._move(view, view.seats[self._me])
         if intent is not None:
             self._tries += 1
@@ -78,7 +81,7 @@ class BuiltInBot(Bot):
 
     def refused(self, intent: Intent, refusal: Refused) -> None:
         if refusal.reason != "already_offered":
-            self._courting = None
+            self._pending_offer = None
 
     def game_over(self, view: View) -> None:
         self.personality.notice(view, view.history[self._noticed :])
@@ -88,7 +91,7 @@ class BuiltInBot(Bot):
     def _move(self, view: View, mine: Seat) -> Intent | None:
         me, my_call = mine.number, mine.call
         callers, suitors = [], []
-        engaged: dict[int, float] = {}  # seats in a courtship, and how long that may take
+        engaged: dict[int, float] = {}  # seats with an offer from or to them, and its time-out
         for seat in view.seats:
             if seat.call and seat is not mine:
                 callers.append(seat)
@@ -97,16 +100,16 @@ class BuiltInBot(Bot):
                         suitors.append(seat)
                     engaged[seat.number] = engaged[to] = self._patience_s[to]
         if suitors:
-            return self._court(view, self._favourite(view, suitors), None)
-        if self._lonely_s > self._give_up_s and self._reached(view, view.may_discard_at):
-            self._lonely_s = self._give_up_s - LAST_RESORT_PACE_S
+            return self._offer_to(view, self._favourite(view, suitors), None)
+        if self._since_meet_s > self._give_up_s and self._reached(view, view.may_discard_at):
+            self._since_meet_s = self._give_up_s - LAST_RESORT_PACE_S
             return Discard(view.hand[0].id)
-        if my_call and self._courting and self._still_courting(view, *self._courting):
+        if my_call and self._pending_offer and self._offer_stands(view, *self._pending_offer):
             return None
-        self._courting = None
+        self._pending_offer = None
         free = []
         for seat in callers:
-            # Do not break in on a courtship: it is about to lock, unless it has gone on too long.
+            # Leave seats with an offer between them alone: they are about to meet, or time out.
             if seat.number not in mine.offers and self._free(view, seat, engaged.get(seat.number)):
                 free.append(seat)
         if self._pairing and not any(seat.number in self._people for seat in free):
@@ -121,7 +124,7 @@ class BuiltInBot(Bot):
         if free:
             alike = [seat for seat in free if seat.call and seat.call.sound is my_call.sound]
             if alike:
-                return self._court(view, self._favourite(view, alike), None)
+                return self._offer_to(view, self._favourite(view, alike), None)
             return self._answer(view, self._worth_a_switch(view, mine, free, since), -inf)
         stale_s = (STALE_CALL_S + self._person_s) * 2 ** min(self._tries, 10) / 2
         if not mine.offers and self._reached(view, since + stale_s):
@@ -143,10 +146,10 @@ class BuiltInBot(Bot):
             if seat.call:
                 worth, card = self.personality.answer(view, seat, seat.call.sound)
                 if seat.number in self._people:
-                    worth += self._neglect(view, seat)
+                    worth += self._priority_of(view, seat)
                 if worth > least:
                     least, best = worth, (seat, card)
-        return self._court(view, *best) if best else None
+        return self._offer_to(view, *best) if best else None
 
     def _favourite(self, view: View, seats: list[Seat]) -> Seat:
         if len(seats) == 1:
@@ -155,10 +158,10 @@ class BuiltInBot(Bot):
             seats, key=lambda s: (s.number in self._people, self.personality.liking(view, s))
         )
 
-    def _court(self, view: View, seat: Seat, card: int | None) -> Offer | None:
+    def _offer_to(self, view: View, seat: Seat, card: int | None) -> Offer | None:
         if seat.call is None:
             return None
-        self._courting = seat.number, seat.call.id, view.now + self._patience_s[seat.number]
+        self._pending_offer = seat.number, seat.call.id, view.now + self._patience_s[seat.number]
         return Offer(seat.number, card, seat.call.id)
 
     # Waiting
@@ -170,7 +173,7 @@ class BuiltInBot(Bot):
         self._wake_at = min(self._wake_at, moment)
         return False
 
-    def _still_courting(self, view: View, seat: int, call: int, until: float) -> bool:
+    def _offer_stands(self, view: View, seat: int, call: int, until: float) -> bool:
         theirs = view.seats[seat].call
         if theirs and theirs.id == call:
             if not self._reached(view, until):
@@ -222,7 +225,7 @@ class BuiltInBot(Bot):
         wait_s = self._grace_s * (1 + place / 4 + max(self._tries - 1, 0) * (1 + mine.number / 4))
         return free if self._reached(view, since + wait_s) else []
 
-    def _neglect(self, view: View, person: Seat) -> float:
+    def _priority_of(self, view: View, person: Seat) -> float:
         """Grows as a person's call goes unanswered, and as they fall behind in meets."""
         ignored_s = view.now - view.called_at[person.number]
         return 2 * ignored_s / IGNORED_S + _behind(view, person) / 2

@@ -1,4 +1,4 @@
-"""How fast a bot plays and how long it leaves a call to people: the difficulty dial."""
+"""How fast a bot plays and how long it leaves a call to people, at each difficulty."""
 
 from typing import Literal
 
@@ -10,11 +10,13 @@ Difficulty = Literal["easy", "normal", "hard"]
 
 
 class Timing(Struct, frozen=True):
+    """A bot's speed, as a difficulty or `--pace` sets it."""
+
     pace_s: float  # the mean thinking time
     first_refusal_s: float = 0.0  # for this long, a new call is left for people to answer
 
     def at_pace(self, pace_s: float | None) -> "Timing":
-        """The same manners, played faster or slower."""
+        """The same timing, scaled to another thinking time."""
         if pace_s is None:
             return self
         return Timing(pace_s, self.first_refusal_s * pace_s / self.pace_s)

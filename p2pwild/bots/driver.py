@@ -8,19 +8,19 @@ from p2pwild.bots.difficulty import Timing
 from p2pwild.rules.intents import Intent, Refused
 from p2pwild.rules.view import View
 
-MIN_WAIT_S = 0.01  # so that a bot which waits, or is refused, never spins
+MIN_WAIT_S = 0.01  # so that a bot which waits, or is refused, causes no busy loop
 MAX_BACK_OFF_S = 2.0
-# Every move costs the whole table a round of signatures, so a bot that flails is slowed down.
-FREE_MOVES = 12  # between two of its meets
-FLAILING_WAIT_S = 0.5
+# Every move costs the whole table a round of signatures, so a bot that makes many is slowed.
+UNTHROTTLED_MOVES = 12  # between two of its meets
+THROTTLED_WAIT_S = 0.5
 
 
-class Reactions:
-    """The thinking time of one seat. `due` is when it should next look at its view."""
+class ReactionTimer:
+    """Owns one seat's thinking time and back-off. `due` is when it should next look at its view."""
 
-    def __init__(self, timing: Timing, dice: Random) -> None:
+    def __init__(self, timing: Timing, rng: Random) -> None:
         self._timing = timing
-        self._dice = dice.random
+        self._random = rng.random
         self.new_game()
 
     def new_game(self) -> None:
@@ -42,7 +42,7 @@ class Reactions:
         # A busy table must not keep putting off a move that is being thought about.
         if not self.thinking:
             self.thinking = True
-            self.due = min(self.due, now + self._pace_s * (0.5 + self._dice()))
+            self.due = min(self.due, now + self._pace_s * (0.5 + self._random()))
 
     def may_move(self, view: View) -> bool:
         """If so, follow with `moved` or `waits`."""
@@ -69,9 +69,9 @@ class Reactions:
         self._moved_at = now
         self._moves += 1
         self.thinking = True
-        self.due = now + self._pace_s * (0.5 + self._dice())
-        if self._moves > FREE_MOVES:
-            self.due = max(self.due, now + FLAILING_WAIT_S * (0.5 + self._dice()))
+        self.due = now + self._pace_s * (0.5 + self._random())
+        if self._moves > UNTHROTTLED_MOVES:
+            self.due = max(self.due, now + THROTTLED_WAIT_S * (0.5 + self._random()))
 
     def back_off(self) -> None:
         """The move was refused."""
@@ -80,11 +80,14 @@ class Reactions:
         self.due = max(self.due, self._moved_at + self._back_off_s)
 
 
-class Driver(Reactions):
-    """Call `turn` once the time reaches `due`, and `changed` whenever the seat's view changes."""
+class Driver(ReactionTimer):
+    """A reaction timer that owns a bot, and calls its methods.
 
-    def __init__(self, bot: Bot, name: str, timing: Timing, dice: Random) -> None:
-        super().__init__(timing, dice)
+    Call `turn` once the time reaches `due`, and `changed` whenever the seat's view changes.
+    """
+
+    def __init__(self, bot: Bot, name: str, timing: Timing, rng: Random) -> None:
+        super().__init__(timing, rng)
         self.bot = bot
         self.name = name
 

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from p2pwild.bots.base import Bot
-from p2pwild.bots.guard import MAX_LOAD_S, BadBot, Guard, error_report
+from p2pwild.bots.supervisor import MAX_LOAD_S, BadBot, Supervisor, error_report
 from p2pwild.rules.text import encoding_of
 
 MAX_FILE_BYTES = 16 * 1024 * 1024
@@ -54,9 +54,9 @@ def load_classes(path: Path, base: type) -> list[type[Any]]:
     return [it for it in classes if issubclass(it, base) and it.__module__ == module.__name__]
 
 
-def load_bot(path: Path, guard: Guard) -> type[Bot]:
+def load_bot(path: Path, supervisor: Supervisor) -> type[Bot]:
     """Run the file, and return its one bot. Classes that the file itself extends do not count."""
-    kinds: set[type[Bot]] = set(guard.run(str(path), MAX_LOAD_S, load_classes, path, Bot))
+    kinds: set[type[Bot]] = set(supervisor.run(str(path), MAX_LOAD_S, load_classes, path, Bot))
     leaves = [kind for kind in kinds if not any(kind in other.__mro__[1:] for other in kinds)]
     if not leaves:
         raise BadBot(f"{path}: no bot here; it needs a class that extends p2pwild.Bot")

@@ -1,4 +1,4 @@
-"""One plain game between drivers, on a clock that jumps from each reaction to the next."""
+"""One `LocalGame` between drivers, on a clock that jumps from each reaction to the next."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ MAX_GAME_S = 7_200.0
 
 
 def play_out(game: LocalGame, drivers: Sequence[Driver]) -> list[int]:
-    """Play until the game ends or is hopeless. Returns how many moves each seat had refused."""
+    """Play until the game ends or stalls. Returns how many moves each seat had refused."""
     now = 0.0
     board = game.board
     refused = [0] * len(drivers)

@@ -1,4 +1,4 @@
-"""How bots that play flat out share out partners.
+"""How bots with almost no thinking time choose partners.
 
 With no thinking time they would all rush the same call before seeing each other's moves. So they
 queue, in the order in which they came free, and pair off from the front. Newcomers join at the back
@@ -7,21 +7,23 @@ and pairs leave together, so views that lag still agree on who is with whom.
 
 from p2pwild.rules.view import Seat, View
 
-MAX_LET_DOWNS = 3  # after which the others plainly do not queue
+MAX_TIMEOUTS = 3  # after which the others plainly do not queue
 
 
 class Pairing:
+    """Owns one bot's wait for its partner in the queue, and how often that has timed out."""
+
     def __init__(self, patience_s: float) -> None:
         self._patience_s = patience_s
         self._wait: tuple[int | None, int] | None = None  # for which partner, after how many meets
-        self._let_downs = 0
+        self._timeouts = 0
         self._given_up_at = -1  # my number of meets then
         self.until = 0.0
 
     def place(self, view: View) -> tuple[Seat | None, bool] | None:
         """My partner, and whether it is I who calls. None if queueing does not work just now."""
         mine = view.mine
-        if self._let_downs >= MAX_LET_DOWNS or self._given_up_at == mine.meets:
+        if self._timeouts >= MAX_TIMEOUTS or self._given_up_at == mine.meets:
             return None
         freed = {seat: order for order, met in enumerate(view.history) for seat in met.seats}
         queue = [seat for seat in view.seats if seat is mine or _queues(seat)]
@@ -35,7 +37,7 @@ class Pairing:
         if wait != self._wait:
             self._wait, self.until = wait, view.now + self._patience_s
         if view.now >= self.until:
-            self._let_downs += partner is not None
+            self._timeouts += partner is not None
             self._given_up_at = mine.meets
             return None
         return partner, place % 2 == 0

@@ -18,7 +18,7 @@ PATIENCE_S = 8.0  # with an offer that is not taken up
 
 
 class Person(Bot):
-    """Drive it at a pace of `half_move_s`."""
+    """Owns the move that it has decided on, until it is made. Drive it at `half_move_s`."""
 
     def __init__(self, half_move_s: float, rng: Random) -> None:
         self.rng = rng

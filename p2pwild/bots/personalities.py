@@ -3,7 +3,7 @@
 from math import inf
 from random import Random
 
-from p2pwild.bots.memory import Feelings
+from p2pwild.bots.feelings import Feelings
 from p2pwild.bots.odds import DOUBLE_CROSS, HONEST, HUNT, best_reply, sound_for, stance, unseen
 from p2pwild.bots.personality import Personality
 from p2pwild.rules.cards import Creature
@@ -33,8 +33,8 @@ def _any_card(view: View, rng: Random, taking: int) -> Call:
     return Call(card.id, sound_for(card.creature, taking))
 
 
-class _Moody(Personality):
-    """Plays by habit and feeling, and does not calculate."""
+class _ByFeeling(Personality):
+    """Owns its feelings about other players. Plays by those and by habit, and counts no cards."""
 
     opens_with, tastes = HONEST, PEACEFUL
 
@@ -63,7 +63,7 @@ class _Moody(Personality):
         raise NotImplementedError
 
 
-class Loyal(_Moody):
+class Loyal(_ByFeeling):
     """Always calls what it holds, and goes back to whoever mated with it."""
 
     def feeling_after(self, met: Met, other: Seat) -> float:
@@ -71,7 +71,7 @@ class Loyal(_Moody):
         return self.feelings.toward(other) + change
 
 
-class Greedy(_Moody):
+class Greedy(_ByFeeling):
     """Hunts whenever it can, and goes back to whoever made a good meal."""
 
     opens_with, tastes = HUNT, HUNGRY
@@ -81,7 +81,7 @@ class Greedy(_Moody):
         return self.feelings.toward(other) + change
 
 
-class Grudge(_Moody):
+class Grudge(_ByFeeling):
     """Honest until it is eaten. Then it double-crosses, until it is even or has cooled down."""
 
     def opening(self, view: View, rng: Random) -> Call:

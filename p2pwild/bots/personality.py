@@ -9,7 +9,10 @@ from p2pwild.rules.view import Seat, View
 
 
 class Personality:
-    """It has no say in any timing, so a bot's speed cannot give its card away."""
+    """Owns what a bot remembers of other players, and chooses its cards and partners.
+
+    It has no say in any timing, so a bot's speed cannot give its card away.
+    """
 
     def start(self, view: View) -> None:
         """A game has begun."""

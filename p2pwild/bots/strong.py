@@ -14,21 +14,23 @@ from p2pwild.rules.events import Met
 from p2pwild.rules.intents import Call
 from p2pwild.rules.view import Seat, View
 
-STRANGER = (0.66, 0.74, 0.36, 0.14, 0.10)  # a new player's stances, with the weight of two meets
+PRIOR_HABITS = (0.66, 0.74, 0.36, 0.14, 0.10)  # a new player's stances, weighted as two meets
 FADE = 0.6  # from one game to the next, so that a change of habit is noticed
 MAX_REMEMBERED = 64
-WHIM = 0.3  # points of chance in the choice of a call, so that it cannot be read in its turn
+NOISE = 0.3  # points of chance in the choice of a call, so that it cannot be read in its turn
 CHOOSINESS = 0.1  # a call worth less than this is not better than making my own
 
 
 class Strong(Personality):
+    """Owns a count of each player's stances, which it keeps by name across games."""
+
     def __init__(self) -> None:
         self._by_name: dict[str, list[float]] = {}
 
     def start(self, view: View) -> None:
         self._habits = []
         for seat in view.seats:
-            habits = list(STRANGER)
+            habits = list(PRIOR_HABITS)
             if before := self._by_name.pop(seat.player.name, None):
                 habits = [new + FADE * (old - new) for new, old in zip(habits, before, strict=True)]
             self._by_name[seat.player.name] = habits  # now the most recent
@@ -55,7 +57,7 @@ class Strong(Personality):
             for victim in commonest:
                 taking = (victim + 1) % RING
                 sound = sound_for(card.creature, taking)
-                value = worth(taking, sound.number, left, habits) + WHIM * rng.random()
+                value = worth(taking, sound.number, left, habits) + NOISE * rng.random()
                 if value > best:
                     best, call = value, Call(card.id, sound)
         return call

@@ -1,4 +1,4 @@
-"""Many plain games between strategies: who sits where, and what they win.
+"""Many local games between strategies: who sits where, and what they win.
 
 Each game depends only on the seed and its own number, and totals are whole numbers, so the outcome
 is the same however the games are shared out. Every game has new bots, so games are independent.
@@ -18,15 +18,15 @@ from p2pwild.bots.builtin import BuiltInBot
 from p2pwild.bots.catalogue import BUILT_IN, make_driver
 from p2pwild.bots.difficulty import DIFFICULTIES, Timing
 from p2pwild.bots.driver import Driver
-from p2pwild.bots.guard import BadBot
 from p2pwild.bots.local_game import LocalGame
 from p2pwild.bots.match import play_out
 from p2pwild.bots.person import Person
+from p2pwild.bots.supervisor import BadBot
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import Options, Player
 
 CONFIDENCE = 0.95
-WHOLE = 840 * 840  # divides evenly among any winners, and again among any seats of one entrant
+SCALE = 840 * 840  # divides evenly among any winners, and again among any seats of one entrant
 
 # The names say nothing of the strategies, so a bot has to read its opponents from their play.
 _BOTS = tuple(Player(f"seat-{n}", f"Seat {n}", n, "bot") for n in range(MAX_SEATS))
@@ -36,7 +36,10 @@ FileBots = Mapping[str, Callable[[], Bot]]
 
 
 class Plan(Struct, frozen=True):
-    """With `person_s`, the entrants are difficulties, and a simulated person plays at each."""
+    """All that decides a tournament's result.
+
+    With `person_s`, the entrants are difficulties, and a simulated person plays at each.
+    """
 
     entrants: tuple[str, ...]  # names of strategies, or paths
     games: int
@@ -53,7 +56,7 @@ class Plan(Struct, frozen=True):
 
 
 class Totals(Struct):
-    """One entrant's sums over its games. `wins` and `points` are a seat's mean, times `WHOLE`."""
+    """One entrant's sums over its games. `wins` and `points` are a seat's mean, times `SCALE`."""
 
     games: int = 0
     wins: int = 0
@@ -118,8 +121,8 @@ def play_games(plan: Plan, games: range, files: FileBots) -> list[Totals]:
             won = len([seat for seat in seats if seat in result.winners])
             total = totals[entrant]
             total.games += 1
-            total.wins += WHOLE * won // len(result.winners) // len(seats)
-            total.points += WHOLE * sum([result.scores[seat] for seat in seats]) // len(seats)
+            total.wins += SCALE * won // len(result.winners) // len(seats)
+            total.points += SCALE * sum([result.scores[seat] for seat in seats]) // len(seats)
             total.unfinished += result.ending == "adjourned"
             total.refused += sum([refused[seat] for seat in seats])
     return totals
@@ -167,7 +170,7 @@ def standings(plan: Plan, totals: list[Totals]) -> list[Standing]:
     played.sort(key=lambda pair: -pair[1].wins / pair[1].games)
     rows = []
     for rank, (name, total) in enumerate(played, 1):
-        rate = total.wins / WHOLE / total.games
+        rate = total.wins / SCALE / total.games
         low, high = wilson(rate, total.games)
         rows.append(
             Standing(
@@ -178,7 +181,7 @@ def standings(plan: Plan, totals: list[Totals]) -> list[Standing]:
                 low=round(low, 4),
                 high=round(high, 4),
                 fair_shares=round(rate * plan.players, 2),
-                mean_score=round(total.points / WHOLE / total.games, 2),
+                mean_score=round(total.points / SCALE / total.games, 2),
                 unfinished=total.unfinished,
                 refused=total.refused,
             )

@@ -10,8 +10,8 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
-from p2pwild.bots.guard import BadBot, Guard, Guarded, prepare_child_process
 from p2pwild.bots.loading import load_bot
+from p2pwild.bots.supervisor import BadBot, SupervisedBot, Supervisor, prepare_child_process
 from p2pwild.bots.tournament import FileBots, Plan, Totals, play_games
 
 MAX_JOBS = 60  # Windows cannot wait for more pipes than about this
@@ -52,7 +52,7 @@ def _play(plan: Plan, games: range, files: FileBots) -> _Done:
 
 
 def _in_workers(plan: Plan, batches: Iterator[range], jobs: int) -> Generator[_Done, None, None]:
-    # A pool would do, but it can neither end a hung worker nor hear its last words.
+    # A pool would do, but it can neither end a hung worker nor get its error report.
     with ExitStack() as stack:
         busy = [_spawn(plan, stack) for _ in range(jobs)]
         try:
@@ -96,14 +96,15 @@ def _spawn(plan: Plan, stack: ExitStack) -> _Pipe:
 
 def _work(plan: Plan, pipe: _Pipe) -> None:
     prepare_child_process()
-    files: dict[str, Callable[[], Guarded]] = {}
+    files: dict[str, Callable[[], SupervisedBot]] = {}
     with suppress(EOFError, OSError):  # The parent has gone.
         games = pipe.recv()
         try:
             if plan.files:
-                guard = Guard(pipe.send, exit_if_starved=True)
+                supervisor = Supervisor(pipe.send, exit_if_blocked=True)
                 for name in plan.files:
-                    files[name] = partial(Guarded, guard, name, load_bot(Path(name), guard))
+                    kind = load_bot(Path(name), supervisor)
+                    files[name] = partial(SupervisedBot, supervisor, name, kind)
             while True:
                 pipe.send(_play(plan, games, files))
                 games = pipe.recv()

@@ -1,4 +1,4 @@
-"""The plain game as a PettingZoo parallel environment. Public; needs the `pettingzoo` extra.
+"""`LocalGame` as a PettingZoo parallel environment. Public; needs the `pettingzoo` extra.
 
 In a step every seat makes one move at once. The moves land in a random order, as they would in a
 race, and one that has lost its race does nothing. manual/bots.md lists actions and observations.
@@ -32,6 +32,8 @@ _Infos = dict[str, dict[str, Any]]
 
 
 class WildEnv(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
+    """Owns one `LocalGame` and its step count, and turns moves and views into numbers."""
+
     def __init__(
         self,
         players: int = 4,
@@ -145,7 +147,7 @@ class WildEnv(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
 parallel_env = WildEnv
 
 
-def _round_the_table(view: View) -> list[Seat]:
+def _seats_from_mine(view: View) -> list[Seat]:
     me = view.mine.number
     return [*view.seats[me:], *view.seats[:me]]
 
@@ -156,7 +158,7 @@ def _places(view: View) -> list[Card | None]:
 
 def _moves(view: View) -> list[Intent | None]:
     """What each action means just now. None is the wait, or an action that is masked."""
-    mine, *others = _round_the_table(view)
+    mine, *others = _seats_from_mine(view)
     places = _places(view)
     moves: list[Intent | None] = [None, Withdraw() if mine.call else None]
     moves += [Discard(card.id) if card else None for card in places]
@@ -172,16 +174,16 @@ def _moves(view: View) -> list[Intent | None]:
     return moves if view.phase == "playing" else [None] * len(moves)
 
 
-def _one_of_five(creature: Creature | None) -> list[int]:
+def _one_hot(creature: Creature | None) -> list[int]:
     return [int(creature is each) for each in CREATURES]
 
 
 def _features(view: View) -> list[int]:
     features: list[int] = []
     for card in _places(view):
-        features += _one_of_five(card.creature if card else None)
+        features += _one_hot(card.creature if card else None)
         features.append(card is not None and card.id == view.called)
-    seats = _round_the_table(view)
+    seats = _seats_from_mine(view)
     stances = Counter(
         (seat, stance(card, met.call))
         for met in view.history
@@ -189,7 +191,7 @@ def _features(view: View) -> list[int]:
         if card
     )
     for seat in seats:
-        features += _one_of_five(seat.call.sound if seat.call else None)
+        features += _one_hot(seat.call.sound if seat.call else None)
         features += [seat.shown.count(creature) for creature in CREATURES]
         features += [stances[seat.number, taking] for taking in range(RING)]
         features += [seat.score, len(seat.hand), seat.pack, seat.face_down]

@@ -12,8 +12,8 @@ from tqdm import tqdm
 from p2pwild.bots import report, workers
 from p2pwild.bots.catalogue import STRATEGIES
 from p2pwild.bots.difficulty import DIFFICULTIES
-from p2pwild.bots.guard import BadBot
 from p2pwild.bots.loading import read_source
+from p2pwild.bots.supervisor import BadBot
 from p2pwild.bots.tournament import Plan, standings
 from p2pwild.cli.errors import Failure, UsageError
 from p2pwild.cli.flags import between, output_file

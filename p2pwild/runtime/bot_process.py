@@ -1,4 +1,4 @@
-"""The pipes to a bot's process: lines out, checked answers in, and a tidy end."""
+"""The pipes to a bot's process: lines out, checked answers in, and an orderly shutdown."""
 
 import subprocess
 import sys
@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager, suppress
 import msgspec
 import trio
 
-from p2pwild.bots import lines
-from p2pwild.bots.guard import BadBot
+from p2pwild.bots import json_lines
+from p2pwild.bots.supervisor import BadBot
 from p2pwild.rules.intents import Intent
 from p2pwild.rules.text import tidy
 
@@ -18,11 +18,13 @@ MAX_SEND_S = 30.0  # to take a line off a full pipe
 READ_BYTES = 4096
 QUOTED_CHARS = 80
 
-_ANSWER = msgspec.json.Decoder(lines.Answer)
+_ANSWER = msgspec.json.Decoder(json_lines.Answer)
 _PIPE_GONE = (trio.BrokenResourceError, trio.ClosedResourceError)
 
 
 class Program:
+    """Owns the pipes to a bot's process, and its output that is not yet a whole line."""
+
     def __init__(self, name: str, process: trio.Process) -> None:
         if process.stdin is None or process.stdout is None:
             raise ValueError("a program needs both of its pipes")
@@ -32,15 +34,15 @@ class Program:
         self._input, self._output = process.stdin, process.stdout
         self._buffer = bytearray()
 
-    async def send(self, message: lines.Message) -> None:
-        # If it has ended, `receive` says so, along with its last words.
+    async def send(self, message: json_lines.Message) -> None:
+        # If it has ended, `receive` says so, along with any failure that it reported.
         with suppress(*_PIPE_GONE), trio.move_on_after(MAX_SEND_S) as scope:
             await self._input.send_all(msgspec.json.encode(message) + b"\n")
         if scope.cancelled_caught:
             raise BadBot(f"{self.name} is not reading its standard input")
 
-    async def receive(self) -> Intent | lines.Wait | None:
-        """The next answer. Raises `BadBot` if the program fails, ends or talks nonsense."""
+    async def receive(self) -> Intent | json_lines.Wait | None:
+        """The next answer. Raises `BadBot` if the program fails, ends or writes a bad line."""
         line = await self._line()
         if line is None:
             with trio.move_on_after(MAX_EXIT_S):
@@ -49,14 +51,14 @@ class Program:
             how = "closed its output" if status is None else f"exited with status {status}"
             raise BadBot(f"{self.name} {how} before the game was over")
         try:
-            answer: lines.Answer = _ANSWER.decode(line)
+            answer: json_lines.Answer = _ANSWER.decode(line)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             quoted = tidy(line.decode(errors="replace"), QUOTED_CHARS)
             raise BadBot(
                 f"{self.name} wrote {quoted!r}, which is not an answer: {error}. "
                 "Its own notes belong on standard error."
             ) from None
-        if isinstance(answer, lines.Fail):
+        if isinstance(answer, json_lines.Fail):
             raise BadBot(answer.why)
         return answer
 
@@ -65,8 +67,8 @@ class Program:
         blank = 0
         while True:
             line, newline, rest = self._buffer.partition(b"\n")
-            if len(line) + blank > lines.MAX_LINE_BYTES:
-                raise BadBot(f"{self.name} wrote a line of over {lines.MAX_LINE_BYTES} bytes")
+            if len(line) + blank > json_lines.MAX_LINE_BYTES:
+                raise BadBot(f"{self.name} wrote a line of over {json_lines.MAX_LINE_BYTES} bytes")
             if newline:
                 self._buffer = rest
                 if text := line.removeprefix(b"\xef\xbb\xbf").strip():
@@ -84,7 +86,7 @@ class Program:
             while (line := await self._line()) is not None:
                 await trio.lowlevel.checkpoint()
                 with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
-                    if isinstance(answer := _ANSWER.decode(line), lines.Fail):
+                    if isinstance(answer := _ANSWER.decode(line), json_lines.Fail):
                         print(answer.why, file=sys.stderr)
             await self._process.wait()
 

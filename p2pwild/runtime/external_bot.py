@@ -16,12 +16,12 @@ from random import Random
 import msgspec
 import trio
 
-from p2pwild.bots import host, lines
+from p2pwild.bots import file_runner, json_lines
 from p2pwild.bots.base import IDLE_S
 from p2pwild.bots.difficulty import DIFFICULTIES
-from p2pwild.bots.driver import Reactions
-from p2pwild.bots.guard import MAX_LOAD_S, MAX_THINK_S, TICK_S, BadBot
+from p2pwild.bots.driver import ReactionTimer
 from p2pwild.bots.loading import read_source
+from p2pwild.bots.supervisor import MAX_LOAD_S, MAX_THINK_S, TICK_S, BadBot
 from p2pwild.rules.intents import Intent, Refused
 from p2pwild.rules.view import View
 from p2pwild.runtime.bot_process import MAX_EXIT_S, Program, open_program
@@ -39,12 +39,12 @@ def check_file(path: Path | str) -> None:
     read_source(path)
     try:
         trial = subprocess.run(
-            host.command(path), input=b"", stdout=subprocess.PIPE, timeout=MAX_FIRST_ANSWER_S
+            file_runner.command(path), input=b"", stdout=subprocess.PIPE, timeout=MAX_FIRST_ANSWER_S
         )
     except subprocess.TimeoutExpired:
         raise BadBot(f"{path} hung while it was being loaded") from None
     if trial.stdout:
-        raise BadBot(msgspec.json.decode(trial.stdout, type=lines.Fail).why)
+        raise BadBot(msgspec.json.decode(trial.stdout, type=json_lines.Fail).why)
     if trial.returncode:
         raise BadBot(f"{path} exited with status {trial.returncode} while it was being loaded")
 
@@ -69,7 +69,7 @@ def check_program(command: str) -> list[str]:
 
 async def run_file(peer: Peer, path: Path | str) -> None:
     """Play the owner's seat with the bot in this file, until cancelled. Raises `BadBot`."""
-    await _run(peer, str(path), host.command(Path(path)))
+    await _run(peer, str(path), file_runner.command(Path(path)))
 
 
 async def run_program(peer: Peer, argv: Sequence[str]) -> None:
@@ -88,7 +88,7 @@ async def _run(peer: Peer, name: str, argv: Sequence[str]) -> None:
             nursery.cancel_scope.cancel()
 
     async with open_program(name, argv) as program:
-        seat = _OutsideSeat(peer, program)
+        seat = _ExternalSeat(peer, program)
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(until_failure, seat.listen)
@@ -99,15 +99,17 @@ async def _run(peer: Peer, name: str, argv: Sequence[str]) -> None:
     raise failures[0]
 
 
-class _OutsideSeat:
+class _ExternalSeat:
+    """Connects a program to the peer's own seat. Owns its timer and the answer that it owes."""
+
     def __init__(self, peer: Peer, program: Program) -> None:
         self._peer = peer
         self._program = program
-        self._reactions = Reactions(DIFFICULTIES["normal"].at_pace(peer.config.pace), Random())
+        self._timer = ReactionTimer(DIFFICULTIES["normal"].at_pace(peer.config.pace), Random())
         self._game: str | None = None
         self._last_view: View | None = None  # of a game whose end the program has yet to hear of
         self._answered: trio.Event | None = None
-        self._answer: Intent | lines.Wait | None = None
+        self._answer: Intent | json_lines.Wait | None = None
         self._limit_s = MAX_FIRST_ANSWER_S
 
     async def listen(self) -> None:
@@ -120,7 +122,7 @@ class _OutsideSeat:
             self._answered.set()
 
     async def play(self) -> None:
-        peer, reactions = self._peer, self._reactions
+        peer, timer = self._peer, self._timer
         seen = None
         while True:
             version = peer.version
@@ -130,8 +132,8 @@ class _OutsideSeat:
             if view:
                 if version != seen:
                     seen = version
-                    reactions.changed(view.now)
-                wait_s = reactions.due - view.now
+                    timer.changed(view.now)
+                wait_s = timer.due - view.now
                 if wait_s <= 0:
                     await self._turn(view)
                     continue
@@ -150,7 +152,7 @@ class _OutsideSeat:
         # Long enough to save what it has learnt, or to say where it has been hanging.
         self._program.exit_s = MAX_THINK_S + MAX_EXIT_S
         with trio.move_on_after(MAX_EXIT_S, shield=True):
-            await self._program.send(lines.GameOver(view))
+            await self._program.send(json_lines.GameOver(view))
 
     def _playable(self) -> View | None:
         game = self._peer.snapshot().game
@@ -158,32 +160,32 @@ class _OutsideSeat:
             return None
         if game.id != self._game:
             self._game = game.id
-            self._reactions.new_game()
+            self._timer.new_game()
         return game.view
 
     async def _turn(self, view: View) -> None:
-        reactions = self._reactions
-        if not reactions.started:
-            reactions.start(view)
+        timer = self._timer
+        if not timer.started:
+            timer.start(view)
             self._last_view = view
-            await self._program.send(lines.Start(lines.PROTOCOL, view))
-        if not reactions.may_move(view):
+            await self._program.send(json_lines.Start(json_lines.PROTOCOL, view))
+        if not timer.may_move(view):
             await trio.lowlevel.checkpoint()
             return
         answer = await self._ask(view)
-        if answer is None or isinstance(answer, lines.Wait):
-            reactions.waits(view.now, view.now + (answer.seconds if answer else IDLE_S))
+        if answer is None or isinstance(answer, json_lines.Wait):
+            timer.waits(view.now, view.now + (answer.seconds if answer else IDLE_S))
             return
-        reactions.moved(view.now)
+        timer.moved(view.now)
         try:
             self._peer.play(answer)
         except Refused as refusal:
-            reactions.back_off()
-            await self._program.send(lines.WasRefused(answer, refusal.reason, str(refusal)))
+            timer.back_off()
+            await self._program.send(json_lines.WasRefused(answer, refusal.reason, str(refusal)))
 
-    async def _ask(self, view: View) -> Intent | lines.Wait | None:
+    async def _ask(self, view: View) -> Intent | json_lines.Wait | None:
         self._answered = answered = trio.Event()
-        await self._program.send(lines.Play(view))
+        await self._program.send(json_lines.Play(view))
         # In steps, so that a peer that was itself suspended does not blame its bot.
         for _ in range(round(self._limit_s / TICK_S)):
             with trio.move_on_after(TICK_S):

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from p2pwild.bots.guard import BadBot
 from p2pwild.bots.loading import load_classes
+from p2pwild.bots.supervisor import BadBot
 from p2pwild.card_protocol.reveal import SCHEMES, Reveal
 from p2pwild.rules.text import slug
 from p2pwild.sim.cheat import Cheat

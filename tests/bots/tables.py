@@ -34,8 +34,8 @@ class Table:
         self.moves = []  # (time, seat, intent), as they would be logged
         self.refusals = []
         self.turns = 0
-        dice = Random(1)
-        self._lag = lambda: lag_s * (0.5 + dice.random() if jitter else 1)
+        rng = Random(1)
+        self._lag = lambda: lag_s * (0.5 + rng.random() if jitter else 1)
         self._flying, self._order = [], count()
         for driver in drivers.values():
             driver.new_game()

@@ -37,9 +37,9 @@ def test_flat_out_on_a_lagging_link_bots_waste_few_moves_and_little_time(seats, 
 @pytest.mark.parametrize("lag_s", [0.0, 0.05, 1.5])
 def test_any_mix_of_paces_reaches_sunset_without_a_discard(lag_s):
     for seed in range(40):
-        dice = Random(seed)
-        seats = dice.randint(2, 8)
-        drivers = {s: bot(dice.choice([0, 0, 0.05, 1, 8]), seed * 8 + s) for s in range(seats)}
+        rng = Random(seed)
+        seats = rng.randint(2, 8)
+        drivers = {s: bot(rng.choice([0, 0, 0.05, 1, 8]), seed * 8 + s) for s in range(seats)}
         table = Table(new_game("b" * seats, seed), drivers, lag_s).run()
         assert table.game.board.ending == "sunset", seed
         assert not moves(table, Discard), seed

@@ -76,7 +76,7 @@ def test_a_bot_that_calls_without_end_cannot_flood_the_table():
     game = new_game("bb")
     card = game.view(0, 0).hand[0]
     table = Table(game, {0: drive(Diarist(Call(card.id, card.creature)))}).run(until=10)
-    assert limits.FREE_MOVES < len(table.moves) < limits.FREE_MOVES + 30
+    assert limits.UNTHROTTLED_MOVES < len(table.moves) < limits.UNTHROTTLED_MOVES + 30
 
 
 def test_bots_that_never_meet_are_adjourned():

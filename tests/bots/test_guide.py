@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from p2pwild import Seat, View
-from p2pwild.bots import lines
+from p2pwild.bots import json_lines
 from p2pwild.rules.intents import REASONS
 from tests.bots.guide import PAGE, ZOO_EXAMPLE
 
@@ -29,7 +29,9 @@ def test_the_listed_reasons_and_answers_are_real():
     reasons, answers = first_column("| `reason` |"), first_column("| it answers |")
     assert reasons
     assert set(reasons) <= set(REASONS)
-    assert len({type(msgspec.json.decode(answer, type=lines.Answer)) for answer in answers}) == 8
+    assert (
+        len({type(msgspec.json.decode(answer, type=json_lines.Answer)) for answer in answers}) == 8
+    )
 
 
 def test_the_pettingzoo_example_runs(capsys):

@@ -23,21 +23,19 @@ def test_packs_are_whole_and_shuffled():
 
 @pytest.mark.parametrize("seed", range(12))
 def test_any_move_is_made_or_changes_nothing_and_no_card_is_lost(seed):
-    dice, seats = Random(seed), 2 + seed % 7
+    rng, seats = Random(seed), 2 + seed % 7
     game = new_game("b" * seats, seed, Options(relaxed=seed % 2 == 0, discard_pace_s=seed % 3))
     for step in range(400):
-        seat, now = dice.randrange(seats), step / 2
-        card = dice.choice([-1, *game.board.seats[seat].hand])
-        offer = Offer(
-            dice.randint(-1, seats), dice.choice([card, None]), dice.choice([None, None, 3])
-        )
-        rare = dice.choice([Discard(card), SelfFlip(card), Withdraw(), Ready()])
+        seat, now = rng.randrange(seats), step / 2
+        card = rng.choice([-1, *game.board.seats[seat].hand])
+        offer = Offer(rng.randint(-1, seats), rng.choice([card, None]), rng.choice([None, None, 3]))
+        rare = rng.choice([Discard(card), SelfFlip(card), Withdraw(), Ready()])
         before = [game.view(s, now) for s in range(seats)]
         try:
             game.play(
                 seat,
-                dice.choice(
-                    [Call(card, dice.choice(CREATURES)), *[offer] * 6, *[rare] * (step % 8 == 0)]
+                rng.choice(
+                    [Call(card, rng.choice(CREATURES)), *[offer] * 6, *[rare] * (step % 8 == 0)]
                 ),
                 now,
             )

@@ -97,7 +97,7 @@ def test_a_failing_bot_stops_the_tournament_with_its_own_fault(run, tmp_path, bo
     status, out, err = run("mine.py --games 40")
     assert (status, out) == (1, "")
     assert told in err
-    assert "guard.py" not in err
+    assert "supervisor.py" not in err
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,12 @@ MAX_WAIT_S = 3_600.0
 
 
 class _Message(Struct, frozen=True, tag_field="type"):
-    pass
+    """A line from the peer to the program."""
 
 
 class Start(_Message, frozen=True, tag="start"):
+    """A game has begun."""
+
     protocol: int
     view: View
 
@@ -28,12 +30,16 @@ class Play(_Message, frozen=True, tag="play"):
 
 
 class WasRefused(_Message, frozen=True, tag="refused"):
+    """The program's last move was not allowed."""
+
     intent: Intent
     reason: str
     message: str
 
 
 class GameOver(_Message, frozen=True, tag="game_over"):
+    """The game has ended, and this is its last view."""
+
     view: View
 
 

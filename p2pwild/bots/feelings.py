@@ -7,7 +7,7 @@ FORGIVEN = 0.25  # a feeling fainter than this is gone
 
 
 class Feelings:
-    """Above zero is fondness, below it a grudge."""
+    """Owns one bot's feeling toward each name. Above zero is fondness, below it a grudge."""
 
     def __init__(self) -> None:
         self._by_name: dict[str, float] = {}

@@ -12,16 +12,16 @@ from random import Random
 
 import msgspec
 
-from p2pwild.bots import lines
+from p2pwild.bots import json_lines
 from p2pwild.bots.base import Bot
-from p2pwild.bots.guard import BadBot, Guard, Guarded, prepare_child_process
 from p2pwild.bots.loading import load_bot
+from p2pwild.bots.supervisor import BadBot, SupervisedBot, Supervisor, prepare_child_process
 from p2pwild.rules.intents import Refused
 
 
 def command(path: Path) -> list[str]:
     """-P, so that a stray random.py in the working folder cannot stand in for the real one."""
-    start = "import sys; sys.path.append(sys.argv[1]); from p2pwild.bots.host import main; main()"
+    start = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import main; main()"
     return [sys.executable, "-P", "-c", start, str(Path(__file__).parents[2]), str(path)]
 
 
@@ -32,35 +32,36 @@ def main() -> None:
         prepare_child_process()
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
-        def say(answer: lines.Answer) -> None:
+        def say(answer: json_lines.Answer) -> None:
             with suppress(OSError):  # The peer has gone.
                 answers.write(msgspec.json.encode(answer) + b"\n")
 
         def fail(why: str) -> None:
-            say(lines.Fail(why.encode(errors="backslashreplace").decode()))
+            say(json_lines.Fail(why.encode(errors="backslashreplace").decode()))
 
-        guard = Guard(fail, exit_if_starved=False)
-        decoder = msgspec.json.Decoder(lines.Message)
+        supervisor = Supervisor(fail, exit_if_blocked=False)
+        decoder = msgspec.json.Decoder(json_lines.Message)
         try:
-            bot = Guarded(guard, str(path), load_bot(path, guard))
+            bot = SupervisedBot(supervisor, str(path), load_bot(path, supervisor))
             bot.rng = Random()
             for line in messages:
-                if answer := _tell(bot, decoder.decode(line)):
+                if answer := _dispatch(bot, decoder.decode(line)):
                     say(answer)
         except BadBot as error:
             fail(str(error))
         faulthandler.cancel_dump_traceback_later()
 
 
-def _tell(bot: Bot, message: lines.Message) -> lines.Answer:
+def _dispatch(bot: Bot, message: json_lines.Message) -> json_lines.Answer:
     match message:
-        case lines.Play(view):
-            intent = bot.play(view)
-            return intent or lines.Wait(min(max(bot.wake_at(view) - view.now, 0), lines.MAX_WAIT_S))
-        case lines.Start(_, view):
+        case json_lines.Play(view):
+            if intent := bot.play(view):
+                return intent
+            return json_lines.Wait(min(max(bot.wake_at(view) - view.now, 0), json_lines.MAX_WAIT_S))
+        case json_lines.Start(_, view):
             bot.start(view)
-        case lines.WasRefused(intent, reason):
+        case json_lines.WasRefused(intent, reason):
             bot.refused(intent, Refused(reason))
-        case lines.GameOver(view):
+        case json_lines.GameOver(view):
             bot.game_over(view)
     return None

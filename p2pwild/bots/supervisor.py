@@ -1,4 +1,4 @@
-"""Other people's bots: their mistakes and hangs become a `BadBot` with their own traceback."""
+"""Runs other people's bots. An error or a hang becomes a `BadBot` with the bot's own traceback."""
 
 import faulthandler
 import operator
@@ -24,9 +24,9 @@ MAX_LOAD_S = 30.0  # to import a bot's file, or make the bot: it may load a mode
 MAX_FRAMES = 40
 MAX_REPORT_CHARS = 8_000
 TICK_S = 0.25
-STARVED_S = 1.0
+BLOCKED_MARGIN_S = 1.0
 
-_OURS = str(Path(__file__).parent) + os.sep
+_OUR_FOLDER = str(Path(__file__).parent) + os.sep
 _T = TypeVar("_T")
 
 
@@ -35,7 +35,7 @@ class BadBot(Exception):
 
 
 def _report(headline: str, frames: Iterable[traceback.FrameSummary], ending: list[str]) -> str:
-    theirs = [frame for frame in frames if not frame.filename.startswith(_OURS)][-MAX_FRAMES:]
+    theirs = [frame for frame in frames if not frame.filename.startswith(_OUR_FOLDER)][-MAX_FRAMES:]
     lines = ["Traceback (most recent call last):\n", *traceback.format_list(theirs)] * bool(theirs)
     return f"{headline}\n{''.join(lines + ending)[:MAX_REPORT_CHARS]}".rstrip()
 
@@ -46,15 +46,16 @@ def error_report(who: str, error: BaseException) -> str:
     return _report(f"{who} raised an error:", frames, traceback.format_exception_only(error))
 
 
-class Guard:
-    """Runs bots' code on the thread that makes it. Only for a process that is there for that.
+class Supervisor:
+    """Owns a watchdog thread, which times each call into a bot's code.
 
-    Python cannot stop a hung thread, so `on_hang` gets the report and the process then exits.
+    Python cannot stop a hung thread, so `on_hang` gets the report and the process then exits. Use
+    it only in a child process, and call `run` on the thread that made it.
     """
 
-    def __init__(self, on_hang: Callable[[str], None], *, exit_if_starved: bool) -> None:
+    def __init__(self, on_hang: Callable[[str], None], *, exit_if_blocked: bool) -> None:
         self._on_hang = on_hang
-        self._exit_if_starved = exit_if_starved
+        self._exit_if_blocked = exit_if_blocked
         self._thread = threading.get_ident()
         self._running: tuple[str, float] | None = None
         threading.Thread(target=self._watch, daemon=True).start()
@@ -73,10 +74,10 @@ class Guard:
     def _watch(self) -> None:
         watched, waited_s = None, 0.0
         while True:
-            # One long call into C starves this thread, but not the interpreter's own watchdog.
+            # One long call into C blocks this thread, but not the interpreter's own watchdog.
             limit_s = MAX_THINK_S if self._running is None else self._running[1]
-            starved_s = (MAX_LOAD_S if self._exit_if_starved else limit_s) + STARVED_S
-            faulthandler.dump_traceback_later(starved_s, exit=self._exit_if_starved)
+            blocked_s = (MAX_LOAD_S if self._exit_if_blocked else limit_s) + BLOCKED_MARGIN_S
+            faulthandler.dump_traceback_later(blocked_s, exit=self._exit_if_blocked)
             time.sleep(TICK_S)  # Ticks, not the clock: a suspended machine is not a hung bot.
             running = self._running
             waited_s = waited_s + TICK_S if running is watched else 0.0
@@ -89,13 +90,13 @@ class Guard:
                 os._exit(1)
 
 
-class Guarded(Bot):
-    """A new bot of somebody's class, whose every answer is checked."""
+class SupervisedBot(Bot):
+    """Owns a new bot of somebody's class. Its every call is timed, and every answer checked."""
 
-    def __init__(self, guard: Guard, who: str, kind: type[Bot]) -> None:
-        self._guard = guard
+    def __init__(self, supervisor: Supervisor, who: str, kind: type[Bot]) -> None:
+        self._supervisor = supervisor
         self._who = who
-        self._bot = guard.run(who, MAX_LOAD_S, kind)
+        self._bot = supervisor.run(who, MAX_LOAD_S, kind)
 
     def start(self, view: View) -> None:
         self._bot.rng = self.rng
@@ -127,7 +128,7 @@ class Guarded(Bot):
         self._run(self._bot.game_over, view)
 
     def _run(self, method: Callable[..., _T], *args: object) -> _T:
-        return self._guard.run(self._who, MAX_THINK_S, method, *args)
+        return self._supervisor.run(self._who, MAX_THINK_S, method, *args)
 
 
 def _number(value: object) -> int:

@@ -20,8 +20,5 @@ class Feelings:
 
     def fade(self) -> None:
         """Also bounds the memory: a meet adds one name at most, and every name fades away."""
-        for name, feeling in list(self._by_name.items()):
-            if -FORGIVEN < feeling * FADE < FORGIVEN:
-                del self._by_name[name]
-            else:
-                self._by_name[name] = feeling * FADE
+        faded = {name: feeling * FADE for name, feeling in self._by_name.items()}
+        self._by_name = {name: it for name, it in faded.items() if abs(it) >= FORGIVEN}

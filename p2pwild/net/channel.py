@@ -10,16 +10,11 @@ import ssl
 
 import trio
 
-from p2pwild.net.limits import (
-    KIB,
-    MAX_HANDSHAKE_BYTES,
-    MAX_HANDSHAKE_FRAME_BYTES,
-    MAX_STRANGER_QUEUE_BYTES,
-)
+from p2pwild.net import limits
 
 HEADER_BYTES = 4
-READ_BYTES = 64 * KIB
-TLS_RECORD_BYTES = 16 * KIB
+READ_BYTES = 64 * limits.KIB
+TLS_RECORD_BYTES = 16 * limits.KIB
 
 
 class Closed(Exception):
@@ -40,9 +35,8 @@ class Channel:
         self.own_host = ""
         self.reason: str | None = None
         self.faulty = False  # it ended over something that the other side did wrong
-        self.max_queue_bytes = MAX_STRANGER_QUEUE_BYTES
-        self._max_frame_bytes = MAX_HANDSHAKE_FRAME_BYTES
-        self._handshake_bytes_left: float = MAX_HANDSHAKE_BYTES
+        self._max_frame_bytes = limits.MAX_HANDSHAKE_FRAME_BYTES
+        self._handshake_bytes_left: float = limits.MAX_HANDSHAKE_BYTES
         self._nursery = nursery
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         server_side = context.protocol == ssl.PROTOCOL_TLS_SERVER
@@ -70,14 +64,14 @@ class Channel:
                 self._write()
                 return self._tls.getpeercert(True) or b""
 
-    def lift_handshake_limits(self, max_frame_bytes: int) -> None:
-        self._max_frame_bytes = max_frame_bytes
+    def lift_handshake_limits(self) -> None:
+        self._max_frame_bytes = limits.MAX_FRAME_BYTES
         self._handshake_bytes_left = float("inf")
 
-    def send(self, frame: bytes) -> None:
+    def send(self, frame: bytes, max_queue_bytes: int = limits.MAX_STRANGER_QUEUE_BYTES) -> None:
         if self.reason is not None or self._finishing:
             return
-        if len(self._unsent) + len(frame) > self.max_queue_bytes:
+        if len(self._unsent) + len(frame) > max_queue_bytes:
             self.refuse("it does not read what it is sent")
             return
         try:

@@ -1,6 +1,6 @@
 """The proven links: one for each key, read at a bounded rate, and closed when silent."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Protocol
 
 import trio
@@ -69,11 +69,6 @@ class Links:
         self._open: list[Link] = []  # the current links, and retired ones that are about to close
         self._all_strangers = _TrafficLimit(limits.ALL_STRANGERS_FRAMES, limits.ALL_STRANGERS_BYTES)
 
-    def prefer(self, keys: Iterable[bytes]) -> None:
-        self.preferred = frozenset(keys)
-        for link in self._open:
-            self._size_queue(link)
-
     def has_room(self, key: bytes, host: str) -> bool:
         if key in self.preferred or key in self.current:
             return True
@@ -87,15 +82,16 @@ class Links:
             self._log.dropped(f"a frame for {short(key)}", f"{len(frame)} bytes is too many")
         elif link := self.current.get(key):
             link.sent = True
-            link.channel.send(frame)
+            in_game = key in self.preferred
+            queue_bytes = limits.MAX_QUEUE_BYTES if in_game else limits.MAX_STRANGER_QUEUE_BYTES
+            link.channel.send(frame, queue_bytes)
 
     async def serve(self, key: bytes, channel: Channel, *, dialled: bool, typed: bool) -> None:
         """Make a link of a channel, before the first checkpoint, and read it until it ends."""
         if self.closing:
             return
         link = Link(key, channel, dialled)
-        channel.lift_handshake_limits(limits.MAX_FRAME_BYTES)
-        self._size_queue(link)
+        channel.lift_handshake_limits()
         self._open.append(link)
         try:
             with link.scope:
@@ -124,7 +120,7 @@ class Links:
             if link.silent_ticks > limits.SILENT_TICKS:
                 link.channel.refuse("it fell silent")
             elif not link.sent:
-                link.channel.send(b"")
+                self.send(link.key, b"")
             link.sent = False
 
     def close_from(self, own_hosts: set[str]) -> None:
@@ -168,13 +164,6 @@ class Links:
         retired = [each for each in self._open if each.key == link.key and each is not current]
         for oldest in retired[: -limits.MAX_RETIRED_PER_KEY]:
             oldest.channel.close("replaced")
-
-    def _size_queue(self, link: Link) -> None:
-        link.channel.max_queue_bytes = (
-            limits.MAX_QUEUE_BYTES
-            if link.key in self.preferred
-            else limits.MAX_STRANGER_QUEUE_BYTES
-        )
 
     async def _read(self, link: Link) -> None:
         """Past a rate, reading pauses and TCP pushes back, so no honest frame is lost."""

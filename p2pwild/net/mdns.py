@@ -50,7 +50,6 @@ class Mdns:
 
         token = trio.lowlevel.current_trio_token()
         post, announcements = trio.open_memory_channel[Announcement](2 * MAX_ANNOUNCEMENTS)
-        ended = trio.Event()
         error = "zeroconf stopped unexpectedly"
 
         def call_in_trio(call: Callable[..., None], *args: object) -> None:
@@ -67,12 +66,8 @@ class Mdns:
             nonlocal error
             error = service.run()
 
-        def thread_ended(_: object) -> None:
-            call_in_trio(post.close)
-            call_in_trio(ended.set)
-
         service = MdnsService(self._key, hosts, port, lambda *seen: call_in_trio(deliver, seen))
-        trio.lowlevel.start_thread_soon(work, thread_ended, "mdns")
+        trio.lowlevel.start_thread_soon(work, lambda _: call_in_trio(post.close), "mdns")
         try:
             with trio.move_on_after(DEAF_AFTER_S) as timeout:
                 self._heard(*await announcements.receive())
@@ -85,7 +80,8 @@ class Mdns:
         finally:
             service.stop()
             with trio.move_on_after(FLUSH_S, shield=True):
-                await ended.wait()
+                async for _ in announcements:  # until the thread has withdrawn ours, and ended
+                    pass
 
     def _heard(self, name: str, key: bytes | None, addresses: tuple[str, ...]) -> None:
         self._set_state("on")

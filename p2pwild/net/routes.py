@@ -71,9 +71,8 @@ class Routes:
             self._log.dropped(f"the hint for {short(oldest)}", "there are too many")
 
     def add_announcement(self, name: str, key: bytes, addresses: Iterable[str]) -> None:
-        self._announced[name] = self._updated(
-            self._announced.pop(name, None), key, addresses, "mdns"
-        )
+        old = self._announced.pop(name, None)
+        self._announced[name] = self._updated(old, key, addresses, "mdns")
         if len(self._announced) > limits.MAX_ANNOUNCEMENTS:
             del self._announced[next(iter(self._announced))]
             self._log.dropped("an announcement", "there are too many")

@@ -165,3 +165,14 @@ def test_without_mdns_zeroconf_is_never_imported():
     )
     root = os.path.join(os.path.dirname(__file__), "..", "..")
     assert subprocess.check_output([sys.executable, "-c", script], cwd=root).strip() == b"False"
+
+
+async def test_a_games_peer_may_have_more_queued_than_a_stranger(nursery, caplog, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_STRANGER_QUEUE_BYTES", 1000)
+    a, b = await pair(nursery)
+    a.mesh.prefer([b.key])
+    a.mesh.send(b.key, bytes(2000))
+    assert await still_talk(a, b)
+    a.mesh.prefer([])
+    a.mesh.send(b.key, bytes(2000))
+    await until(lambda: "it does not read what it is sent" in caplog.text)

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from functools import cache
+from importlib.util import find_spec
 
 import pytest
 
@@ -19,6 +20,7 @@ _NEEDS = {
     "lab": (_has_namespaces, "network namespaces (Linux, root, iproute2 and nftables)"),
     "browser": (lambda: shutil.which("chromium"), "chromium on the PATH"),
     "node": (lambda: shutil.which("node"), "node on the PATH"),
+    "pettingzoo": (lambda: find_spec("pettingzoo"), "the pettingzoo extra"),
 }
 
 

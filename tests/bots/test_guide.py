@@ -34,7 +34,7 @@ def test_the_listed_reasons_and_answers_are_real():
     )
 
 
+@pytest.mark.pettingzoo
 def test_the_pettingzoo_example_runs(capsys):
-    pytest.importorskip("pettingzoo")
     exec(ZOO_EXAMPLE, {})
     assert "True" in capsys.readouterr().out

@@ -1,7 +1,5 @@
 """Whole games between real processes that meet by mDNS, through crashes and bad Wi-Fi."""
 
-import time
-
 import pytest
 
 from tests.lab.tables import agreed_result, all_audited, bot, doctor_says, in_mid_game, seat_all
@@ -56,9 +54,9 @@ def test_an_even_split_pauses_the_game_and_it_ends_in_agreement(lan, capsys):
     bots = seat_all(lab, PACE_S)
     in_mid_game(bots)
     lab.partition(lab.hosts[:2], lab.hosts[2:])
-    time.sleep(10)
+    wait_until(lambda: all("it fell silent" in each.err for each in bots), "the links to close")
+    wait_until(lambda: all("Paused: no quorum" in each.err for each in bots), "all to pause")
     assert not any(each.events("result") for each in bots)
-    assert all("it fell silent" in each.err for each in bots)
     lab.heal()
     assert all_audited(agreed_result(bots, capsys))
 

@@ -2,12 +2,13 @@ import os
 import socket
 import subprocess
 import sys
+from collections import Counter
 
 import pytest
-import trio
 
 from p2pwild.net import limits
 from p2pwild.net.limits import MAX_FRAME_BYTES
+from p2pwild.net.links import Links
 from p2pwild.net.mesh import CannotListen
 from tests.net.nodes import Node, link, pair, start, still_talk, until
 
@@ -15,6 +16,12 @@ from tests.net.nodes import Node, link, pair, start, still_talk, until
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as server:
         return server.getsockname()[1]
+
+
+def settled(mesh):
+    """No dial or handshake is under way, and every replaced link has closed."""
+    connecting = mesh._routes._dials or mesh._acceptor._waiting
+    return not connecting and len(mesh._links._open) == len(mesh._links.current)
 
 
 async def test_frames_of_every_size_arrive_whole_and_in_order(nursery):
@@ -43,7 +50,7 @@ async def test_eight_peers_that_all_dial_at_once_settle_without_flapping(nursery
         for other in nodes:
             node.mesh.hint(other.key, other.mesh.addresses)
     await until(lambda: all(len(node.linked) == 7 for node in nodes))
-    await trio.sleep(limits.RETIRED_LINK_S + 0.5)
+    await until(lambda: all(settled(node.mesh) for node in nodes))
     dialled = {(n.key, each.key): each.dialled for n in nodes for each in n.mesh.report().links}
     assert all(dialled[a, b] != dialled[b, a] for a, b in dialled)
     assert len(dialled) == 56
@@ -116,8 +123,15 @@ async def test_a_new_link_replaces_a_half_open_one(nursery):
 
 async def test_a_quiet_link_is_kept_alive(nursery, monkeypatch):
     monkeypatch.setattr(limits, "TICK_S", 0.05)
+    ticks, tick = Counter(), Links.tick
+
+    def counted_tick(links):
+        ticks[links] += bool(links.current)
+        tick(links)
+
+    monkeypatch.setattr(Links, "tick", counted_tick)
     a, b = await pair(nursery)
-    await trio.sleep(1)
+    await until(lambda: min(ticks.values(), default=0) > 3 * limits.SILENT_TICKS)
     assert not b.frames
     assert await still_talk(a, b)
 

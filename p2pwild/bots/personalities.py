@@ -3,7 +3,7 @@
 from math import inf
 from random import Random
 
-from p2pwild.bots.memory import Feelings
+from p2pwild.bots.feelings import Feelings
 from p2pwild.bots.odds import DOUBLE_CROSS, HONEST, HUNT, best_reply, sound_for, stance, unseen
 from p2pwild.bots.personality import Personality
 from p2pwild.rules.cards import Creature
@@ -33,11 +33,20 @@ def _any_card(view: View, rng: Random, taking: int) -> Call:
     return Call(card.id, sound_for(card.creature, taking))
 
 
-class _Moody(Personality):
-    """Plays by habit and feeling, and does not calculate."""
+class _ByFeeling(Personality):
+    """Owns its feelings about other players. Plays by those and by habit, and counts no cards."""
+
+    opens_with, tastes = HONEST, PEACEFUL
 
     def __init__(self) -> None:
         self.feelings = Feelings()
+
+    def opening(self, view: View, rng: Random) -> Call:
+        return _any_card(view, rng, self.opens_with)
+
+    def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
+        taste, card = by_taste(view, sound, self.tastes)
+        return taste + self.feelings.toward(seat) / 4, card
 
     def liking(self, view: View, seat: Seat) -> float:
         return self.feelings.toward(seat)
@@ -54,44 +63,32 @@ class _Moody(Personality):
         raise NotImplementedError
 
 
-class Loyal(_Moody):
+class Loyal(_ByFeeling):
     """Always calls what it holds, and goes back to whoever mated with it."""
-
-    def opening(self, view: View, rng: Random) -> Call:
-        return _any_card(view, rng, HONEST)
-
-    def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
-        taste, card = by_taste(view, sound, PEACEFUL)
-        return taste + self.feelings.toward(seat) / 4, card
 
     def feeling_after(self, met: Met, other: Seat) -> float:
         change = 1.0 if met.outcome == "mate" else -1.0 if met.taker == other.number else 0.0
         return self.feelings.toward(other) + change
 
 
-class Greedy(_Moody):
+class Greedy(_ByFeeling):
     """Hunts whenever it can, and goes back to whoever made a good meal."""
 
-    def opening(self, view: View, rng: Random) -> Call:
-        return _any_card(view, rng, HUNT)
-
-    def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
-        taste, card = by_taste(view, sound, HUNGRY)
-        return taste + self.feelings.toward(seat) / 4, card
+    opens_with, tastes = HUNT, HUNGRY
 
     def feeling_after(self, met: Met, other: Seat) -> float:
         change = 0.0 if met.taker is None else -1.0 if met.taker == other.number else 1.0
         return self.feelings.toward(other) + change
 
 
-class Grudge(_Moody):
+class Grudge(_ByFeeling):
     """Honest until it is eaten. Then it double-crosses, until it is even or has cooled down."""
 
     def opening(self, view: View, rng: Random) -> Call:
         for seat in view.seats:
             if self.feelings.toward(seat) < 0 and seat.has_cards:
                 return _any_card(view, rng, DOUBLE_CROSS)
-        return _any_card(view, rng, HONEST)
+        return super().opening(view, rng)
 
     def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
         return by_taste(view, sound, VENGEFUL if self.feelings.toward(seat) < 0 else PEACEFUL)

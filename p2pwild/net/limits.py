@@ -1,19 +1,16 @@
-"""Every bound on what the network may cost a peer, and the bucket that enforces the rates."""
+"""The bounds on what connections, links and discovery may cost a peer.
 
-from time import monotonic
-from typing import NamedTuple
+`node/rate_limits.py` bounds the work that a link's messages cause. Other limits, such as those on
+browsers, games and files, are constants beside the code that enforces them.
+"""
 
-
-class Rate(NamedTuple):
-    per_second: float
-    burst: float
-
+from p2pwild.net.token_bucket import Rate
 
 KIB = 1024
 MIB = 1024 * KIB
 
 MAX_FRAME_BYTES = 256 * KIB
-MAX_HELLO_BYTES = KIB
+MAX_HANDSHAKE_FRAME_BYTES = KIB
 MAX_HANDSHAKE_BYTES = 16 * KIB  # all that may arrive before the other side has proved its key
 MAX_QUEUE_BYTES = 8 * MIB
 MAX_STRANGER_QUEUE_BYTES = 2 * MIB
@@ -24,19 +21,19 @@ MAX_STRANGERS_PER_HOST = 24
 MAX_HANDSHAKES = 64
 MAX_HANDSHAKES_PER_HOST = 32
 MAX_DIALS = 48
-MAX_SPARES_PER_KEY = 2
+MAX_RETIRED_PER_KEY = 2
 
 MAX_ADDRESSES = 8  # for one key, from one source
 MAX_HINTED_KEYS = 128
-MAX_SIGHTINGS = 128
+MAX_ANNOUNCEMENTS = 128
 MAX_TYPED = 16
-MAX_METERED_HOSTS = 1024
+MAX_RATE_LIMITED_HOSTS = 1024
 MAX_OTHER_VERSIONS = 8
 
 HANDSHAKE_S = 5.0
 CONNECT_S = 2.5  # long enough for one lost SYN, and for Windows to report a refusal
-YOUNG_S = 3.0
-SPARE_S = 1.0
+SIMULTANEOUS_DIAL_S = 3.0  # links to one key that open within this time were dialled at once
+RETIRED_LINK_S = 1.0  # a replaced link is still read for this long
 FLUSH_S = 0.5
 TICK_S = 1.0
 SILENT_TICKS = 5
@@ -56,29 +53,3 @@ ALL_STRANGERS_BYTES = Rate(4 * MIB, 16 * MIB)
 ACCEPTS = Rate(200, 400)
 ACCEPTS_PER_HOST = Rate(30, 120)
 LOG_LINES = Rate(2, 40)
-
-
-class Bucket:
-    """A token bucket."""
-
-    __slots__ = ("_filled_at", "_rate", "_tokens")
-
-    def __init__(self, rate: Rate) -> None:
-        self._rate = rate
-        self._tokens = rate.burst
-        self._filled_at = monotonic()
-
-    def spend(self, amount: float = 1) -> float:
-        """Take tokens, on credit if need be. Returns the seconds until the debt is paid."""
-        per_second, burst = self._rate
-        now = monotonic()
-        self._tokens = min(burst, self._tokens + (now - self._filled_at) * per_second) - amount
-        self._filled_at = now
-        return 0.0 if self._tokens >= 0 else -self._tokens / per_second
-
-    def allows(self) -> bool:
-        """Take one token, only if there is one."""
-        if self.spend():
-            self._tokens += 1
-            return False
-        return True

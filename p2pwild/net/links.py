@@ -1,14 +1,14 @@
 """The proven links: one for each key, read at a bounded rate, and closed when silent."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Protocol
 
 import trio
 
 from p2pwild.net import limits
 from p2pwild.net.channel import Channel, Closed
-from p2pwild.net.limits import Bucket
 from p2pwild.net.log import Log, short
+from p2pwild.net.token_bucket import Rate, TokenBucket
 
 FRAMES_PER_TURN = 64  # before other links get theirs
 
@@ -28,18 +28,34 @@ class Listener(Protocol):
 
 
 class Link:
+    """A channel whose key is proved. Owns its age, and the counts that decide keep-alives."""
+
     def __init__(self, key: bytes, channel: Channel, dialled: bool) -> None:
         self.key = key
         self.channel = channel
         self.dialled = dialled
-        self.born = trio.current_time()
+        self.opened_at = trio.current_time()
         self.scope = trio.CancelScope()
         # Counted in our own ticks, so that a stall on this side is never blamed on the other.
         self.silent_ticks = 0
         self.sent = False
 
 
+class _TrafficLimit:
+    """Owns the two buckets, for frames and for bytes, of one link or of all strangers."""
+
+    def __init__(self, frames: Rate, size: Rate) -> None:
+        self._frames, self._bytes = TokenBucket(frames), TokenBucket(size)
+
+    def pause_s(self, frames: int, size: int) -> float:
+        """Count what was read. Returns how long to wait before reading more."""
+        now = trio.current_time()
+        return max(self._frames.borrow(now, frames), self._bytes.borrow(now, size))
+
+
 class Links:
+    """Owns the current link to each key, and `preferred`, the keys of the running game's peers."""
+
     def __init__(
         self, own_key: bytes, listener: Listener, log: Log, changed: Callable[[bytes], None]
     ) -> None:
@@ -50,14 +66,8 @@ class Links:
         self._listener = listener
         self._log = log
         self._changed = changed
-        self._open: list[Link] = []  # the current links, and spares that are about to close
-        self._strangers_frames = Bucket(limits.ALL_STRANGERS_FRAMES)
-        self._strangers_bytes = Bucket(limits.ALL_STRANGERS_BYTES)
-
-    def prefer(self, keys: Iterable[bytes]) -> None:
-        self.preferred = frozenset(keys)
-        for link in self._open:
-            self._size_queue(link)
+        self._open: list[Link] = []  # the current links, and retired ones that are about to close
+        self._all_strangers = _TrafficLimit(limits.ALL_STRANGERS_FRAMES, limits.ALL_STRANGERS_BYTES)
 
     def has_room(self, key: bytes, host: str) -> bool:
         if key in self.preferred or key in self.current:
@@ -72,15 +82,16 @@ class Links:
             self._log.dropped(f"a frame for {short(key)}", f"{len(frame)} bytes is too many")
         elif link := self.current.get(key):
             link.sent = True
-            link.channel.send(frame)
+            in_game = key in self.preferred
+            queue_bytes = limits.MAX_QUEUE_BYTES if in_game else limits.MAX_STRANGER_QUEUE_BYTES
+            link.channel.send(frame, queue_bytes)
 
     async def serve(self, key: bytes, channel: Channel, *, dialled: bool, typed: bool) -> None:
         """Make a link of a channel, before the first checkpoint, and read it until it ends."""
         if self.closing:
             return
         link = Link(key, channel, dialled)
-        channel.trust(limits.MAX_FRAME_BYTES)
-        self._size_queue(link)
+        channel.lift_handshake_limits()
         self._open.append(link)
         try:
             with link.scope:
@@ -109,7 +120,7 @@ class Links:
             if link.silent_ticks > limits.SILENT_TICKS:
                 link.channel.refuse("it fell silent")
             elif not link.sent:
-                link.channel.send(b"")
+                self.send(link.key, b"")
             link.sent = False
 
     def close_from(self, own_hosts: set[str]) -> None:
@@ -127,7 +138,7 @@ class Links:
 
     def _adopt(self, link: Link, typed: bool) -> None:
         old = self.current.get(link.key)
-        if old is not None and self._outranks(old, link):
+        if old is not None and self._keeps_old(old, link):
             self._retire(link)
             return
         self.current[link.key] = link
@@ -137,35 +148,28 @@ class Links:
         self._changed(link.key)
         self._listener.link_up(link.key, typed)
 
-    def _outranks(self, old: Link, new: Link) -> bool:
+    def _keeps_old(self, old: Link, new: Link) -> bool:
         """When two peers dial each other at once, both keep the link that the lower key dialled."""
         return (
             old.channel.reason is None
-            and new.born - old.born < limits.YOUNG_S
+            and new.opened_at - old.opened_at < limits.SIMULTANEOUS_DIAL_S
             and old.dialled != new.dialled
             and old.dialled == (self._own_key < old.key)
         )
 
     def _retire(self, link: Link) -> None:
         """Keep reading for a moment: the other side may not have switched yet."""
-        link.scope.deadline = trio.current_time() + limits.SPARE_S
+        link.scope.deadline = trio.current_time() + limits.RETIRED_LINK_S
         current = self.current[link.key]
-        spares = [each for each in self._open if each.key == link.key and each is not current]
-        for spare in spares[: -limits.MAX_SPARES_PER_KEY]:
-            spare.channel.close("replaced")
-
-    def _size_queue(self, link: Link) -> None:
-        link.channel.max_queue_bytes = (
-            limits.MAX_QUEUE_BYTES
-            if link.key in self.preferred
-            else limits.MAX_STRANGER_QUEUE_BYTES
-        )
+        retired = [each for each in self._open if each.key == link.key and each is not current]
+        for oldest in retired[: -limits.MAX_RETIRED_PER_KEY]:
+            oldest.channel.close("replaced")
 
     async def _read(self, link: Link) -> None:
         """Past a rate, reading pauses and TCP pushes back, so no honest frame is lost."""
         key, channel = link.key, link.channel
-        peer_frames, peer_bytes = Bucket(limits.PEER_FRAMES), Bucket(limits.PEER_BYTES)
-        own_frames, own_bytes = Bucket(limits.STRANGER_FRAMES), Bucket(limits.STRANGER_BYTES)
+        as_peer = _TrafficLimit(limits.PEER_FRAMES, limits.PEER_BYTES)
+        as_stranger = _TrafficLimit(limits.STRANGER_FRAMES, limits.STRANGER_BYTES)
         size = 0
         while True:
             count = 0
@@ -174,15 +178,8 @@ class Links:
                 if frame and key in self.current and not self.closing:
                     self._listener.received(key, frame)
             cost = count or 1  # a trickle of bytes wakes us as a frame does
-            if key in self.preferred:
-                pause = max(peer_frames.spend(cost), peer_bytes.spend(size))
-            else:
-                pause = max(
-                    own_frames.spend(cost),
-                    own_bytes.spend(size),
-                    self._strangers_frames.spend(cost),
-                    self._strangers_bytes.spend(size),
-                )
+            applying = (as_peer,) if key in self.preferred else (as_stranger, self._all_strangers)
+            pause = max(limit.pause_s(cost, size) for limit in applying)
             if pause:
                 self._log.note(f"slowing {short(key)} at {channel.host}: it is over the rate limit")
             if pause or count == FRAMES_PER_TURN:

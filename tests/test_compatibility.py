@@ -13,7 +13,7 @@ import msgspec
 import pytest
 
 from p2pwild.lobby.consent import Consent
-from p2pwild.node.game import Parts
+from p2pwild.node.game import Parts, Start
 from p2pwild.node.local_players import LocalPlayers
 from p2pwild.node.node import Node
 from p2pwild.rules.charter import Options, Player
@@ -58,7 +58,7 @@ def test_a_profile_of_format_1_opens_and_its_killed_game_is_resumed_and_finished
     node = Node(
         profile.identity, players, Consent(Options(), None), store, Random(0).randbytes, Parts()
     )
-    node.resume(saved.charter, saved.seed, saved.bots, saved.entries, 0.0)
+    node.resume(Start(saved.charter, 0.0, saved.seed, saved.entries), saved.bots)
     assert sorted(it.difficulty for it in node.players.bots.values()) == ["easy", "easy"]
     room = Room()
     room.nodes.append(node)

@@ -16,6 +16,7 @@ from typing import TypeVar
 import msgspec
 
 from p2pwild.bots.base import Bot
+from p2pwild.errors import Failure
 from p2pwild.rules.intents import Intent, Refused
 from p2pwild.rules.view import View
 
@@ -30,7 +31,7 @@ _OUR_FOLDER = str(Path(__file__).parent) + os.sep
 _T = TypeVar("_T")
 
 
-class BadBot(Exception):
+class BadBot(Failure):
     """A bot that cannot play. The message is one line, or else ends in the bot's traceback."""
 
 

@@ -4,10 +4,10 @@ from functools import lru_cache
 from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from p2pwild.consensus.messages import PeerNumber, Proof, Seq
-from p2pwild.crypto.encoding import Bytes16, Bytes32, Malformed, decode, encode
+from p2pwild.crypto.encoding import Bytes16, Bytes32, Malformed, Strict, decode, encode
 from p2pwild.rules.cards import MAX_SEATS, PACK_SIZE, Creature
 from p2pwild.rules.events import DutyKind
 
@@ -27,18 +27,14 @@ def flip_key_count(seats: int) -> int:
     return PACK_SIZE * seats - 1
 
 
-class _Body(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
-
-
-class Pack(_Body, frozen=True):
+class Pack(Strict, frozen=True):
     """The hashes of one seat's cards, by slot, and of its Objective secret."""
 
     cards: Annotated[tuple[Bytes32, ...], Meta(min_length=PACK_SIZE, max_length=PACK_SIZE)]
     objective: Bytes32
 
 
-class Commit(_Body, frozen=True, tag="commit"):
+class Commit(Strict, frozen=True, tag="commit"):
     """All that a peer binds itself to. Draw `k` of seat `s` is cut by `cuts[11 * s + k]`."""
 
     packs: tuple[Pack, ...]
@@ -47,11 +43,13 @@ class Commit(_Body, frozen=True, tag="commit"):
     flip_keys: tuple[Bytes32, ...]
 
 
-class Seed(_Body, frozen=True, tag="seed"):
+class Seed(Strict, frozen=True, tag="seed"):
+    """Opens this peer's part of the table seed."""
+
     value: Bytes32
 
 
-class Cut(_Body, frozen=True, tag="cut"):
+class Cut(Strict, frozen=True, tag="cut"):
     """Opens cut values, each as its seat, its draw and the value."""
 
     cuts: Annotated[
@@ -59,11 +57,13 @@ class Cut(_Body, frozen=True, tag="cut"):
     ]
 
 
-class Ready(_Body, frozen=True, tag="ready"):
+class Ready(Strict, frozen=True, tag="ready"):
+    """The seat has read its hand."""
+
     seat: SeatNumber
 
 
-class Call(_Body, frozen=True, tag="call"):
+class Call(Strict, frozen=True, tag="call"):
     """The call's id is the number of the action that carries it."""
 
     seat: SeatNumber
@@ -71,18 +71,22 @@ class Call(_Body, frozen=True, tag="call"):
     card: Bytes32  # the salted hash of a slot
 
 
-class Withdraw(_Body, frozen=True, tag="withdraw"):
+class Withdraw(Strict, frozen=True, tag="withdraw"):
+    """Ends the seat's call."""
+
     seat: SeatNumber
 
 
-class Offer(_Body, frozen=True, tag="offer"):
+class Offer(Strict, frozen=True, tag="offer"):
+    """Offers to meet. It names both calls by id, and so fails if either has changed."""
+
     seat: SeatNumber
     call: Seq
     to: SeatNumber
     to_call: Seq
 
 
-class Release(_Body, frozen=True, tag="release"):
+class Release(Strict, frozen=True, tag="release"):
     """Opens a call to its slot. The parcel is the reveal scheme's: one envelope for each peer."""
 
     seat: SeatNumber
@@ -93,7 +97,7 @@ class Release(_Body, frozen=True, tag="release"):
     parcel: tuple[bytes, ...]
 
 
-class Flip(_Body, frozen=True, tag="flip"):
+class Flip(Strict, frozen=True, tag="flip"):
     """The value is the reveal scheme's: this peer's private flip key for this meet."""
 
     meet: MeetNumber
@@ -101,18 +105,22 @@ class Flip(_Body, frozen=True, tag="flip"):
     value: bytes
 
 
-class Discard(_Body, frozen=True, tag="discard"):
+class Discard(Strict, frozen=True, tag="discard"):
+    """Loses a card, face down."""
+
     seat: SeatNumber
     slot: Slot
 
 
-class SelfFlip(_Body, frozen=True, tag="self_flip"):
+class SelfFlip(Strict, frozen=True, tag="self_flip"):
+    """Shows a card to everybody, and loses it."""
+
     seat: SeatNumber
     slot: Slot
     card: Opening
 
 
-class Audit(_Body, frozen=True, tag="audit"):
+class Audit(Strict, frozen=True, tag="audit"):
     """Opens a whole pack. Before the end of the game, it means that the seat is leaving."""
 
     seat: SeatNumber
@@ -120,7 +128,7 @@ class Audit(_Body, frozen=True, tag="audit"):
     objective: Bytes32
 
 
-class Duty(_Body, frozen=True):
+class Duty(Strict, frozen=True):
     """Something that a peer owes. `number` is the draw or the meet; unused fields are 0."""
 
     kind: DutyKind
@@ -129,24 +137,30 @@ class Duty(_Body, frozen=True):
     number: MeetNumber = 0
 
 
-class Overdue(_Body, frozen=True, tag="overdue"):
+class Overdue(Strict, frozen=True, tag="overdue"):
+    """This peer's clock says that a duty is late."""
+
     duty: Duty
 
 
-class Back(_Body, frozen=True, tag="back"):
+class Back(Strict, frozen=True, tag="back"):
     """Does nothing, but any action ends an absence."""
 
 
-class Doze(_Body, frozen=True, tag="doze"):
+class Doze(Strict, frozen=True, tag="doze"):
+    """The seat's player has looked away, or is back."""
+
     seat: SeatNumber
     dozing: bool
 
 
-class Adjourn(_Body, frozen=True, tag="adjourn"):
-    pass
+class Adjourn(Strict, frozen=True, tag="adjourn"):
+    """A vote to end a stuck game."""
 
 
-class Accuse(_Body, frozen=True, tag="accuse"):
+class Accuse(Strict, frozen=True, tag="accuse"):
+    """Puts a proof of cheating into the log."""
+
     proof: Proof
 
 

@@ -18,6 +18,8 @@ from p2pwild.rules.charter import Charter
 
 
 class Deal:
+    """Owns every peer's commitments, the table seed, the cuts, and the slots left in each pack."""
+
     def __init__(self, charter: Charter, domain: Domain) -> None:
         self._domain = domain
         self._owners = charter.owners

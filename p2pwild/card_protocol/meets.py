@@ -27,6 +27,8 @@ class SealedCall(NamedTuple):
 
 @dataclass
 class SealedMeet:
+    """A locked meet's parcels and flips, as far as they are final."""
+
     context: Context
     id: bytes  # the hash of the context
     scheme: Reveal

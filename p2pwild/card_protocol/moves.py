@@ -1,4 +1,4 @@
-"""Players' moves on a board: for good when they are final, and in a sketch when merely heard."""
+"""Players' moves on a board: for good when they are final, and on a copy when merely heard."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -30,16 +30,16 @@ def apply_move(board: Board, seq: int, move: act.Move) -> None:
             board.doze(move.seat, move.dozing)
 
 
-def sketch(board: Board, owners: Sequence[int], pending: Sequence[Action]) -> Board:
+def predict(board: Board, owners: Sequence[int], pending: Sequence[Action]) -> Board:
     """The board as it will be if the pending moves are ordered as they were heard.
 
-    This is what screens and bots see, so a call shows at once. No secret is ever sent on its word.
+    This is what screens and bots see, so a call shows at once. No secret is sent because of it.
     """
     guess = board
     for action in pending:
         move = act.read(action.body)
         if isinstance(move, act.Move) and owners[move.seat : move.seat + 1] == (action.peer,):
-            guess = board.sketch() if guess is board else guess
+            guess = board.copy() if guess is board else guess
             with suppress(Refused):
                 apply_move(guess, action.seq, move)
     return guess

@@ -11,13 +11,13 @@ from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from p2pwild.card_protocol.public import STANDARD, Table, TableParts
 from p2pwild.consensus.chain import Final
 from p2pwild.consensus.genesis import game_domain, signed_by_all
 from p2pwild.consensus.messages import Action, Block, Certificate, Fork, PeerNumber
-from p2pwild.crypto.encoding import PROTOCOL_VERSION, Malformed, Signature, decode, encode
+from p2pwild.crypto.encoding import PROTOCOL_VERSION, Malformed, Signature, Strict, decode, encode
 from p2pwild.crypto.keys import Identity, verify
 from p2pwild.rules.charter import SignedCharter
 from p2pwild.rules.events import Ending, Result
@@ -42,21 +42,23 @@ class UnknownRecord(ValueError):
     """A record that may well be true, but that this version cannot judge."""
 
 
-class _Line(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+class Header(Strict, frozen=True, tag="p2pwild-record"):
+    """The first line."""
 
-
-class Header(_Line, frozen=True, tag="p2pwild-record"):
     format: Annotated[int, Meta(ge=0)]
     charter: SignedCharter
 
 
-class Logged(_Line, frozen=True, tag="final"):
+class Logged(Strict, frozen=True, tag="final"):
+    """A final block. It has no certificate if a later one made it final."""
+
     block: Block
     certificate: Certificate | None
 
 
-class Seal(_Line, frozen=True, tag="seal"):
+class Seal(Strict, frozen=True, tag="seal"):
+    """The last line: its writer's signature on all the lines above."""
+
     ending: Ending
     peer: PeerNumber
     signature: Signature

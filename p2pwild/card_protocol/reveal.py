@@ -31,6 +31,8 @@ class Context:
 
 
 class Reveal(ABC):
+    """A reveal scheme. It keeps no state."""
+
     name: ClassVar[str]
 
     @abstractmethod

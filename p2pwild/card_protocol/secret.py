@@ -16,6 +16,8 @@ from p2pwild.rules.view import Meet
 
 
 class Secrets:
+    """Owns this peer's seed and packs, and the memory of what it has opened."""
+
     def __init__(self, table: Table, peer: int, seed: bytes) -> None:
         self.table = table
         self.peer = peer
@@ -65,7 +67,11 @@ class Secrets:
         table = self.table
         cuts = []
         for duty in table.duties():
-            if duty.peer != self.peer or duty.kind in ("ready", "flip") or not self._first(duty):
+            if (
+                duty.peer != self.peer
+                or duty.kind in ("ready", "flip")
+                or not self._not_sent_yet(duty)
+            ):
                 continue
             if duty.kind == "cut":
                 cuts.append((duty.seat, duty.number, self.cut_value(duty.seat, duty.number)))
@@ -78,12 +84,16 @@ class Secrets:
             elif (slot := self.called_slot(duty.seat)) is not None:
                 yield self.release(duty.seat, duty.number, slot, self.opening(duty.seat, slot))
         for meet in table.board.meets.values():
-            if self.may_flip(meet) and self._first(meet.number) and (flip := self.flip(meet)):
+            if (
+                self.may_flip(meet)
+                and self._not_sent_yet(meet.number)
+                and (flip := self.flip(meet))
+            ):
                 yield flip
         for start in range(0, len(cuts), act.MAX_CUTS_PER_ACTION):
             yield act.Cut(tuple(cuts[start : start + act.MAX_CUTS_PER_ACTION]))
 
-    def start_over(self) -> None:
+    def allow_cuts_again(self) -> None:
         """Call when no own action is pending: a cut that once came too late can be owed anew."""
         self._sent = {key for key in self._sent if getattr(key, "kind", None) != "cut"}
 
@@ -144,7 +154,7 @@ class Secrets:
     def _derive(self, size: int, label: str, *fields: int) -> bytes:
         return derive(self._seed, size, self.table.domain.statement(label, self.peer, *fields))
 
-    def _first(self, key: Hashable) -> bool:
+    def _not_sent_yet(self, key: Hashable) -> bool:
         new = key not in self._sent
         self._sent.add(key)
         return new

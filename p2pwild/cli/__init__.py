@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from p2pwild import __version__
-from p2pwild.cli.errors import Failure, UsageError
+from p2pwild.errors import Failure, UsageError
 
 COMMANDS = {
     "play": "play in the browser, or with --terminal (the default command)",
@@ -26,6 +26,8 @@ COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
+    """Reports bad usage as one line, and leaves exiting to `main`."""
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see '{self.prog} --help')")
 

@@ -2,23 +2,23 @@
 
 import argparse
 from collections.abc import Awaitable, Callable
-from functools import partial
 from pathlib import Path
 
 import trio
 
 from p2pwild.bots.catalogue import STRATEGIES
+from p2pwild.bots.supervisor import BadBot
 from p2pwild.cli import flags
-from p2pwild.cli.errors import Failure, UsageError
 from p2pwild.cli.headless import conclude, follow_to_end
 from p2pwild.cli.narrator import Narrator
 from p2pwild.cli.running import log_to_stderr, run_until_interrupted
+from p2pwild.errors import Failure, UsageError
 from p2pwild.runtime.peer import Peer, open_peer
 from p2pwild.runtime.trace import tracing
 
 DEFAULT_STRATEGY = "counter"
 
-Outsider = Callable[[Peer], Awaitable[None]]
+ExternalBot = Callable[[Peer], Awaitable[None]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,10 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     strategy = args.strategy or DEFAULT_STRATEGY
-    outsider = None if strategy in STRATEGIES and not args.program else _outsider(args)
-    name = args.name or (Path(args.strategy).stem if outsider and args.strategy else None)
+    external = None if strategy in STRATEGIES and not args.program else _external(args)
+    name = args.name or (Path(args.strategy).stem if external and args.strategy else None)
     config = flags.table_config(
-        args, headless=True, name=name, strategy=None if outsider else strategy
+        args, headless=True, name=name, strategy=None if external else strategy
     )
     narrator = Narrator(args.json)
     log_to_stderr()
@@ -47,9 +47,9 @@ def run(args: argparse.Namespace) -> int:
     async def play() -> int:
         async with open_peer(config) as peer, trio.open_nursery() as nursery:
             with tracing(peer, args.trace):
-                if outsider:
-                    nursery.start_soon(outsider, peer)
-                await follow_to_end(peer, narrator, chatty=True)
+                if external:
+                    nursery.start_soon(external, peer)
+                await follow_to_end(peer, narrator, show_status=True)
                 nursery.cancel_scope.cancel()
         return conclude(peer, narrator)
 
@@ -59,19 +59,13 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-def _outsider(args: argparse.Namespace) -> Outsider:
+def _external(args: argparse.Namespace) -> ExternalBot:
     from p2pwild.runtime import external_bot
-
-    async def guarded(play: Outsider, peer: Peer) -> None:
-        try:
-            await play(peer)
-        except external_bot.BadBot as error:
-            raise Failure(str(error)) from None
 
     try:
         if args.program:
             argv = external_bot.check_program(args.program)
-            return partial(guarded, lambda peer: external_bot.run_program(peer, argv))
+            return lambda peer: external_bot.run_program(peer, argv)
         path = Path(args.strategy)
         if path.suffix != ".py" and not path.exists():
             known = ", ".join(STRATEGIES)
@@ -79,6 +73,6 @@ def _outsider(args: argparse.Namespace) -> Outsider:
                 f"there is no strategy {args.strategy!r}; choose {known} or a .py file"
             )
         external_bot.check_file(path)
-        return partial(guarded, lambda peer: external_bot.run_file(peer, path))
-    except external_bot.BadBot as error:
+        return lambda peer: external_bot.run_file(peer, path)
+    except BadBot as error:
         raise UsageError(str(error)) from None

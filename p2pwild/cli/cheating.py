@@ -6,13 +6,12 @@ from functools import partial
 from msgspec import structs
 
 from p2pwild.card_protocol.public import Table
-from p2pwild.cli.errors import UsageError
 from p2pwild.cli.narrator import Narrator
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.runtime.config import Config
 from p2pwild.sim.cheat import Cheat, CheatingGame
 from p2pwild.sim.cheats import GALLERY
-from p2pwild.sim.plugins import BadPlugin, find_cheat
+from p2pwild.sim.plugins import find_cheat
 from p2pwild.sim.verdicts import meaning, verdict_on
 
 
@@ -24,10 +23,7 @@ class CheatDemo:
     """Seats one cheat, and narrates its first attempt and its verdict."""
 
     def __init__(self, spec: str, narrator: Narrator) -> None:
-        try:
-            self._kind = find_cheat(spec)
-        except BadPlugin as error:
-            raise UsageError(str(error)) from None
+        self._kind = find_cheat(spec)
         self._narrator = narrator
         self._cheat: Cheat | None = None
         self._name = ""

@@ -5,8 +5,8 @@ import sys
 from itertools import islice, product
 
 from p2pwild.cli import flags, laboratory
-from p2pwild.cli.errors import Failure
 from p2pwild.cli.narrator import print_json
+from p2pwild.errors import Failure
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.sim.campaign import Recipe
 from p2pwild.sim.comparison import Row, measure, summarise
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--networks", nargs="+", default=["lan", "wifi"], choices=list(NETWORKS))
     add("--peers", type=flags.between(int, 2, MAX_SEATS), default=4, metavar="N", help="default: 4")
-    laboratory.add_run_flags(parser, 10, "games for each row (default: 10)")
+    flags.add_run_flags(parser, 10, laboratory.MAX_GAMES)  # for each row
 
 
 def run(args: argparse.Namespace) -> int:

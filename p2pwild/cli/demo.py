@@ -12,10 +12,10 @@ import trio
 
 from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES
 from p2pwild.cli import flags
-from p2pwild.cli.errors import Failure
 from p2pwild.cli.headless import follow_to_end
 from p2pwild.cli.narrator import Narrator
 from p2pwild.cli.running import run_until_interrupted
+from p2pwild.errors import Failure
 from p2pwild.i18n import Words
 from p2pwild.runtime.config import Config
 from p2pwild.runtime.peer import Peer, open_peer

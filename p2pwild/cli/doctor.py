@@ -9,8 +9,8 @@ import trio
 from msgspec.structs import replace
 
 from p2pwild.cli import flags
-from p2pwild.cli.errors import Failure
 from p2pwild.cli.running import run_until_interrupted
+from p2pwild.errors import Failure
 from p2pwild.i18n import Words
 from p2pwild.lobby.presence import Presence
 from p2pwild.net.report import NetReport

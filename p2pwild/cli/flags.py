@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from p2pwild.card_protocol.reveal import SCHEMES
-from p2pwild.cli.errors import UsageError
+from p2pwild.errors import UsageError
 from p2pwild.net import addresses
 from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
 from p2pwild.rules.charter import MAX_DISCARD_PACE_S, STRONG_REVEAL, Objective, Options
@@ -119,6 +119,25 @@ def add_json_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object a line")
 
 
+def add_run_flags(parser: argparse.ArgumentParser, games: int, most_games: int) -> None:
+    """For a command that plays many seeded games."""
+    from p2pwild.bots.workers import MAX_JOBS
+
+    add, count = parser.add_argument, between(int, 1, most_games)
+    add("--games", type=count, default=games, metavar="N", help=f"games to play (default: {games})")
+    add(
+        "--seed",
+        type=int,
+        default=0,
+        metavar="N",
+        help="one seed gives the same games (default: 0)",
+    )
+    add(
+        "--jobs", type=between(int, 1, MAX_JOBS), metavar="N", help="processes (default: all cores)"
+    )
+    add_json_flag(parser)
+
+
 def game_config(args: argparse.Namespace, spectators: bool = True, **rest: Any) -> Config:
     options = Options(
         args.mating_bonus, _deck(args), args.relaxed, args.discard_pace, spectators, args.reveal
@@ -143,9 +162,15 @@ def table_config(args: argparse.Namespace, **rest: Any) -> Config:
 def _deck(args: argparse.Namespace) -> tuple[Objective, ...]:
     if not args.deck and not args.objectives:
         return ()
-    from p2pwild.rules.deck import BadDeck, built_in_deck, load_deck
+    from p2pwild.rules.deck import built_in_deck, load_deck
 
+    return load_deck(args.deck) if args.deck else built_in_deck()
+
+
+def write_output(path: Path | None, data: bytes) -> None:
+    """To the file of an optional flag."""
     try:
-        return load_deck(args.deck) if args.deck else built_in_deck()
-    except BadDeck as error:
-        raise UsageError(str(error)) from None
+        if path:
+            path.write_bytes(data)
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from None

@@ -2,19 +2,19 @@
 
 import sys
 
-from p2pwild.cli.errors import Failure
 from p2pwild.cli.narrator import Narrator
+from p2pwild.errors import Failure
 from p2pwild.i18n import Words
 from p2pwild.node.states import State
 from p2pwild.runtime.peer import Peer
 
 
-async def follow_to_end(peer: Peer, narrator: Narrator | None, chatty: bool = False) -> None:
+async def follow_to_end(peer: Peer, narrator: Narrator | None, show_status: bool = False) -> None:
     """Returns once the game is over, and the others have had their chance to learn that."""
     said = set[str]()
     while True:
         version = peer.version
-        if chatty:
+        if show_status:
             lines = _status(peer)
             for line in lines:
                 if line not in said:

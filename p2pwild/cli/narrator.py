@@ -18,6 +18,8 @@ def print_json(value: object) -> None:
 
 
 class Narrator:
+    """Owns how much of a game has been printed, and which asides have been given."""
+
     def __init__(self, as_json: bool, asides: bool = False) -> None:
         self.as_json = as_json
         self._asides = asides

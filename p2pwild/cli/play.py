@@ -3,7 +3,6 @@
 import argparse
 
 from p2pwild.cli import flags
-from p2pwild.cli.errors import UsageError
 from p2pwild.cli.running import run_until_interrupted
 from p2pwild.i18n import Words
 from p2pwild.rules.cards import MAX_SEATS
@@ -25,10 +24,7 @@ def run(args: argparse.Namespace) -> int:
     if args.terminal:
         from p2pwild.terminal import app
 
-        try:
-            app.check_terminal()
-        except app.NoTerminal as error:
-            raise UsageError(str(error)) from None
+        app.check_terminal()
     peers: list[Peer] = []
 
     async def play() -> None:

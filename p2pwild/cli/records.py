@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from p2pwild.card_protocol.record import BadRecord, Reader, UnknownRecord
-from p2pwild.cli.errors import Failure, UsageError
+from p2pwild.errors import Failure, UsageError
 from p2pwild.views.replay import lines_of
 
 

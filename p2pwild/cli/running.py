@@ -9,9 +9,7 @@ from typing import TypeVar
 
 import trio
 
-from p2pwild.cli.errors import Failure, UsageError
-from p2pwild.net.mesh import CannotListen
-from p2pwild.storage.files import StorageError
+from p2pwild.errors import Failure, UsageError
 
 T = TypeVar("T")
 
@@ -47,10 +45,6 @@ def run_until_interrupted(work: Callable[[], Awaitable[T]]) -> T | None:
         error: BaseException = group
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
-        if isinstance(error, CannotListen):
-            raise UsageError(str(error)) from None
-        if isinstance(error, StorageError):
-            raise Failure(str(error)) from None
         if isinstance(error, UsageError | Failure | BrokenPipeError | KeyboardInterrupt):
             raise error from None
         raise

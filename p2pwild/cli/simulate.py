@@ -6,9 +6,9 @@ from collections import Counter
 
 from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.cli import flags, laboratory
-from p2pwild.cli.errors import Failure, UsageError
 from p2pwild.cli.narrator import print_json
 from p2pwild.crypto.encoding import encode
+from p2pwild.errors import Failure, UsageError
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.runtime.trace import Traced, decoded
 from p2pwild.sim.campaign import Recipe, Report, report
@@ -19,7 +19,7 @@ from p2pwild.sim.world import World
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    laboratory.add_run_flags(parser, 1, "how many games, with seeds counting up (default: 1)")
+    flags.add_run_flags(parser, 1, laboratory.MAX_GAMES)
     add = parser.add_argument_group("in place of what the seed would draw").add_argument
     add("--peers", type=flags.between(int, 1, MAX_SEATS), metavar="N")
     add("--cheat", metavar="NAME", help="a name (see 'demo --cheat list'), a .py file or 'none'")
@@ -81,13 +81,8 @@ def _one(args: argparse.Namespace, recipe: Recipe) -> Report:
                 f"{fault.at_s:6.2f} s: {fault.kind} of hosts {fault.hosts} for {fault.for_s:.2f} s"
             )
     outcome = report((recipe, args.seed), prepare)
-    honest = [host for host in worlds[0].hosts if host.number != worlds[0].scenario.crook]
+    honest = [host for host in worlds[0].hosts if host.number != worlds[0].scenario.cheater]
     record = next((host.store.record for host in honest if host.store.record), None)
-    try:
-        if args.trace:
-            args.trace.write_bytes(b"".join(encode(row) + b"\n" for row in rows))
-        if args.record and record:
-            args.record.write_bytes(b"".join(record))
-    except OSError as error:
-        raise UsageError(f"cannot write {error.filename}: {error.strerror}") from None
+    flags.write_output(args.trace, b"".join(encode(row) + b"\n" for row in rows))
+    flags.write_output(args.record if record else None, b"".join(record or ()))
     return outcome

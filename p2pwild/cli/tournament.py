@@ -15,8 +15,8 @@ from p2pwild.bots.difficulty import DIFFICULTIES
 from p2pwild.bots.loading import read_source
 from p2pwild.bots.supervisor import BadBot
 from p2pwild.bots.tournament import Plan, standings
-from p2pwild.cli.errors import Failure, UsageError
-from p2pwild.cli.flags import between, output_file
+from p2pwild.cli.flags import add_run_flags, between, output_file, write_output
+from p2pwild.errors import UsageError
 from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
 from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
@@ -35,14 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"a name or a Python file; by default {', '.join(STRATEGIES)}. "
         "One alone plays against all of those",
     )
-    add(
-        "--games",
-        type=between(int, 1, MAX_GAMES),
-        default=2000,
-        metavar="N",
-        help="how many games (2000)",
-    )
-    add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same games (0)")
+    add_run_flags(parser, 2000, MAX_GAMES)
     add(
         "--players",
         type=between(int, MIN_SEATS, MAX_SEATS),
@@ -64,13 +57,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--mating-bonus", action="store_true", help="play with the mating bonus")
     add("--objectives", action="store_true", help="play with the built-in Objectives")
-    add(
-        "--jobs",
-        type=between(int, 1, workers.MAX_JOBS),
-        metavar="N",
-        help="processes to use (one for each core)",
-    )
-    add("--json", action="store_true", help="print one JSON object a line, not a table")
     add("--csv", type=output_file, metavar="FILE", help="also write the ranking as CSV")
     add("--plot", type=output_file, metavar="FILE.svg", help="also draw the ranking")
 
@@ -78,11 +64,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     plan = _plan(args)
     _check_outputs(args, plan)
-    try:
-        with tqdm(total=plan.games, unit=" games", disable=None, leave=False) as bar:
-            totals, cpu_s = workers.run(plan, args.jobs or workers.cores(), bar.update)
-    except BadBot as error:
-        raise Failure(str(error)) from None
+    with tqdm(total=plan.games, unit=" games", disable=None, leave=False) as bar:
+        totals, cpu_s = workers.run(plan, args.jobs or workers.cores(), bar.update)
     rows = standings(plan, totals)
     if args.json:
         head = {"event": "tournament", "games": plan.games, "seed": plan.seed}
@@ -93,10 +76,8 @@ def run(args: Namespace) -> int:
         print(report.as_table(plan, rows), flush=True)
     if cpu_s:
         print(f"{plan.games / cpu_s:.0f} games a second per core, in CPU time", file=sys.stderr)
-    if args.csv:
-        _write(args.csv, report.as_csv(rows))
-    if args.plot:
-        _write(args.plot, report.as_svg(plan, rows))
+    write_output(args.csv, report.as_csv(rows).encode())
+    write_output(args.plot, report.as_svg(plan, rows).encode())
     return 0
 
 
@@ -137,10 +118,3 @@ def _check_outputs(args: Namespace, plan: Plan) -> None:
         if os.path.realpath(path) in taken or path.suffix.lower() == ".py":
             raise UsageError(f"will not write over {path}")
         taken.add(os.path.realpath(path))
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.write_text(text, encoding="utf-8", newline="")
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None

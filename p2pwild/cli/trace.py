@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from p2pwild.cli.errors import UsageError
 from p2pwild.crypto.encoding import Malformed, decode
+from p2pwild.errors import UsageError
 from p2pwild.rules.text import tidy
 from p2pwild.runtime.trace import MAX_TRACE_BYTES, Traced
 from p2pwild.sim import diagram

@@ -12,6 +12,8 @@ _OPPOSITE = {"nullify": "finalize", "finalize": "nullify"}
 
 
 class Ballots:
+    """Owns each peer's first vote of each kind, for each recent view."""
+
     def __init__(self, committee: Committee, accuse: Callable[[Proof], None]) -> None:
         self._committee = committee
         self._accuse = accuse

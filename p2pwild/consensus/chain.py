@@ -25,6 +25,8 @@ class Branch(NamedTuple):
 
 
 class Chain:
+    """Owns the final log, the candidate blocks above it, and their certificates."""
+
     def __init__(self, committee: Committee) -> None:
         self._committee = committee
         self.log: dict[bytes, Final] = {}  # by hash, oldest first
@@ -37,7 +39,7 @@ class Chain:
         self.nullified: dict[int, Certificate] = {}  # kept for good: they name a fork's culprit
         self.finalizing: dict[bytes, Certificate] = {}  # waiting for their blocks
 
-    def settled(self, kind: str, view: int, block: bytes) -> bool:
+    def decided(self, kind: str, view: int, block: bytes) -> bool:
         """Whether further votes or certificates of this sort would tell nothing new."""
         if kind == "finalize":
             return block in self.finalizing or block in self.log

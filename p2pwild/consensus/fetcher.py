@@ -10,6 +10,8 @@ RETRY_S = 0.15
 
 
 class Fetcher:
+    """Owns the list of missing blocks, and when to ask for each again."""
+
     def __init__(self) -> None:
         self._wanted: dict[bytes, None] = {}  # in order, so that a simulation can be replayed
         self._ask_at: dict[bytes, float] = {}

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
-from p2pwild.crypto.encoding import Bytes32, Signature
+from p2pwild.crypto.encoding import Bytes32, Signature, Strict
 
 MAX_PEERS = 8
 MAX_VIEW = 2**31
@@ -23,11 +23,7 @@ VoteKind = Literal["propose", "notarize", "nullify", "finalize"]
 NO_BLOCK = bytes(32)  # what a nullify vote names
 
 
-class _Message(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
-
-
-class Action(_Message, frozen=True, tag="action"):
+class Action(Strict, frozen=True, tag="action"):
     """One peer's numbered, signed move. The body is printable ASCII, and opaque to ordering."""
 
     peer: PeerNumber
@@ -45,7 +41,7 @@ class Action(_Message, frozen=True, tag="action"):
         return self.weight > (MAX_ACTION_WEIGHT if self.seq else MAX_FIRST_ACTION_WEIGHT)
 
 
-class Block(_Message, frozen=True, tag="block"):
+class Block(Strict, frozen=True, tag="block"):
     """The first block's parent is the game's id, at view 0."""
 
     view: ViewNumber
@@ -54,14 +50,16 @@ class Block(_Message, frozen=True, tag="block"):
     actions: Annotated[tuple[Action, ...], Meta(max_length=MAX_BLOCK_ACTIONS)]
 
 
-class Proposal(_Message, frozen=True, tag="proposal"):
+class Proposal(Strict, frozen=True, tag="proposal"):
     """A block, with its view's leader's `propose` vote."""
 
     block: Block
     signature: Signature
 
 
-class Vote(_Message, frozen=True, tag="vote"):
+class Vote(Strict, frozen=True, tag="vote"):
+    """One peer's signature for a block, or for skipping a view."""
+
     kind: VoteKind
     view: ViewNumber
     block: Bytes32
@@ -69,7 +67,7 @@ class Vote(_Message, frozen=True, tag="vote"):
     signature: Signature
 
 
-class Certificate(_Message, frozen=True, tag="certificate"):
+class Certificate(Strict, frozen=True, tag="certificate"):
     """Exactly a quorum of matching votes, in order of peer."""
 
     kind: Literal["notarize", "nullify", "finalize"]
@@ -82,7 +80,7 @@ class Certificate(_Message, frozen=True, tag="certificate"):
         return [Vote(self.kind, self.view, self.block, p, sig) for p, sig in self.signatures]
 
 
-class Heartbeat(_Message, frozen=True, tag="heartbeat"):
+class Heartbeat(Strict, frozen=True, tag="heartbeat"):
     """The sender's last final block, and the peers that it hears directly."""
 
     view: ViewNumber
@@ -90,33 +88,33 @@ class Heartbeat(_Message, frozen=True, tag="heartbeat"):
     hears: Annotated[tuple[PeerNumber, ...], Meta(max_length=MAX_PEERS)]
 
 
-class Watch(_Message, frozen=True, tag="watch"):
+class Watch(Strict, frozen=True, tag="watch"):
     """A spectator's heartbeat: tell me of anything final after this view."""
 
     view: ViewNumber
 
 
-class Fetch(_Message, frozen=True, tag="fetch"):
+class Fetch(Strict, frozen=True, tag="fetch"):
     """Send me this block, and its ancestors above view `above`."""
 
     block: Bytes32
     above: ViewNumber
 
 
-class Blocks(_Message, frozen=True, tag="blocks"):
+class Blocks(Strict, frozen=True, tag="blocks"):
     """The answer to a `Fetch`, newest first."""
 
     blocks: Annotated[tuple[Block, ...], Meta(max_length=MAX_BLOCKS_PER_ANSWER)]
 
 
-class DoubleVote(_Message, frozen=True, tag="double_vote"):
+class DoubleVote(Strict, frozen=True, tag="double_vote"):
     """Two votes that no honest peer signs both of."""
 
     first: Vote
     second: Vote
 
 
-class DoubleAction(_Message, frozen=True, tag="double_action"):
+class DoubleAction(Strict, frozen=True, tag="double_action"):
     """Two actions with one number, each as its body's hash and its signature."""
 
     peer: PeerNumber
@@ -125,7 +123,7 @@ class DoubleAction(_Message, frozen=True, tag="double_action"):
     second: tuple[Bytes32, Signature]
 
 
-class Fork(_Message, frozen=True, tag="fork"):
+class Fork(Strict, frozen=True, tag="fork"):
     """Two final blocks, neither an ancestor of the other.
 
     `blocks` lead down from `high`'s block to the first whose parent is at or below `low`'s view.

@@ -7,6 +7,8 @@ UNREACHABLE_S = 0.6
 
 
 class Reach:
+    """Owns when each peer was last heard, and whom each says that it hears."""
+
     def __init__(self, peers: int, me: int | None, now: float) -> None:
         self._me = me
         self._others = [peer for peer in range(peers) if peer != me]
@@ -20,7 +22,7 @@ class Reach:
         self._heard_at[peer] = now
         return was_silent
 
-    def told(self, peer: int, hears: Iterable[int]) -> None:
+    def set_hears(self, peer: int, hears: Iterable[int]) -> None:
         self._hears[peer] = frozenset(hears)
 
     def direct(self, now: float) -> list[int]:
@@ -34,8 +36,8 @@ class Reach:
             found.update(p for p in self._others if any(p in self._hears[d] for d in direct))
         return found if self._me is None else found | {self._me}
 
-    def deaf_to(self, author: int, sender: int) -> list[int]:
-        """The peers to which a message should be relayed."""
+    def relay_targets(self, author: int, sender: int) -> list[int]:
+        """The peers that say they do not hear a message's author."""
         return [
             peer
             for peer in self._others

@@ -43,14 +43,16 @@ MAX_VIEWS_AHEAD = 64  # for votes and proposals; a certificate is welcome at any
 
 
 class Simplex:
+    """Owns this peer's view, its timers and its votes, and what it has yet to store and send."""
+
     def __init__(
         self,
         committee: Committee,
         identity: Identity | None,
         now: float,
-        worth_holding: Callable[[], bool] = lambda: False,
+        worth_waiting: Callable[[], bool] = lambda: False,
     ) -> None:
-        """`worth_holding` says whether more actions are about to join a leader's batch."""
+        """`worth_waiting` says whether more actions are about to join a leader's batch."""
         self.committee = committee
         self.me = committee.keys.index(identity.key) if identity else None
         self.chain = Chain(committee)
@@ -65,9 +67,9 @@ class Simplex:
         self.outbox: list[tuple[int | None, Message]] = []  # None is everybody
         self.writes: list[Entry] = []
         self.finals: list[Final] = []
-        self.beat_at = now
+        self.heartbeat_at = now
         self._identity = identity
-        self._worth_holding = worth_holding
+        self._worth_waiting = worth_waiting
         self._ballots = Ballots(committee, self._accuse)
         self._fetcher = Fetcher()
         self._mine: dict[tuple[int, VoteKind], Vote] = {}
@@ -80,7 +82,7 @@ class Simplex:
 
     @property
     def deadline(self) -> float:
-        return min(self.beat_at, self._timer_at, self._propose_at, self._fetcher.deadline)
+        return min(self.heartbeat_at, self._timer_at, self._propose_at, self._fetcher.deadline)
 
     def restore(self, entries: Iterable[Entry]) -> None:
         """Resume from a journal, which is trusted: nothing is verified, sent or written again."""
@@ -124,15 +126,15 @@ class Simplex:
 
     def receive(self, sender: int, message: Message, now: float) -> None:
         """Take one message from a peer's authenticated link. Raises `Malformed` to drop it."""
-        if isinstance(message, Watch | Fetch):  # no sign of a voter: it may only be watching
+        if isinstance(message, Watch | Fetch):  # a spectator sends these too
             self.outbox += [(sender, answer) for answer in self.answers(message)]
             return
-        # A peer that has left the game still answers with these, so they are no sign of a voter.
+        # A peer that has left the game still answers with these, so they are no sign of life.
         voting = self.me is None or not isinstance(message, Certificate | Blocks)
         if voting and self.reach.heard(sender, now):
             self.resend(sender)
         if isinstance(message, Heartbeat):
-            self.reach.told(sender, message.hears)
+            self.reach.set_hears(sender, message.hears)
             self.final_views[sender] = message.view
             self.outbox += [(sender, answer) for answer in self.answers(message)]
         elif self.retired:
@@ -184,7 +186,7 @@ class Simplex:
             ending = self.chain.ending(vote.view)  # rule 16
             if ending:
                 self.outbox.append((sender, ending))
-        if vote.view <= self.chain.final_view or self.chain.settled(
+        if vote.view <= self.chain.final_view or self.chain.decided(
             vote.kind, vote.view, vote.block
         ):
             if sender == vote.peer:
@@ -213,7 +215,7 @@ class Simplex:
             self._relay(proposal, leader, sender)
 
     def _take_certificate(self, sender: int, certificate: Certificate) -> None:
-        if self.chain.settled(certificate.kind, certificate.view, certificate.block):
+        if self.chain.decided(certificate.kind, certificate.view, certificate.block):
             return
         if self.me is None and (
             certificate.kind != "finalize" or len(self.chain.finalizing) >= MAX_AWAITED
@@ -247,7 +249,7 @@ class Simplex:
 
     def _relay(self, message: Message, author: int, sender: int) -> None:
         if self.me is not None:  # rule 14
-            self.outbox += [(peer, message) for peer in self.reach.deaf_to(author, sender)]
+            self.outbox += [(peer, message) for peer in self.reach.relay_targets(author, sender)]
 
     def _accuse(self, proof: Proof) -> None:
         if culprit(proof) not in self.proofs and self.committee.valid_proof(proof):
@@ -269,8 +271,8 @@ class Simplex:
             if before == (self.view, len(self.writes)):
                 break
         self.outbox += self._fetcher.requests(self.chain.final_view, self.reach, now)
-        if now >= self.beat_at:
-            self.beat_at = now + HEARTBEAT_S
+        if now >= self.heartbeat_at:
+            self.heartbeat_at = now + HEARTBEAT_S
             view, at = self.chain.final_view, self.chain.final_hash
             hears = tuple(self.reach.direct(now))
             self.outbox.append(
@@ -350,7 +352,7 @@ class Simplex:
         actions = self.pool.batch(next_seq)
         if actions:
             self._batch_since = min(self._batch_since, now)
-            wait_until = self._batch_since + LEADER_HOLD_S if self._worth_holding() else now
+            wait_until = self._batch_since + LEADER_HOLD_S if self._worth_waiting() else now
         else:
             wait_until = self._busy_since + EMPTY_BLOCK_AFTER_S  # rule 11
         if now < wait_until:
@@ -419,7 +421,7 @@ class Simplex:
         self.outbox.append((None, message))
 
     def _count(self, vote: Vote) -> None:
-        if not self.chain.settled(vote.kind, vote.view, vote.block):
+        if not self.chain.decided(vote.kind, vote.view, vote.block):
             certificate = self._ballots.certificate(vote)
             if certificate:
                 self._certify(certificate)

@@ -20,6 +20,10 @@ T = TypeVar("T")
 encode = msgspec.json.Encoder(order="sorted").encode
 
 
+class Strict(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The base of what peers sign or send: immutable, and with no room for unknown fields."""
+
+
 class Malformed(ValueError):
     """Bytes from outside that are not what they should be. Proves nothing about their author."""
 

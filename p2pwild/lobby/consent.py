@@ -6,13 +6,15 @@ from p2pwild.lobby.roster import Roster
 from p2pwild.rules.cards import MIN_SEATS
 from p2pwild.rules.charter import Options
 
-REMATCH_SETTLE_S = 2.0  # a shrunken roster must stand this long, in case somebody only blinked
+REMATCH_SETTLE_S = 2.0  # a shrunken roster must stand this long, in case a link only dropped
 
 
 class Consent:
-    def __init__(self, wishes: Options, players: int | None) -> None:
-        """`wishes` are the options of the command line. With `players`, be ready at that many."""
-        self.wishes = wishes
+    """Owns one player's agreement: to given terms, to a rematch, or to any table of some size."""
+
+    def __init__(self, requested: Options, players: int | None) -> None:
+        """`requested` are the command line's options. With `players`, be ready at that many."""
+        self.requested = requested
         self.players = players
         self._terms: bytes | None = None
         self._rematch: tuple[frozenset[tuple[bytes, str]], Options] | None = None
@@ -27,9 +29,9 @@ class Consent:
     def give_rematch(self, roster: Roster, options: Options) -> None:
         self._terms, self._rematch = None, (roster.seats, options)
 
-    def withdraw(self, standing_too: bool = True) -> None:
+    def withdraw(self, automatic_too: bool = True) -> None:
         self._terms = self._rematch = None
-        if standing_too:
+        if automatic_too:
             self.players = None
 
     def covers(self, roster: Roster, options: Options, unchanged_s: float) -> bool:
@@ -45,23 +47,23 @@ class Consent:
             self._rematch = None
         return self.players is not None and roster.size >= self.players and self.accepts(options)
 
-    def granted(self, options: Options) -> Options:
-        """These options, with every wish added. Wishes only add, so all peers' wishes converge."""
-        wishes = self.wishes
+    def with_requests(self, options: Options) -> Options:
+        """These options, with mine added. Requests only add, so all peers end with the same."""
+        requested = self.requested
         return replace(
             options,
-            mating_bonus=options.mating_bonus or wishes.mating_bonus,
-            deck=options.deck or wishes.deck,
-            relaxed=options.relaxed or wishes.relaxed,
-            discard_pace_s=max(options.discard_pace_s, wishes.discard_pace_s),
-            spectators=options.spectators and wishes.spectators,
+            mating_bonus=options.mating_bonus or requested.mating_bonus,
+            deck=options.deck or requested.deck,
+            relaxed=options.relaxed or requested.relaxed,
+            discard_pace_s=max(options.discard_pace_s, requested.discard_pace_s),
+            spectators=options.spectators and requested.spectators,
         )
 
     def accepts(self, options: Options) -> bool:
         """Unasked, a peer never takes another reveal scheme or other time-outs than its own."""
-        wishes = self.wishes
+        requested = self.requested
         return (
-            options == self.granted(options)
-            and wishes.deck in ((), options.deck)
-            and (options.reveal, options.timeouts) == (wishes.reveal, wishes.timeouts)
+            options == self.with_requests(options)
+            and requested.deck in ((), options.deck)
+            and (options.reveal, options.timeouts) == (requested.reveal, requested.timeouts)
         )

@@ -28,7 +28,7 @@ from p2pwild.rules.text import folded
 
 SIGNATURES_WAIT_S = 3.0
 SIGN_AGAIN_AFTER_S = 0.25
-MAX_VERSION_STEP = 1_000_000  # a second, so that nobody can jump to the last version for good
+MAX_VERSION_STEP = 1_000_000  # each second, so that nobody can jump to the last version for good
 
 
 class LobbyStatus(NamedTuple):
@@ -53,7 +53,7 @@ class Lobby:
         schemes: Collection[str],
     ) -> None:
         self.me = Presence(
-            identity.key, "", entropy(32), players, Setting(0, False, consent.wishes)
+            identity.key, "", entropy(32), players, Setting(0, False, consent.requested)
         )
         self.consent = consent
         self.practice = False  # a table of this peer alone, which is never announced
@@ -71,7 +71,7 @@ class Lobby:
         self._seats: tuple[object, float] = (None, 0.0)  # and since when they have stood
         self._signed: tuple[Charter, float] | None = None  # and until when it binds this peer
         self._sign_at = -math.inf
-        self._ceiling = MAX_VERSION_STEP
+        self._max_version = MAX_VERSION_STEP
         self._last_game: bytes | None = None
 
     @property
@@ -110,9 +110,9 @@ class Lobby:
     def join(self, table: str, practice: bool = False) -> None:
         """An empty name, outside practice, is home."""
         self.practice = practice
-        self.consent.withdraw(standing_too=False)
-        self._start_afresh()
-        self.update(table=table, left_off=(), setting=Setting(0, False, self.consent.wishes))
+        self.consent.withdraw(automatic_too=False)
+        self._renew_nonce()
+        self.update(table=table, left_off=(), setting=Setting(0, False, self.consent.requested))
 
     def choose(self, options: Options) -> None:
         self.update(setting=Setting(self.me.setting.version + 1, True, options))
@@ -142,13 +142,13 @@ class Lobby:
 
     # What its game does
 
-    def enter(self, signed: SignedCharter) -> None:
+    def enter_game(self, signed: SignedCharter) -> None:
         """Show as playing. The signature stays up for those who have yet to collect it."""
         charter = signed.charter
         place, game = charter.keys.index(self.me.key), game_id(charter)
         self._signed = None
         self.practice = not charter.table
-        self.consent.withdraw(standing_too=False)
+        self.consent.withdraw(automatic_too=False)
         self.update(
             table=charter.table,
             nonce=charter.members[place].nonce,
@@ -157,12 +157,12 @@ class Lobby:
             playing=game,
         )
 
-    def come_back(self, finished: bool) -> None:
+    def leave_game(self, finished: bool) -> None:
         self._last_game = self.me.playing if finished else None
         self.deadline = -math.inf
-        self._start_afresh()
+        self._renew_nonce()
 
-    def _start_afresh(self) -> None:
+    def _renew_nonce(self) -> None:
         self._signed = None
         self.update(nonce=self._entropy(32), agreed=None, signed=None, playing=None)
 
@@ -179,12 +179,12 @@ class Lobby:
         self._changed()
         self.update(links=tuple(sorted(self.links)[:MAX_KEYS_LISTED]))
 
-    def is_news(self, sender: bytes, announcement: Announcement, now: float) -> bool:
+    def is_new(self, sender: bytes, announcement: Announcement, now: float) -> bool:
         mine = announcement.presence.key == self.me.key
         return not mine and not self.directory.refresh(sender, announcement, now)
 
     def receive(self, sender: bytes, announcement: Announcement, now: float) -> None:
-        """Take an announcement that `is_news`. Raises `Malformed` to drop it."""
+        """Take an announcement that `is_new`. Raises `Malformed` to drop it."""
         presence = announcement.presence
         before = self.directory[presence.key]
         self.directory.add(sender, announcement, now)
@@ -202,31 +202,31 @@ class Lobby:
         signed = None
         if self.seated and not self.me.playing and (self._review_due or now >= self.deadline):
             if not self._signed:
-                self._settle_options()
-                self._consider(now)
+                self._adopt_options()
+                self._sign_if_agreed(now)
             if self._signed:
-                signed = self._collect(*self._signed, now)
+                signed = self._collect_signatures(*self._signed, now)
         self._review_due = False
         self._announce(due, now)
         self.deadline = min(self._announce_at, self._sign_at if self._sign_at > now else math.inf)
         return signed
 
-    def _settle_options(self) -> None:
+    def _adopt_options(self) -> None:
         def rank(setting: Setting) -> tuple[int, bytes]:
             return setting.version, encode(setting)
 
         mine = self.me.setting
         best = max((p.setting for p in self.roster.seated), key=rank, default=mine)
         if rank(best) > rank(mine):
-            mine = replace(best, version=min(best.version, max(mine.version, self._ceiling)))
-        granted = self.consent.granted(mine.options)
+            mine = replace(best, version=min(best.version, max(mine.version, self._max_version)))
+        wanted = self.consent.with_requests(mine.options)
         # A person's own choice, or a friend's, outranks a flag. A bot has only its flags.
         insists = not mine.by_hand or self.me.players[0].kind == "bot"
-        if insists and granted != mine.options:
-            mine = Setting(mine.version + 1, mine.by_hand, granted)
+        if insists and wanted != mine.options:
+            mine = Setting(mine.version + 1, mine.by_hand, wanted)
         self.update(setting=mine)
 
-    def _consider(self, now: float) -> None:
+    def _sign_if_agreed(self, now: float) -> None:
         roster, options = self.roster, self.options
         if self._seats[0] != roster.seats:
             self._seats = (roster.seats, now)
@@ -241,27 +241,29 @@ class Lobby:
             return
         charter = self.roster.charter(options)
         game = game_id(charter)
-        # A peer that is bound elsewhere is about to change its nonce, which would void this too.
+        # A peer that signed another charter is about to change its nonce, which would void ours.
         if all(p.signed is None or p.signed[0] == game for p in seated):
             self._signed = (charter, now + SIGNATURES_WAIT_S)
             self.update(signed=(game, agree(self._identity, charter)))
 
-    def _collect(self, charter: Charter, until: float, now: float) -> SignedCharter | None:
+    def _collect_signatures(
+        self, charter: Charter, until: float, now: float
+    ) -> SignedCharter | None:
         game = game_id(charter)
         signatures = []
-        hopeful = now < until
+        possible = now < until
         for member in charter.members:
             presence = self.me if member.key == self.me.key else self.directory[member.key]
             if presence is None or presence.nonce != member.nonce:
-                hopeful = False
+                possible = False
             elif presence.signed and presence.signed[0] == game:
                 signatures.append(presence.signed[1])
             elif presence.signed or presence.agreed != self.me.agreed:
-                hopeful = False
+                possible = False
         if signed_by_all(charter, signatures):
             return SignedCharter(charter, tuple(signatures))
-        if not hopeful:
-            self._start_afresh()  # one signature for each nonce
+        if not possible:
+            self._renew_nonce()  # one signature for each nonce
             self._sign_at = now + SIGN_AGAIN_AFTER_S
         return None
 
@@ -280,7 +282,7 @@ class Lobby:
         self._announced = last
         self.outbox += [(key, last) for key in sorted(self.links)]
         if due:
-            self._ceiling = self.me.setting.version + MAX_VERSION_STEP
+            self._max_version = self.me.setting.version + MAX_VERSION_STEP
             self._announce_at = now + ANNOUNCE_EVERY_S
             self._relay(self.directory.first_hand(), self.links)
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
-from p2pwild.crypto.encoding import NO_GAME, Bytes32, Malformed, Signature, encode
+from p2pwild.crypto.encoding import NO_GAME, Bytes32, Malformed, Signature, Strict, encode
 from p2pwild.crypto.keys import verify
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import Options, Player, Title
@@ -22,11 +22,7 @@ _Counter = Annotated[int, Meta(ge=0, lt=2**53)]
 Address = Annotated[str, Meta(max_length=64, pattern="^[!-~]+$(?!\\n)")]
 
 
-class _Message(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
-
-
-class Setting(_Message, frozen=True):
+class Setting(Strict, frozen=True):
     """A table's options. The highest version wins; `by_hand` means that a person chose them."""
 
     version: _Counter
@@ -38,7 +34,9 @@ class Setting(_Message, frozen=True):
             raise ValueError("the deck is too big")
 
 
-class Presence(_Message, frozen=True):
+class Presence(Strict, frozen=True):
+    """One peer's table, players and options, and how far it has agreed to a game."""
+
     key: Bytes32
     table: Title  # empty when at no table
     nonce: Bytes32
@@ -48,7 +46,7 @@ class Presence(_Message, frozen=True):
     agreed: Bytes32 | None = None  # the terms on which it is ready
     signed: tuple[Bytes32, Signature] | None = None  # a game's id, and its signature on it
     playing: Bytes32 | None = None
-    dealt: Bytes32 | None = None  # the last game that it saw through set-up
+    dealt: Bytes32 | None = None  # the last game that it was dealt into
     links: _Keys = ()
     addresses: Annotated[tuple[Address, ...], Meta(max_length=MAX_ADDRESSES)] = ()
 
@@ -56,7 +54,7 @@ class Presence(_Message, frozen=True):
         return NO_GAME.statement("presence", self, counter)
 
 
-class Announcement(_Message, frozen=True, tag="presence"):
+class Announcement(Strict, frozen=True, tag="presence"):
     """A signed presence. The counter rises with each change, while its process lives."""
 
     presence: Presence
@@ -65,12 +63,16 @@ class Announcement(_Message, frozen=True, tag="presence"):
 
 
 class _Heard(NamedTuple):
+    """An announcement, when it came, and whether from its author."""
+
     announcement: Announcement
     at: float
     direct: bool
 
 
 class Directory:
+    """Owns the latest verified announcement of each other peer."""
+
     def __init__(self) -> None:
         self._heard: dict[bytes, _Heard] = {}
 
@@ -88,7 +90,7 @@ class Directory:
         return [heard.announcement for heard in self._heard.values() if heard.direct]
 
     def refresh(self, sender: bytes, announcement: Announcement, now: float) -> bool:
-        """The cheap path. True if there is nothing new here, and so nothing to verify."""
+        """Note a repeat. True if there is nothing new here, and so nothing to verify."""
         key = announcement.presence.key
         held, direct = self._heard.get(key), sender == key
         if held is None:

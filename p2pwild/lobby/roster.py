@@ -19,6 +19,8 @@ Place = Literal["seated", "left_off", "playing", "overflow"]
 
 @dataclass(frozen=True)
 class Roster:
+    """Who is at the table, and who of them would be dealt in."""
+
     here: tuple[Presence, ...]  # everybody at the table, by key
     places: dict[bytes, Place]
     players: dict[bytes, tuple[Player, ...]]  # of those seated, with distinct names and colours

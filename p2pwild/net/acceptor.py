@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 import trio
 
+from p2pwild.errors import UsageError
 from p2pwild.net import limits
 from p2pwild.net.addresses import ip
 from p2pwild.net.channel import Channel
@@ -18,7 +19,7 @@ BACKLOG = 128
 ACCEPT_RETRY_S = 0.05
 
 
-class CannotListen(Exception):
+class CannotListen(UsageError):
     """The port cannot be opened. The message is one line for the user."""
 
 

@@ -123,7 +123,7 @@ class Mesh:
             mdns_error=self._mdns.error,
             sighted=tuple(sorted(announced)),
             links=tuple(
-                LinkReport(key, link.channel.host, link.dialled, key in announced)
+                LinkReport(key, link.channel.host, link.dialled)
                 for key, link in self._links.current.items()
             ),
             failures=self._routes.failures(),

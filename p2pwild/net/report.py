@@ -36,7 +36,6 @@ class LinkReport(Struct, frozen=True):
     key: bytes
     host: str
     dialled: bool  # by this peer
-    sighted: bool  # the other peer's announcement has been heard
 
 
 class DialFailure(Struct, frozen=True):

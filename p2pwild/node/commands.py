@@ -12,7 +12,7 @@ from p2pwild.rules.text import MAX_TITLE_CHARS, tidy
 
 
 class _Command(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
-    pass
+    """On the wire, `do` names the command."""
 
 
 class SetProfile(_Command, frozen=True, tag="profile"):
@@ -56,6 +56,8 @@ class RemovePlayer(_Command, frozen=True, tag="remove_player"):
 
 
 class SetOptions(_Command, frozen=True, tag="options"):
+    """Change the table's options. Whoever was ready has to agree again."""
+
     options: Options
 
 

@@ -1,4 +1,4 @@
-"""A peer's own clock on a game: what is overdue, and how long the game has been stalled or stuck.
+"""Times a game: what is overdue, and how long the game has been stalled or stuck.
 
 The log has no clock. Each peer times duties for itself, and a duty lapses when a quorum agrees.
 """
@@ -68,7 +68,7 @@ class DutyTimers:
             if now - self._owed_since[duty] < limit_s or me in table.claims.get(duty, ()):
                 continue
             # A person who plays alone with bots may read for as long as they like.
-            own = duty.peer == me and (duty.kind != "ready" or self._alone())
+            own = duty.peer == me and (duty.kind != "ready" or self._solo_game())
             cannot_lapse = duty.kind == "commit" or (duty.kind == "cut" and duty.peer in table.away)
             if (
                 not own
@@ -125,7 +125,7 @@ class DutyTimers:
             if peer not in table.meets[meet.number].flips
         ]
 
-    def _alone(self) -> bool:
+    def _solo_game(self) -> bool:
         players = self._table.charter.players
         return len(self._table.peers) == 1 and sum(p.kind != "bot" for p in players) < 2
 

@@ -1,12 +1,12 @@
-"""One game at one peer, with no I/O: the order, both halves of the table, and what they owe.
+"""One game at one peer, with no I/O: consensus, both halves of the table, and its duties.
 
 Everything that this peer signs passes through `submit`, and all that it sends through `drain`.
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import Table, TableParts
@@ -19,6 +19,8 @@ from p2pwild.rules.charter import SignedCharter
 
 ADJOURN_AFTER_S = 30.0
 LINGER_S = 10.0
+
+B = TypeVar("B", bound=act.Body)
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,9 @@ class Start(NamedTuple):
 
     signed: SignedCharter
     now: float
-    identity: Identity | None = None
     seed: bytes = b""
     journal: Iterable[Entry] = ()
+    identity: Identity | None = None
 
 
 class Moves(NamedTuple):
@@ -50,12 +52,12 @@ class Game:
     """Owns this peer's consensus, table, secrets and duty timers, and does the peer's duties."""
 
     def __init__(self, start: Start, parts: Parts) -> None:
-        signed, now, identity, seed, journal = start
+        signed, now, seed, journal, identity = start
         self.signed = signed
         self.keys = signed.charter.keys
         self.table = Table(signed.charter, parts)
         self.id = self.table.game
-        self.consensus = parts.consensus(self.table.committee, identity, now, self._more_to_come)
+        self.consensus = parts.consensus(self.table.committee, identity, now, self._worth_waiting)
         self.me = self.consensus.me
         self.secrets = None if self.me is None else parts.secrets(self.table, self.me, seed)
         self.timers = DutyTimers(self.table, self.consensus)
@@ -63,7 +65,7 @@ class Game:
         self.leaving: set[int] = set()  # seats to open as soon as they are out of their meets
         self._end_view = 0
         self._acted_on = b""
-        self._said: set[act.Body] = set()
+        self._submitted: set[act.Body] = set()
         self.consensus.restore(journal)
         self._apply_finals()
 
@@ -72,7 +74,7 @@ class Game:
         return Moves(self.table.head, self.consensus.pool.pending)
 
     @property
-    def settled(self) -> bool:
+    def all_final(self) -> bool:
         """Whether all of this peer's actions are final."""
         return self.me is None or self.consensus.next_seq == self.consensus.pool.next_seq[self.me]
 
@@ -80,6 +82,12 @@ class Game:
     def has_left(self) -> bool:
         """Whether this peer's seats are all out of a game that goes on without them."""
         return self.me is not None and self.table.gone(self.me) and not self.table.board.ending
+
+    def heard(self, kind: type[B]) -> Iterator[tuple[int, B]]:
+        """The pending bodies of one kind, each with its peer."""
+        for action in self.consensus.pool.pending:
+            if isinstance(body := act.read(action.body), kind):
+                yield action.peer, body
 
     def leave(self, seats: Iterable[int]) -> None:
         self.leaving.update(seats)
@@ -89,9 +97,9 @@ class Game:
             self.consensus.submit(act.write(body))
 
     def submit_once(self, body: act.Body) -> None:
-        """For what follows from the final log: say it, and not again while it may be pending."""
-        if body not in self._said:
-            self._said.add(body)
+        """Submit a body that the final log calls for, unless it may still be pending."""
+        if body not in self._submitted:
+            self._submitted.add(body)
             self.submit(body)
 
     def step(self, now: float) -> None:
@@ -102,7 +110,7 @@ class Game:
                 self.table.stop("forked")
             if self.table.result or self.table.void:
                 if self.ended_at == math.inf:
-                    self.ended_at = self.consensus.beat_at = now  # tell the others at once
+                    self.ended_at = self.consensus.heartbeat_at = now  # tell the others at once
                     self.consensus.retire()
                     self.consensus.step(now)
                 return
@@ -144,9 +152,9 @@ class Game:
         table = self.table
         if self._acted_on != table.head:
             self._acted_on = table.head
-            if self.settled:
-                secrets.start_over()
-                self._said.clear()
+            if self.all_final:
+                secrets.allow_cuts_again()
+                self._submitted.clear()
             for body in secrets.owed():
                 if not (isinstance(body, act.Commit) and self.consensus.next_seq):  # if restarted
                     self.submit(body)
@@ -159,7 +167,7 @@ class Game:
                 self.submit_once(act.Accuse(proof))
         for number in secrets.seats:
             self._act_for_seat(secrets, number)
-        if secrets.peer in table.away and self.settled:
+        if secrets.peer in table.away and self.all_final:
             self.submit_once(act.Back())
         if self.timers.stuck_s(now) > ADJOURN_AFTER_S and secrets.peer not in table.adjourners:
             seats = [table.board.seats[number] for number in secrets.seats]
@@ -177,7 +185,7 @@ class Game:
         elif table.phase == "reading":
             if not seat.ready and (seat.player.kind == "bot" or seat.dozing) and self.dealt(number):
                 self.submit_once(act.Ready(number))
-        elif seat.call and self.settled and secrets.called_slot(number) is None:
+        elif seat.call and self.all_final and secrets.called_slot(number) is None:
             self.submit_once(act.Withdraw(number))  # a foul took the card while the call travelled
 
     def dealt(self, seat: int) -> bool:
@@ -187,22 +195,16 @@ class Game:
             self.secrets and (not board.options.deck or self.secrets.objective(seat))
         )
 
-    def _more_to_come(self) -> bool:
-        """A lone release, or too few flips, would cost a block and open nothing."""
+    def _worth_waiting(self) -> bool:
+        """Whether a leader should wait: a lone release, or too few flips, would open nothing."""
         table = self.table
-        releases: dict[int, set[int]] = {}
-        flips: dict[int, set[int]] = {}
-        for action in self.consensus.pool.pending:
-            body = act.read(action.body)
-            if isinstance(body, act.Release):
-                releases.setdefault(body.meet, set()).add(body.seat)
-            elif isinstance(body, act.Flip):
-                flips.setdefault(body.meet, set()).add(action.peer)
         for number, meet in table.board.meets.items():
             sealed = table.meets[number]
-            if number in releases and len(releases[number] | sealed.parcels.keys()) < 2:
+            releases = {body.seat for _, body in self.heard(act.Release) if body.meet == number}
+            flips = {peer for peer, body in self.heard(act.Flip) if body.meet == number}
+            if releases and len(releases | sealed.parcels.keys()) < 2:
                 return True
-            if number in flips and len(flips[number] | sealed.flips.keys()) < sealed.context.quorum:
+            if flips and len(flips | sealed.flips.keys()) < sealed.context.quorum:
                 return not table.scheme.needs(sealed.context, meet.seats[0])
         return False
 

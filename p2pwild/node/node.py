@@ -104,7 +104,7 @@ class Node:
         if not self.running and (signed := self.lobby.step(now)):
             seed = self._entropy(32)
             self._store.begin(signed, seed, self.players.bots)
-            self._enter(Start(signed, now, self.identity, seed))
+            self._enter(Start(signed, now, seed, (), self.identity))
         if self.session and self.running:
             self._play(self.session, now)
         elif not self.headless:
@@ -158,17 +158,10 @@ class Node:
 
     # What its player asks for
 
-    def resume(
-        self,
-        signed: SignedCharter,
-        seed: bytes,
-        bots: Mapping[str, BotSettings],
-        journal: Iterable[Entry],
-        now: float,
-    ) -> None:
-        charter = signed.charter
+    def resume(self, start: Start, bots: Mapping[str, BotSettings]) -> None:
+        charter = start.signed.charter
         self.players.restore(charter.members[charter.keys.index(self.identity.key)].players, bots)
-        self._enter(Start(signed, now, self.identity, seed, journal))
+        self._enter(start._replace(identity=self.identity))
 
     def join(self, table: str, practice: bool = False) -> None:
         """An empty name, outside practice, is home."""
@@ -212,7 +205,7 @@ class Node:
         game = self._make_game(start, self._parts)
         self._become(State.PLAYING, PlayerSession(game))
         self._abort = AbortPolicy(game, self.lobby.directory, self.headless, start.now)
-        self.lobby.enter(start.signed)
+        self.lobby.enter_game(start.signed)
         self.players.begin()
         self.router.replay_early(start.now)
 
@@ -251,7 +244,7 @@ class Node:
             self.lobby.leave_off(game.keys[peer], True)
         self._close(game, None)
         self.last = game if game.table.void else self.last
-        self.lobby.come_back(finished=False)
+        self.lobby.leave_game(finished=False)
 
     def _conclude(self, session: PlayerSession, now: float) -> None:
         game, lobby = session.game, self.lobby
@@ -273,7 +266,7 @@ class Node:
         self.players.end(session, players, now)
         self.last, self._spectator.seen = game, game.id
         lobby.withdraw()
-        lobby.come_back(result.finished)
+        lobby.leave_game(result.finished)
         if self.headless:
             lobby.join("")
 
@@ -304,9 +297,9 @@ class Node:
                 self._spectator.seen = None
                 self._become(State.LOBBY)
         elif State.WATCHING in TRANSITIONS[self.state] and (
-            host := self._spectator.whom_to_ask(now)
+            source := self._spectator.whom_to_ask(now)
         ):
-            self.router.send(host.key, host.playing, AskCharter())
+            self.router.send(source.key, source.playing, AskCharter())
 
     def _watch(self, signed: SignedCharter, now: float) -> bool:
         free = State.WATCHING in TRANSITIONS[self.state]

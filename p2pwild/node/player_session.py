@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from p2pwild.card_protocol import actions as act
-from p2pwild.card_protocol.moves import apply_move, sketch
+from p2pwild.card_protocol.moves import apply_move, predict
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER
 from p2pwild.node.game import Game
@@ -39,7 +39,7 @@ class PlayerSession:
             return
         self._drawn_from = moves
         in_play = table.phase in ("reading", "playing")
-        self.board = board = sketch(table.board, table.owners, moves.pending if in_play else ())
+        self.board = board = predict(table.board, table.owners, moves.pending if in_play else ())
         if self._countdown and table.phase == "playing":
             self._countdown = False
             pace.count_down(now)
@@ -74,7 +74,7 @@ class PlayerSession:
         self._check_budget()
         self.refresh(now)
         moves = self._moves(game.secrets, seat, intent, now)
-        trial = self.board.sketch()
+        trial = self.board.copy()
         for seq, move in enumerate(moves, consensus.next_seq):
             apply_move(trial, seq, move)
         for move in moves:
@@ -141,14 +141,10 @@ class PlayerSession:
         if sealed is None or None in meet.released:
             return meet
         flips = dict(sealed.flips)
-        for action in self.game.consensus.pool.pending:
-            body = act.read(action.body)
-            if (
-                isinstance(body, act.Flip)
-                and (body.meet, body.context) == (meet.number, sealed.id)
-                and table.scheme.accepts(sealed.context, action.peer, body.value)
-            ):
-                flips.setdefault(action.peer, body.value)
+        for peer, body in self.game.heard(act.Flip):
+            ours = (body.meet, body.context) == (meet.number, sealed.id)
+            if ours and table.scheme.accepts(sealed.context, peer, body.value):
+                flips.setdefault(peer, body.value)
         cards = sealed.cards(meet, table.deal, flips)
         # Whether a card fails to open depends on which flips the log takes first.
         return replace(meet, cards=cards) if cards and None not in cards else meet

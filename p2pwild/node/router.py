@@ -16,6 +16,8 @@ ITEMS_PER_CHECK = 4  # sending this many blocks or actions costs about one signa
 
 
 class Router:
+    """Owns each link's budget, the frames that came early, and the messages waiting to go."""
+
     def __init__(
         self,
         lobby: Lobby,
@@ -103,16 +105,20 @@ class Router:
         needs_step = False
         for message in frame.messages:
             if isinstance(message, Announcement):
-                if self._lobby.is_news(sender, message, now) and _afford(budget, payer, now):
+                if self._lobby.is_new(sender, message, now) and _pay_for_request(
+                    budget, payer, now
+                ):
                     self._lobby.receive(sender, message, now)
                     needs_step = True
             elif isinstance(message, SignedCharter):
-                needs_step |= _afford(budget, payer, now) and self._take_charter(message, now)
+                needs_step |= _pay_for_request(budget, payer, now) and self._take_charter(
+                    message, now
+                )
             elif game is None:
                 budget.note("it belongs to a game that this peer is not in")
             elif isinstance(message, AskCharter | Watch | Fetch):
                 welcome = sender in game.keys or game.signed.charter.options.spectators
-                if welcome and _afford(budget, payer, now):
+                if welcome and _pay_for_request(budget, payer, now):
                     needs_step |= self._answer(sender, payer, game, message)
             elif sender in game.keys:
                 needs_step |= _deliver(game, game.keys.index(sender), budget, message, now)
@@ -134,7 +140,7 @@ class Router:
         return bool(answers)
 
 
-def _afford(budget: LinkBudget, payer: LinkBudget, now: float) -> bool:
+def _pay_for_request(budget: LinkBudget, payer: LinkBudget, now: float) -> bool:
     allowed = payer.open(now) and budget.chore(now)
     payer.charge(allowed)
     return allowed

@@ -14,6 +14,8 @@ GRACE_S = 3.0  # for a game's last blocks to arrive, once its peers are back in 
 
 
 class Spectator:
+    """Owns which game has been asked for, and when it was last seen running."""
+
     def __init__(self, lobby: Lobby) -> None:
         self.seen: bytes | None = None  # the last game watched or played, not to be watched again
         self._lobby = lobby
@@ -25,19 +27,19 @@ class Spectator:
         """A peer that could send the charter of a game worth watching."""
         if now - self._asked_at < ASK_EVERY_S:
             return None
-        hosts = [
-            host
-            for host in self._hosts()
-            if host.playing != self.seen
-            and host.key in self._lobby.links
-            and host.setting.options.spectators
+        sources = [
+            source
+            for source in self._players()
+            if source.playing != self.seen
+            and source.key in self._lobby.links
+            and source.setting.options.spectators
         ]
-        if not hosts:
+        if not sources:
             return None
         self._turn += 1
-        host = hosts[self._turn % len(hosts)]
-        self._asked, self._asked_at = host.playing, now
-        return host
+        source = sources[self._turn % len(sources)]
+        self._asked, self._asked_at = source.playing, now
+        return source
 
     def accepts(self, signed: SignedCharter, now: float) -> bool:
         charter = signed.charter
@@ -52,11 +54,11 @@ class Spectator:
 
     def lost(self, game: bytes, now: float) -> bool:
         """Whether the game being watched has gone from the table."""
-        if any(host.playing == game for host in self._hosts()):
+        if any(source.playing == game for source in self._players()):
             self._live_at = now
         return now - self._live_at > GRACE_S
 
-    def _hosts(self) -> list[Presence]:
+    def _players(self) -> list[Presence]:
         lobby = self._lobby
         return [
             presence

@@ -7,6 +7,8 @@ from enum import Enum, auto
 
 
 class State(Enum):
+    """What a peer is doing. It is in exactly one of these."""
+
     HOME = auto()  # at no table
     LOBBY = auto()  # at a table, with no game on screen
     PLAYING = auto()  # in a game, from its set-up to its result

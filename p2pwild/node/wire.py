@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from p2pwild.consensus.messages import Message
-from p2pwild.crypto.encoding import Bytes32, Malformed, decode, encode
+from p2pwild.crypto.encoding import Bytes32, Malformed, Strict, decode, encode
 from p2pwild.lobby.presence import Announcement
 from p2pwild.net.limits import MAX_FRAME_BYTES
 from p2pwild.rules.charter import SignedCharter
@@ -15,14 +15,14 @@ from p2pwild.rules.charter import SignedCharter
 MAX_FRAME_MESSAGES = 256
 
 
-class AskCharter(Struct, frozen=True, forbid_unknown_fields=True, tag="ask_charter"):
+class AskCharter(Strict, frozen=True, tag="ask_charter"):
     """From a would-be spectator of the frame's game."""
 
 
 Wire = Announcement | AskCharter | SignedCharter | Message
 
 
-class Frame(Struct, frozen=True, forbid_unknown_fields=True):
+class Frame(Strict, frozen=True):
     """`game` is null for the lobby's messages. No type nests itself, which bounds the depth."""
 
     game: Bytes32 | None

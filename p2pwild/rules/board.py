@@ -6,8 +6,8 @@ An illegal move raises `Refused` and changes nothing. The food chain is in `card
 need a clock in `pace`, and the result in `scoring`.
 """
 
+import copy
 from collections.abc import Sequence
-from copy import copy
 
 from msgspec.structs import replace
 
@@ -44,9 +44,9 @@ class Board:
         self.last_call = [-1] * len(players)
         self._early_offers: dict[tuple[int, int], int] = {}
 
-    def sketch(self) -> "Board":
+    def copy(self) -> "Board":
         """A copy on which to try moves out."""
-        other = copy(self)
+        other = copy.copy(self)
         other.seats = self.seats.copy()
         other.meets = self.meets.copy()
         other.events = []

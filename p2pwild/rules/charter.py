@@ -48,7 +48,7 @@ _Wait = Annotated[int, Meta(ge=1_000, le=3_600_000)]
 
 
 class _Term(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    """A part of a charter: immutable, and with no room for unknown fields."""
 
 
 class Objective(_Term, frozen=True):

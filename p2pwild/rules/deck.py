@@ -14,6 +14,7 @@ from pathlib import Path
 
 import msgspec
 
+from p2pwild.errors import UsageError
 from p2pwild.rules.charter import COUNTERS, MAX_CONDITIONS, MAX_DECK_CARDS, MAX_POINTS, Objective
 from p2pwild.rules.text import MAX_SENTENCE_CHARS, MAX_TITLE_CHARS, encoding_of, folded, tidy
 
@@ -31,7 +32,7 @@ _CURLY = re.compile(
 )
 
 
-class BadDeck(ValueError):
+class BadDeck(UsageError):
     """A deck file that cannot be used. The message names the card and the cause."""
 
 

@@ -24,10 +24,12 @@ Offence = Literal[
 
 
 class _Event(Struct, frozen=True, tag_field="event"):
-    pass
+    """On the wire, `event` names the kind."""
 
 
 class Started(_Event, frozen=True, tag="start"):
+    """Set-up has begun."""
+
     game: str
     names: tuple[str, ...]
     mating_bonus: bool
@@ -47,10 +49,14 @@ class Seeded(_Event, frozen=True, tag="seed"):
 
 
 class Drew(_Event, frozen=True, tag="draw"):
+    """A card went from a pack to its hand."""
+
     seat: int
 
 
 class Readied(_Event, frozen=True, tag="ready"):
+    """A seat has read its hand."""
+
     seat: int
 
 
@@ -59,26 +65,36 @@ class Began(_Event, frozen=True, tag="begin"):
 
 
 class Called(_Event, frozen=True, tag="call"):
+    """A seat made a call, in place of any earlier one."""
+
     seat: int
     call: Creature
 
 
 class Withdrew(_Event, frozen=True, tag="withdraw"):
+    """A seat took its call back."""
+
     seat: int
 
 
 class Offered(_Event, frozen=True, tag="offer"):
+    """A seat offered to meet another."""
+
     seat: int
     to: int
 
 
 class Locked(_Event, frozen=True, tag="lock"):
+    """Two seats offered to each other, and neither can now back out."""
+
     number: int
     seats: tuple[int, int]
     call: Creature
 
 
 class Released(_Event, frozen=True, tag="release"):
+    """A seat's card is in its meet, still hidden."""
+
     number: int
     seat: int
 
@@ -110,24 +126,34 @@ class FaceDown(_Event, frozen=True, tag="face_down"):
 
 
 class WentAway(_Event, frozen=True, tag="away"):
+    """The peer of these seats let a duty lapse."""
+
     seats: tuple[int, ...]
     duty: DutyKind
 
 
 class CameBack(_Event, frozen=True, tag="back"):
+    """An absent peer has acted again."""
+
     seats: tuple[int, ...]
 
 
 class Dozed(_Event, frozen=True, tag="doze"):
+    """A seat's player looked away, or came back."""
+
     seat: int
     dozing: bool
 
 
 class Left(_Event, frozen=True, tag="leave"):
+    """A seat left the game on purpose."""
+
     seat: int
 
 
 class Expelled(_Event, frozen=True, tag="expelled"):
+    """The peer of these seats was convicted."""
+
     seats: tuple[int, ...]
     why: Offence
 
@@ -140,15 +166,21 @@ class Ended(_Event, frozen=True, tag="ending"):
 
 
 class Audited(_Event, frozen=True, tag="audit"):
+    """A seat opened its whole pack, and it was true."""
+
     seat: int
 
 
 class Earned(Struct, frozen=True):
+    """An Objective, and the points that it earned, perhaps none."""
+
     name: str
     points: int
 
 
 class Result(_Event, frozen=True, tag="result"):
+    """The last event. Its tuples are by seat, except for `winners`."""
+
     game: str
     head: str
     ending: Ending

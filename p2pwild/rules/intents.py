@@ -6,7 +6,7 @@ from p2pwild.rules.cards import Creature
 
 
 class _Intent(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
-    pass
+    """On the wire, `do` names the intent."""
 
 
 class Ready(_Intent, frozen=True, tag="ready"):

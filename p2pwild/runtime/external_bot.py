@@ -27,8 +27,6 @@ from p2pwild.rules.view import View
 from p2pwild.runtime.bot_process import MAX_EXIT_S, Program, open_program
 from p2pwild.runtime.peer import Peer
 
-__all__ = ["BadBot", "check_file", "check_program", "run_file", "run_program"]
-
 MAX_ANSWER_S = 2 * MAX_THINK_S  # so that a hung Python bot can first say where it hangs
 MAX_FIRST_ANSWER_S = MAX_LOAD_S + MAX_ANSWER_S  # a program may still be starting up
 

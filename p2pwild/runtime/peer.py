@@ -14,7 +14,7 @@ from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.presence import Presence
 from p2pwild.node import commands as cmd
 from p2pwild.node.commands import carry_out
-from p2pwild.node.game import Parts
+from p2pwild.node.game import Parts, Start
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import LEAVE_WAIT_S, Node
 from p2pwild.node.states import State
@@ -170,7 +170,8 @@ class Peer:
             self._settings.port = self.mesh.port
             self.store.save_profile()
         if saved := self.store.load():
-            node.resume(saved.charter, saved.seed, saved.bots, saved.entries, trio.current_time())
+            now = trio.current_time()
+            node.resume(Start(saved.charter, now, saved.seed, saved.entries), saved.bots)
             for key, addresses in saved.addresses.items():
                 self.mesh.hint(key, addresses)
         elif config.table or config.headless or config.bots or config.players:
@@ -240,12 +241,12 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
     ):
         peer = Peer(config, store)
         # Shielded, so that Ctrl-C stops the screens first and the peer can still say goodbye.
-        machinery = trio.CancelScope(shield=True)
+        peer_scope = trio.CancelScope(shield=True)
         started, stopped = trio.Event(), trio.Event()
 
         async def run() -> None:
             try:
-                with machinery:
+                with peer_scope:
                     async with trio.open_nursery() as nursery:
                         await nursery.start(peer.mesh.run)
                         peer._start()
@@ -263,4 +264,4 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
                 if started.is_set() and not stopped.is_set():
                     with trio.CancelScope(shield=True):
                         await peer._shut_down()
-                machinery.cancel()
+                peer_scope.cancel()

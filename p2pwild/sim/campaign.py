@@ -41,7 +41,7 @@ class Recipe:
             )
         if self.calm:
             seats = (1,) * len(it.seats) if len(it.seats) > 1 else it.seats
-            it = replace(it, faults=(), network=NETWORKS["lan"], seats=seats, whims=0.0)
+            it = replace(it, faults=(), network=NETWORKS["lan"], seats=seats, odd_moves=0.0)
         if self.network:
             it = replace(it, network=NETWORKS[self.network])
         if self.without:
@@ -60,6 +60,8 @@ class Recipe:
 
 
 class Report(NamedTuple):
+    """What came of one seed."""
+
     seed: int
     facts: tuple[str, ...]  # what the game went through, for counting
     failure: str | None

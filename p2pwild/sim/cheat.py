@@ -125,6 +125,8 @@ class Cheat:
 
 
 class _CheatingConsensus(Simplex):
+    """Lets the cheat edit each block that it leads."""
+
     cheat: Cheat
 
     def propose(self, block: Block) -> None:
@@ -174,12 +176,10 @@ class CheatingGame(Game):
     def _peek(self) -> None:
         """Try its partner's parcel with its own flip and every other that it has heard."""
         table, secrets = self.table, self.secrets
-        for action in self.consensus.pool.pending:
-            body = bodies.read(action.body)
-            if isinstance(body, bodies.Release):
-                self._parcels[body.meet, body.seat] = body
-            elif isinstance(body, bodies.Flip) and action.peer != self.me:
-                self._flips.setdefault(body.meet, {})[action.peer] = body.value
+        self._parcels |= {(body.meet, body.seat): body for _, body in self.heard(bodies.Release)}
+        for peer, flip in self.heard(bodies.Flip):
+            if peer != self.me:
+                self._flips.setdefault(flip.meet, {})[peer] = flip.value
         for number, meet in table.board.meets.items():
             partners = [seat for seat in meet.seats if table.owners[seat] != self.me]
             release = self._parcels.get((number, partners[0])) if len(partners) == 1 else None

@@ -30,6 +30,8 @@ class Sample:
 
 
 class Row(Struct, frozen=True, tag="comparison", tag_field="event"):
+    """One scheme against one cheat on one network, over several games."""
+
     scheme: str
     cheat: str
     network: str
@@ -57,7 +59,7 @@ def measure(job: tuple[Recipe, int]) -> Sample:
 
     def look(host: Host) -> None:
         world, session = worlds[0], host.node and host.node.session
-        if not session or host.number == world.scenario.crook:
+        if not session or host.number == world.scenario.cheater:
             return
         view = session.view(None, world.now, early_cards=True)
         mine = set(session.numbers.values())

@@ -11,7 +11,7 @@ from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES, BotSettings
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
-from p2pwild.node.game import GameMaker, Parts
+from p2pwild.node.game import GameMaker, Parts, Start
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import Node
 from p2pwild.rules.charter import Player, SignedCharter
@@ -20,19 +20,19 @@ from p2pwild.rules.view import View
 from p2pwild.sim.scenario import Scenario
 
 
-class _Whimsical(Bot):
+class _Erratic(Bot):
     """Plays like another bot, but also makes the moves that no sensible one does."""
 
-    def __init__(self, bot: Bot, whims: float) -> None:
-        self._bot, self._whims, self.rng = bot, whims, bot.rng
+    def __init__(self, bot: Bot, odd_moves: float) -> None:
+        self._bot, self._odd_moves, self.rng = bot, odd_moves, bot.rng
 
     def play(self, view: View) -> Intent | None:
         intent = self._bot.play(view)
-        if intent is None or self.rng.random() >= self._whims:
+        if intent is None or self.rng.random() >= self._odd_moves:
             return intent
         card = self.rng.choice(view.hand).id
-        whims: list[Intent] = [Discard(card), Discard(card), SelfFlip(card), Withdraw()]
-        return self.rng.choice(whims)
+        odd_moves: list[Intent] = [Discard(card), Discard(card), SelfFlip(card), Withdraw()]
+        return self.rng.choice(odd_moves)
 
     def start(self, view: View) -> None:
         self._bot.start(view)
@@ -49,6 +49,11 @@ class MemoryStore:
     entries: list[Entry] = field(default_factory=list)
     unsynced: list[Entry] = field(default_factory=list)
     record: list[bytes] | None = None
+
+    def resume(self, node: Node, now: float) -> None:
+        if self.start:
+            signed, seed, bots = self.start
+            node.resume(Start(signed, now, seed, list(self.entries)), bots)
 
     def begin(self, signed: SignedCharter, seed: bytes, bots: Mapping[str, BotSettings]) -> None:
         self.start, self.entries = (signed, seed, dict(bots)), []
@@ -106,12 +111,11 @@ class Host:
         node = Node(
             self.identity, players, consent, self.store, self.rng.randbytes, parts, make_game
         )
-        if self.store.start:
-            node.resume(*self.store.start, self.store.entries, now)
-        else:
+        self.store.resume(node, now)
+        if not node.running:
             node.join("Simulated")
             for _ in range(scenario.seats[self.number] - 1):
                 players.add_bot(None, "normal")
-        for driver in players.drivers.values() if scenario.whims else ():
-            driver.bot = _Whimsical(driver.bot, scenario.whims)
+        for driver in players.drivers.values() if scenario.odd_moves else ():
+            driver.bot = _Erratic(driver.bot, scenario.odd_moves)
         self.node = node

@@ -31,16 +31,22 @@ class CachingIdentity(Identity):
 
 
 class _WithoutRule6(Simplex):
+    """May vote both to skip a view and to finalize it."""
+
     def breaks_rule_6(self, kind: VoteKind, view: int) -> bool:
         return False
 
 
 class _WithoutCardHash(Deal):
+    """Takes any card for the one that was committed to."""
+
     def opens(self, seat: int, slot: int, opening: Opening) -> bool:
         return True
 
 
 class _WithoutFinalReleases(Secrets):
+    """Publishes its flip key after only one release."""
+
     def may_flip(self, meet: Meet) -> bool:
         return meet.released != (None, None)
 

@@ -8,13 +8,10 @@ from typing import Any
 from p2pwild.bots.loading import load_classes
 from p2pwild.bots.supervisor import BadBot
 from p2pwild.card_protocol.reveal import SCHEMES, Reveal
+from p2pwild.errors import UsageError
 from p2pwild.rules.text import slug
 from p2pwild.sim.cheat import Cheat
 from p2pwild.sim.cheats import GALLERY
-
-
-class BadPlugin(Exception):
-    """A name or a file that gives no cheat or scheme. The message says why."""
 
 
 @cache
@@ -30,7 +27,7 @@ def find_scheme(spec: str) -> Reveal:
     try:
         scheme: Reveal = kind()
     except TypeError as error:
-        raise BadPlugin(f"{spec}: {error}") from None
+        raise UsageError(f"{spec}: {error}") from None
     return scheme
 
 
@@ -38,17 +35,17 @@ def _load(spec: str, base: type, what: str, known: Mapping[str, object]) -> type
     """The file's last subclass of `base`, named after the file unless it has its own `name`."""
     path = Path(spec)
     if path.suffix != ".py":
-        raise BadPlugin(
+        raise UsageError(
             f"there is no {what} {spec!r}; give a .py file or one of {', '.join(known)}"
         )
     try:
         kinds = load_classes(path, base)
     except BadBot as error:
-        raise BadPlugin(str(error)) from None
+        raise UsageError(str(error)) from None
     if not kinds:
-        raise BadPlugin(f"{spec}: it needs a class that extends p2pwild.sim.{base.__name__}")
+        raise UsageError(f"{spec}: it needs a class that extends p2pwild.sim.{base.__name__}")
     kind = kinds[-1]
     kind.name = slug(vars(kind).get("name", path.stem))
     if kind.name in known:
-        raise BadPlugin(f"{spec}: the name '{kind.name}' is taken by a built-in {what}")
+        raise UsageError(f"{spec}: the name '{kind.name}' is taken by a built-in {what}")
     return kind

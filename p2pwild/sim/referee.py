@@ -22,12 +22,12 @@ class Broken(AssertionError):
 
 
 class Referee:
-    """One game's. It follows the first final log that any honest peer shows it."""
+    """Owns a table of its own for one game, which follows the first log that any peer finalizes."""
 
-    def __init__(self, table: Table, crook: bytes | None) -> None:
+    def __init__(self, table: Table, cheater: bytes | None) -> None:
         self.table = table
         keys = table.charter.keys
-        self.crook = keys.index(crook) if crook in keys else None
+        self.cheater = keys.index(cheater) if cheater in keys else None
         self.secrets: dict[int, Secrets] = {}
         self.forked = False
         self.signed_at: dict[tuple[int, int], float] = {}
@@ -78,7 +78,7 @@ class Referee:
 
     def check_log(self, game: Game, known: int) -> None:
         """One history: the blocks that an honest peer holds as final, past its first `known`."""
-        if set(game.table.expelled).union(game.consensus.proofs) - {self.crook}:
+        if set(game.table.expelled).union(game.consensus.proofs) - {self.cheater}:
             raise Broken("Accountable", "an honest peer was convicted")
         log = game.consensus.chain.log
         if len(log) == known:
@@ -90,7 +90,7 @@ class Referee:
                 self._log.append(at)
                 for action in final.block.actions:
                     self._apply(action)
-        if self.forked and not (len(self.table.peers) == 3 and self.crook is not None):
+        if self.forked and not (len(self.table.peers) == 3 and self.cheater is not None):
             raise Broken("One history", "two honest peers hold different final logs")
 
     def _apply(self, action: Action) -> None:
@@ -113,7 +113,7 @@ class Referee:
     def _check_meet(self, met: ev.Met) -> None:
         for seat, card in zip(met.seats, met.cards, strict=True):
             peer, slot = self.table.owners[seat], self._called[seat]
-            if card is None and peer != self.crook:
+            if card is None and peer != self.cheater:
                 raise Broken("Fair meet", f"honest seat {seat}'s card did not open")
             if card and (slot is None or self.secrets[peer].packs[seat][slot] is not card):
                 raise Broken("Bound", f"seat {seat} showed a card that was not behind its call")
@@ -142,7 +142,7 @@ class Referee:
         """The meets in which the cheat read the other card, hid its own, and was not expelled."""
         board = self.table.board
         flipped = {met.number for met in board.history}
-        if self.crook in self.table.expelled:
+        if self.cheater in self.table.expelled:
             return []
         return [number for number in seen if number not in flipped and number not in board.meets]
 

@@ -22,6 +22,8 @@ logging.getLogger("p2pwild").addHandler(logging.NullHandler())  # cheats get a l
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a simulated game ended, and how its cheat fared."""
+
     table: Table  # an honest peer's, at the end
     record: bytes | None  # that peer's; None if the set-up was called off
     verdict: Verdict | None  # on the cheat, if there was one
@@ -39,7 +41,7 @@ def simulate(scenario: Scenario, prepare: Callable[[World], None] = lambda world
     """Raises `Broken` if a promise did not hold, or if the game did not end once faults healed."""
     world = World(scenario)
     prepare(world)
-    honest = [host for host in world.hosts if host.number != scenario.crook]
+    honest = [host for host in world.hosts if host.number != scenario.cheater]
     healed_at = max((fault.at_s + fault.for_s + 0.3 for fault in scenario.faults), default=0.0)
 
     def over() -> bool:
@@ -54,15 +56,8 @@ def simulate(scenario: Scenario, prepare: Callable[[World], None] = lambda world
 
 def _called_off(honest: list[Host]) -> Table | None:
     """The table of a set-up that a conviction voided. Its peers would wait for a new player."""
-    for host in honest:
-        if (
-            host.node
-            and host.node.last
-            and host.node.last.table.void
-            and host.node.last.table.expelled
-        ):
-            return host.node.last.table
-    return None
+    tables = (host.node.last.table for host in honest if host.node and host.node.last)
+    return next((table for table in tables if table.void and table.expelled), None)
 
 
 def _judge(world: World, honest: list[Host]) -> Outcome:
@@ -89,7 +84,7 @@ def _judge(world: World, honest: list[Host]) -> Outcome:
     return Outcome(
         table,
         b"".join(lines) if lines else None,
-        None if referee.crook is None else verdict_on(table, referee.crook),
+        None if referee.cheater is None else verdict_on(table, referee.cheater),
         sum(cheat.attempts for cheat in cheats),
         len(seen),
         len(got_away),
@@ -102,9 +97,9 @@ def _check_endings(referee: Referee, results: list[Result]) -> None:
     if referee.forked:
         if "forked" not in endings:
             raise Broken("One history", "the log forked, and nobody stopped with proof")
-    elif len(referee.table.peers) == 3 and referee.crook is not None and endings == {"forked"}:
+    elif len(referee.table.peers) == 3 and referee.cheater is not None and endings == {"forked"}:
         pass  # both stopped on the proof before either had taken the other branch
-    elif len(referee.table.peers) == 2 and referee.crook is not None and endings == {"abandoned"}:
+    elif len(referee.table.peers) == 2 and referee.cheater is not None and endings == {"abandoned"}:
         pass  # of two peers, either can void the game
     elif len(set(results)) > 1:
         raise Broken("One history", f"honest peers end differently: {sorted(endings)}")

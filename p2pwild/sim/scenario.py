@@ -1,4 +1,4 @@
-"""What one simulated game is to suffer, all drawn from one seed."""
+"""The table, network, faults and cheat of one simulated game, all drawn from one seed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -72,6 +72,8 @@ class Fault:
 
 @dataclass(frozen=True)
 class Scenario:
+    """The table, network, faults and cheat of one game."""
+
     seed: int
     seats: tuple[int, ...]  # of each host
     network: Network = NETWORKS["lan"]
@@ -80,7 +82,7 @@ class Scenario:
     scheme: Reveal = SCHEMES[STRONG_REVEAL]
     options: Options = field(default_factory=Options)
     pace_s: float = 0.1
-    whims: float = 0.0  # the share of moves that are a discard, a self-flip or a withdrawal
+    odd_moves: float = 0.0  # the share of moves that are a discard, a self-flip or a withdrawal
     parts: Parts = field(default_factory=Parts)
 
     @property
@@ -88,7 +90,7 @@ class Scenario:
         return any(fault.kind == "twins" for fault in self.faults)
 
     @property
-    def crook(self) -> int | None:
+    def cheater(self) -> int | None:
         return len(self.seats) - 1 if self.cheat or self.twins else None
 
 
@@ -112,8 +114,10 @@ def draw_scenario(seed: int, peers: int | None = None) -> Scenario:
         faults = [Fault("twins", rng.uniform(1, 3), rng.uniform(0.5, 4), tuple(side))]
     elif peers - 1 - bool(cheat) >= quorum(peers) and rng.random() < 0.2:
         faults.append(Fault(rng.choice(_LASTING_FAULTS), rng.uniform(0, 4), 0, (0,)))
-    whims = rng.choice((0.0, 0.2, 0.4, 0.4))
-    return Scenario(seed, tuple(seats), network, tuple(faults), cheat, options=options, whims=whims)
+    odd_moves = rng.choice((0.0, 0.2, 0.4, 0.4))
+    return Scenario(
+        seed, tuple(seats), network, tuple(faults), cheat, options=options, odd_moves=odd_moves
+    )
 
 
 def _draw_fault(rng: Random, peers: int, kinds: Sequence[FaultKind]) -> Fault:

@@ -24,6 +24,8 @@ Tap = Callable[[Host, Host, float, float, bytes], None]  # from, to, sent, recei
 
 
 class World:
+    """Owns the clock, the hosts, the links between them, and a referee for each game."""
+
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.now = 0.0
@@ -43,12 +45,12 @@ class World:
         self._to_step: dict[Host, None] = {}
         self._routes: dict[tuple[Host, bytes], Host] = {}  # the links that are up
         self._cut: Counter[tuple[Host, Host]] = Counter()  # closed, and both ends know
-        self._deaf: Counter[tuple[Host, Host]] = Counter()  # silently dropping, one way
+        self._dropping: Counter[tuple[Host, Host]] = Counter()  # silently dropping, one way
         self._last_arrival: dict[tuple[Host, Host], float] = {}
         for host in self.hosts:
             self._boot(host)
         for fault in scenario.faults:
-            self.at(fault.at_s, partial(self._strike, fault))
+            self.at(fault.at_s, partial(self._start_fault, fault))
 
     def at(self, time: float, happen: Callable[[], None]) -> None:
         heapq.heappush(self._queue, (time, next(self._tickets), happen))
@@ -78,12 +80,12 @@ class World:
         self._relink()
 
     def _make_game(self, host: Host, start: Start, parts: Parts) -> Game:
-        crook, at = self.scenario.crook, game_id(start.signed.charter)
+        cheater, at = self.scenario.cheater, game_id(start.signed.charter)
         if at not in self.referees:
-            key = None if crook is None else self.hosts[crook].identity.key
+            key = None if cheater is None else self.hosts[cheater].identity.key
             self.referees[at] = Referee(Table(start.signed.charter, parts), key)
         game: Game
-        if host.number == crook:
+        if host.number == cheater:
             kind = self.scenario.cheat or Cheat
             game = CheatingGame(kind, lambda _: None, start, parts)
             self.cheats.append((at, game.cheat))
@@ -122,13 +124,13 @@ class World:
     # Links
 
     def _send(self, sender: Host, to: Host, frame: bytes) -> None:
-        network, dice = self.scenario.network, self.rng.random
-        if self._deaf[sender, to] or dice() < network.losses:
+        network, random = self.scenario.network, self.rng.random
+        if self._dropping[sender, to] or random() < network.losses:
             return
-        for _ in range(2 if dice() < network.duplicates else 1):
-            spike_s = 0.1 + 0.2 * dice() if dice() < network.spikes else 0.0
+        for _ in range(2 if random() < network.duplicates else 1):
+            spike_s = 0.1 + 0.2 * random() if random() < network.spikes else 0.0
             arrival = self._on_tick(
-                self.now + network.delay_s + network.jitter_s * dice() + spike_s
+                self.now + network.delay_s + network.jitter_s * random() + spike_s
             )
             if not network.reorders:
                 arrival = max(arrival, self._last_arrival.get((sender, to), 0.0))
@@ -165,18 +167,18 @@ class World:
 
     # Faults
 
-    def _strike(self, fault: Fault) -> None:
+    def _start_fault(self, fault: Fault) -> None:
         hosts = [self.hosts[number] for number in fault.hosts]
         others = [host for host in self.hosts if host not in hosts]
         until = self.now + fault.for_s
         match fault.kind:
             case "cut":
-                self._sever(self._cut, [(hosts[0], hosts[1])], until)
+                self._break_links(self._cut, [(hosts[0], hosts[1])], until)
             case "one_way":
-                self._sever(self._deaf, [(hosts[0], hosts[1])], until)
+                self._break_links(self._dropping, [(hosts[0], hosts[1])], until)
             case "partition":
                 across = [pair for a in hosts for b in others for pair in ((a, b), (b, a))]
-                self._sever(self.rng.choice((self._cut, self._deaf)), across, until)
+                self._break_links(self.rng.choice((self._cut, self._dropping)), across, until)
             case "pause":
                 hosts[0].paused_until = until = max(until, hosts[0].paused_until)
                 self.at(until, partial(self._wake, hosts[0], until))
@@ -184,18 +186,18 @@ class World:
                 for host in hosts:
                     if not host.finished:  # a finished peer has no seat to come back to
                         self.crash(host)
-                        self.at(until + self.rng.random() * 0.3, partial(self._revive, host))
+                        self.at(until + self.rng.random() * 0.3, partial(self._restart, host))
             case "death" | "leave":
-                self._part(fault, hosts[0])
+                self._remove_for_good(fault, hosts[0])
             case "twins":
-                self._split(hosts, others, until)
+                self._start_twin(hosts, others, until)
 
-    def _part(self, fault: Fault, host: Host) -> None:
+    def _remove_for_good(self, fault: Fault, host: Host) -> None:
         """Set-up needs every peer, so nobody goes for good before all have been dealt."""
         if any(other.finished for other in self.hosts):
             return
         if host.node is None or not all(h.node and h.node.lobby.me.dealt for h in self.hosts):
-            self.at(self.now + 0.5, partial(self._part, fault, host))
+            self.at(self.now + 0.5, partial(self._remove_for_good, fault, host))
         elif fault.kind == "death":
             self.crash(host)
         else:
@@ -203,7 +205,7 @@ class World:
             host.node.leave(self.now)
             self._to_step[host] = None
 
-    def _sever(
+    def _break_links(
         self, how: Counter[tuple[Host, Host]], pairs: list[tuple[Host, Host]], until: float
     ) -> None:
         def mend() -> None:
@@ -218,18 +220,18 @@ class World:
         host.crash()
         self._relink()
 
-    def _revive(self, host: Host) -> None:
+    def _restart(self, host: Host) -> None:
         host.down -= 1
         if not host.down:
             self._boot(host)
 
-    def _split(self, side: list[Host], others: list[Host], until: float) -> None:
-        crook = others[-1]
-        if not (crook.node and crook.node.lobby.me.dealt) or crook.finished:
+    def _start_twin(self, side: list[Host], others: list[Host], until: float) -> None:
+        cheater = others[-1]
+        if not (cheater.node and cheater.node.lobby.me.dealt) or cheater.finished:
             return
-        store = MemoryStore(crook.store.start, list(crook.store.entries))
-        twin = Host(crook.number, crook.identity, Random(self.rng.random()), store)
+        store = MemoryStore(cheater.store.start, list(cheater.store.entries))
+        twin = Host(cheater.number, cheater.identity, Random(self.rng.random()), store)
         self.hosts.append(twin)
         self.at(until, partial(self.crash, twin))
-        self._sever(self._cut, [(a, b) for a in (*side, twin) for b in others], until)
+        self._break_links(self._cut, [(a, b) for a in (*side, twin) for b in others], until)
         self._boot(twin)

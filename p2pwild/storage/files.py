@@ -9,6 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from p2pwild.crypto.encoding import Malformed, decode
+from p2pwild.errors import Failure
 from p2pwild.rules.text import encoding_of
 
 MAX_SMALL_FILE_BYTES = 1024 * 1024
@@ -16,7 +17,7 @@ MAX_SMALL_FILE_BYTES = 1024 * 1024
 T = TypeVar("T")
 
 
-class StorageError(Exception):
+class StorageError(Failure):
     """A folder or file that this peer needs cannot be used. The message says what to do."""
 
 

@@ -11,6 +11,8 @@ MAX_FRIENDS = 2_000  # the longest unseen are forgotten first
 
 
 class Friends(Struct):
+    """The contents of `friends.json`."""
+
     format: int = 1
     names: dict[str, str] = {}  # by key, in hex
 

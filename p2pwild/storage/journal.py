@@ -26,12 +26,16 @@ JOURNAL_FORMAT = 2
 
 
 class _Start(Struct, tag="start"):
+    """The first row: all that is fixed when a game begins."""
+
     charter: SignedCharter
     seed: Bytes32
     bots: dict[str, BotSettings] = {}  # by player id
 
 
 class Addresses(Struct, tag="addresses"):
+    """Where one of the game's peers could last be reached."""
+
     key: Bytes32
     addresses: tuple[str, ...]
 
@@ -42,6 +46,8 @@ _ROW: msgspec.json.Decoder[list[_Start | Addresses | Entry]] = msgspec.json.Deco
 
 
 class Saved(NamedTuple):
+    """An unfinished game, as read back."""
+
     charter: SignedCharter
     seed: bytes
     bots: dict[str, BotSettings]

@@ -18,11 +18,15 @@ CHOOSING_WAIT_S = 10.0
 
 
 class _IdentityFile(Struct):
+    """The contents of `identity.json`."""
+
     secret: Bytes32
     format: int = 1
 
 
 class Settings(Struct):
+    """The contents of `settings.json`."""
+
     format: int = 1
     name: str = ""
     colour: Colour | None = None
@@ -39,6 +43,8 @@ def default_home() -> Path:
 
 
 class Profile:
+    """Owns the lock on one profile folder, and the identity, settings and friends in it."""
+
     def __init__(self, home: Path, kind: str, command: str) -> None:
         """Lock a profile of this kind: if it can, one with a game that `command` left open."""
         try:

@@ -7,6 +7,7 @@ import sys
 import trio
 import urwid
 
+from p2pwild.errors import UsageError
 from p2pwild.runtime.peer import Peer
 from p2pwild.terminal.art import PALETTE
 from p2pwild.terminal.context import Prompt
@@ -20,7 +21,7 @@ ESCAPE_WAIT_S = 0.04  # how long a lone Esc may still turn out to be the start o
 _Input = str | tuple[str, int, int, int]
 
 
-class NoTerminal(Exception):
+class NoTerminal(UsageError):
     """There is no terminal to draw on. The message is one line, for the user."""
 
 

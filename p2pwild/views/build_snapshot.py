@@ -10,7 +10,7 @@ from p2pwild.node.node import Node
 from p2pwild.node.player_session import PlayerSession
 from p2pwild.rules.text import MAX_TITLE_CHARS, folded
 from p2pwild.storage.friends import Friends
-from p2pwild.views.guarantees import promises
+from p2pwild.views.guarantees import guarantees
 from p2pwild.views.snapshot import (
     Expulsion,
     GameView,
@@ -71,7 +71,7 @@ def lobby_view(node: Node, friends: Friends) -> LobbyView | None:
         lobby.options,
         terms.hex(),
         lobby.status.ready,
-        promises(members, lobby.options),
+        guarantees(members, lobby.options),
         spare,
     )
 

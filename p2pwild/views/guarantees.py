@@ -7,7 +7,7 @@ from p2pwild.i18n.note import Note
 from p2pwild.rules.charter import STRONG_REVEAL, Options, Player, Timeouts
 
 
-def promises(members: Sequence[Sequence[Player]], options: Options) -> tuple[Note, ...]:
+def guarantees(members: Sequence[Sequence[Player]], options: Options) -> tuple[Note, ...]:
     """Warnings come first. `members` holds each peer's players."""
     notes = []
     if options.reveal != STRONG_REVEAL:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from p2pwild.card_protocol.public import Table
-from p2pwild.card_protocol.record import MAX_LINE_CHARS, BadRecord, Reader, UnknownRecord
+from p2pwild.card_protocol.record import MAX_LINE_CHARS, Reader
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Charter
 from p2pwild.rules.events import Event
@@ -14,8 +14,6 @@ from p2pwild.rules.text import encoding_of
 from p2pwild.rules.view import View
 from p2pwild.views.snapshot import Summary
 from p2pwild.views.summary import summarise
-
-__all__ = ["BadRecord", "Past", "Step", "UnknownRecord", "lines_of", "open_record"]
 
 
 class Step(NamedTuple):
@@ -27,6 +25,8 @@ class Step(NamedTuple):
 
 
 class Past(NamedTuple):
+    """A whole verified game."""
+
     charter: Charter
     summary: Summary
     steps: tuple[Step, ...]

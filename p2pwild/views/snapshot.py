@@ -11,6 +11,8 @@ from p2pwild.rules.view import View
 
 
 class TableListing(Struct, frozen=True):
+    """A table on the network, for the home screen."""
+
     name: str
     players: tuple[str, ...]
     playing: bool
@@ -31,6 +33,8 @@ class LobbyPeer(Struct, frozen=True):
 
 
 class LobbyView(Struct, frozen=True):
+    """This peer's table, between games or during one."""
+
     table: str
     practice: bool
     peers: tuple[LobbyPeer, ...]
@@ -49,6 +53,8 @@ class WaitingFor(Struct, frozen=True):
 
 
 class Expulsion(Struct, frozen=True):
+    """The seats of a convicted peer, and its offence."""
+
     seats: tuple[int, ...]
     why: Offence
 
@@ -78,6 +84,8 @@ class Summary(Struct, frozen=True):
 
 
 class GameView(Struct, frozen=True):
+    """One seat's `View`, with what holds the game up and, at the end, its summary."""
+
     id: str
     view: View
     owners: tuple[int, ...]  # for each seat, the number of its peer

@@ -17,11 +17,11 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket
 
+from p2pwild.card_protocol.record import BadRecord, UnknownRecord
 from p2pwild.i18n import Words
 from p2pwild.rules.cards import CREATURES, MAX_SEATS
 from p2pwild.rules.deck import BadDeck, built_in_deck, parse_deck
 from p2pwild.rules.scoring import MAX_FACE_DOWN
-from p2pwild.views.replay import BadRecord, UnknownRecord
 from p2pwild.web import archive
 from p2pwild.web.assets import assets
 from p2pwild.web.auth import LocalViewers, Viewer

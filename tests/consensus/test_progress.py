@@ -169,7 +169,7 @@ def test_rule_16_only_a_stale_nullify_is_answered():
 
 def test_a_leader_holds_a_block_briefly_when_more_is_coming():
     ring = Ring()
-    ring.peers[1] = Simplex(ring.committee, ring.ids[1], 0.0, worth_holding=lambda: True)
+    ring.peers[1] = Simplex(ring.committee, ring.ids[1], 0.0, worth_waiting=lambda: True)
     ring.peers[0].submit("x")
     ring.run(0.005, step=0.005)
     ring.peers[2].submit("y")

@@ -402,7 +402,7 @@ def test_a_peer_restarted_during_set_up_commits_once_and_is_dealt_in(room):
     room.remove(a)
     again = room.add("A", secret=bytes([1]) * 32)
     again._store = a._store
-    again.resume(*a._store.start, list(a._store.entries), room.now)
+    a._store.resume(again, room.now)
     room.run(2)
     assert {room.view(node).phase for node in (again, *rest)} == {"reading"}
 

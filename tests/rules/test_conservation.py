@@ -127,7 +127,7 @@ def test_those_random_games_reach_every_outcome_and_ending():
 def test_a_sketch_leaves_its_board_alone():
     game = Game()
     before = {name: copy(value) for name, value in vars(game.board).items()}
-    board, game.board = game.board, game.board.sketch()
+    board, game.board = game.board, game.board.copy()
     game.seats = game.board.seats
     game.meet(0, 1, "MSS")
     game.lock(2, 3)

@@ -11,7 +11,7 @@ from p2pwild.rules.charter import Options, Player
 from p2pwild.views.network_advice import advise
 
 HERE = NetReport(("10.0.0.5:4000",), (Adapter("wlan0", "10.0.0.5", 24, False),), mdns="on")
-FRIEND = LinkReport(b"f" * 32, "10.0.0.6", dialled=True, sighted=True)
+FRIEND = LinkReport(b"f" * 32, "10.0.0.6", dialled=True)
 
 
 def told(report, alone_s=0, platform="linux"):

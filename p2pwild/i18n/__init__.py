@@ -13,7 +13,6 @@ from importlib.resources import files
 from p2pwild.i18n.language import LANGUAGES, closest_language, system_language
 from p2pwild.i18n.note import Note
 from p2pwild.i18n.telling import Teller
-from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Objective, Player
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.events import Event
@@ -57,16 +56,6 @@ class Words:
         if len(items) < 2:
             return "".join(items)
         return self.say("list.and", first=", ".join(items[:-1]), last=items[-1])
-
-    def hint(self, card: Creature, sound: Creature) -> str:
-        """What a call of `sound` would do, holding `card`."""
-        step = (sound.number - card.number) % len(Creature)
-        return self.say(
-            f"hint.{step}",
-            card=self.say(f"creature.{card}"),
-            prey=self.say(f"creature.{card.prey}"),
-            predator=self.say(f"creature.{card.predator}"),
-        )
 
     def objective(self, objective: Objective) -> tuple[str, str]:
         """A card's name and text. A table's own card stays as typed, whatever it is called."""

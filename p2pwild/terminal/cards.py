@@ -13,6 +13,7 @@ from p2pwild.terminal.context import ScreenContext
 from p2pwild.terminal.moves import SOUND_KEYS, Moves
 from p2pwild.terminal.news import verdict
 from p2pwild.terminal.paint import Line, beside, box, fit, spread, text
+from p2pwild.views import controls
 
 CARD_WIDTH = 14
 CARD_HEIGHT = 6
@@ -89,8 +90,8 @@ def watering_hole(context: ScreenContext, view: View) -> list[Line]:
 def _hint(context: ScreenContext, moves: Moves, sound: Creature) -> Line:
     if moves.chosen is None or moves.hidden:
         return []
-    step = (sound.number - moves.chosen.creature.number) % len(Creature)
-    return text(context.say(f"hint_{step}"), "" if step < 3 else "dim")
+    hint = controls.hint(context.words, moves.chosen.creature, sound)
+    return text(hint.label, "dim" if hint.risky else "")
 
 
 def _held(context: ScreenContext, moves: Moves, card: Card | None) -> list[Line]:

@@ -4,6 +4,7 @@ from p2pwild.node.commands import BackToLobby, Leave, Rematch
 from p2pwild.terminal.art import badge
 from p2pwild.terminal.context import Key, ScreenContext, Sheet
 from p2pwild.terminal.paint import Line, fit, spread, text, wrap
+from p2pwild.views import controls
 from p2pwild.views.snapshot import GameView, Summary
 
 NUMBER_WIDTH = 6
@@ -63,10 +64,7 @@ class EndPage:
         titles = ("den", "bonus", "objective", "total", "evening")
         lines = [row([], *(say(f"column_{title}") for title in titles))]
         winners = summary.result.winners
-        ranks = [
-            (n not in winners, -it.total, -it.foreign, n) for n, it in enumerate(summary.lines)
-        ]
-        for *_, seat in sorted(ranks):
+        for seat in controls.ranking(summary):
             it, player = summary.lines[seat], summary.players[seat]
             goal = ""
             if it.objective:
@@ -90,10 +88,8 @@ class EndPage:
             remarks.append(
                 say("expelled_for", names=names, offence=words.say(f"offence.{expulsion.why}"))
             )
-        top = [result.scores[seat] for seat in result.winners]
-        eligible = zip(result.scores, result.standing, strict=True)
-        if sum(score in top and standing == "audited" for score, standing in eligible) > len(top):
-            remarks.append(say("tie_break"))
+        if controls.is_tie_broken(summary):
+            remarks.append(words.say("tell.tie_break"))
         if summary.betrayal:
             story = words.tell(summary.betrayal, summary.players, self.game.view.me)
             remarks.append(say("betrayal", story=story))

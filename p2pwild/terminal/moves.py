@@ -7,10 +7,10 @@ bound to the card and the call on screen, and is dropped if those have only just
 import math
 
 from p2pwild.rules.cards import Creature
-from p2pwild.rules.intents import Call, Discard, Offer, Refused, Withdraw
-from p2pwild.rules.scoring import MAX_FACE_DOWN
+from p2pwild.rules.intents import Call, Discard, Intent, Offer, Refused, Withdraw
 from p2pwild.rules.view import Calling, Card, View
 from p2pwild.terminal.context import ScreenContext
+from p2pwild.views import controls
 
 SOUND_KEYS = dict(zip("asdfg", Creature, strict=True))
 CALL_GUARD_S = 0.4
@@ -24,6 +24,7 @@ class Moves:
     def __init__(self, context: ScreenContext, view: View) -> None:
         self.context = context
         self.view = view
+        self.facts = controls.facts(view)
         self.places: list[Card | None] = []  # a card keeps its place on screen while it is held
         self.chosen: Card | None = None
         self.hiding = False
@@ -34,15 +35,15 @@ class Moves:
         self._doomed: tuple[Card | None, float] = (None, -math.inf)
 
     def see(self, view: View) -> None:
-        self.view, now = view, self.context.now
+        self.view, self.facts, now = view, controls.facts(view), self.context.now
         self.places = [card if card in view.hand else None for card in self.places]
         for card in view.hand:
             if card not in self.places:
                 at = self.places.index(None) if None in self.places else len(self.places)
                 self.places[at : at + 1] = [card]
         if self.chosen not in view.hand:
-            # The longest-held card is one that the player has read already.
-            self.chosen, self._card_changed = next(iter(view.hand), None), now
+            self.chosen = next((it for it in view.hand if it.id == self.facts.default_card), None)
+            self._card_changed = now
         for seat in view.seats:
             if self._calls.get(seat.number, (None,))[0] != seat.call:
                 self._calls[seat.number] = (seat.call, now)
@@ -70,13 +71,11 @@ class Moves:
             self._spare()
 
     def call(self, sound: Creature) -> None:
-        card, call = self._card_for(sound), self.view.mine.call
-        # Making the same call again would only throw away the offers to it.
-        if card and not (call and call.sound is sound and card.id == self.view.called):
-            self.context.peer.play(Call(card.id, sound))
+        if card := self._card_for(sound):
+            self._play(Call(card.id, sound))
 
     def offer(self, seat: int) -> None:
-        card, mine = self._card_for(str(seat)), self.view.mine.call
+        card = self._card_for(str(seat))
         if card is None:
             return
         call, since = self._calls.get(seat, (None, -math.inf))
@@ -84,26 +83,25 @@ class Moves:
             raise Refused("not_calling" if self.view.seats[seat].meet is None else "taken")
         if self.context.now - since < CALL_GUARD_S:
             raise Refused("call_changed")
-        matched = mine is not None and mine.sound is call.sound
-        self.context.peer.play(Offer(seat, None if matched else card.id, call.id))
+        self._play(Offer(seat, card.id, call.id))
 
     def withdraw(self) -> None:
         if self.doomed:
             self._spare()
-        elif self.view.mine.call:
-            self.context.peer.play(Withdraw())
+        else:
+            self._play(Withdraw())
 
     def discard(self) -> None:
         """The first X asks and the second does it, so holding X down works too."""
         doomed, card = self.doomed, self._card_for("x")
         if card and card == doomed:
-            self.context.peer.play(Discard(card.id))
+            self._play(Discard(card.id))
         elif card:
             self._doomed = (card, self.context.now + DISCARD_WINDOW_S)
 
-    @property
-    def loss_costs_objective(self) -> bool:
-        return self.view.objective is not None and self.view.mine.face_down == MAX_FACE_DOWN
+    def _play(self, intent: Intent) -> None:
+        if not controls.is_redundant(self.view, intent):
+            self.context.peer.play(intent)
 
     def _spare(self) -> None:
         self._doomed = (None, -math.inf)

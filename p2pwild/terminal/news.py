@@ -9,6 +9,7 @@ from p2pwild.i18n.note import Note
 from p2pwild.rules import events as ev
 from p2pwild.rules.view import View
 from p2pwild.terminal.paint import Line, wrap
+from p2pwild.views import controls
 
 MAX_NEWS = 40
 
@@ -31,12 +32,11 @@ class News:
                 self.meet, self.meet_at = event, now
             self._follow_offers(event, view)
         self._read = len(events)
-        for seat in view.seats:
-            last = seat.pack + len(seat.hand) == 1 and not seat.out and not view.ending
-            if last and seat.number not in self._on_last_card:
-                self._on_last_card.add(seat.number)
-                key = "tell.last_card.you" if seat.number == view.me else "tell.last_card"
-                self._items.append(Note(key, {"name": seat.player.name}))
+        for seat in controls.facts(view).on_last_card:
+            if seat not in self._on_last_card:
+                self._on_last_card.add(seat)
+                key = "tell.last_card.you" if seat == view.me else "tell.last_card"
+                self._items.append(Note(key, {"name": players[seat].name}))
 
     def draw(self, view: View, words: Words, width: int, height: int) -> list[Line]:
         """The newest first, and only as many as fit whole."""

@@ -6,7 +6,7 @@ from functools import partial
 from p2pwild.node.commands import Adjourn, Leave
 from p2pwild.rules.cards import hand_limit
 from p2pwild.rules.intents import Ready, SelfFlip
-from p2pwild.rules.scoring import MAX_FACE_DOWN, counters, fulfilled
+from p2pwild.rules.scoring import counters, fulfilled
 from p2pwild.terminal import cards, tiles
 from p2pwild.terminal.art import DIGITS
 from p2pwild.terminal.context import Key, ScreenContext, Sheet
@@ -14,6 +14,7 @@ from p2pwild.terminal.moves import SOUND_KEYS, Moves
 from p2pwild.terminal.news import News
 from p2pwild.terminal.paint import Line, beside, fit, pad, text, wrap
 from p2pwild.terminal.troubles import troubles
+from p2pwild.views import controls
 from p2pwild.views.snapshot import GameView
 
 FULL_WIDTH = 80
@@ -106,13 +107,13 @@ class TablePage:
         self.context.confirm(self.context.say("sure_adjourn"), Adjourn())
 
     def _objective_warning(self) -> str:
-        return " " + self.context.say("costs_objective") if self.moves.loss_costs_objective else ""
+        return " " + self.context.say("costs_objective") if self.moves.facts.loss_spoils else ""
 
     # Drawing
 
     def draw(self, width: int, height: int) -> Sheet:
         context, view = self.context, self.game.view
-        lines = tiles.tiles(context, view, width)
+        lines = tiles.tiles(context, view, self.moves.facts, width)
         rest = cards.CARD_HEIGHT + 1 + SOUNDS_HEIGHT + MIN_NEWS_LINES
         alerts = self._alerts(width)
         if width >= FULL_WIDTH and height >= len(lines) + rest:
@@ -120,7 +121,7 @@ class TablePage:
             lines += air + self._middle(width) + self._objective(width)
             lines += (cards.sounds(context, self.moves, width) if self.playing else []) + air
         else:
-            lines = tiles.rows(context, view, width)
+            lines = tiles.rows(context, view, self.moves.facts, width)
             lines += self._objective(width)
             if self.playing:
                 lines.append(cards.hand_row(context, self.moves))
@@ -187,13 +188,15 @@ class TablePage:
             return say("rest" if view.history else "countdown", seconds=seconds)
         if not view.mine.has_cards:
             return say("no_cards")
-        called = next((card for card in view.hand if card.id == view.called), None)
-        if view.mine.call is None or called is None:
+        chosen, words = self.moves.chosen, self.context.words
+        if view.mine.call is None or chosen is None:
             return say("make_a_call")
-        sound = view.mine.call.sound
-        hint = "" if self.moves.hidden else self.context.words.hint(called.creature, sound)
+        sound, hidden = view.mine.call.sound, self.moves.hidden
+        hint = "" if hidden else controls.hint(words, chosen.creature, sound).text
         if view.suitors:
-            return f"{hint} {say('accept', number=view.suitors[0].number + 1)}"
+            card = words.say("term.chosen_card" if hidden else f"creature.{chosen.creature}")
+            key = "accept" if chosen.id == view.called else "swap"
+            return f"{hint} {say(key, number=view.suitors[0].number + 1, card=card)}"
         matched = any(seat.call and seat.call.sound is sound for seat in view.callers)
         return f"{hint} {say('press_number' if matched else 'wait_for_match')}"
 
@@ -207,7 +210,7 @@ class TablePage:
             return [[]]
         name, words = context.words.objective(view.objective)
         state = ""
-        if view.mine.face_down > MAX_FACE_DOWN:
+        if self.moves.facts.spoiled:
             state = f"({context.say('spoiled')}) "
         elif fulfilled(view.objective, counters(view.mine, view.history)):
             state = "√ "

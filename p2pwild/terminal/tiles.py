@@ -6,53 +6,51 @@ from p2pwild.terminal.art import badge
 from p2pwild.terminal.context import ScreenContext
 from p2pwild.terminal.paint import Line, beside, box, fit, spread, text
 from p2pwild.terminal.troubles import owing
+from p2pwild.views.controls import Facts
 
 MAX_TILE_WIDTH = 34
 LAST_PLAYS = 4
 
 
-def tiles(context: ScreenContext, view: View, width: int) -> list[Line]:
+def tiles(context: ScreenContext, view: View, facts: Facts, width: int) -> list[Line]:
     """In order of seat, so that no tile ever moves."""
     count = len(view.seats)
     across = count if count <= 4 else (count + 1) // 2
     each = min(width // across, MAX_TILE_WIDTH)
     lines = []
     for start in range(0, count, across):
-        row = [
-            (_tile(context, view, seat, each), each) for seat in view.seats[start : start + across]
-        ]
+        seats = view.seats[start : start + across]
+        row = [(_tile(context, view, facts, seat, each), each) for seat in seats]
         lines += beside(([], (width - each * across) // 2), *row)
     return lines
 
 
-def rows(context: ScreenContext, view: View, width: int) -> list[Line]:
+def rows(context: ScreenContext, view: View, facts: Facts, width: int) -> list[Line]:
     lines = []
     name = min(30, width // 3)
     for seat in view.seats:
         indent = text("  " * (seat.number == view.me))
         line = fit(indent + _name(view, seat), name) + text(f"{seat.score:>3} ", "bold")
         line += _voice(context, view, seat, 13) + text(" ") + _relation(context, view, seat)
-        lines.append(spread(line, _cards_left(context, seat) if width >= 60 else [], width))
+        lines.append(spread(line, _cards_left(context, facts, seat) if width >= 60 else [], width))
     return lines
 
 
-def _tile(context: ScreenContext, view: View, seat: Seat, width: int) -> list[Line]:
+def _tile(context: ScreenContext, view: View, facts: Facts, seat: Seat, width: int) -> list[Line]:
     inner, suitor = width - 2, view.me in seat.offers
+    colour = COLOURS[seat.player.colour] if seat.number == view.me else "dim"
     relation = _relation(context, view, seat)
-    if not relation and seat.meets:
-        relation = text(context.say("honest", honest=seat.honest, meets=seat.meets), "dim")
+    honest, meets = facts.honesty[seat.number]
+    if not relation and meets:
+        relation = text(context.say("honest", honest=honest, meets=meets), "dim")
     voice = _voice(context, view, seat, inner)
     return box(
         [voice, fit(relation, inner, "^", ("urgent" if suitor else "", " "))],
         width,
         top=_name(view, seat) + text(" "),
         corner=text(f" {seat.score}", "bold"),
-        bottom=_cards_left(context, seat),
-        style="bold"
-        if suitor
-        else COLOURS[seat.player.colour]
-        if seat.number == view.me
-        else "dim",
+        bottom=_cards_left(context, facts, seat),
+        style="bold" if suitor else colour,
         strong=suitor,
     )
 
@@ -100,9 +98,9 @@ def _relation(context: ScreenContext, view: View, seat: Seat) -> Line:
     return text(context.say("kind_person"), "bold") if seat.number == view.me else []
 
 
-def _cards_left(context: ScreenContext, seat: Seat) -> Line:
+def _cards_left(context: ScreenContext, facts: Facts, seat: Seat) -> Line:
     left = seat.pack + len(seat.hand)
-    if left == 1 and not seat.out:
+    if seat.number in facts.on_last_card:
         return text(f" {context.say('last_card')} ", "bad")
     key = "cards_and_lost" if seat.face_down else "cards"
     return text(f" {context.say(key, cards=left, lost=seat.face_down)} ", "dim")

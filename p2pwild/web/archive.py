@@ -10,10 +10,11 @@ from p2pwild.card_protocol.record import Reader
 from p2pwild.i18n import Words
 from p2pwild.rules import events as ev
 from p2pwild.rules.charter import Options
+from p2pwild.views import controls
 from p2pwild.views.replay import lines_of, open_record
 from p2pwild.views.snapshot import Summary
-from p2pwild.web.frames import summary_texts
-from p2pwild.web.messages import PastStep, Texts
+from p2pwild.web.frames import scoreboard, summary_texts
+from p2pwild.web.messages import PastStep, Scoreboard, Texts
 
 MAX_LISTED = 50
 MAX_STEPS = 1500  # beyond which calls are left out, and then the earliest steps
@@ -29,6 +30,7 @@ class PastGame(Struct, frozen=True):
     table: str
     summary: Summary
     texts: Texts
+    scoreboard: Scoreboard
     steps: tuple[PastStep, ...]
 
 
@@ -59,9 +61,13 @@ def past_game(data: bytes, words: Words) -> PastGame:
         if text := words.tell(step.event, past.charter.players, None, chatter=chatter):
             # The deck and all earlier meets would make every step many times its size.
             view = replace(step.view, options=Options(), history=step.view.history[-1:])
-            steps.append(PastStep(step.event, text, view, tuple(step.hands)))
+            steps.append(PastStep(step.event, text, view, controls.facts(view), step.hands))
     if len(steps) > MAX_STEPS:
         steps = [step for step in steps if not isinstance(step.event, ev.Called)][-MAX_STEPS:]
     return PastGame(
-        past.charter.table, past.summary, summary_texts(past.summary, words), tuple(steps)
+        past.charter.table,
+        past.summary,
+        summary_texts(past.summary, words),
+        scoreboard(past.summary, words),
+        tuple(steps),
     )

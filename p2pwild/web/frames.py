@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from p2pwild.i18n import Words
-from p2pwild.rules.cards import CREATURES, Creature
+from p2pwild.rules.cards import CREATURES
 from p2pwild.rules.charter import Objective
 from p2pwild.rules.events import Event
 from p2pwild.runtime.peer import Peer
+from p2pwild.views import controls
 from p2pwild.views.snapshot import GameView, Snapshot, Summary
 from p2pwild.web.auth import Viewer
 from p2pwild.web.guests import GuestList
-from p2pwild.web.messages import Hint, PageFrame, Texts, Told, Waiting
+from p2pwild.web.messages import PageFrame, Scoreboard, Texts, Told, Waiting
 
 MAX_TOLD = 400  # events looked at for one frame: a tab that slept needs only the latest
 
@@ -47,14 +48,15 @@ class FrameBuilder:
         recap = story != self._story
         first = max(0 if recap else self._told, len(events) - MAX_TOLD)
         self._story, self._told = story, len(events)
+        hand = {card.creature for card in game.view.hand} if game else ()
         return PageFrame(
             done,
             viewer.player,
             snapshot,
             _texts(snapshot, words),
-            {card.creature: _hints(card.creature, words) for card in game.view.hand}
-            if game
-            else {},
+            controls.facts(game.view) if game else None,
+            scoreboard(game.summary, words) if game and game.summary else None,
+            {card: {it: controls.hint(words, card, it) for it in CREATURES} for card in hand},
             tuple(_tell(events, first, game, words)) if game else (),
             recap,
             coach,
@@ -69,11 +71,13 @@ def is_playing(snapshot: Snapshot) -> bool:
     return game is not None and game.view.me is not None and game.summary is None
 
 
+def scoreboard(summary: Summary, words: Words) -> Scoreboard:
+    objectives = [_in_words(line.objective, words) for line in summary.lines]
+    return Scoreboard(controls.ranking(summary), controls.is_tie_broken(summary), objectives)
+
+
 def summary_texts(summary: Summary | None, words: Words) -> Texts:
-    if summary is None:
-        return Texts((), (), (), None, ())
-    objectives = tuple(_in_words(line.objective, words) for line in summary.lines)
-    return Texts((), (), tuple(map(words.note, summary.receipt)), None, objectives)
+    return Texts((), (), tuple(map(words.note, summary.receipt)) if summary else (), None)
 
 
 def _texts(snapshot: Snapshot, words: Words) -> Texts:
@@ -88,13 +92,6 @@ def _texts(snapshot: Snapshot, words: Words) -> Texts:
 
 def _in_words(objective: Objective | None, words: Words) -> tuple[str, str] | None:
     return words.objective(objective) if objective else None
-
-
-def _hints(card: Creature, words: Words) -> dict[Creature, Hint]:
-    return {
-        call: Hint((call.number - card.number) % len(CREATURES), words.hint(card, call))
-        for call in CREATURES
-    }
 
 
 def _tell(events: Sequence[Event], first: int, game: GameView, words: Words) -> Iterator[Told]:

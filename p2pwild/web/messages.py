@@ -10,6 +10,7 @@ from p2pwild.rules.charter import Colour, Objective
 from p2pwild.rules.events import Event
 from p2pwild.rules.intents import Intent
 from p2pwild.rules.view import View
+from p2pwild.views.controls import Facts, Hint
 from p2pwild.views.snapshot import Snapshot
 
 Role = Literal["owner", "guest", "projector"]
@@ -82,7 +83,6 @@ class Welcome(Struct, frozen=True):
     role: Role
     key: str
     projector_key: str | None
-    max_face_down: int
     max_seats: int
     deck: tuple[Objective, ...]
 
@@ -94,13 +94,6 @@ class Told(Struct, frozen=True):
     event: Event
     text: str
     chatter: bool
-
-
-class Hint(Struct, frozen=True):
-    """What one call would do with one card. `step` counts along the food chain from the card."""
-
-    step: int
-    text: str
 
 
 class Coach(Struct, frozen=True):
@@ -144,7 +137,14 @@ class Texts(Struct, frozen=True):
     promises: tuple[str, ...]
     receipt: tuple[str, ...]
     objective: tuple[str, str] | None
-    objectives: tuple[tuple[str, str] | None, ...]  # by seat, once the game is over
+
+
+class Scoreboard(Struct, frozen=True):
+    """How to lay out a summary's scores."""
+
+    ranking: list[int]
+    tie_broken: bool
+    objectives: list[tuple[str, str] | None]  # by seat: name and text, in the page's language
 
 
 class PageFrame(Struct, frozen=True, tag_field="type", tag="frame"):
@@ -154,6 +154,8 @@ class PageFrame(Struct, frozen=True, tag_field="type", tag="frame"):
     player: str | None
     snapshot: Snapshot
     texts: Texts
+    facts: Facts | None  # of the game's view
+    scoreboard: Scoreboard | None
     hints: dict[Creature, dict[Creature, Hint]]  # by card in the hand, and then by call
     told: tuple[Told, ...]
     recap: bool
@@ -181,4 +183,5 @@ class PastStep(Struct, frozen=True):
     event: Event
     text: str
     view: View
+    facts: Facts
     hands: tuple[tuple[Creature | None, ...], ...]

@@ -20,7 +20,6 @@ from starlette.websockets import WebSocket
 from p2pwild.i18n import Words
 from p2pwild.rules.cards import CREATURES, MAX_SEATS
 from p2pwild.rules.deck import BadDeck, built_in_deck, parse_deck
-from p2pwild.rules.scoring import MAX_FACE_DOWN
 from p2pwild.views.replay import BadRecord, UnknownRecord
 from p2pwild.web import archive
 from p2pwild.web.assets import assets
@@ -93,8 +92,7 @@ class _App:
         viewer = self._find(key)
         if viewer is None:
             return _problem(stranger, 403)
-        shared = (MAX_FACE_DOWN, MAX_SEATS, built_in_deck())
-        return _json(Welcome(viewer.role, key, projector_key, *shared))
+        return _json(Welcome(viewer.role, key, projector_key, MAX_SEATS, built_in_deck()))
 
     async def _socket(self, socket: WebSocket) -> None:
         viewer = self._find(socket.query_params.get("key", ""))

@@ -16,6 +16,7 @@ from p2pwild.i18n import Words
 from p2pwild.node.commands import RemovePlayer
 from p2pwild.rules.intents import Intent, Refused
 from p2pwild.runtime.peer import Peer
+from p2pwild.views import controls
 from p2pwild.web import messages as m
 from p2pwild.web.allowance import Allowance
 from p2pwild.web.auth import Viewer, Window, new_key
@@ -159,10 +160,14 @@ class Tab:
             self._host.party.take_roll()
 
     def _play(self, intent: Intent, player: str) -> None:
-        if self._viewer.lesson:
-            self._viewer.lesson.play(intent)
+        lesson, peer = self._viewer.lesson, self._host.peer
+        game = lesson.game() if lesson else peer.snapshot(player).game
+        if game and controls.is_redundant(game.view, intent):
+            return
+        if lesson:
+            lesson.play(intent)
         else:
-            self._host.peer.play(intent, player)
+            peer.play(intent, player)
 
     def _learn(self, step: str, player: str) -> None:
         viewer, peer = self._viewer, self._host.peer

@@ -134,10 +134,9 @@ def test_braces_in_a_name_stay_text():
     assert Words("en").note(note) == "{other} wants to meet {0.__class__}."
 
 
-def test_a_refusal_and_a_hint_are_translated():
+def test_a_refusal_is_translated():
     words = Words("pt-BR")
     assert words.refusal(Refused("taken")) == "Alguém chegou primeiro."
-    assert words.hint(SKEEVIL, MEGALOTAUR) == "Cace: coma um Megalotauro sincero."
 
 
 def test_built_in_objectives_are_translated_and_a_tables_own_are_not():

@@ -80,13 +80,7 @@ def test_a_whole_game_by_keys_alone_against_a_bot_on_another_peer(tmux, tmp_path
             tmux.press("Enter")
             number = re.search(r"(\d) . Bo", tmux.wait_for(r"\d . Bo"))[1]
 
-            def meet(screen):
-                # A pause between presses, or they would count as one held key.
-                tmux.press(number)
-                time.sleep(0.15)
-                tmux.press("Space")
-
-            screen = tmux.wait_for("rematch", meet)
+            screen = tmux.wait_for("rematch", lambda _: tmux.press(number))
             assert bot.wait(PATIENCE_S) == 0
         finally:
             bot.kill()

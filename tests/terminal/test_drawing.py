@@ -5,8 +5,10 @@ from itertools import product
 
 import pytest
 import urwid
+from msgspec.structs import replace
 
 from p2pwild.i18n import LANGUAGES
+from p2pwild.rules.charter import Tally
 from p2pwild.terminal.art import PALETTE
 from p2pwild.terminal.paint import plain, text, width_of, wrap
 from tests.terminal.scenes import HARD_NAMES, NAMES, SCENES, staged
@@ -86,6 +88,24 @@ def test_hidden_cards_leave_nothing_on_screen_that_depends_on_them(size):
     assert one.screen.draw(size, one.now) == other.screen.draw(size, other.now)
     one.press("tab")
     assert "Gentle" in one.look(after=0.5) and "Gentle" not in one.look(after=0.5)
+
+
+def test_the_advice_names_the_card_that_a_suitor_would_meet():
+    def advice():
+        return " ".join(" ".join(line[28:66] for line in stage.look().splitlines()).split())
+
+    stage = staged("calling")
+    called, other = (card.creature.title() for card in stage.snapshot().game.view.hand)
+    assert f"Press 2 to accept with your {called}." in advice()
+    stage.press(" ")
+    assert f"Press 2 to offer your {other} instead." in advice()
+
+
+def test_a_tile_counts_honest_meets_over_the_whole_evening():
+    stage = staged("eaten")
+    seats = stage.game.board.seats
+    seats[1] = replace(seats[1], player=replace(seats[1].player, tally=Tally(meets=6, honest=4)))
+    assert "honest 4 of 7" in stage.look()
 
 
 def test_the_news_says_who_got_there_first_and_who_is_on_their_last_card():

@@ -41,6 +41,7 @@ from tests.terminal.scenes import DECK, staged
         ("dealt", ["q", "s"], []),
         ("dealt", ["q", "enter"], [do.Leave()]),
         ("dealt", ["v", "enter", "1", "2", "9"], []),
+        ("dealt", ["esc"], []),
         ("calling", ["esc"], [Withdraw()]),
         ("calling", ["s"], []),
         ("paused", ["v", "enter"], [do.Adjourn()]),
@@ -53,11 +54,11 @@ def test_keys_ask_the_peer_for_exactly_this(scene, keys, asked):
     assert staged(scene).press(*keys) == asked
 
 
-def test_a_number_matches_a_call_first_unless_it_is_mine_already():
+def test_a_number_offers_the_chosen_card_even_to_a_call_that_is_mine_already():
     stage = staged("calling")
     calls = [seat.call.id for seat in stage.game.seats]
     newer = stage.game.seats[0].hand[1]
-    assert stage.press(" ", "2", "3") == [Offer(1, None, calls[1]), Offer(2, newer, calls[2])]
+    assert stage.press(" ", "2", "3") == [Offer(1, newer, calls[1]), Offer(2, newer, calls[2])]
 
 
 def test_a_number_answers_the_call_on_screen_and_not_a_newer_one():

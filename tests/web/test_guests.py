@@ -111,7 +111,7 @@ def test_a_guest_has_their_own_seat_and_nothing_of_the_owners(evening):
     assert [card["creature"] for card in view["hand"]] == [c.creature for c in ana.hand(evening.id)]
     assert {gil.say(**order) for order in OWNERS_ORDERS} == {"web.not_yours"}
     gil.send(json.dumps({"play": {"do": "withdraw"}, "player": "owner"}))
-    assert gil.say(play={"do": "withdraw"}) == "no_call"
+    assert gil.say(play={"do": "withdraw"}) is None
     assert evening.is_untouched()
     assert gil.say(play={"do": "call", "card": view["hand"][0]["id"], "sound": "snerlep"}) is None
     assert ana.view(evening.id).mine.call.sound == "snerlep"

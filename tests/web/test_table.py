@@ -169,6 +169,26 @@ def test_a_tile_ignores_a_key_while_its_call_is_new_and_a_held_key_acts_once(due
     assert mine() == ["fizzalisk", "skeevil"]
 
 
+def test_a_repeated_call_keeps_its_offers_and_accepting_names_the_chosen_card(duel, visit):
+    ana, bo = duel()
+    page = sit(visit, ana)
+    called, other = ana.hand()[:2]
+    page.keyboard.press("s")
+    bo.play(Offer(ana.view().mine.number, bo.hand()[0].id))
+    caption = page.locator(".caption")
+    expect(caption).to_contain_text(f"accept with your {called.creature.title()}")
+    standing = ana.view().mine.call
+    page.keyboard.press("s")
+    page.keyboard.press("Space")
+    expect(caption).to_contain_text(f"offer your {other.creature.title()} instead")
+    expect(page.locator(".pending")).to_have_count(0)
+    assert (ana.view().mine.call, len(ana.view().suitors)) == (standing, 1)
+
+    tap_tile(page, "Bo")
+    wait_until(lambda: ana.view().called == other.id, "the chosen card to be called")
+    assert ana.view().mine.offers == (bo.view().mine.number,)
+
+
 def test_a_discard_takes_a_hold_and_the_third_asks_first(duel, visit):
     ana, _ = duel(deck=built_in_deck())
     page = sit(visit, ana)

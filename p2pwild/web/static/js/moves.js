@@ -1,8 +1,8 @@
 // A player's moves, from a tap or a key, and the guards against making one by mistake.
-// Whether a move is legal is for the peer to say.
+// What a move means, and whether it is legal, is for the peer to say: see views/controls.py.
 
 import { send } from "./link.js";
-import { currentView, mySeat, state, toast, update } from "./state.js";
+import { currentView, state, toast, update } from "./state.js";
 import { say } from "./words.js";
 
 const SETTLE_MS = 400; // nobody can have read a call that is younger than this
@@ -60,7 +60,7 @@ export function tapCard(card, byPointer) {
 }
 
 export function withdraw() {
-  if (mySeat(currentView())?.call) send("play", { do: "withdraw" });
+  send("play", { do: "withdraw" });
 }
 
 /** @param {Creature} sound @param {Glance} seen */
@@ -105,8 +105,7 @@ export function releaseBin() {
 
 /** @param {"discard" | "self_flip"} how @param {Glance} seen @param {boolean} askFirst */
 export function loseCard(how, seen, askFirst) {
-  const view = currentView();
-  const costly = view?.objective && mySeat(view)?.face_down === state.welcome?.max_face_down;
+  const costly = state.frame?.facts?.loss_spoils;
   const act = () => {
     const card = cardMeant(seen);
     if (card !== null) send("play", { do: how, card });

@@ -2,7 +2,7 @@
 // Every cue here comes from a public event, never from a card in the hand.
 
 import { cue } from "./sound.js";
-import { cardsLeft, currentView, state, toast, update } from "./state.js";
+import { currentView, state, toast, update } from "./state.js";
 import { say } from "./words.js";
 
 const MAX_LINES = 40;
@@ -26,10 +26,11 @@ export function receive(frame) {
     state.clockOffset = view.now - performance.now() / 1000;
     if (!old) arrive(view);
     if (!view.hand.some((card) => card.id === state.chosen)) {
-      state.chosen = view.called ?? view.hand[0]?.id ?? null;
+      state.chosen = frame.facts?.default_card ?? null;
     }
     for (const told of frame.told) hear(told, view, !frame.recap);
     if (old) compare(old, view);
+    if (old) tellLastCards(before?.facts?.on_last_card ?? [], view);
     if (old && frame.snapshot.game?.summary && !before?.snapshot.game?.summary) linger(view);
   }
   update();
@@ -115,11 +116,16 @@ function compare(old, view) {
       if (seat.call) cue(seat.call.sound);
     }
     if (me !== null && seat.offers.includes(me) && !was.offers.includes(me)) cue("suitor");
-    if (cardsLeft(seat) === 1 && cardsLeft(was) > 1 && !view.ending) {
-      const key = seat.number === me ? "tell.last_card.you" : "tell.last_card";
-      tell({ key: `last ${seat.number}`, text: say(key, { name: seat.player.name }) }, true);
-      cue("last_card", FLIP_S);
-    }
+  }
+}
+
+/** @param {number[]} known the seats that were on their last card already @param {View} view */
+function tellLastCards(known, view) {
+  for (const seat of state.frame?.facts?.on_last_card ?? []) {
+    if (known.includes(seat)) continue;
+    const key = seat === view.me ? "tell.last_card.you" : "tell.last_card";
+    tell({ key: `last ${seat}`, text: say(key, { name: view.seats[seat].player.name }) }, true);
+    cue("last_card", FLIP_S);
   }
 }
 

@@ -168,8 +168,6 @@ interface Welcome {
   role: "owner" | "guest" | "projector";
   key: string;
   projector_key: string | null;
-
-  max_face_down: number;
   max_seats: number;
   deck: Objective[];
 }
@@ -211,7 +209,20 @@ interface Texts {
   promises: string[];
   receipt: string[];
   objective: Pair<string> | null;
+}
+
+interface Scoreboard {
+  ranking: number[];
+  tie_broken: boolean;
   objectives: (Pair<string> | null)[];
+}
+
+interface Facts {
+  default_card: number | null;
+  spoiled: boolean;
+  loss_spoils: boolean;
+  honesty: Pair<number>[];
+  on_last_card: number[];
 }
 
 interface Frame {
@@ -220,7 +231,9 @@ interface Frame {
   player: string | null;
   snapshot: Snapshot;
   texts: Texts;
-  hints: Partial<Record<Creature, Record<Creature, { step: number; text: string }>>>;
+  facts: Facts | null;
+  scoreboard: Scoreboard | null;
+  hints: Partial<Record<Creature, Record<Creature, { label: string; text: string }>>>;
   told: Told[];
   recap: boolean;
   coach: Coach | null;
@@ -243,7 +256,14 @@ interface PastGame {
   table: string;
   summary: Summary;
   texts: Texts;
-  steps: { event: GameEvent; text: string; view: View; hands: (Creature | null)[][] }[];
+  scoreboard: Scoreboard;
+  steps: {
+    event: GameEvent;
+    text: string;
+    view: View;
+    facts: Facts;
+    hands: (Creature | null)[][];
+  }[];
 }
 
 /** An intent, a command or a request to the web layer. */

@@ -39,7 +39,7 @@ export function dock(frame, view, seat) {
 /** @param {Frame} frame @param {View} view @param {Seat} seat */
 function corner(frame, view, seat) {
   const objective = frame.texts.objective;
-  const spoiled = seat.face_down > (state.welcome?.max_face_down ?? 0);
+  const spoiled = frame.facts?.spoiled;
   return h(
     ".corner",
     {},
@@ -169,7 +169,7 @@ function sounds(frame, view, seat) {
           portrait(sound),
           h("b.long", {}, say(`sound.${sound}`)),
           h("b.short", {}, say(`call.${sound}`)),
-          h("small.hint", {}, hint && say(`web.hint.${hint.step}`)),
+          h("small.hint", {}, hint?.label),
         ),
       );
     }),

@@ -20,28 +20,20 @@ function grid(keys, rows) {
   return h("table.scores", {}, h("thead", {}, h("tr", {}, columns)), h("tbody", {}, rows));
 }
 
-/** @param {Summary} summary @param {Texts} texts @param {number | null} me */
-export function scorePanel({ lines, players, result }, texts, me) {
+/** @param {Summary} summary @param {Scoreboard} scoreboard @param {number | null} me */
+export function scorePanel({ lines, players, result }, scoreboard, me) {
   const bonus = lines.some((line) => line.bonus);
   const objectives = lines.some((line) => line.objective);
-  const won = (/** @type {number} */ seat) => Number(result.winners.includes(seat));
-  const order = [...lines.keys()].sort(
-    (a, b) =>
-      won(b) - won(a) || lines[b].total - lines[a].total || lines[b].foreign - lines[a].foreign,
-  );
-  const [first, second] = order;
-  const brokeTie =
-    won(first) > won(second) &&
-    lines[first].total === lines[second].total &&
-    result.standing[second] === "audited";
+  const { ranking, tie_broken } = scoreboard;
   /** @param {number} seat */
   const row = (seat) => {
     const line = lines[seat];
-    const objective = texts.objectives[seat];
+    const objective = scoreboard.objectives[seat];
+    const won = result.winners.includes(seat);
     const standing = result.standing[seat];
     return h(
       "tr",
-      { flags: { won: won(seat), mine: seat === me } },
+      { flags: { won, mine: seat === me } },
       h(
         "th",
         { scope: "row" },
@@ -49,8 +41,7 @@ export function scorePanel({ lines, players, result }, texts, me) {
           ".row",
           {},
           playerName(players[seat]),
-          won(seat) > 0 &&
-            h("span", { role: "img", "aria-label": say("web.end.winner") }, solid("crown")),
+          won && h("span", { role: "img", "aria-label": say("web.end.winner") }, solid("crown")),
           standing !== "audited" && h("span.tag.bad", {}, say(`standing.${standing}`)),
         ),
         objective && h("small", {}, h("b", {}, objective[0]), " ", objective[1]),
@@ -72,8 +63,8 @@ export function scorePanel({ lines, players, result }, texts, me) {
   return panel(
     "result",
     say("web.end.scores"),
-    grid(columns, order.map(row)),
-    brokeTie && h("p.faint", {}, say("web.end.tie", { name: players[first].name })),
+    grid(columns, ranking.map(row)),
+    tie_broken && h("p.faint", {}, say("tell.tie_break")),
   );
 }
 

@@ -11,13 +11,16 @@ import { spoken } from "./widgets.js";
 
 const LAST_PLAYS = 3;
 
-/** @param {View} view @param {(Creature | null)[][]} [hands] what a past game's audit showed */
-export function tiles(view, hands) {
+/** @param {View} view @param {Facts} facts
+ * @param {(Creature | null)[][]} [hands] what a past game's audit showed */
+export function tiles(view, facts, hands) {
   const seats = rivals(view);
   return h(
     "ul.tiles",
     { "aria-label": say("web.table.players"), "data-count": seats.length },
-    seats.map((seat, index) => h("li", {}, tile(view, seat, index + 1, hands?.[seat.number]))),
+    seats.map((seat, index) =>
+      h("li", {}, tile(view, facts, seat, index + 1, hands?.[seat.number])),
+    ),
   );
 }
 
@@ -35,12 +38,13 @@ function doing(view, seat) {
   return cardsLeft(seat) ? "" : say("web.seat.no_cards");
 }
 
-/** @param {View} view @param {Seat} seat @param {(Creature | null)[]} [hand] */
-function ribbon(view, seat, hand) {
+/** @param {View} view @param {Facts} facts @param {Seat} seat
+ * @param {(Creature | null)[]} [hand] */
+function ribbon(view, facts, seat, hand) {
   if (view.me !== null && seat.offers.includes(view.me)) return "suitor";
   if (mySeat(view)?.offers.includes(seat.number)) return "courted";
   if (hand && seat.call && hand.every((card) => card && card !== seat.call?.sound)) return "bluff";
-  return cardsLeft(seat) === 1 && !seat.out && !view.ending ? "last_card" : null;
+  return facts.on_last_card.includes(seat.number) ? "last_card" : null;
 }
 
 /** @param {Seat} seat */
@@ -63,24 +67,21 @@ export function statsInWords(seat) {
   return `${points}, ${say("web.seat.cards", { count: cardsLeft(seat) })}`;
 }
 
-/** @param {View} view @param {Seat} seat @param {number} key @param {(Creature | null)[]} [hand] */
-function tile(view, seat, key, hand) {
+/** @param {View} view @param {Facts} facts @param {Seat} seat @param {number} key
+ * @param {(Creature | null)[]} [hand] */
+function tile(view, facts, seat, key, hand) {
   const { player, call } = seat;
   const playable = view.me !== null;
-  const flag = ribbon(view, seat, hand);
+  const flag = ribbon(view, facts, seat, hand);
   const status = doing(view, seat);
-  // Earlier games of the evening count: a reputation outlasts a rematch.
-  const record = {
-    honest: seat.honest + player.tally.honest,
-    meets: seat.meets + player.tally.meets,
-  };
+  const [honest, meets] = facts.honesty[seat.number];
   const plays = seat.shown.slice(-LAST_PLAYS);
   const label = [
     player.name,
     call ? say("web.seat.calls", { sound: say(`sound.${call.sound}`) }) : status,
     flag && say(`web.seat.${flag}`),
     statsInWords(seat),
-    say("web.seat.honest", record),
+    say("web.seat.honest", { honest, meets }),
     ...(hand ?? plays).map((card) => say(`creature.${card ?? "unknown"}`)),
   ];
   return h(
@@ -128,9 +129,9 @@ function tile(view, seat, key, hand) {
           (hand ?? plays).map((card) => h("span", {}, token(card))),
         ),
         !hand &&
-          record.meets > 0 && [
-            h("span.long", {}, say("web.seat.honest", record)),
-            h("span.short", {}, icon("check"), `${record.honest}/${record.meets}`),
+          meets > 0 && [
+            h("span.long", {}, say("web.seat.honest", { honest, meets })),
+            h("span.short", {}, icon("check"), `${honest}/${meets}`),
           ],
       ),
       flag &&

@@ -46,7 +46,7 @@ export function endScreen(frame, { view }, summary) {
       h(
         ".stack",
         {},
-        scorePanel(summary, frame.texts, view.me),
+        frame.scoreboard && scorePanel(summary, frame.scoreboard, view.me),
         !projector && [totals, roomy && betrayal],
       ),
       projector && totals,

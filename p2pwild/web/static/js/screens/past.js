@@ -100,7 +100,7 @@ function shelf({ files, busy, problem }) {
 
 /** @param {PastGame} game @param {number} step */
 function moment({ steps, summary: { players } }, step) {
-  const { event, text, view, hands } = steps[step];
+  const { event, text, view, facts, hands } = steps[step];
   const call = event.event === "call" && view.seats[event.seat].call;
   const lines = steps
     .slice(0, step)
@@ -114,7 +114,7 @@ function moment({ steps, summary: { players } }, step) {
   if (event.event === "meet") scene = meetScene(event, players, null, text);
   else if (call) scene = callScene(players[event.seat], call.sound, text, step);
   return [
-    tiles(view, hands),
+    tiles(view, facts, hands),
     h(
       ".middle",
       {},
@@ -127,12 +127,12 @@ function moment({ steps, summary: { players } }, step) {
 }
 
 /** @param {PastGame} game */
-function outcome({ summary, texts }) {
+function outcome({ summary, texts, scoreboard }) {
   return h(
     ".outcome",
     { key: "outcome" },
     h(".hero", {}, h("h2.banner", {}, verdict(summary, null))),
-    h(".columns", {}, scorePanel(summary, texts, null), receiptPanel(summary, texts)),
+    h(".columns", {}, scorePanel(summary, scoreboard, null), receiptPanel(summary, texts)),
   );
 }
 

@@ -29,7 +29,7 @@ export function tableScreen(frame, game) {
       w.heading(h("bdi", {}, title(frame))),
       !coach && ticker(view),
     ),
-    tiles(view),
+    frame.facts && tiles(view, frame.facts),
     h(
       ".middle",
       { flags: { coaching: coach } },
@@ -95,7 +95,12 @@ function pennant(view) {
 /** What to do next, for somebody who is calling. @param {View} view @param {Seat} seat */
 function advice(view, seat) {
   const suitors = view.seats.filter((it) => it.offers.includes(seat.number));
-  if (suitors.length) return say("web.table.accept", { name: suitors[0].player.name });
+  const chosen = view.hand.find((card) => card.id === state.chosen);
+  if (suitors.length && chosen) {
+    const card = say(secretsHidden() ? "term.chosen_card" : `creature.${chosen.creature}`);
+    const key = chosen.id === view.called ? "web.table.accept" : "web.table.swap";
+    return say(key, { name: suitors[0].player.name, card });
+  }
   if (seat.offers.length) return say("web.wait.for", { names: names(view, seat.offers) });
   return say(state.settings.sameRoom ? "web.table.shout" : "web.table.calling");
 }

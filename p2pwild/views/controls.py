@@ -1,0 +1,84 @@
+"""The rules of play that belong to a screen, decided once for the browser, terminal and lesson.
+
+A screen keeps one chosen card, and names it in every move. That includes an `Offer` that accepts
+a call: if another card is under my call, the chosen one replaces it, and the other seat must then
+agree to the new call. Bots do not come through here.
+"""
+
+from msgspec import Struct
+
+from p2pwild.i18n import Words
+from p2pwild.rules.cards import CREATURES, Creature
+from p2pwild.rules.intents import Call, Intent, Withdraw
+from p2pwild.rules.scoring import MAX_FACE_DOWN
+from p2pwild.rules.view import View
+from p2pwild.views.snapshot import Summary
+
+
+class Hint(Struct, frozen=True):
+    """What one call would do with one card: in a word, and in a sentence."""
+
+    label: str
+    text: str
+    risky: bool
+
+
+class Facts(Struct, frozen=True):
+    """What a screen needs to know of a view, and must not work out in its own way."""
+
+    default_card: int | None  # the card to choose when the chosen one has left the hand
+    spoiled: bool  # my Objective can no longer score
+    loss_spoils: bool  # one more lost card would spoil it
+    honesty: tuple[tuple[int, int], ...]  # by seat: honest meets and all meets, this evening
+    on_last_card: tuple[int, ...]  # seats
+
+
+def is_redundant(view: View, intent: Intent) -> bool:
+    """Whether a screen drops this move in silence, because things already are as it asks.
+
+    Sent on, a repeated call would count as a new one, and cancel the offers made to the old.
+    """
+    if view.me is None:
+        return False
+    if (call := view.mine.call) is None:
+        return isinstance(intent, Withdraw)
+    return isinstance(intent, Call) and (intent.card, intent.sound) == (view.called, call.sound)
+
+
+def facts(view: View) -> Facts:
+    held = [card.id for card in view.hand]
+    lost = view.mine.face_down if view.me is not None and view.objective else 0
+    playing = [seat for seat in view.seats if not seat.out and not view.ending]
+    return Facts(
+        # Failing the called card, the longest-held is one that the player has read already.
+        default_card=view.called if view.called in held else next(iter(held), None),
+        spoiled=lost > MAX_FACE_DOWN,
+        loss_spoils=lost == MAX_FACE_DOWN,
+        honesty=tuple(
+            (seat.player.tally.honest + seat.honest, seat.player.tally.meets + seat.meets)
+            for seat in view.seats
+        ),
+        on_last_card=tuple(seat.number for seat in playing if seat.pack + len(seat.hand) == 1),
+    )
+
+
+def hint(words: Words, card: Creature, sound: Creature) -> Hint:
+    step = (sound.number - card.number) % len(CREATURES)  # along the food chain
+    creatures = {"card": card, "prey": card.prey, "predator": card.predator}
+    names = {blank: words.say(f"creature.{it}") for blank, it in creatures.items()}
+    return Hint(words.say(f"hint.{step}.label"), words.say(f"hint.{step}", **names), step > 2)
+
+
+def ranking(summary: Summary) -> list[int]:
+    """The seats in the order of the score table: the winners, then by score and tie-break."""
+    lines, winners = summary.lines, summary.result.winners
+    seats = range(len(lines))
+    return sorted(seats, key=lambda n: (n not in winners, -lines[n].total, -lines[n].foreign))
+
+
+def is_tie_broken(summary: Summary) -> bool:
+    """Whether a seat that could have won had the winning score, and lost on the tie-break."""
+    result = summary.result
+    top = [result.scores[seat] for seat in result.winners]
+    eligible = zip(result.scores, result.standing, strict=True)
+    return sum(score in top and standing == "audited" for score, standing in eligible) > len(top)

@@ -13,8 +13,8 @@ from p2pwild.rules.charter import Options
 from p2pwild.views import controls
 from p2pwild.views.replay import lines_of, open_record
 from p2pwild.views.snapshot import Summary
-from p2pwild.web.frames import scoreboard, summary_texts
-from p2pwild.web.messages import PastStep, Scoreboard, Texts
+from p2pwild.web.frames import scoreboard
+from p2pwild.web.messages import PastStep, Scoreboard
 
 MAX_LISTED = 50
 MAX_STEPS = 1500  # beyond which calls are left out, and then the earliest steps
@@ -29,7 +29,6 @@ class Listed(Struct, frozen=True):
 class PastGame(Struct, frozen=True):
     table: str
     summary: Summary
-    texts: Texts
     scoreboard: Scoreboard
     steps: tuple[PastStep, ...]
 
@@ -64,10 +63,4 @@ def past_game(data: bytes, words: Words) -> PastGame:
             steps.append(PastStep(step.event, text, view, controls.facts(view), step.hands))
     if len(steps) > MAX_STEPS:
         steps = [step for step in steps if not isinstance(step.event, ev.Called)][-MAX_STEPS:]
-    return PastGame(
-        past.charter.table,
-        past.summary,
-        summary_texts(past.summary, words),
-        scoreboard(past.summary, words),
-        tuple(steps),
-    )
+    return PastGame(past.charter.table, past.summary, scoreboard(past.summary, words), tuple(steps))

@@ -13,7 +13,7 @@ from p2pwild.views import controls
 from p2pwild.views.snapshot import GameView, Snapshot, Summary
 from p2pwild.web.auth import Viewer
 from p2pwild.web.guests import GuestList
-from p2pwild.web.messages import PageFrame, Scoreboard, Texts, Told, Waiting
+from p2pwild.web.messages import PageFrame, Scoreboard, Told, Waiting
 
 MAX_TOLD = 400  # events looked at for one frame: a tab that slept needs only the latest
 
@@ -53,7 +53,7 @@ class FrameBuilder:
             done,
             viewer.player,
             snapshot,
-            _texts(snapshot, words),
+            _in_words(game.view.objective, words) if game else None,
             controls.facts(game.view) if game else None,
             scoreboard(game.summary, words) if game and game.summary else None,
             {card: {it: controls.hint(words, card, it) for it in CREATURES} for card in hand},
@@ -74,20 +74,6 @@ def is_playing(snapshot: Snapshot) -> bool:
 def scoreboard(summary: Summary, words: Words) -> Scoreboard:
     objectives = [_in_words(line.objective, words) for line in summary.lines]
     return Scoreboard(controls.ranking(summary), controls.is_tie_broken(summary), objectives)
-
-
-def summary_texts(summary: Summary | None, words: Words) -> Texts:
-    return Texts((), (), tuple(map(words.note, summary.receipt)) if summary else (), None)
-
-
-def _texts(snapshot: Snapshot, words: Words) -> Texts:
-    lobby, game = snapshot.lobby, snapshot.game
-    return replace(
-        summary_texts(game.summary if game else None, words),
-        notes=tuple(map(words.note, snapshot.notes)),
-        promises=tuple(map(words.note, lobby.promises)) if lobby else (),
-        objective=_in_words(game.view.objective if game else None, words),
-    )
 
 
 def _in_words(objective: Objective | None, words: Words) -> tuple[str, str] | None:

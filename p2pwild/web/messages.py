@@ -130,15 +130,6 @@ class GuestsView(Struct, frozen=True):
     guests: tuple[GuestListing, ...]
 
 
-class Texts(Struct, frozen=True):
-    """The snapshot's notes and Objectives, in the page's language."""
-
-    notes: tuple[str, ...]
-    promises: tuple[str, ...]
-    receipt: tuple[str, ...]
-    objective: tuple[str, str] | None
-
-
 class Scoreboard(Struct, frozen=True):
     """How to lay out a summary's scores."""
 
@@ -153,7 +144,7 @@ class PageFrame(Struct, frozen=True, tag_field="type", tag="frame"):
     done: int
     player: str | None
     snapshot: Snapshot
-    texts: Texts
+    objective: tuple[str, str] | None  # my own: name and text, in the page's language
     facts: Facts | None  # of the game's view
     scoreboard: Scoreboard | None
     hints: dict[Creature, dict[Creature, Hint]]  # by card in the hand, and then by call

@@ -64,7 +64,7 @@ def assert_blind_and_powerless(page):
     for frame in (it for it in page.heard if it["type"] == "frame"):
         view = (frame["snapshot"]["game"] or {}).get("view", {})
         secrets = [view.get(name) for name in ("hand", "objective", "called")]
-        assert not any([*secrets, frame["hints"], frame["texts"]["objective"]])
+        assert not any([*secrets, frame["hints"], frame["objective"]])
         assert view.get("me") is None
 
 

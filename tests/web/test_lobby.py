@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from p2pwild.i18n import Words
 from p2pwild.node.commands import AddBot, Connect, Leave, SetOptions
 from p2pwild.rules.charter import Objective, Options
 from tests.web.players import result
@@ -65,6 +66,14 @@ def test_the_language_follows_the_browser_until_one_is_chosen(laptop, visit):
     expect(page.locator(".coach")).to_contain_text("Find a mate")
     expect(page.locator(".held-card").last).to_have_accessible_name("Megalotaur")
     assert ana.snapshot().language == "en"
+
+
+def test_the_page_puts_notes_into_its_own_language(laptop, visit):
+    ana = laptop("Ana", table="Den")
+    page = visit(ana.site.address, locale="pt-BR")
+    promises = [Words("pt-BR").note(note) for note in ana.snapshot().lobby.promises]
+    assert "Ana" in promises[0]
+    expect(page.locator(".promises li")).to_have_text(promises)
 
 
 def test_house_rules_and_ones_own_objectives_reach_the_other_peer(laptop, visit):

@@ -104,6 +104,7 @@ interface Summary {
   lines: ScoreLine[];
   players: Player[];
   betrayal: Met | null;
+  receipt: Note[];
   words: string[];
   record: string | null;
 }
@@ -143,6 +144,7 @@ interface LobbyView {
   options: Options;
   terms: string;
   ready: boolean;
+  promises: Note[];
   spare_table: string | null;
 }
 
@@ -162,6 +164,7 @@ interface Snapshot {
   tables: TableListing[];
   lobby: LobbyView | null;
   game: GameView | null;
+  notes: Note[];
 }
 
 interface Welcome {
@@ -204,11 +207,9 @@ interface PartyView {
   guests: GuestListing[];
 }
 
-interface Texts {
-  notes: string[];
-  promises: string[];
-  receipt: string[];
-  objective: Pair<string> | null;
+interface Note {
+  key: string;
+  values: Record<string, string>;
 }
 
 interface Scoreboard {
@@ -230,7 +231,7 @@ interface Frame {
   done: number;
   player: string | null;
   snapshot: Snapshot;
-  texts: Texts;
+  objective: Pair<string> | null;
   facts: Facts | null;
   scoreboard: Scoreboard | null;
   hints: Partial<Record<Creature, Record<Creature, { label: string; text: string }>>>;
@@ -255,7 +256,6 @@ interface PastListing {
 interface PastGame {
   table: string;
   summary: Summary;
-  texts: Texts;
   scoreboard: Scoreboard;
   steps: {
     event: GameEvent;

@@ -8,6 +8,11 @@ export function say(key, values = {}) {
   return text.replace(/\{(\w+)\}/g, (blank, name) => String(values[name] ?? blank));
 }
 
+/** @param {Note} note */
+export function sayNote({ key, values }) {
+  return say(key, values);
+}
+
 /** Ana, Bo and Cy. @param {string[]} items */
 export function join(items) {
   if (items.length < 2) return items.join("");

@@ -38,7 +38,7 @@ export function dock(frame, view, seat) {
 
 /** @param {Frame} frame @param {View} view @param {Seat} seat */
 function corner(frame, view, seat) {
-  const objective = frame.texts.objective;
+  const { objective } = frame;
   const spoiled = frame.facts?.spoiled;
   return h(
     ".corner",

@@ -1,7 +1,7 @@
 // How a game came out, for the end screen and for a past game; and the evening's running totals.
 
 import { h } from "../dom.js";
-import { join, say } from "../words.js";
+import { join, say, sayNote } from "../words.js";
 import { icon, solid } from "./icons.js";
 import { panel, playerName } from "./widgets.js";
 
@@ -68,15 +68,15 @@ export function scorePanel({ lines, players, result }, scoreboard, me) {
   );
 }
 
-/** @param {Summary} summary @param {Texts} texts */
-export function receiptPanel(summary, texts) {
+/** @param {Summary} summary */
+export function receiptPanel(summary) {
   return panel(
     "receipt",
     [icon("shield"), say("web.end.receipt")],
     h(
       "ul.notes",
       {},
-      texts.receipt.map((text) => h("li", {}, text)),
+      summary.receipt.map((note) => h("li", {}, sayNote(note))),
     ),
     summary.words.length > 0 && [
       h("p.faint", {}, say("web.end.words")),

@@ -55,7 +55,7 @@ export function endScreen(frame, { view }, summary) {
         {},
         projector && frame.party && h("section.panel", {}, invitation(frame.party)),
         !projector && !roomy && betrayal,
-        receiptPanel(summary, frame.texts),
+        receiptPanel(summary),
       ),
     ),
     !projector && actions(frame, view, summary),

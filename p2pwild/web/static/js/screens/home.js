@@ -6,7 +6,7 @@ import { menagerie, portrait } from "../parts/cards.js";
 import { icon } from "../parts/icons.js";
 import * as w from "../parts/widgets.js";
 import { state } from "../state.js";
-import { join, say } from "../words.js";
+import { join, say, sayNote } from "../words.js";
 import { openPastGames } from "./past.js";
 
 /** @type {Record<string, Creature>} */
@@ -41,7 +41,7 @@ export function nameField(value, props) {
 }
 
 /** @param {Frame} frame */
-export function homeScreen({ snapshot, texts }) {
+export function homeScreen({ snapshot }) {
   /** @param {Event} event */
   const rename = (event) => {
     const name = /** @type {HTMLInputElement} */ (event.target).value;
@@ -61,7 +61,7 @@ export function homeScreen({ snapshot, texts }) {
         w.colourPicker(snapshot.colour, (colour) => send("command", { do: "profile", colour })),
       ),
       w.panel("practice", say("web.home.practise"), lessonButton(), levels()),
-      friends(snapshot, texts),
+      friends(snapshot),
     ),
   );
 }
@@ -96,8 +96,8 @@ function tableRow({ name, players, playing, spectators }) {
   );
 }
 
-/** @param {Snapshot} snapshot @param {Texts} texts */
-function friends(snapshot, texts) {
+/** @param {Snapshot} snapshot */
+function friends(snapshot) {
   const suggested = say("web.home.default_table", { name: snapshot.name });
   const submit = (/** @type {string} */ key) => h("button.button.green", {}, say(key));
   return w.panel(
@@ -130,6 +130,6 @@ function friends(snapshot, texts) {
         submit("web.home.join"),
       ),
     ),
-    texts.notes.map((note) => w.warning(note)),
+    snapshot.notes.map((note) => w.warning(sayNote(note))),
   );
 }

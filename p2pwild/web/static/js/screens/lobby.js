@@ -7,7 +7,7 @@ import { optionsPanel } from "../parts/options.js";
 import { totalsPanel } from "../parts/scores.js";
 import * as w from "../parts/widgets.js";
 import { isOwner, state, update } from "../state.js";
-import { join, say } from "../words.js";
+import { join, say, sayNote } from "../words.js";
 import { lessonButton } from "./home.js";
 
 const LEVELS = ["easy", "normal", "hard"];
@@ -18,7 +18,7 @@ export function seatedPlayers(lobby) {
 }
 
 /** @param {Frame} frame @param {LobbyView} lobby */
-export function lobbyScreen({ snapshot, texts, player }, lobby) {
+export function lobbyScreen({ snapshot, player }, lobby) {
   const owner = isOwner();
   const title = lobby.practice ? say("web.lobby.practice") : lobby.table;
   return w.screen(
@@ -48,7 +48,7 @@ export function lobbyScreen({ snapshot, texts, player }, lobby) {
               " ",
               snapshot.addresses.map((it) => [h("code", {}, it), " "]),
             ),
-          texts.notes.map((note) => w.warning(note)),
+          snapshot.notes.map((note) => w.warning(sayNote(note))),
         ),
         w.panel(
           "promises",
@@ -56,7 +56,7 @@ export function lobbyScreen({ snapshot, texts, player }, lobby) {
           h(
             "ul.notes",
             {},
-            texts.promises.map((text) => h("li", {}, text)),
+            lobby.promises.map((note) => h("li", {}, sayNote(note))),
           ),
           !owner && w.warning(say("web.door.trust")),
         ),

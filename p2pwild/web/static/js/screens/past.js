@@ -127,12 +127,12 @@ function moment({ steps, summary: { players } }, step) {
 }
 
 /** @param {PastGame} game */
-function outcome({ summary, texts, scoreboard }) {
+function outcome({ summary, scoreboard }) {
   return h(
     ".outcome",
     { key: "outcome" },
     h(".hero", {}, h("h2.banner", {}, verdict(summary, null))),
-    h(".columns", {}, scorePanel(summary, scoreboard, null), receiptPanel(summary, texts)),
+    h(".columns", {}, scorePanel(summary, scoreboard, null), receiptPanel(summary)),
   );
 }
 

@@ -13,7 +13,7 @@ import * as w from "../parts/widgets.js";
 import { cue } from "../sound.js";
 import { isOwner, mySeat, secondsUntil, state } from "../state.js";
 import { changeSettings } from "../storage.js";
-import { names, say } from "../words.js";
+import { names, say, sayNote } from "../words.js";
 import { myMachine, rosterButton } from "./lobby.js";
 
 /** @param {Frame} frame @param {GameView} game */
@@ -106,7 +106,7 @@ function advice(view, seat) {
 }
 
 /** @param {Frame} frame @param {View} view */
-function readingScene({ texts: { objective } }, view) {
+function readingScene({ objective }, view) {
   const seat = mySeat(view);
   if (!seat || seat.ready) {
     const late = view.seats.filter((it) => !it.ready && !it.out && !it.away).map((it) => it.number);
@@ -142,7 +142,7 @@ function troubles(frame, game) {
     ...game.expulsions.map(({ seats, why }) =>
       line("web.wait.expelled", seats, { offence: say(`offence.${why}`) }),
     ),
-    ...(game.paused ? frame.texts.notes : []),
+    ...(game.paused ? frame.snapshot.notes.map(sayNote) : []),
   ];
   if (!game.paused && !game.stuck)
     return lines.map((text) => h("p.trouble", { key: text }, icon("warning"), text));

@@ -54,6 +54,11 @@ class Peer:
         return tuple(self.node.crew.players.values())
 
     @property
+    def dozing(self) -> set[str]:
+        """The ids of this peer's players who are dozing."""
+        return set(self.node.crew.dozing)
+
+    @property
     def addresses(self) -> tuple[str, ...]:
         return self.mesh.addresses
 

@@ -38,7 +38,6 @@ class Guest:
     address: str
     awake_at: float
     viewer: Viewer = field(default_factory=lambda: Viewer("guest"))
-    dozing: bool = False
 
 
 class _Saved(msgspec.Struct):
@@ -74,11 +73,14 @@ class GuestList:
         hosts = [address.rpartition(":")[0] for address in self._peer.addresses]
         if not self._peer.config.interface:  # no phone can reach a machine with only loopback
             hosts = [host for host in hosts if not host.startswith("127.")]
+        dozing = self._peer.dozing
         return GuestsView(
             self.code.text,
             tuple(invitation(f"{host}:{self.port}", self.code.text) for host in hosts),
             tuple(
-                GuestListing(it.number, it.name, it.colour, it.viewer.player, it.dozing)
+                GuestListing(
+                    it.number, it.name, it.colour, it.viewer.player, it.viewer.player in dozing
+                )
                 for it in self._guests.values()
                 if with_guests
             ),
@@ -105,7 +107,6 @@ class GuestList:
         guest = self._numbered(number)
         if guest.viewer.player is None:
             guest.viewer.player = self._peer.add_guest(guest.name, guest.colour)
-            self._peer.doze(guest.viewer.player, guest.dozing)
             self._save()
             self._changed()
 
@@ -153,15 +154,13 @@ class GuestList:
             awake = any(it.visible and now - it.heard_at < DOZE_AFTER_S for it in viewer.windows)
             if awake:
                 guest.awake_at = now
-            told, guest.dozing = guest.dozing, not awake
-            if told != guest.dozing:
-                self._changed()
             if viewer.player is None:
                 if now - guest.awake_at > FORGET_KNOCK_S:
                     self.see_off(viewer)
                 continue
-            if told != guest.dozing:
-                self._peer.doze(viewer.player, guest.dozing)
+            if awake == (viewer.player in self._peer.dozing):
+                self._peer.doze(viewer.player, not awake)
+                self._changed()
             if now - guest.awake_at > START_WITHOUT_S:
                 with suppress(Refused):  # unless a game is waiting for them to read their hand
                     self._peer.play(Ready(), viewer.player)
@@ -179,9 +178,7 @@ class GuestList:
             if player := seated.get(player_id):
                 number, now = next(self._numbers), trio.current_time()
                 viewer = Viewer("guest", player.id)
-                self._guests[key] = Guest(
-                    number, player.name, player.colour, "", now, viewer, dozing=True
-                )
+                self._guests[key] = Guest(number, player.name, player.colour, "", now, viewer)
         return saved.port if self._guests and 0 < saved.port < 2**16 else None
 
     def _save(self) -> None:

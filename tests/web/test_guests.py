@@ -175,6 +175,22 @@ def test_a_hidden_page_dozes_and_loses_its_call_but_not_its_seat(evening):
     assert gil.view(lambda view: not view["seats"][1]["dozing"])["hand"] == hand
 
 
+def test_the_owners_list_shows_a_guest_dozing_until_their_page_connects(laptop):
+    ana = laptop("Ana", table="Den")
+    link = ana.invite()
+    key = knock(link)["key"]
+    page, gil = owners_socket(ana), ana.admit()
+
+    def listed(frame):
+        return [it["dozing"] for it in frame["party"]["guests"]] if "party" in frame else None
+
+    page.until(lambda frame: listed(frame) == [True])
+    assert ana.do(lambda site: site.peer.dozing) == {gil}
+    with Socket(split_link(link)[0], key).raw:
+        page.until(lambda frame: listed(frame) == [False])
+        assert ana.do(lambda site: site.peer.dozing) == set()
+
+
 def test_a_game_starts_without_a_guest_who_sleeps_on(laptop, monkeypatch):
     monkeypatch.setattr(guests, "START_WITHOUT_S", 0.5)
     ana = laptop("Ana", table="Den")

@@ -4,19 +4,18 @@ A guest knocks with the code, waits until the owner admits them, and keeps the s
 key. The list is saved, so that guests find their seats again when a peer resumes a game.
 """
 
-import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 
-import msgspec
 import trio
 
 from p2pwild.node.commands import RemovePlayer
 from p2pwild.rules.intents import Ready, Refused
 from p2pwild.rules.text import tidy
 from p2pwild.runtime.peer import Peer
+from p2pwild.storage.guests import SavedGuests, load_guests, save_guests
 from p2pwild.web.auth import Viewer, digest, new_key
 from p2pwild.web.invitation import Code, invitation
 from p2pwild.web.messages import Declined, GuestListing, GuestsView, Knock
@@ -26,8 +25,6 @@ MAX_WAITING_PER_ADDRESS = 4
 FORGET_KNOCK_S = 120.0  # after which somebody who knocked and went away leaves the list
 DOZE_AFTER_S = 5.0  # of silence: three missed pings
 START_WITHOUT_S = 15.0  # how long a dozing guest holds up the start of a game
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
@@ -40,11 +37,6 @@ class Guest:
     viewer: Viewer = field(default_factory=lambda: Viewer("guest"))
 
 
-class _Saved(msgspec.Struct):
-    port: int
-    players: dict[str, str]  # by the digest of their key
-
-
 class GuestList:
     def __init__(self, peer: Peer, changed: Callable[[], None]) -> None:
         self.port: int | None = None  # None while guests are switched off
@@ -53,7 +45,6 @@ class GuestList:
         self._changed = changed
         self._guests: dict[str, Guest] = {}
         self._numbers = count(1)
-        self._file = peer.folder / "guests.json"
 
     @property
     def viewers(self) -> list[Viewer]:
@@ -169,23 +160,15 @@ class GuestList:
 
     def restore(self) -> int | None:
         """Take back the guests of a resumed game. Returns the port on which they will look."""
-        try:
-            saved = msgspec.json.decode(self._file.read_bytes(), type=_Saved)
-        except (OSError, msgspec.MsgspecError):
-            return None
+        saved = load_guests(self._peer.folder)
         seated = {player.id: player for player in self._peer.players if player.kind == "guest"}
         for key, player_id in saved.players.items():
             if player := seated.get(player_id):
                 number, now = next(self._numbers), trio.current_time()
                 viewer = Viewer("guest", player.id)
                 self._guests[key] = Guest(number, player.name, player.colour, "", now, viewer)
-        return saved.port if self._guests and 0 < saved.port < 2**16 else None
+        return saved.port if self._guests else None
 
     def _save(self) -> None:
         players = {key: it.viewer.player for key, it in self._guests.items() if it.viewer.player}
-        try:
-            draft = self._file.with_suffix(".new")
-            draft.write_bytes(msgspec.json.encode(_Saved(self.port or 0, players)))
-            draft.replace(self._file)
-        except OSError as error:
-            log.warning("guests will lose their seats if p2pwild restarts: %s", error)
+        save_guests(self._peer.folder, SavedGuests(port=self.port or 0, players=players))

@@ -64,18 +64,13 @@ class GuestList:
         hosts = [address.rpartition(":")[0] for address in self._peer.addresses]
         if not self._peer.config.interface:  # no phone can reach a machine with only loopback
             hosts = [host for host in hosts if not host.startswith("127.")]
-        dozing = self._peer.dozing
-        return GuestsView(
-            self.code.text,
-            tuple(invitation(f"{host}:{self.port}", self.code.text) for host in hosts),
-            tuple(
-                GuestListing(
-                    it.number, it.name, it.colour, it.viewer.player, it.viewer.player in dozing
-                )
-                for it in self._guests.values()
-                if with_guests
-            ),
+        code, dozing = self.code.text, self._peer.dozing
+        invitations = tuple(invitation(f"{host}:{self.port}", code) for host in hosts)
+        guests = tuple(
+            GuestListing(it.number, it.name, it.viewer.player, it.viewer.player in dozing)
+            for it in self._guests.values()
         )
+        return GuestsView(code, invitations, guests if with_guests else ())
 
     # Coming and going
 

@@ -1,4 +1,7 @@
-"""What a page and its peer say to each other. `static/js/types.d.ts` is the page's side of this."""
+"""What a page and its peer send each other.
+
+After a change here, or in a struct named here, run `python -m tools.page_types`.
+"""
 
 from typing import Annotated, Literal
 
@@ -59,13 +62,16 @@ class Dismiss(_Ask, frozen=True, tag="dismiss"):
     guest: int
 
 
+Ask = Here | Learn | Depart | Invite | Admit | Dismiss
+
+
 class Said(Struct, frozen=True, forbid_unknown_fields=True):
     """One message. The first frame whose `done` has reached its `id` shows what came of it."""
 
     id: Annotated[int, Meta(ge=0, le=2**53)] = 0
     play: Intent | None = None
     command: Command | None = None
-    ask: Here | Learn | Depart | Invite | Admit | Dismiss | None = None
+    ask: Ask | None = None
 
 
 class Knock(Struct, frozen=True, forbid_unknown_fields=True):
@@ -119,7 +125,6 @@ class Invitation(Struct, frozen=True):
 class GuestListing(Struct, frozen=True):
     number: int
     name: str
-    colour: int | None
     player: str | None  # None while they wait to be admitted
     dozing: bool
 

@@ -11,7 +11,7 @@ const FLIP_S = 0.6; // when the stage has turned the cards over
 const STAGE_MS = 2600;
 const LINGER_MS = 3000;
 
-/** @param {Frame} frame */
+/** @param {PageFrame} frame */
 export function receive(frame) {
   const before = state.frame;
   const sameGame = before?.snapshot.game?.id === frame.snapshot.game?.id;
@@ -36,7 +36,7 @@ export function receive(frame) {
   update();
 }
 
-/** @param {Frame | null} frame */
+/** @param {PageFrame | null} frame */
 function knocks(frame) {
   return frame?.party?.guests.filter((guest) => !guest.player).length ?? 0;
 }
@@ -85,7 +85,7 @@ function hear({ number, event, text, chatter }, view, live) {
   }
 }
 
-/** @param {Pair<number>} seats @param {View} view */
+/** @param {[number, number]} seats @param {View} view */
 function noticeRival(seats, view) {
   const lost = seats.findIndex((seat) => state.courted.has(seat));
   if (view.me !== null && seats.includes(view.me)) state.courted.clear();

@@ -6,7 +6,7 @@
  * @typedef {{mute: boolean, sameRoom: boolean, holdToPeek: boolean, language: string | null,
  *   name: string, learnt: boolean}} Settings
  * @typedef {{title: string, text: string, yes: string, act: () => void}} Question
- * @typedef {{files: PastListing[], game: PastGame | null, step: number,
+ * @typedef {{files: Listed[], game: PastGame | null, step: number,
  *   busy: boolean, problem: string}} Past
  */
 
@@ -15,7 +15,7 @@ export const state = {
   link: "connecting",
   /** @type {Welcome | null} */
   welcome: null,
-  /** @type {Frame | null} */
+  /** @type {PageFrame | null} */
   frame: null,
   /** Whose admission this guest waits for. @type {string | null} */
   waitingFor: null,
@@ -66,6 +66,7 @@ export const state = {
   dialog: null,
   /** Which of this machine's addresses the invitation shows. */
   invitation: 0,
+  /** @type {AddBot["difficulty"]} */
   botLevel: "normal",
   deckProblem: "",
   /** @type {Past | null} */

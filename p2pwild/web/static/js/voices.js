@@ -5,8 +5,8 @@
  * its length; the mouth is a resonant filter, which makes a buzz into a vowel. With no pitch it
  * is noise. `wobble` is a vibrato and `rasp` a tremolo, as [rate, depth].
  * @typedef {{at?: number, length: number, gain: number, wave?: OscillatorType, pitch?: number[],
- *   mouth?: number[], sharpness?: number, attack?: number, wobble?: Pair<number>,
- *   rasp?: Pair<number>, ring?: boolean}} Part
+ *   mouth?: number[], sharpness?: number, attack?: number, wobble?: [number, number],
+ *   rasp?: [number, number], ring?: boolean}} Part
  */
 
 /** A marimba. @param {number[]} notes semitones above middle C @returns {Part[]} */
@@ -164,7 +164,7 @@ export function sing(out, part, cueAt) {
       param.exponentialRampToValueAtTime(value, start + (part.length * (index + 1)) / rest.length);
     });
   };
-  /** @param {AudioParam} param @param {Pair<number>} shake */
+  /** @param {AudioParam} param @param {[number, number]} shake */
   const modulate = (param, [frequency, gain]) => {
     const wave = new OscillatorNode(audio, { frequency });
     wave.connect(new GainNode(audio, { gain })).connect(param);

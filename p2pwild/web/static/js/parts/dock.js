@@ -12,7 +12,7 @@ import { hold, press } from "./press.js";
 import { stats, statsInWords } from "./tiles.js";
 import { playerName, spoken } from "./widgets.js";
 
-/** @param {Frame} frame @param {View} view @param {Seat} seat */
+/** @param {PageFrame} frame @param {View} view @param {Seat} seat */
 export function dock(frame, view, seat) {
   return h(
     "section.dock",
@@ -36,7 +36,7 @@ export function dock(frame, view, seat) {
   );
 }
 
-/** @param {Frame} frame @param {View} view @param {Seat} seat */
+/** @param {PageFrame} frame @param {View} view @param {Seat} seat */
 function corner(frame, view, seat) {
   const { objective } = frame;
   const spoiled = frame.facts?.spoiled;
@@ -74,7 +74,7 @@ function corner(frame, view, seat) {
   );
 }
 
-/** @param {Frame} frame @param {View} view @param {Seat} seat @param {Card} card
+/** @param {PageFrame} frame @param {View} view @param {Seat} seat @param {Card} card
  * @param {number} index */
 function heldCard(frame, view, seat, card, index) {
   const hidden = moves.secretsHidden();
@@ -140,7 +140,7 @@ function bin(view) {
   );
 }
 
-/** @param {Frame} frame @param {View} view @param {Seat} seat */
+/** @param {PageFrame} frame @param {View} view @param {Seat} seat */
 function sounds(frame, view, seat) {
   const chosen = view.hand.find((card) => card.id === state.chosen);
   const hints = chosen && !moves.secretsHidden() ? frame.hints[chosen.creature] : undefined;

@@ -7,7 +7,7 @@ import { say } from "../words.js";
 import { icon } from "./icons.js";
 import { ask, button, orderButton, select, warning } from "./widgets.js";
 
-/** @param {PartyView} party */
+/** @param {GuestsView} party */
 export function invitation(party) {
   const it = party.invitations[state.invitation] ?? party.invitations[0];
   if (!it) return warning(say("web.invite.no_address"));
@@ -30,7 +30,7 @@ export function invitation(party) {
   );
 }
 
-/** For a machine on several networks. @param {PartyView} party */
+/** For a machine on several networks. @param {GuestsView} party */
 export function addressChoice({ invitations }) {
   const label = say("web.invite.other_address");
   /** @type {[string, string][]} */
@@ -44,7 +44,7 @@ export function addressChoice({ invitations }) {
 
 /** @param {GuestListing} guest */
 function guestRow({ number, name, player, dozing }) {
-  /** @param {string} look @param {string} key @param {string} order */
+  /** @param {string} look @param {string} key @param {"admit" | "dismiss"} order */
   const choice = (look, key, order) =>
     orderButton(
       look,
@@ -66,7 +66,7 @@ function guestRow({ number, name, player, dozing }) {
   );
 }
 
-/** @param {PartyView | null} party */
+/** @param {GuestsView | null} party */
 export function invitePanel(party) {
   if (!party) {
     return [

@@ -15,7 +15,7 @@ import { myMachine, rosterButton } from "./lobby.js";
 
 const CONFETTI = 24;
 
-/** @param {Frame} frame @param {GameView} game @param {Summary} summary */
+/** @param {PageFrame} frame @param {GameView} game @param {Summary} summary */
 export function endScreen(frame, { view }, summary) {
   const { result, players } = summary;
   const projector = state.welcome?.role === "projector";
@@ -114,7 +114,7 @@ function newcomers(lobby, players) {
   );
 }
 
-/** @param {Frame} frame @param {View} view @param {Summary} summary */
+/** @param {PageFrame} frame @param {View} view @param {Summary} summary */
 function actions({ snapshot: { name, lobby } }, view, { record, result, players }) {
   const save = say("web.end.record");
   const owner = isOwner();

@@ -9,6 +9,7 @@ import { state } from "../state.js";
 import { join, say, sayNote } from "../words.js";
 import { openPastGames } from "./past.js";
 
+export const LEVELS = /** @type {const} */ (["easy", "normal", "hard"]);
 /** @type {Record<string, Creature>} */
 const MASCOTS = { easy: "wiffaloon", normal: "snerlep", hard: "megalotaur" };
 const MAX_NAME_CHARS = 24;
@@ -40,7 +41,7 @@ export function nameField(value, props) {
   });
 }
 
-/** @param {Frame} frame */
+/** @param {PageFrame} frame */
 export function homeScreen({ snapshot }) {
   /** @param {Event} event */
   const rename = (event) => {
@@ -70,12 +71,11 @@ function levels() {
   return h(
     ".levels",
     { role: "group", "aria-label": say("web.home.against_bots") },
-    Object.entries(MASCOTS).map(([difficulty, mascot]) =>
-      w.orderButton(`level.${mascot}`, [portrait(mascot), say(`web.level.${difficulty}`)], {
-        do: "practise",
-        difficulty,
-      }),
-    ),
+    LEVELS.map((difficulty) => {
+      const mascot = MASCOTS[difficulty];
+      const label = [portrait(mascot), say(`web.level.${difficulty}`)];
+      return w.orderButton(`level.${mascot}`, label, { do: "practise", difficulty });
+    }),
   );
 }
 

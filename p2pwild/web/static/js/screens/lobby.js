@@ -8,16 +8,14 @@ import { totalsPanel } from "../parts/scores.js";
 import * as w from "../parts/widgets.js";
 import { isOwner, state, update } from "../state.js";
 import { join, say, sayNote } from "../words.js";
-import { lessonButton } from "./home.js";
-
-const LEVELS = ["easy", "normal", "hard"];
+import { LEVELS, lessonButton } from "./home.js";
 
 /** @param {LobbyView} lobby */
 export function seatedPlayers(lobby) {
   return lobby.peers.filter((peer) => peer.place === "seated").flatMap((peer) => peer.players);
 }
 
-/** @param {Frame} frame @param {LobbyView} lobby */
+/** @param {PageFrame} frame @param {LobbyView} lobby */
 export function lobbyScreen({ snapshot, player }, lobby) {
   const owner = isOwner();
   const title = lobby.practice ? say("web.lobby.practice") : lobby.table;
@@ -168,8 +166,8 @@ function ownersTools(lobby) {
           do: "add_bot",
           difficulty: state.botLevel,
         }),
-        w.select(say("web.lobby.bot_level"), levels, state.botLevel, (botLevel) =>
-          update({ botLevel }),
+        w.select(say("web.lobby.bot_level"), levels, state.botLevel ?? "", (level) =>
+          update({ botLevel: LEVELS.find((it) => it === level) }),
         ),
       ),
       w.button("small.green", [icon("phone"), say("web.invite")], () =>

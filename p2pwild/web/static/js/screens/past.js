@@ -56,7 +56,7 @@ export function pastScreen(past) {
 /** @param {Past} past */
 function shelf({ files, busy, problem }) {
   const when = new Intl.DateTimeFormat(state.language, { dateStyle: "medium", timeStyle: "short" });
-  /** @param {PastListing} record */
+  /** @param {Listed} record */
   const row = ({ file, saved_at, players }) =>
     h(
       "li.row",

@@ -8,7 +8,7 @@ import { say } from "../words.js";
 import { hero } from "./home.js";
 import { roster, seatCount } from "./lobby.js";
 
-/** @param {Frame} frame */
+/** @param {PageFrame} frame */
 export function projectorLobby({ party, snapshot: { lobby } }) {
   return w.screen(
     "foyer",

@@ -16,7 +16,7 @@ import { changeSettings } from "../storage.js";
 import { names, say, sayNote } from "../words.js";
 import { myMachine, rosterButton } from "./lobby.js";
 
-/** @param {Frame} frame @param {GameView} game */
+/** @param {PageFrame} frame @param {GameView} game */
 export function tableScreen(frame, game) {
   const { view } = game;
   const seat = mySeat(view);
@@ -43,13 +43,13 @@ export function tableScreen(frame, game) {
   );
 }
 
-/** @param {Frame} frame */
+/** @param {PageFrame} frame */
 function title({ coach, snapshot: { lobby } }) {
   if (coach) return say("web.lesson.title");
   return !lobby || lobby.practice ? say("web.lobby.practice") : lobby.table;
 }
 
-/** @param {Frame} frame @param {GameView} game */
+/** @param {PageFrame} frame @param {GameView} game */
 function scene(frame, game) {
   const { view } = game;
   const { me } = view;
@@ -66,7 +66,7 @@ function scene(frame, game) {
     return h(".scene.countdown", { key: wait, role: "timer", mounted }, h("b", {}, wait));
   }
 
-  const mine = (/** @type {Meet} */ meet) => me === null || meet.seats.includes(me);
+  const mine = (/** @type {Meet | Met} */ meet) => me === null || meet.seats.includes(me);
   const locked = view.meets.find(mine);
   const last = view.history.filter(mine).at(-1);
   const fresh = performance.now() < state.stageHeldUntil;
@@ -105,7 +105,7 @@ function advice(view, seat) {
   return say(state.settings.sameRoom ? "web.table.shout" : "web.table.calling");
 }
 
-/** @param {Frame} frame @param {View} view */
+/** @param {PageFrame} frame @param {View} view */
 function readingScene({ objective }, view) {
   const seat = mySeat(view);
   if (!seat || seat.ready) {
@@ -124,14 +124,14 @@ function readingScene({ objective }, view) {
   );
 }
 
-/** Who is holding the game up or is out of it, and why. @param {Frame} frame @param {GameView} game */
+/** Who is holding the game up or is out of it, and why. @param {PageFrame} frame @param {GameView} game */
 function troubles(frame, game) {
   const { view } = game;
   if (game.summary) return [];
   /** @param {string} key @param {number[]} seats @param {Record<string, string>} [values] */
   const line = (key, seats, values) =>
     say(key, { names: names(view, seats), count: seats.length, ...values });
-  /** @param {string} key @param {Wait} wait */
+  /** @param {string} key @param {WaitingFor} wait */
   const late = (key, { seats, duty }) =>
     duty ? line(key, seats, { duty: say(`duty.${duty}`) }) : line("web.wait.unreachable", seats);
   const lines = [
@@ -160,7 +160,7 @@ function troubles(frame, game) {
   );
 }
 
-/** In place of a hand, for whoever has none. @param {Frame} frame */
+/** In place of a hand, for whoever has none. @param {PageFrame} frame */
 function gallery({ party, snapshot: { lobby } }) {
   if (state.welcome?.role === "projector")
     return party && h("section.panel.corner-invitation", {}, invitation(party));

@@ -1,0 +1,585 @@
+// Generated from the Python messages by `python -m tools.page_types`. Do not edit.
+
+type AddBot = {
+  do: "add_bot";
+  strategy?: string | null;
+  difficulty?: "easy" | "hard" | "normal";
+};
+
+type Adjourn = {
+  do: "adjourn";
+};
+
+type Admit = {
+  do: "admit";
+  guest: number;
+};
+
+type Audited = {
+  event: "audit";
+  seat: number;
+};
+
+type BackToLobby = {
+  do: "lobby";
+};
+
+type Began = {
+  event: "begin";
+};
+
+type Call = {
+  do: "call";
+  card: number;
+  sound: Creature;
+};
+
+type Called = {
+  event: "call";
+  seat: number;
+  call: Creature;
+};
+
+type Calling = {
+  id: number;
+  sound: Creature;
+};
+
+type CameBack = {
+  event: "back";
+  seats: Array<number>;
+};
+
+type Card = {
+  id: number;
+  creature: Creature;
+};
+
+type Coach = {
+  chapter: string;
+  number: number;
+  chapters: number;
+  text: string;
+  card: number | null;
+  sound: Creature | null;
+  seat: number | null;
+  button: "finish" | "next" | null;
+};
+
+type Committed = {
+  event: "commit";
+  seats: Array<number>;
+};
+
+type Connect = {
+  do: "connect";
+  address: string;
+};
+
+type Creature = "megalotaur" | "snerlep" | "fizzalisk" | "wiffaloon" | "skeevil";
+
+type Depart = {
+  do: "depart";
+};
+
+type Discard = {
+  do: "discard";
+  card: number;
+};
+
+type Dismiss = {
+  do: "dismiss";
+  guest: number;
+};
+
+type Dozed = {
+  event: "doze";
+  seat: number;
+  dozing: boolean;
+};
+
+type Drew = {
+  event: "draw";
+  seat: number;
+};
+
+type Earned = {
+  name: string;
+  points: number;
+};
+
+type Ended = {
+  event: "ending";
+  ending: "abandoned" | "adjourned" | "dusk" | "forked" | "sunset";
+  seats: Array<number>;
+};
+
+type Expelled = {
+  event: "expelled";
+  seats: Array<number>;
+  why: "bad_commit" | "double_action" | "double_vote" | "false_card" | "false_cut" | "false_flip" | "false_objective" | "false_seed" | "stacked_pack";
+};
+
+type Expulsion = {
+  seats: Array<number>;
+  why: "bad_commit" | "double_action" | "double_vote" | "false_card" | "false_cut" | "false_flip" | "false_objective" | "false_seed" | "stacked_pack";
+};
+
+type FaceDown = {
+  event: "face_down";
+  seat: number;
+  why: "discard" | "foul" | "self_flip";
+  card: Creature | null;
+};
+
+type Facts = {
+  default_card: number | null;
+  spoiled: boolean;
+  loss_spoils: boolean;
+  honesty: Array<[number, number]>;
+  on_last_card: Array<number>;
+};
+
+type Flipped = {
+  event: "flip";
+  number: number;
+  peers: Array<number>;
+};
+
+type FromPeer = PageFrame | Waiting | Refusal | Ping;
+
+type GameEvent = Started | Committed | Seeded | Drew | Readied | Began | Called | Withdrew | Offered | Locked | Released | Flipped | Met | FaceDown | WentAway | CameBack | Dozed | Left | Expelled | Ended | Audited | Result;
+
+type GameView = {
+  id: string;
+  view: View;
+  owners: Array<number>;
+  paused: boolean;
+  waits: Array<WaitingFor>;
+  lapses: Array<WaitingFor>;
+  expulsions: Array<Expulsion>;
+  stuck: boolean;
+  adjourn_votes: number;
+  quorum: number;
+  summary: Summary | null;
+};
+
+type GuestListing = {
+  number: number;
+  name: string;
+  player: string | null;
+  dozing: boolean;
+};
+
+type GuestsView = {
+  code: string;
+  invitations: Array<Invitation>;
+  guests: Array<GuestListing>;
+};
+
+type Here = {
+  do: "here";
+  visible: boolean;
+  language: string;
+};
+
+type Hint = {
+  label: string;
+  text: string;
+  risky: boolean;
+};
+
+type Invitation = {
+  address: string;
+  link: string;
+  qr_size: number;
+  qr_path: string;
+};
+
+type Invite = {
+  do: "invite";
+  on: boolean;
+};
+
+type Join = {
+  do: "join";
+  table: string;
+};
+
+type Learn = {
+  do: "lesson";
+  step: "next" | "quit" | "start";
+};
+
+type Leave = {
+  do: "leave";
+};
+
+type LeaveOff = {
+  do: "leave_off";
+  key: string;
+  off?: boolean;
+};
+
+type Left = {
+  event: "leave";
+  seat: number;
+};
+
+type Listed = {
+  file: string;
+  saved_at: number;
+  players: Array<string>;
+};
+
+type LobbyPeer = {
+  key: string;
+  players: Array<Player>;
+  is_me: boolean;
+  ready: boolean;
+  place: "left_off" | "overflow" | "playing" | "seated";
+  left_off_by_me: boolean;
+  friend: "known" | "new_key" | "stranger";
+};
+
+type LobbyView = {
+  table: string;
+  practice: boolean;
+  peers: Array<LobbyPeer>;
+  options: Options;
+  terms: string;
+  ready: boolean;
+  promises: Array<Note>;
+  spare_table: string | null;
+};
+
+type Locked = {
+  event: "lock";
+  number: number;
+  seats: [number, number];
+  call: Creature;
+};
+
+type Meet = {
+  number: number;
+  seats: [number, number];
+  call: Creature;
+  released: [number | null, number | null];
+  cards: [Creature | null, Creature | null] | null;
+};
+
+type Met = {
+  event: "meet";
+  seats: [number, number];
+  call: Creature;
+  cards: [Creature | null, Creature | null];
+  outcome: "avoid" | "eat" | "forfeit" | "mate";
+  taker: number | null;
+  number: number;
+};
+
+type Note = {
+  key: string;
+  values: Record<string, string>;
+};
+
+type Objective = {
+  name: string;
+  text: string;
+  points: number;
+  at_least: Record<string, number>;
+  at_most: Record<string, number>;
+};
+
+type Offer = {
+  do: "offer";
+  seat: number;
+  card?: number | null;
+  call?: number | null;
+};
+
+type Offered = {
+  event: "offer";
+  seat: number;
+  to: number;
+};
+
+type Options = {
+  mating_bonus: boolean;
+  deck: Array<Objective>;
+  relaxed: boolean;
+  discard_pace_s: number;
+  spectators: boolean;
+  reveal: string;
+  timeouts: Timeouts;
+};
+
+type Order = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | LeaveOff | SetReady | Rematch | BackToLobby | Adjourn | Leave | Here | Learn | Depart | Invite | Admit | Dismiss;
+
+type PageFrame = {
+  type: "frame";
+  done: number;
+  player: string | null;
+  snapshot: Snapshot;
+  objective: [string, string] | null;
+  facts: Facts | null;
+  scoreboard: Scoreboard | null;
+  hints: Partial<Record<Creature, Partial<Record<Creature, Hint>>>>;
+  told: Array<Told>;
+  recap: boolean;
+  coach: Coach | null;
+  party: GuestsView | null;
+};
+
+type PastGame = {
+  table: string;
+  summary: Summary;
+  scoreboard: Scoreboard;
+  steps: Array<PastStep>;
+};
+
+type PastStep = {
+  event: GameEvent;
+  text: string;
+  view: View;
+  facts: Facts;
+  hands: Array<Array<Creature | null>>;
+};
+
+type Ping = {
+  type: "ping";
+};
+
+type Player = {
+  id: string;
+  name: string;
+  colour: number;
+  kind: "bot" | "guest" | "person";
+  tally: Tally;
+};
+
+type Practise = {
+  do: "practise";
+  difficulty?: "easy" | "hard" | "normal";
+  bots?: number;
+};
+
+type Readied = {
+  event: "ready";
+  seat: number;
+};
+
+type Ready = {
+  do: "ready";
+};
+
+type Refusal = {
+  type: "refusal";
+  id: number;
+  reason: string;
+  text: string;
+};
+
+type Released = {
+  event: "release";
+  number: number;
+  seat: number;
+};
+
+type Rematch = {
+  do: "rematch";
+};
+
+type RemovePlayer = {
+  do: "remove_player";
+  player: string;
+};
+
+type Result = {
+  event: "result";
+  game: string;
+  head: string;
+  ending: "abandoned" | "adjourned" | "dusk" | "forked" | "sunset";
+  scores: Array<number>;
+  winners: Array<number>;
+  standing: Array<"audited" | "expelled" | "unaudited">;
+  objectives: Array<Earned | null>;
+};
+
+type ScoreLine = {
+  cards: number;
+  bonus: number;
+  objective: Objective | null;
+  objective_points: number;
+  spoiled: boolean;
+  foreign: number;
+  total: number;
+};
+
+type Scoreboard = {
+  ranking: Array<number>;
+  tie_broken: boolean;
+  objectives: Array<[string, string] | null>;
+};
+
+type Seat = {
+  number: number;
+  player: Player;
+  hand: Array<number>;
+  pack: number;
+  den: Array<Trophy>;
+  score: number;
+  face_down: number;
+  shown: Array<Creature>;
+  meets: number;
+  honest: number;
+  call: Calling | null;
+  offers: Array<number>;
+  meet: number | null;
+  ready: boolean;
+  dozing: boolean;
+  away: boolean;
+  out: "expelled" | "left" | null;
+};
+
+type Seeded = {
+  event: "seed";
+  seed: string;
+};
+
+type SelfFlip = {
+  do: "self_flip";
+  card: number;
+};
+
+type SetOptions = {
+  do: "options";
+  options: Options;
+};
+
+type SetProfile = {
+  do: "profile";
+  name?: string | null;
+  colour?: number | null;
+  language?: string | null;
+};
+
+type SetReady = {
+  do: "set_ready";
+  ready?: boolean;
+  terms?: string | null;
+};
+
+type Snapshot = {
+  stage: "game" | "home" | "lobby";
+  name: string;
+  colour: number;
+  language: string | null;
+  addresses: Array<string>;
+  tables: Array<TableListing>;
+  lobby: LobbyView | null;
+  game: GameView | null;
+  notes: Array<Note>;
+};
+
+type Started = {
+  event: "start";
+  game: string;
+  names: Array<string>;
+  mating_bonus: boolean;
+  objectives: boolean;
+};
+
+type Summary = {
+  result: Result;
+  lines: Array<ScoreLine>;
+  players: Array<Player>;
+  betrayal: Met | null;
+  receipt: Array<Note>;
+  words: Array<string>;
+  record: string | null;
+};
+
+type TableListing = {
+  name: string;
+  players: Array<string>;
+  playing: boolean;
+  spectators: boolean;
+};
+
+type Tally = {
+  games: number;
+  wins: number;
+  points: number;
+  meets: number;
+  honest: number;
+};
+
+type Timeouts = {
+  program_ms: number;
+  ready_ms: number;
+  audit_ms: number;
+};
+
+type Told = {
+  number: number;
+  event: GameEvent;
+  text: string;
+  chatter: boolean;
+};
+
+type Trophy = {
+  creature: Creature | null;
+  owner: number;
+};
+
+type View = {
+  me: number | null;
+  hand: Array<Card>;
+  called: number | null;
+  objective: Objective | null;
+  phase: "audit" | "closing" | "over" | "playing" | "reading" | "setup";
+  seats: Array<Seat>;
+  meets: Array<Meet>;
+  history: Array<Met>;
+  watering_hole: Array<Creature>;
+  ending: "abandoned" | "adjourned" | "dusk" | "forked" | "sunset" | null;
+  options: Options;
+  now: number;
+  called_at: Array<number>;
+  may_call_at: number;
+  may_discard_at: number;
+};
+
+type Waiting = {
+  type: "waiting";
+  host: string;
+};
+
+type WaitingFor = {
+  seats: Array<number>;
+  duty: "audit" | "commit" | "cut" | "flip" | "ready" | "release" | "seed" | null;
+};
+
+type Welcome = {
+  role: "guest" | "owner" | "projector";
+  key: string;
+  projector_key: string | null;
+  max_seats: number;
+  deck: Array<Objective>;
+};
+
+type WentAway = {
+  event: "away";
+  seats: Array<number>;
+  duty: "audit" | "commit" | "cut" | "flip" | "ready" | "release" | "seed";
+};
+
+type Withdraw = {
+  do: "withdraw";
+};
+
+type Withdrew = {
+  event: "withdraw";
+  seat: number;
+};

@@ -144,14 +144,14 @@ class Laptop:
     def invite(self) -> str:
         """Switch guests on. Returns the link in the QR code."""
         self.do(lambda site: site.invite(True))
-        party = wait_until(lambda: self.do(lambda s: s.party.view(with_guests=False)), "a party")
+        party = wait_until(lambda: self.do(lambda s: s.party.view("owner")), "a party")
         return party.invitations[0].link
 
     def admit(self) -> str:
         """Let in whoever knocks next. Returns their player id."""
 
         def let_in(site: Site) -> str | None:
-            party = site.party.view(with_guests=True)
+            party = site.party.view("owner")
             for guest in party.guests if party else ():
                 if guest.player is None:
                     site.party.admit(guest.number)

@@ -13,7 +13,7 @@ from p2pwild.node.commands import Command
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.events import Event
 from p2pwild.rules.intents import Intent
-from p2pwild.web import archive, messages
+from p2pwild.web import messages
 
 TARGET = Path(__file__).parent / "page" / "messages.d.ts"
 HEADER = "// Generated from the Python messages by `python -m tools.page_types`. Do not edit.\n"
@@ -24,7 +24,7 @@ ALIASES: dict[str, Any] = {
     "FromPeer": messages.PageFrame | messages.Waiting | messages.Refusal | messages.Ping,
     "Order": Intent | Command | messages.Ask,
 }
-HTTP_ANSWERS = (messages.Welcome, archive.Listed, archive.PastGame)
+HTTP_ANSWERS = (messages.Welcome, messages.Listed, messages.PastGame)
 SENT_BY_PAGE = "do"  # the tag field of all that a page sends, in which it may leave defaults out
 
 _SCALARS = {

@@ -4,6 +4,7 @@ from p2pwild.node.commands import BackToLobby, Leave, Rematch
 from p2pwild.terminal.art import badge
 from p2pwild.terminal.context import Key, ScreenContext, Sheet
 from p2pwild.terminal.paint import Line, fit, spread, text, wrap
+from p2pwild.terminal.troubles import expulsions
 from p2pwild.views import controls
 from p2pwild.views.snapshot import GameView, Summary
 
@@ -83,11 +84,7 @@ class EndPage:
         for seat, player in enumerate(summary.players):
             if result.standing[seat] == "unaudited":
                 remarks.append(say("unaudited", name=player.name))
-        for expulsion in self.game.expulsions:
-            names = words.join([summary.players[seat].name for seat in expulsion.seats])
-            remarks.append(
-                say("expelled_for", names=names, offence=words.say(f"offence.{expulsion.why}"))
-            )
+        remarks += expulsions(self.context, self.game)
         if controls.is_tie_broken(summary):
             remarks.append(words.say("tell.tie_break"))
         if summary.betrayal:

@@ -32,14 +32,12 @@ class HomePage:
                 context.key("down", "", partial(self._choose, names[(at + 1) % len(names)])),
             ]
         title = context.say("my_table", name=context.snapshot.name)
+        ask_name = partial(context.ask, "table_name", self._join, MAX_TITLE_CHARS, title)
+        ask_address = partial(context.ask, "address", self._dial, MAX_ADDRESS_CHARS)
         return [
             *keys,
-            context.key(
-                "t", "found", partial(context.ask, "table_name", self._join, MAX_TITLE_CHARS, title)
-            ),
-            context.key(
-                "j", "by_address", partial(context.ask, "address", self._dial, MAX_ADDRESS_CHARS)
-            ),
+            context.key("t", "found", ask_name),
+            context.key("j", "by_address", ask_address),
             context.key("p", "practise", partial(context.choose_difficulty, Practise)),
             *context.profile_keys(),
             context.language_key(),

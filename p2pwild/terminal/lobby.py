@@ -60,9 +60,8 @@ class LobbyPage:
             lines = beside((roster, left), ([], 2), (options, OPTIONS_WIDTH))
         state = "need_players" if seated < 2 else "wait_for_ready" if lobby.ready else "press_ready"
         lines += [[], *wrap(context.say(state), width, "good" if lobby.ready else "bold")]
-        lines += [
-            line for warning in self._warnings() for line in wrap(warning, width, "bad", "! ")
-        ]
+        for warning in self._warnings():
+            lines += wrap(warning, width, "bad", "! ")
         lines += context.notes(width) + ([] if lobby.practice else context.addresses(width))
         if lobby.promises:
             lines += [[], context.heading("promises")]
@@ -133,16 +132,13 @@ class LobbyPage:
         pace = f"{now.discard_pace_s} s" if now.discard_pace_s else switch[False]
         slower = next((s for s in DISCARD_PACES_S if s > now.discard_pace_s), 0)
         bonus = self.context.words.say("term.mating_bonus")
+        spectators = replace(now, spectators=not now.spectators)
         return [
             (bonus, switch[now.mating_bonus], replace(now, mating_bonus=not now.mating_bonus)),
             (say("objectives"), deck, replace(now, deck=other_deck)),
             (say("relaxed"), switch[now.relaxed], replace(now, relaxed=not now.relaxed)),
             (say("discard_pace"), pace, replace(now, discard_pace_s=slower)),
-            (
-                say("spectators"),
-                switch[now.spectators],
-                replace(now, spectators=not now.spectators),
-            ),
+            (say("spectators"), switch[now.spectators], spectators),
         ]
 
     def _warnings(self) -> list[str]:

@@ -1,5 +1,7 @@
 """The rules and the keys, one key away from every page."""
 
+from collections.abc import Iterable
+
 from p2pwild.rules.cards import Creature
 from p2pwild.terminal.context import Key, ScreenContext, Sheet
 from p2pwild.terminal.paint import Line, flow, text, wrap
@@ -20,26 +22,21 @@ class ManualPage:
     def draw(self, width: int, height: int) -> Sheet:
         context, say = self.context, self.context.words.say
 
-        def listed(sentences: list[str]) -> list[Line]:
+        def listed(sentences: Iterable[str]) -> list[Line]:
             return [line for sentence in sentences for line in wrap(sentence, width, bullet="· ")]
+
+        def section(heading: str, sentences: Iterable[str]) -> list[Line]:
+            return [[], context.heading(heading), *listed(sentences)]
 
         chain = [text(f" {say(f'creature.{c}')} ", c) + text(" ► ") for c in Creature]
         lines = wrap(say("rules.goal"), width, "bold") + flow(chain, width, gap=0)
-        lines += listed([say(f"rules.{rule}") for rule in ("chain", *RULES)])
-        lines += [
-            [],
-            context.heading("keys"),
-            *listed([context.say(f"keys_{key}") for key in KEYS]),
-        ]
-        lines += [[], context.heading("options")]
-        lines += listed(
-            [say("rules.mating_bonus"), say("rules.objectives"), context.say("house_rules")]
-        )
+        lines += listed(say(f"rules.{rule}") for rule in ("chain", *RULES))
+        lines += section("keys", (context.say(f"keys_{key}") for key in KEYS))
+        options = say("rules.mating_bonus"), say("rules.objectives"), context.say("house_rules")
+        lines += section("options", options)
         game, lobby = context.snapshot.game, context.snapshot.lobby
         deck = game.view.options.deck if game else lobby.options.deck if lobby else ()
         if deck:
-            lines += [[], context.heading("objectives")]
-        for card in deck:
-            name, words = context.words.objective(card)
-            lines += listed([f"{name} (+{card.points}). {words}"])
+            cards = [(*context.words.objective(card), card.points) for card in deck]
+            lines += section("objectives", (f"{name} (+{n}). {rule}" for name, rule, n in cards))
         return Sheet([*lines, [], *wrap(say("rules.credit"), width, "dim")])

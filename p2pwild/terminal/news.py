@@ -76,7 +76,5 @@ def verdict(met: ev.Met, seat: int | None) -> tuple[str, str]:
         return "mate", "good"
     if met.taker is None:
         return "avoid", "bold"
-    won = met.taker == seat
-    return "forfeit" if met.outcome == "forfeit" else "eat" if won else "eaten", (
-        "good" if won else "bad"
-    )
+    word, style = ("eat", "good") if met.taker == seat else ("eaten", "bad")
+    return "forfeit" if met.outcome == "forfeit" else word, style

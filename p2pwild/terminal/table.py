@@ -54,7 +54,9 @@ class TablePage:
         context, moves, view = self.context, self.moves, self.game.view
         leave = context.key("q", "" if self.playing else "leave_table", self._leave)
         language = context.language_key()
-        keys = [context.key("v", "adjourn", self._adjourn)] if self._may_adjourn() else []
+        adjourn = partial(context.confirm, context.say("sure_adjourn"), Adjourn())
+        may_adjourn = self.game.stuck and view.me is not None
+        keys = [context.key("v", "adjourn", adjourn)] if may_adjourn else []
         if not self.playing:
             return [*keys, language, context.rules_key(), leave]
         if view.phase == "reading" and not view.mine.ready:
@@ -89,7 +91,7 @@ class TablePage:
         context, card = self.context, self.moves.chosen
         choices = [context.language_key(), context.key("q", "leave_game", self._leave)]
         if card and self.game.view.phase == "playing":
-            question = context.say("sure_self_flip") + self._objective_warning()
+            question = self._warned("sure_self_flip")
             flip = partial(context.confirm, question, partial(context.peer.play, SelfFlip(card.id)))
             choices.insert(0, context.key("z", "self_flip", flip))
         context.choose(context.say("menu_title"), *choices)
@@ -100,14 +102,10 @@ class TablePage:
         else:
             self.context.peer.command(Leave())
 
-    def _may_adjourn(self) -> bool:
-        return self.game.stuck and self.game.view.me is not None
-
-    def _adjourn(self) -> None:
-        self.context.confirm(self.context.say("sure_adjourn"), Adjourn())
-
-    def _objective_warning(self) -> str:
-        return " " + self.context.say("costs_objective") if self.moves.facts.loss_spoils else ""
+    def _warned(self, question: str) -> str:
+        """A question about losing a card, with a warning if that would spoil the Objective."""
+        keys = [question, "costs_objective"] if self.moves.facts.loss_spoils else [question]
+        return " ".join(map(self.context.say, keys))
 
     # Drawing
 
@@ -223,9 +221,7 @@ class TablePage:
         context = self.context
         lines = context.flashed(width)
         if self.moves.doomed:
-            lines += wrap(
-                context.say("sure_discard") + self._objective_warning(), width, "bad", "! "
-            )
+            lines += wrap(self._warned("sure_discard"), width, "bad", "! ")
         for trouble in troubles(context, self.game):
             lines += wrap(trouble, width, "warn", "! ")
         return lines + context.notes(width)

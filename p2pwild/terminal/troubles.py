@@ -1,6 +1,7 @@
 """Why a game is not going as it should, and because of whom."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from p2pwild.rules.events import DutyKind
 from p2pwild.terminal.context import ScreenContext
@@ -15,10 +16,7 @@ def owing(waits: Iterable[WaitingFor], duty: DutyKind | None) -> list[int]:
 def troubles(context: ScreenContext, game: GameView) -> list[str]:
     """The most pressing first."""
     say, words, view = context.say, context.words, game.view
-
-    def names(seats: Iterable[int]) -> str:
-        return words.join([view.seats[seat].player.name for seat in seats])
-
+    names = partial(_names, context, game)
     lines = []
     unreachable = owing(game.waits, None)
     if game.paused:
@@ -33,7 +31,14 @@ def troubles(context: ScreenContext, game: GameView) -> list[str]:
             if duty and (key, duty) != ("late", "ready"):
                 late = names(owing(waits, duty))
                 lines.append(say(key, names=late, duty=words.say(f"duty.{duty}")))
-    for expulsion in game.expulsions:
-        why = words.say(f"offence.{expulsion.why}")
-        lines.append(say("expelled_for", names=names(expulsion.seats), offence=why))
-    return lines
+    return lines + list(expulsions(context, game))
+
+
+def expulsions(context: ScreenContext, game: GameView) -> Iterator[str]:
+    for it in game.expulsions:
+        offence = context.words.say(f"offence.{it.why}")
+        yield context.say("expelled_for", names=_names(context, game, it.seats), offence=offence)
+
+
+def _names(context: ScreenContext, game: GameView, seats: Iterable[int]) -> str:
+    return context.words.join([game.view.seats[seat].player.name for seat in seats])

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from p2pwild.card_protocol.record import Reader
@@ -12,25 +11,11 @@ from p2pwild.rules import events as ev
 from p2pwild.rules.charter import Options
 from p2pwild.views import controls
 from p2pwild.views.replay import lines_of, open_record
-from p2pwild.views.snapshot import Summary
 from p2pwild.web.frames import scoreboard
-from p2pwild.web.messages import PastStep, Scoreboard
+from p2pwild.web.messages import Listed, PastGame, PastStep
 
 MAX_LISTED = 50
 MAX_STEPS = 1500  # beyond which calls are left out, and then the earliest steps
-
-
-class Listed(Struct, frozen=True):
-    file: str
-    saved_at: float
-    players: tuple[str, ...]
-
-
-class PastGame(Struct, frozen=True):
-    table: str
-    summary: Summary
-    scoreboard: Scoreboard
-    steps: tuple[PastStep, ...]
 
 
 def listing(folder: Path) -> list[Listed]:

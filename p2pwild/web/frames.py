@@ -41,8 +41,7 @@ class FrameBuilder:
             viewer.lesson = None  # a real game will not wait for it
         if viewer.lesson:
             snapshot = replace(snapshot, stage="game", game=viewer.lesson.game(), notes=())
-            events, coach = viewer.lesson.board.events, viewer.lesson.coach()
-            coach = replace(coach, chapter=words.say(coach.chapter), text=words.say(coach.text))
+            events, coach = viewer.lesson.board.events, viewer.lesson.coach(words)
         game = snapshot.game
         story = (game.id if game else None, words.language)
         recap = story != self._story
@@ -60,9 +59,7 @@ class FrameBuilder:
             tuple(_tell(events, first, game, words)) if game else (),
             recap,
             coach,
-            None
-            if viewer.role == "guest"
-            else self._party.view(with_guests=viewer.role == "owner"),
+            self._party.view(viewer.role),
         )
 
 

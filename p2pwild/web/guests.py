@@ -18,7 +18,7 @@ from p2pwild.runtime.peer import Peer
 from p2pwild.storage.guests import SavedGuests, load_guests, save_guests
 from p2pwild.web.auth import Viewer, digest, new_key
 from p2pwild.web.invitation import Code, invitation
-from p2pwild.web.messages import Declined, GuestListing, GuestsView, Knock
+from p2pwild.web.messages import Declined, GuestListing, GuestsView, Knock, Role
 
 MAX_WAITING = 16
 MAX_WAITING_PER_ADDRESS = 4
@@ -58,8 +58,9 @@ class GuestList:
     def number_of(self, player: str) -> int | None:
         return next((it.number for it in self._guests.values() if it.viewer.player == player), None)
 
-    def view(self, *, with_guests: bool) -> GuestsView | None:
-        if self.port is None:
+    def view(self, role: Role) -> GuestsView | None:
+        """The owner sees the guests and the invitation, a projector the invitation alone."""
+        if self.port is None or role == "guest":
             return None
         hosts = [address.rpartition(":")[0] for address in self._peer.addresses]
         if not self._peer.config.interface:  # no phone can reach a machine with only loopback
@@ -70,7 +71,7 @@ class GuestList:
             GuestListing(it.number, it.name, it.viewer.player, it.viewer.player in dozing)
             for it in self._guests.values()
         )
-        return GuestsView(code, invitations, guests if with_guests else ())
+        return GuestsView(code, invitations, guests if role == "owner" else ())
 
     # Coming and going
 

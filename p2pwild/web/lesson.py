@@ -5,7 +5,9 @@ declines a move that would leave it.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
+from p2pwild.i18n import Words
 from p2pwild.node.local_players import OWNER
 from p2pwild.rules.board import Board
 from p2pwild.rules.cards import Creature
@@ -84,23 +86,21 @@ class Lesson:
             self._id, view, (0,) * len(board.seats), False, (), (), (), False, 0, 1, None
         )
 
-    def coach(self) -> Coach:
-        """Its `chapter` and `text` are keys of the word lists."""
+    def coach(self, words: Words) -> Coach:
         it = self._chapter
         key = f"web.lesson.{it.name}"
-        heading = (key, self._at + 1, len(CHAPTERS))
+        step = partial(Coach, words.say(key), self._at + 1, len(CHAPTERS))
         if self._met:
-            last = it is CHAPTERS[-1]
-            return Coach(*heading, f"{key}.done", button="finish" if last else "next")
+            return step(words.say(f"{key}.done"), button="finish" if it is CHAPTERS[-1] else "next")
         if self.board.seats[it.tutor].call is None:
-            return Coach(*heading, f"{key}.call", card=it.card, sound=it.call)
-        return Coach(*heading, f"{key}.meet", card=it.card, seat=it.tutor)
+            return step(words.say(f"{key}.call"), card=it.card, sound=it.call)
+        return step(words.say(f"{key}.meet"), card=it.card, seat=it.tutor)
 
     def next(self) -> None:
         if self._met and self._chapter is not CHAPTERS[-1]:
             self._at += 1
             if self._chapter.tutor_calls_first:
-                self._tutor_calls()
+                self._shout(self._chapter.tutor)
 
     def play(self, intent: Intent) -> None:
         it = self._chapter
@@ -127,11 +127,8 @@ class Lesson:
         self._called = card
         self._shout(ME)
         if self.board.seats[it.tutor].call is None:
-            self._tutor_calls()
+            self._shout(it.tutor)
         self._offer(it.tutor, ME)
-
-    def _tutor_calls(self) -> None:
-        self._shout(self._chapter.tutor)
 
     def _shout(self, seat: int) -> None:
         self._calls += 1

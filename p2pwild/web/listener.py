@@ -7,8 +7,8 @@ accept loop is here, and Hypercorn gets each connection in a wrapper that can al
 
 import logging
 import socket
-from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, cast
 
 import trio
@@ -33,10 +33,8 @@ log = logging.getLogger(__name__)
 def listen(host: str, ports: Iterable[int]) -> socket.socket:
     """Listen on the first of these ports that is free, or failing that on any. Raises OSError."""
     for port in ports:
-        try:
+        with suppress(OSError):
             return bind(host, port)
-        except OSError:
-            continue
     return bind(host, 0)
 
 
@@ -68,27 +66,23 @@ async def serve_on(sock: socket.socket, app: ASGIApp, *, max_message_bytes: int)
     config.websocket_max_message_size = max_message_bytes
     wrapped = wrap_app(cast(Framework, app), config.wsgi_max_body_size, "asgi")
     context = WorkerContext(None)
-    crowd: Counter[str] = Counter()
-    streams: set[trio.SocketStream] = set()
+    streams: dict[trio.SocketStream, str] = {}  # and the address that each came from
 
     async def handle(stream: trio.SocketStream) -> None:
         try:
             address = stream.socket.getpeername()[0]
         except OSError:
             return
-        if len(streams) >= MAX_CONNECTIONS or crowd[address] >= MAX_CONNECTIONS_PER_ADDRESS:
+        from_there = list(streams.values()).count(address)
+        if len(streams) >= MAX_CONNECTIONS or from_there >= MAX_CONNECTIONS_PER_ADDRESS:
             return
-        crowd[address] += 1
-        streams.add(stream)
+        streams[stream] = address
         try:
             await TCPServer(wrapped, config, context, {}, cast(Any, _Connection(stream))).run()
         except Exception as error:
             log.info("dropped a connection from %s: %r", address, error)
         finally:
-            streams.remove(stream)
-            crowd.subtract([address])
-            if not crowd[address]:
-                del crowd[address]
+            del streams[stream]
 
     listener = trio.SocketListener(trio.socket.from_stdlib_socket(sock))
     async with trio.open_nursery() as handlers:

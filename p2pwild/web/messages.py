@@ -14,7 +14,7 @@ from p2pwild.rules.events import Event
 from p2pwild.rules.intents import Intent
 from p2pwild.rules.view import View
 from p2pwild.views.controls import Facts, Hint
-from p2pwild.views.snapshot import Snapshot
+from p2pwild.views.snapshot import Snapshot, Summary
 
 Role = Literal["owner", "guest", "projector"]
 _Short = Annotated[str, Meta(max_length=200)]
@@ -181,3 +181,20 @@ class PastStep(Struct, frozen=True):
     view: View
     facts: Facts
     hands: tuple[tuple[Creature | None, ...], ...]
+
+
+class PastGame(Struct, frozen=True):
+    """A verified record, laid out for stepping through."""
+
+    table: str
+    summary: Summary
+    scoreboard: Scoreboard
+    steps: tuple[PastStep, ...]
+
+
+class Listed(Struct, frozen=True):
+    """One file in the list of past games."""
+
+    file: str
+    saved_at: float
+    players: tuple[str, ...]

@@ -5,7 +5,6 @@ routes, and knows none of the owner's keys.
 """
 
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 
 import msgspec
 import trio
@@ -154,12 +153,11 @@ class OwnerApp(_App):
         return await self._open(request, await _body(request, MAX_RECORD_BYTES))
 
     async def _stored(self, request: Request) -> Response:
-        folder: Path = self._host.peer.records
-        listed = await trio.to_thread.run_sync(archive.listing, folder)
-        if request.path_params["file"] not in [it.file for it in listed]:
+        folder, name = self._host.peer.records, request.path_params["file"]
+        if name not in [it.file for it in await trio.to_thread.run_sync(archive.listing, folder)]:
             raise HTTPException(404)
         try:
-            async with await trio.open_file(folder / request.path_params["file"], "rb") as file:
+            async with await trio.open_file(folder / name, "rb") as file:
                 data = await file.read(MAX_RECORD_BYTES + 1)
         except OSError as error:
             return _problem("web.past.unreadable", 404, error.strerror)

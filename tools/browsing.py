@@ -58,6 +58,8 @@ def open_page(browser: Browser, address: str, **device: Any) -> Page:
 
 
 class Laptop:
+    """Owns one peer, its site and their thread. Its methods are called from any other thread."""
+
     site: Site
 
     def __init__(self, home: Path, name: str, **config: Any) -> None:
@@ -144,17 +146,17 @@ class Laptop:
     def invite(self) -> str:
         """Switch guests on. Returns the link in the QR code."""
         self.do(lambda site: site.invite(True))
-        party = wait_until(lambda: self.do(lambda s: s.party.view("owner")), "a party")
-        return party.invitations[0].link
+        guests = wait_until(lambda: self.do(lambda s: s.guests.view("owner")), "the invitation")
+        return guests.invitations[0].link
 
     def admit(self) -> str:
         """Let in whoever knocks next. Returns their player id."""
 
         def let_in(site: Site) -> str | None:
-            party = site.party.view("owner")
-            for guest in party.guests if party else ():
+            guests = site.guests.view("owner")
+            for guest in guests.guests if guests else ():
                 if guest.player is None:
-                    site.party.admit(guest.number)
+                    site.guests.admit(guest.number)
                     return site.peer.players[-1].id
             return None
 
@@ -199,6 +201,6 @@ def play_out(a: Laptop, b: Laptop, players: tuple[str, str] = (OWNER, OWNER)) ->
 
 
 def knock(page: Page, name: str) -> None:
-    """Fill in the guests' door."""
+    """Fill in a guest's join form."""
     page.locator("input[name=name]").fill(name)
     page.locator("input[name=name]").press("Enter")

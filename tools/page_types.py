@@ -22,9 +22,9 @@ ALIASES: dict[str, Any] = {
     "Creature": Creature,
     "GameEvent": Event,
     "FromPeer": messages.PageFrame | messages.Waiting | messages.Refusal | messages.Ping,
-    "Order": Intent | Command | messages.Ask,
+    "Action": Intent | Command | messages.Ask,
 }
-HTTP_ANSWERS = (messages.Welcome, messages.Listed, messages.PastGame)
+HTTP_ANSWERS = (messages.Welcome, messages.RecordListing, messages.PastGame)
 SENT_BY_PAGE = "do"  # the tag field of all that a page sends, in which it may leave defaults out
 
 _SCALARS = {

@@ -42,6 +42,8 @@ Stop = tuple[str, dict[str, Page]]  # a screen's name, and the pages that show i
 
 
 class Tour:
+    """Owns the peers and pages of the tour. Iterating it stops at each screen in turn."""
+
     def __init__(
         self, browser: Browser, home: Path, sizes: list[str], language: str, still: bool
     ) -> None:
@@ -148,7 +150,7 @@ class Tour:
         ana.command(cmd.SetOptions(Options(mating_bonus=True, deck=built_in_deck())))
         yield self._stop("lobby-8", ".deck")
         yield self._stop("guest-lobby", ".deck", guest)
-        watch = f"{ana.site.origin}/#watch={ana.site.household.projector_key}"
+        watch = f"{ana.site.origin}/#watch={ana.site.local_viewers.projector_key}"
         projector = {"projector": self._open(watch, "projector")}
         yield self._stop("projector-lobby", ".qr", projector)
         self._start(8, *guests)

@@ -12,7 +12,7 @@ from importlib.resources import files
 
 from p2pwild.i18n.language import LANGUAGES, closest_language, system_language
 from p2pwild.i18n.note import Note
-from p2pwild.i18n.telling import Teller
+from p2pwild.i18n.telling import EventWording
 from p2pwild.rules.charter import Objective, Player
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.events import Event
@@ -71,5 +71,5 @@ class Words:
 
         With `chatter`, the calls, offers and locks that a table shows anyway get a line too.
         """
-        teller = Teller(self.say, self.join, players, me)
-        return teller.news(event) or (teller.chatter(event) if chatter else None)
+        wording = EventWording(self.say, self.join, players, me)
+        return wording.news(event) or (wording.chatter(event) if chatter else None)

@@ -9,7 +9,9 @@ from p2pwild.rules.charter import Player
 
 
 @dataclass(frozen=True)
-class Teller:
+class EventWording:
+    """Words events for one listener: seat `me` of these players, or with None a spectator."""
+
     say: Callable[..., str]
     join: Callable[[Sequence[str]], str]
     players: Sequence[Player]

@@ -35,16 +35,18 @@ async def run(peer: Peer) -> None:
     check_terminal()
     display = _Display(Screen(peer))
     with trio.open_signal_receiver(signal.SIGTERM) as stop_signals, display.loop.start():
-        display.disarm_keys()
+        display.disable_flow_control()
         async with trio.open_nursery() as nursery:
             nursery.start_soon(display.read_keys)
-            nursery.start_soon(display.keep_drawn, nursery.cancel_scope)
+            nursery.start_soon(display.redraw_loop, nursery.cancel_scope)
             nursery.start_soon(display.follow, peer)
             await anext(stop_signals)
             nursery.cancel_scope.cancel()
 
 
 class _Display:
+    """Owns urwid's terminal and loop: feeds keys to the `Screen`, and draws its lines."""
+
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
         self._terminal = urwid.display.raw.Screen()
@@ -60,12 +62,12 @@ class _Display:
             PALETTE,
             self._terminal,
             handle_mouse=False,  # so that an address or a path can be selected and copied
-            input_filter=self._take,
+            input_filter=self._handle_input,
             event_loop=self._events,
         )
 
-    def disarm_keys(self) -> None:
-        """Ctrl-S, a slip away from a call, would freeze the output and the peer with it."""
+    def disable_flow_control(self) -> None:
+        """Ctrl-S, an easy slip for the call S, would freeze the output and the peer with it."""
         if sys.platform != "win32":
             self._terminal.tty_signal_keys(
                 quit="undefined", start="undefined", stop="undefined", keep=True
@@ -85,7 +87,7 @@ class _Display:
             await peer.changed(version)
             await trio.sleep(FRAME_S)
 
-    async def keep_drawn(self, scope: trio.CancelScope) -> None:
+    async def redraw_loop(self, scope: trio.CancelScope) -> None:
         """Draw when the peer or a key changed something, or an animation is due. Never else."""
         context = self._screen.context
         while not context.quitting:
@@ -95,15 +97,15 @@ class _Display:
                 await self._stale.wait()
         scope.cancel()
 
-    def _take(self, keys: list[_Input], raw: list[int]) -> list[_Input]:
-        context, obeyed = self._screen.context, 0
+    def _handle_input(self, keys: list[_Input], raw: list[int]) -> list[_Input]:
+        context, handled = self._screen.context, 0
         for key in keys:
             if key == "ctrl l":
                 self._terminal.clear()
-            elif isinstance(key, str) and key != "window resize" and obeyed < MAX_KEYS_AT_ONCE:
+            elif isinstance(key, str) and key != "window resize" and handled < MAX_KEYS_AT_ONCE:
                 self._screen.press(key, trio.current_time())
                 if not isinstance(context.question, Prompt):
-                    obeyed += 1
+                    handled += 1
                     self._draw()  # the next key may be for the page that this one opens
         self._stale.set()
         return [key for key in keys if key == "window resize"]
@@ -115,7 +117,7 @@ class _Display:
         lines = self._screen.draw(size, trio.current_time())
         if lines != self._shown:
             self._shown = lines
-            spell = str if urwid.get_encoding_mode() == "utf8" else plain
+            encode = str if urwid.get_encoding_mode() == "utf8" else plain
             spans = [span for line in lines for span in (*line, ("", "\n"))][:-1]
-            self._text.set_text([(style or None, spell(words)) for style, words in spans if words])
+            self._text.set_text([(style or None, encode(words)) for style, words in spans if words])
         self.loop.draw_screen()

@@ -77,14 +77,12 @@ def meet(context: ScreenContext, view: View, it: Meet | Met, since: float) -> li
 
 
 def watering_hole(context: ScreenContext, view: View) -> list[Line]:
-    count = Counter(view.watering_hole)
-    rows = [
-        spread(
-            text(context.words.say(f"creature.{c}"), "dim"), text(str(count[c] or "·")), CARD_WIDTH
-        )
-        for c in Creature
-    ]
-    return [text(context.words.say("term.watering_hole")), *rows]
+    say, count = context.words.say, Counter(view.watering_hole)
+    rows = [text(say("term.watering_hole"))]
+    for it in Creature:
+        name = text(say(f"creature.{it}"), "dim")
+        rows.append(spread(name, text(str(count[it] or "·")), CARD_WIDTH))
+    return rows
 
 
 def _hint(context: ScreenContext, moves: Moves, sound: Creature) -> Line:
@@ -99,7 +97,7 @@ def _held(context: ScreenContext, moves: Moves, card: Card | None) -> list[Line]
         return []
     chosen = card == moves.chosen
     label: Line = []
-    if card == moves.doomed:
+    if card == moves.pending_discard:
         label = text(f" {context.say('discard')}? ", "bad")
     elif card.id == moves.view.called:
         label = text(f" {context.say('called')} ", "key")

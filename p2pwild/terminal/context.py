@@ -28,7 +28,7 @@ class Key:
 
 
 @dataclass
-class Sheet:
+class Drawing:
     """A drawn page. If it is too long it scrolls, keeping line `cursor` in sight."""
 
     lines: list[Line]
@@ -36,13 +36,17 @@ class Sheet:
 
 
 class Page(Protocol):
+    """One page of the screen: the keys that it offers just now, and how it looks."""
+
     def keys(self) -> Sequence[Key]: ...
 
-    def draw(self, width: int, height: int) -> Sheet: ...
+    def draw(self, width: int, height: int) -> Drawing: ...
 
 
 @dataclass(frozen=True)
 class Menu:
+    """A question that one key answers. Any other key cancels it."""
+
     question: str
     choices: Sequence[Key]
 
@@ -58,6 +62,11 @@ class Prompt:
 
 
 class ScreenContext:
+    """Owns what outlasts a page: the snapshot, the language, the open question and message.
+
+    It also keeps the time of this frame, and `next_change`, when the next one is due.
+    """
+
     def __init__(self, peer: Peer) -> None:
         self.peer = peer
         self.snapshot = peer.snapshot()  # the one on screen, which is what a key answers
@@ -69,8 +78,8 @@ class ScreenContext:
         self.quitting = False
         self._flash = ("", -math.inf)
 
-    def look(self, now: float) -> None:
-        """Take in the peer's newest state, before a frame is drawn."""
+    def refresh(self, now: float) -> None:
+        """Read the peer's newest state, before a frame is drawn."""
         before, self.snapshot = self.snapshot, self.peer.snapshot()
         if before.language != self.snapshot.language:
             self.words = Words(self.snapshot.language)

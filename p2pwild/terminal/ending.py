@@ -1,10 +1,10 @@
 """The page after a game: the scores and how they add up, the receipt, and the rematch."""
 
 from p2pwild.node.commands import BackToLobby, Leave, Rematch
+from p2pwild.terminal.alerts import expulsions
 from p2pwild.terminal.art import badge
-from p2pwild.terminal.context import Key, ScreenContext, Sheet
+from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.paint import Line, fit, spread, text, wrap
-from p2pwild.terminal.troubles import expulsions
 from p2pwild.views import controls
 from p2pwild.views.snapshot import GameView, Summary
 
@@ -15,6 +15,8 @@ ALL_COLUMNS_WIDTH = 76
 
 
 class EndPage:
+    """Draws a finished game's summary. It keeps no state."""
+
     def __init__(self, context: ScreenContext, game: GameView, summary: Summary) -> None:
         self.context = context
         self.game = game
@@ -30,7 +32,7 @@ class EndPage:
             context.key("q", "leave_table", Leave()),
         ]
 
-    def draw(self, width: int, height: int) -> Sheet:
+    def draw(self, width: int, height: int) -> Drawing:
         context, words, summary = self.context, self.context.words, self.summary
         result, me = summary.result, self.game.view.me
         headline = words.tell(result, summary.players, me) or ""
@@ -44,7 +46,7 @@ class EndPage:
             lines += wrap(words.note(note), width, bullet="· ")
         if summary.record:
             lines += wrap(context.say("record", path=summary.record), width, "dim")
-        return Sheet(lines + context.notes(width) + self._objectives(width))
+        return Drawing(lines + context.notes(width) + self._objectives(width))
 
     def _scores(self, width: int) -> list[Line]:
         say, summary, options = self.context.say, self.summary, self.game.view.options

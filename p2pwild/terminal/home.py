@@ -7,16 +7,18 @@ from p2pwild.node.local_players import OWNER
 from p2pwild.rules.charter import Player
 from p2pwild.rules.text import MAX_TITLE_CHARS
 from p2pwild.terminal.art import PORTRAITS, badge
-from p2pwild.terminal.context import Key, ScreenContext, Sheet
+from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.paint import Line, beside, fit, spread, text, wrap
 from p2pwild.views.snapshot import TableListing
 
 MAX_ADDRESS_CHARS = 260
-PARADE_WIDTH = 70
-PARADE_HEIGHT = 18
+PORTRAITS_WIDTH = 70
+PORTRAITS_HEIGHT = 18
 
 
 class HomePage:
+    """Owns the cursor in the list of tables."""
+
     def __init__(self, context: ScreenContext) -> None:
         self.context = context
         self._chosen = ""  # by name, since tables come and go under the cursor
@@ -45,10 +47,11 @@ class HomePage:
             context.key("q", "quit", context.quit),
         ]
 
-    def draw(self, width: int, height: int) -> Sheet:
+    def draw(self, width: int, height: int) -> Drawing:
         context, snapshot = self.context, self.context.snapshot
         me = Player(OWNER, snapshot.name, snapshot.colour, "person")
-        lines = self._parade(width) if width >= PARADE_WIDTH and height >= PARADE_HEIGHT else []
+        roomy = width >= PORTRAITS_WIDTH and height >= PORTRAITS_HEIGHT
+        lines = self._portraits(width) if roomy else []
         lines += [text(context.say("you_are") + " ") + badge(me), [], context.heading("tables")]
         cursor = None
         for table in snapshot.tables:
@@ -57,9 +60,9 @@ class HomePage:
             lines.append(self._row(table, width))
         if not snapshot.tables:
             lines += wrap(context.say("no_tables"), width, bullet="  ")
-        return Sheet([*lines, [], *context.notes(width), *context.addresses(width)], cursor)
+        return Drawing([*lines, [], *context.notes(width), *context.addresses(width)], cursor)
 
-    def _parade(self, width: int) -> list[Line]:
+    def _portraits(self, width: int) -> list[Line]:
         each, columns = width // len(PORTRAITS), []
         for creature, portrait in PORTRAITS.items():
             name = fit(text(self.context.words.say(f"creature.{creature}")), 13, "^")

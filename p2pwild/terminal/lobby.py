@@ -9,7 +9,7 @@ from p2pwild.node.local_players import OWNER
 from p2pwild.rules.charter import Objective, Options, Player
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.terminal.art import badge
-from p2pwild.terminal.context import Key, ScreenContext, Sheet
+from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.paint import Line, beside, spread, text, wrap
 from p2pwild.views.snapshot import LobbyPeer, LobbyView
 
@@ -22,6 +22,8 @@ _Row = tuple[LobbyPeer, Player]
 
 
 class LobbyPage:
+    """Owns the cursor in the roster, and the deck of Objectives while it is switched off."""
+
     def __init__(self, context: ScreenContext, lobby: LobbyView) -> None:
         self.context = context
         self.lobby = lobby
@@ -44,7 +46,7 @@ class LobbyPage:
         leave = context.key("q", "leave_table", Leave())
         return [*keys, *context.profile_keys(), context.language_key(), context.rules_key(), leave]
 
-    def draw(self, width: int, height: int) -> Sheet:
+    def draw(self, width: int, height: int) -> Drawing:
         context, lobby, rows = self.context, self.lobby, self._rows()
         seated = sum(peer.place == "seated" for peer, _ in rows)
         left = width - OPTIONS_WIDTH - 2 if width >= TWO_COLUMNS_WIDTH else width
@@ -69,14 +71,14 @@ class LobbyPage:
             if promise.key != WEAK_REVEAL:
                 lines += wrap(context.words.note(promise), width, bullet="· ")
         ids = [(peer.key, player.id) for peer, player in rows]
-        return Sheet(lines, 1 + ids.index(self._chosen) if self._chosen in ids else None)
+        return Drawing(lines, 1 + ids.index(self._chosen) if self._chosen in ids else None)
 
     def _rows(self) -> list[_Row]:
         peers = sorted(self.lobby.peers, key=lambda peer: not peer.is_me)
         return [(peer, player) for peer in peers for player in peer.players]
 
     def _roster_keys(self) -> list[Key]:
-        """The cursor visits whoever can be sent away: my bots and guests, and other peers."""
+        """The cursor visits whoever can be removed: my bots and guests, and other peers."""
         context = self.context
         rows = {
             (peer.key, player.id): peer
@@ -89,14 +91,14 @@ class LobbyPage:
         self._chosen = key, player = ids[at]
         peer = rows[key, player]
         if peer.is_me:
-            send_away = context.key("x", "remove", RemovePlayer(player))
+            remove = context.key("x", "remove", RemovePlayer(player))
         else:
             label = "take_back" if peer.left_off_by_me else "leave_off"
-            send_away = context.key("x", label, LeaveOff(key, not peer.left_off_by_me))
+            remove = context.key("x", label, LeaveOff(key, not peer.left_off_by_me))
         return [
             context.key("up", "", partial(self._choose, ids[at - 1])),
             context.key("down", "choose", partial(self._choose, ids[(at + 1) % len(ids)])),
-            send_away,
+            remove,
         ]
 
     def _choose(self, row: tuple[str, str]) -> None:

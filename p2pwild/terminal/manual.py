@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from p2pwild.rules.cards import Creature
-from p2pwild.terminal.context import Key, ScreenContext, Sheet
+from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.paint import Line, flow, text, wrap
 
 RULES = ("call", "meet", "mate", "eat", "avoid", "hunt", "discard", "sunset", "score")
@@ -11,6 +11,8 @@ KEYS = ("choose", "call", "offer", "withdraw", "discard", "hide", "menu")
 
 
 class ManualPage:
+    """Draws the rules, the keys and the Objectives in play. It keeps no state."""
+
     def __init__(self, context: ScreenContext) -> None:
         self.context = context
 
@@ -19,7 +21,7 @@ class ManualPage:
         others = [context.key(key, "", context.toggle_rules) for key in ("?", "q", "enter")]
         return [context.key("esc", "back", context.toggle_rules), context.language_key(), *others]
 
-    def draw(self, width: int, height: int) -> Sheet:
+    def draw(self, width: int, height: int) -> Drawing:
         context, say = self.context, self.context.words.say
 
         def listed(sentences: Iterable[str]) -> list[Line]:
@@ -39,4 +41,4 @@ class ManualPage:
         if deck:
             cards = [(*context.words.objective(card), card.points) for card in deck]
             lines += section("objectives", (f"{name} (+{n}). {rule}" for name, rule, n in cards))
-        return Sheet([*lines, [], *wrap(say("rules.credit"), width, "dim")])
+        return Drawing([*lines, [], *wrap(say("rules.credit"), width, "dim")])

@@ -21,6 +21,11 @@ PEEK_S = 0.8  # outlasts the wait for a repeat, so that holding the key keeps th
 
 
 class Moves:
+    """Owns my hand as drawn: each card's place, the chosen one, and whether they are hidden.
+
+    It also keeps the times at which calls and cards changed, for the guards.
+    """
+
     def __init__(self, context: ScreenContext, view: View) -> None:
         self.context = context
         self.view = view
@@ -32,9 +37,9 @@ class Moves:
         self._calls: dict[int, tuple[Calling | None, float]] = {}  # and since when on screen
         self._card_changed = -math.inf
         self._last_move = ("", -math.inf)
-        self._doomed: tuple[Card | None, float] = (None, -math.inf)
+        self._pending_discard: tuple[Card | None, float] = (None, -math.inf)
 
-    def see(self, view: View) -> None:
+    def update(self, view: View) -> None:
         self.view, self.facts, now = view, controls.facts(view), self.context.now
         self.places = [card if card in view.hand else None for card in self.places]
         for card in view.hand:
@@ -53,9 +58,9 @@ class Moves:
         return self.hiding and not self.context.before(self._peek_until)
 
     @property
-    def doomed(self) -> Card | None:
+    def pending_discard(self) -> Card | None:
         """The card that one more X would discard."""
-        card, until = self._doomed
+        card, until = self._pending_discard
         return card if card == self.chosen and self.context.before(until) else None
 
     def hide(self) -> None:
@@ -68,7 +73,7 @@ class Moves:
         held = [card for card in self.places if card]
         if self.chosen:
             self.chosen = held[(held.index(self.chosen) + step) % len(held)]
-            self._spare()
+            self._cancel_discard()
 
     def call(self, sound: Creature) -> None:
         if card := self._card_for(sound):
@@ -86,31 +91,31 @@ class Moves:
         self._play(Offer(seat, card.id, call.id))
 
     def withdraw(self) -> None:
-        if self.doomed:
-            self._spare()
+        if self.pending_discard:
+            self._cancel_discard()
         else:
             self._play(Withdraw())
 
     def discard(self) -> None:
         """The first X asks and the second does it, so holding X down works too."""
-        doomed, card = self.doomed, self._card_for("x")
-        if card and card == doomed:
+        pending_discard, card = self.pending_discard, self._card_for("x")
+        if card and card == pending_discard:
             self._play(Discard(card.id))
         elif card:
-            self._doomed = (card, self.context.now + DISCARD_WINDOW_S)
+            self._pending_discard = (card, self.context.now + DISCARD_WINDOW_S)
 
     def _play(self, intent: Intent) -> None:
         if not controls.is_redundant(self.view, intent):
             self.context.peer.play(intent)
 
-    def _spare(self) -> None:
-        self._doomed = (None, -math.inf)
+    def _cancel_discard(self) -> None:
+        self._pending_discard = (None, -math.inf)
 
     def _card_for(self, move: str) -> Card | None:
         """The chosen card, unless this key was pressed, or held, for the one before it."""
         now = self.context.now
         (last, last_at), self._last_move = self._last_move, (move, now)
-        self._spare()
+        self._cancel_discard()
         held = move == last and last_at <= self._card_changed and now - last_at < FIRST_REPEAT_S
         if self.chosen is None:
             raise Refused("no_such_card")

@@ -15,12 +15,14 @@ MAX_NEWS = 40
 
 
 class News:
+    """Owns one game's latest events, and the meet that the table page shows."""
+
     def __init__(self) -> None:
         self.meet: ev.Met | None = None  # my latest, or anybody's if I am only watching
         self.meet_at = -math.inf
         self._items: deque[ev.Event | Note] = deque(maxlen=MAX_NEWS)
         self._read = 0
-        self._courted: set[int] = set()
+        self._offered_to: set[int] = set()
         self._on_last_card: set[int] = set()
 
     def read(self, events: Sequence[ev.Event], view: View, words: Words, now: float) -> None:
@@ -56,18 +58,18 @@ class News:
         return lines
 
     def _follow_offers(self, event: ev.Event, view: View) -> None:
-        """Notice when somebody whom I was courting meets a rival."""
+        """Notice when a seat that I have offered to meet locks with somebody else."""
         match event:
             case ev.Offered(seat, to) if seat == view.me:
-                self._courted.add(to)
+                self._offered_to.add(to)
             case ev.Called(seat) | ev.Withdrew(seat) | ev.FaceDown(seat) | ev.Dozed(seat):
-                self._courted -= set(self._courted) if seat == view.me else {seat}
+                self._offered_to -= set(self._offered_to) if seat == view.me else {seat}
             case ev.Locked(seats=seats) if view.me in seats:
-                self._courted.clear()
-            case ev.Locked(seats=(a, b)) if self._courted & {a, b}:
-                rival = view.seats[b if a in self._courted else a].player.name
+                self._offered_to.clear()
+            case ev.Locked(seats=(a, b)) if self._offered_to & {a, b}:
+                rival = view.seats[b if a in self._offered_to else a].player.name
                 self._items.append(Note("tell.got_there_first", {"name": rival}))
-                self._courted -= {a, b}
+                self._offered_to -= {a, b}
 
 
 def verdict(met: ev.Met, seat: int | None) -> tuple[str, str]:

@@ -16,7 +16,7 @@ _ASCII = dict(
     zip("┌─┐│└┘╔═╗║╚╝●■▲♦♠▼♣♥►◄·…░█√“”’‘–—", "+-+|++#=####o#^%&v*@><-~:#v\"\"''--", strict=True)
 )
 # Terminals disagree on how wide a joined emoji is, but not on its parts.
-_EMOJI_GLUE = re.compile("[\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]")
+_EMOJI_MODIFIERS = re.compile("[\ufe00-\ufe0f\U0001f3fb-\U0001f3ff]")
 
 
 @lru_cache(maxsize=1024)
@@ -35,10 +35,10 @@ def width_of(line: Line) -> int:
 
 
 def text(words: str, style: str = "") -> Line:
-    """Anybody's text, with nothing left in it that a terminal would obey."""
+    """Anybody's text, with nothing left in it that a terminal would take for a control code."""
     if not words.isprintable():
         words = "".join(c if c.isprintable() else " " * c.isspace() for c in words)
-    return [(style, _EMOJI_GLUE.sub("", words))]
+    return [(style, _EMOJI_MODIFIERS.sub("", words))]
 
 
 def clip(line: Line, width: int) -> Line:

@@ -4,7 +4,7 @@ import math
 
 from p2pwild.rules.intents import Refused
 from p2pwild.runtime.peer import Peer
-from p2pwild.terminal.context import Key, Menu, Page, Prompt, ScreenContext, Sheet
+from p2pwild.terminal.context import Drawing, Key, Menu, Page, Prompt, ScreenContext
 from p2pwild.terminal.ending import EndPage
 from p2pwild.terminal.home import HomePage
 from p2pwild.terminal.lobby import LobbyPage
@@ -22,6 +22,8 @@ _REPEATABLE = {*SCROLL_LINES, "tab"}
 
 
 class Screen:
+    """Owns the pages, which of them is showing, its scroll position and its keys."""
+
     def __init__(self, peer: Peer) -> None:
         self.context = ScreenContext(peer)
         self._home = HomePage(self.context)
@@ -39,13 +41,13 @@ class Screen:
         """Exactly as many lines as `size` has, none of them too wide."""
         context, (columns, height) = self.context, size
         width = min(columns, MAX_WIDTH)
-        context.look(now)
-        self._turn_page()
+        context.refresh(now)
+        self._select_page()
         page = self._manual if context.reading_rules else self._page
         self._keys = list(page.keys())
         if width < MIN_WIDTH or height < MIN_HEIGHT:
-            plea = context.say("too_small", width=MIN_WIDTH, height=MIN_HEIGHT)
-            return pad([clip(line, width) for line in wrap(plea, width)], height)
+            message = context.say("too_small", width=MIN_WIDTH, height=MIN_HEIGHT)
+            return pad([clip(line, width) for line in wrap(message, width)], height)
         if isinstance(page, TablePage):
             # One line, so that nothing above it ever shifts. The last key leads to the rest.
             shown = [key for key in self._keys if key.label]
@@ -71,13 +73,13 @@ class Screen:
             if isinstance(context.question, Prompt):
                 self._type(context.question, key)
             else:
-                self._obey(key.lower())
+                self._run_key(key.lower())
         except Refused as refused:
             context.flash(context.words.refusal(refused))
 
     # Pages
 
-    def _turn_page(self) -> None:
+    def _select_page(self) -> None:
         context, before = self.context, self._page
         game, lobby = context.snapshot.game, context.snapshot.lobby
         if context.snapshot.stage == "game" and game:
@@ -86,7 +88,7 @@ class Screen:
                 self._table = TablePage(context, game)
                 self._table.moves.hiding = hiding
                 self._over_at = -math.inf if game.summary else math.inf
-            self._table.see(game)
+            self._table.update(game)
             self._page = self._table
             if game.summary:
                 self._over_at = min(self._over_at, context.now)
@@ -114,18 +116,18 @@ class Screen:
                 aside = context.say("game_goes_on")
         return spread(text(title, "title"), text(f" {aside} ", "title"), width, ("title", " "))
 
-    def _scrolled(self, sheet: Sheet, width: int, height: int) -> list[Line]:
-        if len(sheet.lines) <= height:
-            return pad(sheet.lines, height)
+    def _scrolled(self, drawing: Drawing, width: int, height: int) -> list[Line]:
+        if len(drawing.lines) <= height:
+            return pad(drawing.lines, height)
         height -= 1
-        if sheet.cursor is not None and sheet.cursor != self._cursor:
-            self._scroll = min(max(self._scroll, sheet.cursor - height + 1), sheet.cursor)
-        self._cursor = sheet.cursor
-        last = len(sheet.lines) - height
+        if drawing.cursor is not None and drawing.cursor != self._cursor:
+            self._scroll = min(max(self._scroll, drawing.cursor - height + 1), drawing.cursor)
+        self._cursor = drawing.cursor
+        last = len(drawing.lines) - height
         self._scroll = max(0, min(self._scroll, last))
         more = self.context.say("more_below" if self._scroll < last else "more_above")
         rule = fit(text(f" {more} ", "dim"), width, "^", ("dim", "─"))
-        return [*sheet.lines[self._scroll : self._scroll + height], rule]
+        return [*drawing.lines[self._scroll : self._scroll + height], rule]
 
     def _key_bar(self, keys: list[Key], width: int) -> list[Line]:
         names = {" ": self.context.say("space"), "down": "▲▼"}
@@ -138,10 +140,10 @@ class Screen:
 
     # Keys and questions
 
-    def _obey(self, key: str) -> None:
+    def _run_key(self, key: str) -> None:
         context = self.context
         if isinstance(context.question, Menu):
-            keys, context.question = list(context.question.choices), None  # any other key is a no
+            keys, context.question = list(context.question.choices), None  # any other key cancels
         elif self._page is self._table and self._over_at < math.inf:
             return
         else:
@@ -178,9 +180,7 @@ class Screen:
             typed, at = question.edit.edit_text, question.edit.edit_pos
             start = next(n for n in range(at + 1) if width_of(text(typed[n:at])) < inner - 3)
             cursor = text(typed[at : at + 1] or " ", "key")
-            rows += [
-                text(typed[start:at]) + cursor + text(typed[at + 1 :]),
-                *context.flashed(inner),
-            ]
+            rows.append(text(typed[start:at]) + cursor + text(typed[at + 1 :]))
+            rows += context.flashed(inner)
         rows += self._key_bar(keys, inner)
         return box([text(" ") + row for row in rows], width, style="bold", strong=True)

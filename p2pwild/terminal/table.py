@@ -8,12 +8,12 @@ from p2pwild.rules.cards import hand_limit
 from p2pwild.rules.intents import Ready, SelfFlip
 from p2pwild.rules.scoring import counters, fulfilled
 from p2pwild.terminal import cards, tiles
+from p2pwild.terminal.alerts import alerts
 from p2pwild.terminal.art import DIGITS
-from p2pwild.terminal.context import Key, ScreenContext, Sheet
+from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.moves import SOUND_KEYS, Moves
 from p2pwild.terminal.news import News
 from p2pwild.terminal.paint import Line, beside, fit, pad, text, wrap
-from p2pwild.terminal.troubles import troubles
 from p2pwild.views import controls
 from p2pwild.views.snapshot import GameView
 
@@ -25,6 +25,8 @@ SOUNDS_HEIGHT = 3
 
 
 class TablePage:
+    """Owns one game's `Moves` and `News`, and lays out the table for the window's size."""
+
     def __init__(self, context: ScreenContext, game: GameView) -> None:
         self.context = context
         self.game = game
@@ -33,12 +35,12 @@ class TablePage:
         self._clock_gap = context.now - game.view.now
         self._locked: tuple[int | None, float] = (None, -math.inf)  # my meet, and since when
 
-    def see(self, game: GameView) -> None:
+    def update(self, game: GameView) -> None:
         view, now = game.view, self.context.now
         if view.now != self.game.view.now:
             self._clock_gap = now - view.now
         self.game = game
-        self.moves.see(view)
+        self.moves.update(view)
         self.news.read(self.context.peer.events, view, self.context.words, now)
         if view.me is not None and view.mine.meet not in (None, self._locked[0]):
             self._locked = (view.mine.meet, now)
@@ -62,20 +64,14 @@ class TablePage:
         if view.phase == "reading" and not view.mine.ready:
             keys.append(context.key("enter", "ready", partial(context.peer.play, Ready())))
         live = view.phase == "playing"
+        others = [seat.number for seat in view.seats if seat.number != view.me]
         return [
             *keys,
             context.key(" ", "card", partial(moves.choose, 1)),
             context.key("right", "", partial(moves.choose, 1)),
             context.key("left", "", partial(moves.choose, -1)),
-            *(
-                context.key(key, "", partial(moves.call, sound))
-                for key, sound in SOUND_KEYS.items()
-            ),
-            *(
-                context.key(str(seat.number + 1), "", partial(moves.offer, seat.number))
-                for seat in view.seats
-                if seat.number != view.me
-            ),
+            *(context.key(key, "", partial(moves.call, it)) for key, it in SOUND_KEYS.items()),
+            *(context.key(str(seat + 1), "", partial(moves.offer, seat)) for seat in others),
             context.key("esc", "withdraw" * live, moves.withdraw),
             context.key("backspace", "", moves.withdraw),
             context.key("x", "discard" * live, moves.discard),
@@ -109,33 +105,33 @@ class TablePage:
 
     # Drawing
 
-    def draw(self, width: int, height: int) -> Sheet:
+    def draw(self, width: int, height: int) -> Drawing:
         context, view = self.context, self.game.view
         lines = tiles.tiles(context, view, self.moves.facts, width)
         rest = cards.CARD_HEIGHT + 1 + SOUNDS_HEIGHT + MIN_NEWS_LINES
-        alerts = self._alerts(width)
+        notices = self._alerts(width)
         if width >= FULL_WIDTH and height >= len(lines) + rest:
-            air: list[Line] = [[]] if height >= len(lines) + rest + 4 else []
-            lines += air + self._middle(width) + self._objective(width)
-            lines += (cards.sounds(context, self.moves, width) if self.playing else []) + air
+            spacer: list[Line] = [[]] if height >= len(lines) + rest + 4 else []
+            lines += spacer + self._middle(width) + self._objective(width)
+            lines += (cards.sounds(context, self.moves, width) if self.playing else []) + spacer
         else:
             lines = tiles.rows(context, view, self.moves.facts, width)
             lines += self._objective(width)
             if self.playing:
                 lines.append(cards.hand_row(context, self.moves))
                 lines += cards.sounds_row(context, self.moves, width)
-            if view.phase != "playing" or self._wait():
-                alerts += wrap(self._advice(), width, "bold")
-        lines += alerts
+            if view.phase != "playing" or self._seconds_to_wait():
+                notices += wrap(self._advice(), width, "bold")
+        lines += notices
         lines += self.news.draw(view, context.words, width, height - len(lines))
-        return Sheet(pad(lines, height))
+        return Drawing(pad(lines, height))
 
     def _middle(self, width: int) -> list[Line]:
         """My hand, then my meet or what to do next, then the watering hole if there is room."""
         context, view = self.context, self.game.view
         held = hand_limit(len(view.seats)) * cards.CARD_WIDTH if self.playing else 0
         meet = self._meet()
-        # A meet needs air round it, or its cards would look like part of the hand.
+        # A meet needs a margin, or its cards would look like part of the hand.
         needs = cards.MEET_WIDTH + (MEET_MARGIN if meet else 0)
         hole = cards.CARD_WIDTH if width - held - cards.CARD_WIDTH > needs else 0
         room = width - held - hole
@@ -157,12 +153,12 @@ class TablePage:
         return []
 
     def _prompt(self, width: int) -> list[Line]:
-        if not self.game.view.history and (digit := DIGITS.get(self._wait())):
+        if not self.game.view.history and (digit := DIGITS.get(self._seconds_to_wait())):
             return [text(row, "good") for row in digit]
         advice = wrap(self._advice(), width)
         return [[] for _ in range((cards.CARD_HEIGHT - len(advice)) // 2)] + advice
 
-    def _wait(self) -> int:
+    def _seconds_to_wait(self) -> int:
         """The whole seconds that are left of the countdown, or of a rest."""
         view = self.game.view
         until = view.may_call_at + self._clock_gap
@@ -182,7 +178,7 @@ class TablePage:
             return ""
         if view.phase == "reading":
             return say("wait_for_ready" if view.mine.ready else "read_cards")
-        if seconds := self._wait():
+        if seconds := self._seconds_to_wait():
             return say("rest" if view.history else "countdown", seconds=seconds)
         if not view.mine.has_cards:
             return say("no_cards")
@@ -220,8 +216,8 @@ class TablePage:
     def _alerts(self, width: int) -> list[Line]:
         context = self.context
         lines = context.flashed(width)
-        if self.moves.doomed:
+        if self.moves.pending_discard:
             lines += wrap(self._warned("sure_discard"), width, "bad", "! ")
-        for trouble in troubles(context, self.game):
-            lines += wrap(trouble, width, "warn", "! ")
+        for alert in alerts(context, self.game):
+            lines += wrap(alert, width, "warn", "! ")
         return lines + context.notes(width)

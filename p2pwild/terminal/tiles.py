@@ -2,10 +2,10 @@
 
 from p2pwild.rules.charter import COLOURS
 from p2pwild.rules.view import Seat, View
+from p2pwild.terminal.alerts import late_seats
 from p2pwild.terminal.art import badge
 from p2pwild.terminal.context import ScreenContext
 from p2pwild.terminal.paint import Line, beside, box, fit, spread, text
-from p2pwild.terminal.troubles import owing
 from p2pwild.views.controls import Facts
 
 MAX_TILE_WIDTH = 34
@@ -31,7 +31,8 @@ def rows(context: ScreenContext, view: View, facts: Facts, width: int) -> list[L
     for seat in view.seats:
         indent = text("  " * (seat.number == view.me))
         line = fit(indent + _name(view, seat), name) + text(f"{seat.score:>3} ", "bold")
-        line += _voice(context, view, seat, 13) + text(" ") + _relation(context, view, seat)
+        line += _call_or_status(context, view, seat, 13) + text(" ")
+        line += _relation(context, view, seat)
         lines.append(spread(line, _cards_left(context, facts, seat) if width >= 60 else [], width))
     return lines
 
@@ -43,9 +44,9 @@ def _tile(context: ScreenContext, view: View, facts: Facts, seat: Seat, width: i
     honest, meets = facts.honesty[seat.number]
     if not relation and meets:
         relation = text(context.say("honest", honest=honest, meets=meets), "dim")
-    voice = _voice(context, view, seat, inner)
+    status = _call_or_status(context, view, seat, inner)
     return box(
-        [voice, fit(relation, inner, "^", ("urgent" if suitor else "", " "))],
+        [status, fit(relation, inner, "^", ("urgent" if suitor else "", " "))],
         width,
         top=_name(view, seat) + text(" "),
         corner=text(f" {seat.score}", "bold"),
@@ -63,13 +64,12 @@ def _name(view: View, seat: Seat) -> Line:
     return text(str(seat.number + 1), "key" if lit else "dim") + text(" ") + badge(seat.player)
 
 
-def _voice(context: ScreenContext, view: View, seat: Seat, width: int) -> Line:
+def _call_or_status(context: ScreenContext, view: View, seat: Seat, width: int) -> Line:
     """The call, or else why there is none, or else the cards that this seat last showed."""
     if seat.call:
         sound = seat.call.sound
-        return fit(
-            text(context.words.say(f"sound.{sound}").upper(), sound), width, "^", (sound, " ")
-        )
+        shout = text(context.words.say(f"sound.{sound}").upper(), sound)
+        return fit(shout, width, "^", (sound, " "))
     if absence := seat.out or ("away" if seat.away else "dozing" if seat.dozing else ""):
         line = text(context.say(absence), "bad" if absence == "expelled" else "warn")
     elif view.phase == "reading":
@@ -83,7 +83,7 @@ def _voice(context: ScreenContext, view: View, seat: Seat, width: int) -> Line:
 
 def _relation(context: ScreenContext, view: View, seat: Seat) -> Line:
     game = context.snapshot.game
-    if game and seat.number in owing(game.waits, None):
+    if game and seat.number in late_seats(game.waits, None):
         return text(context.say("out_of_reach"), "warn")
     if view.me in seat.offers:
         return text(context.say("wants_you"), "urgent")

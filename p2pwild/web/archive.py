@@ -12,19 +12,19 @@ from p2pwild.rules.charter import Options
 from p2pwild.views import controls
 from p2pwild.views.replay import lines_of, open_record
 from p2pwild.web.frames import scoreboard
-from p2pwild.web.messages import Listed, PastGame, PastStep
+from p2pwild.web.messages import PastGame, PastStep, RecordListing
 
 MAX_LISTED = 50
 MAX_STEPS = 1500  # beyond which calls are left out, and then the earliest steps
 
 
-def listing(folder: Path) -> list[Listed]:
+def listing(folder: Path) -> list[RecordListing]:
     """The latest records, newest first."""
     found = []
     for path in folder.glob("*.jsonl"):
         with suppress(OSError):  # deleted meanwhile
             found.append((path.stat().st_mtime, path))
-    return [Listed(it.name, at, _players(it)) for at, it in sorted(found)[::-1][:MAX_LISTED]]
+    return [RecordListing(it.name, at, _players(it)) for at, it in sorted(found)[::-1][:MAX_LISTED]]
 
 
 def _players(record: Path) -> tuple[str, ...]:

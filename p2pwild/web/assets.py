@@ -16,6 +16,8 @@ TYPES = {
 
 
 class Asset(NamedTuple):
+    """One static file, with its media type and the ETag for caching it."""
+
     body: bytes
     type: str
     etag: str

@@ -1,4 +1,4 @@
-"""Who may look at the table: the owner, a projector and each guest, each known by a secret key."""
+"""Authentication: the owner, a projector and each guest are known by a secret key."""
 
 import hashlib
 import secrets
@@ -32,6 +32,8 @@ class Window:
 
 @dataclass(eq=False)
 class Viewer:
+    """Whoever holds one key: their role, their player, any lesson, and their open tabs."""
+
     role: Role
     player: str | None = None  # whose cards it sees: nobody's for a projector, or until admitted
     lesson: Lesson | None = None
@@ -49,17 +51,15 @@ class Viewer:
 
 
 class LocalViewers:
-    """The viewers on the peer's own machine. Their keys are new on every run."""
+    """Owns the keys of the owner and the projector, which are new on every run."""
 
     def __init__(self) -> None:
         self.owner = Viewer("owner", OWNER)
         self.projector = Viewer("projector")
         self.owner_key = new_key()
         self.projector_key = new_key()
-        self._by_digest = {
-            digest(self.owner_key): self.owner,
-            digest(self.projector_key): self.projector,
-        }
+        by_key = {self.owner_key: self.owner, self.projector_key: self.projector}
+        self._by_digest = {digest(key): viewer for key, viewer in by_key.items()}
         self._ticket: str | None = None
 
     def find(self, key: str) -> Viewer | None:

@@ -8,26 +8,31 @@ from p2pwild.i18n import Words
 from p2pwild.rules.cards import CREATURES
 from p2pwild.rules.charter import Objective
 from p2pwild.rules.events import Event
+from p2pwild.rules.view import View
 from p2pwild.runtime.peer import Peer
 from p2pwild.views import controls
-from p2pwild.views.snapshot import GameView, Snapshot, Summary
+from p2pwild.views.snapshot import Snapshot, Summary
 from p2pwild.web.auth import Viewer
 from p2pwild.web.guests import GuestList
-from p2pwild.web.messages import PageFrame, Scoreboard, Told, Waiting
+from p2pwild.web.messages import EventLine, PageFrame, Scoreboard, Waiting
 
-MAX_TOLD = 400  # events looked at for one frame: a tab that slept needs only the latest
+MAX_EVENTS = 400  # events looked at for one frame: a tab that slept needs only the latest
 
 
 class FrameBuilder:
-    """Remembers how much of which game a tab has been told, and in which language."""
+    """Builds one tab's frames.
 
-    def __init__(self, peer: Peer, party: GuestList, viewer: Viewer, words: Words) -> None:
+    It owns the tab's language, and the count of the events that it has been sent of the game on
+    screen.
+    """
+
+    def __init__(self, peer: Peer, guests: GuestList, viewer: Viewer, words: Words) -> None:
         self.words = words
         self._peer = peer
-        self._party = party
+        self._guests = guests
         self._viewer = viewer
-        self._story: tuple[str | None, str] | None = None
-        self._told = 0
+        self._last_shown: tuple[str | None, str] | None = None
+        self._events_sent = 0
 
     def frame(self, done: int) -> PageFrame | Waiting:
         viewer, words = self._viewer, self.words
@@ -36,17 +41,17 @@ class FrameBuilder:
         snapshot = self._peer.snapshot(viewer.player)
         events, coach = self._peer.events, None
         if viewer.role != "owner":
-            snapshot = _without_the_owners_business(snapshot)
+            snapshot = _public_part(snapshot)
         if is_playing(snapshot):
             viewer.lesson = None  # a real game will not wait for it
         if viewer.lesson:
             snapshot = replace(snapshot, stage="game", game=viewer.lesson.game(), notes=())
             events, coach = viewer.lesson.board.events, viewer.lesson.coach(words)
         game = snapshot.game
-        story = (game.id if game else None, words.language)
-        recap = story != self._story
-        first = max(0 if recap else self._told, len(events) - MAX_TOLD)
-        self._story, self._told = story, len(events)
+        shown = (game.id if game else None, words.language)
+        recap = shown != self._last_shown
+        first = max(0 if recap else self._events_sent, len(events) - MAX_EVENTS)
+        self._last_shown, self._events_sent = shown, len(events)
         hand = {card.creature for card in game.view.hand} if game else ()
         return PageFrame(
             done,
@@ -56,10 +61,10 @@ class FrameBuilder:
             controls.facts(game.view) if game else None,
             scoreboard(game.summary, words) if game and game.summary else None,
             {card: {it: controls.hint(words, card, it) for it in CREATURES} for card in hand},
-            tuple(_tell(events, first, game, words)) if game else (),
+            tuple(_lines(events, first, game.view, words)) if game else (),
             recap,
             coach,
-            self._party.view(viewer.role),
+            self._guests.view(viewer.role),
         )
 
 
@@ -77,16 +82,16 @@ def _in_words(objective: Objective | None, words: Words) -> tuple[str, str] | No
     return words.objective(objective) if objective else None
 
 
-def _tell(events: Sequence[Event], first: int, game: GameView, words: Words) -> Iterator[Told]:
-    players, me = [seat.player for seat in game.view.seats], game.view.me
+def _lines(events: Sequence[Event], first: int, view: View, words: Words) -> Iterator[EventLine]:
+    players, me = [seat.player for seat in view.seats], view.me
     for number in range(first, len(events)):
         event = events[number]
         news = words.tell(event, players, me)
         if text := news or words.tell(event, players, me, chatter=True):
-            yield Told(number, event, text, chatter=news is None)
+            yield EventLine(number, event, text, chatter=news is None)
 
 
-def _without_the_owners_business(snapshot: Snapshot) -> Snapshot:
+def _public_part(snapshot: Snapshot) -> Snapshot:
     """Other tables, network advice and the paths of files are not for guests or a projector."""
     game = snapshot.game
     if game and game.summary and game.summary.record:

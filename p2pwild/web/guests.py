@@ -1,7 +1,8 @@
 """Guests: people who play a seat of this peer from a browser of their own.
 
-A guest knocks with the code, waits until the owner admits them, and keeps the seat by a secret
-key. The list is saved, so that guests find their seats again when a peer resumes a game.
+A guest asks to join ("knocks") with the code, waits until the owner admits them, and keeps the
+seat by a secret key. The list is saved, so that guests find their seats again when a peer resumes
+a game.
 """
 
 from collections.abc import Callable
@@ -29,6 +30,8 @@ START_WITHOUT_S = 15.0  # how long a dozing guest holds up the start of a game
 
 @dataclass(eq=False)
 class Guest:
+    """One person who has knocked. They have a seat once `viewer.player` is set."""
+
     number: int
     name: str
     colour: int | None
@@ -38,6 +41,12 @@ class Guest:
 
 
 class GuestList:
+    """Owns the guests and their keys, the invitation's code, and the port that they use.
+
+    The peer owns their seats, and knows who is dozing. `changed` is called when the pages need a
+    redraw.
+    """
+
     def __init__(self, peer: Peer, changed: Callable[[], None]) -> None:
         self.port: int | None = None  # None while guests are switched off
         self.code = Code()
@@ -73,7 +82,7 @@ class GuestList:
         )
         return GuestsView(code, invitations, guests if role == "owner" else ())
 
-    # Coming and going
+    # Joining and leaving
 
     def knock(self, knock: Knock, address: str) -> str:
         """The new guest's key. It opens nothing until they are admitted."""
@@ -99,10 +108,11 @@ class GuestList:
 
     def dismiss(self, number: int) -> None:
         """The code changes too, so that whoever was sent away cannot keep knocking."""
-        self.see_off(self._numbered(number).viewer)
+        self.remove(self._numbered(number).viewer)
         self.code.renew()
 
-    def see_off(self, viewer: Viewer) -> None:
+    def remove(self, viewer: Viewer) -> None:
+        """Close a guest's tabs, forget their key and give up their seat."""
         viewer.ban()
         self._guests = {key: it for key, it in self._guests.items() if it.viewer is not viewer}
         if viewer.player is not None:
@@ -112,15 +122,15 @@ class GuestList:
         self._changed()
 
     def drop_unseated(self) -> None:
-        """A key dies with its seat, however that was lost."""
+        """Remove the guests whom the peer no longer seats, so that their keys stop working."""
         seated = {None, *(player.id for player in self._peer.players)}
         for viewer in self.viewers:
             if viewer.player not in seated:
-                self.see_off(viewer)
+                self.remove(viewer)
 
     def close(self) -> None:
         for viewer in self.viewers:
-            self.see_off(viewer)
+            self.remove(viewer)
         self.port = None
         self.code.renew()
 
@@ -132,8 +142,11 @@ class GuestList:
 
     # Dozing
 
-    def take_roll(self) -> None:
-        """A guest is awake while one of their tabs is visible and answers pings."""
+    def check_activity(self) -> None:
+        """Tell the peer who is dozing, and stop waiting for guests who have long been silent.
+
+        A guest is awake while one of their tabs is visible and answers pings.
+        """
         now = trio.current_time()
         self.drop_unseated()
         for guest in list(self._guests.values()):
@@ -143,7 +156,7 @@ class GuestList:
                 guest.awake_at = now
             if viewer.player is None:
                 if now - guest.awake_at > FORGET_KNOCK_S:
-                    self.see_off(viewer)
+                    self.remove(viewer)
                 continue
             if awake == (viewer.player in self._peer.dozing):
                 self._peer.doze(viewer.player, not awake)
@@ -152,7 +165,7 @@ class GuestList:
                 with suppress(Refused):  # unless a game is waiting for them to read their hand
                     self._peer.play(Ready(), viewer.player)
 
-    # Surviving a restart
+    # Saving and restoring
 
     def restore(self) -> int | None:
         """Take back the guests of a resumed game. Returns the port on which they will look."""

@@ -16,6 +16,8 @@ _QUIET_ZONE = 4  # modules of white around a QR code, as its standard asks
 
 
 class Code:
+    """Owns the current code, and the count of wrong guesses from each address and from all."""
+
     def __init__(self) -> None:
         self._all = Allowance(ALL_GUESSES_AT_ONCE, ANY_GUESS_EVERY_S)
         self._each: dict[str, Allowance] = {}

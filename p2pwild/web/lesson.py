@@ -24,6 +24,8 @@ MEGALOTAUR, SNERLEP, FIZZALISK, WIFFALOON, SKEEVIL = Creature
 
 @dataclass(frozen=True)
 class Chapter:
+    """One scripted meet: the card and call that the learner must play, and against whom."""
+
     name: str
     card: int  # the learner's, by its place in PACK
     call: Creature
@@ -42,6 +44,8 @@ CHAPTERS = (
 
 
 class Lesson:
+    """Owns one learner's board, and their place in the script."""
+
     def __init__(self, name: str, colour: int, game_id: str) -> None:
         players = [Player(OWNER, name, colour, "person")] + [
             Player(tutor.lower(), tutor, (colour + seat) % len(COLOURS), "bot")
@@ -49,7 +53,7 @@ class Lesson:
         ]
         self.board = Board(players, Options())
         self._id = game_id
-        self._at = 0
+        self._chapter_number = 0
         self._calls = 0
         self._drawn = [0] * len(players)
         self._called: int | None = None
@@ -59,11 +63,11 @@ class Lesson:
 
     @property
     def _chapter(self) -> Chapter:
-        return CHAPTERS[self._at]
+        return CHAPTERS[self._chapter_number]
 
     @property
     def _met(self) -> bool:
-        return len(self.board.history) > self._at
+        return len(self.board.history) > self._chapter_number
 
     def game(self) -> GameView:
         board = self.board
@@ -89,7 +93,7 @@ class Lesson:
     def coach(self, words: Words) -> Coach:
         it = self._chapter
         key = f"web.lesson.{it.name}"
-        step = partial(Coach, words.say(key), self._at + 1, len(CHAPTERS))
+        step = partial(Coach, words.say(key), self._chapter_number + 1, len(CHAPTERS))
         if self._met:
             return step(words.say(f"{key}.done"), button="finish" if it is CHAPTERS[-1] else "next")
         if self.board.seats[it.tutor].call is None:
@@ -98,9 +102,9 @@ class Lesson:
 
     def next(self) -> None:
         if self._met and self._chapter is not CHAPTERS[-1]:
-            self._at += 1
+            self._chapter_number += 1
             if self._chapter.tutor_calls_first:
-                self._shout(self._chapter.tutor)
+                self._put_call(self._chapter.tutor)
 
     def play(self, intent: Intent) -> None:
         it = self._chapter
@@ -125,12 +129,12 @@ class Lesson:
         if card != it.card:
             raise Declined(f"web.lesson.choose.{PACK[it.card]}")
         self._called = card
-        self._shout(ME)
+        self._put_call(ME)
         if self.board.seats[it.tutor].call is None:
-            self._shout(it.tutor)
+            self._put_call(it.tutor)
         self._offer(it.tutor, ME)
 
-    def _shout(self, seat: int) -> None:
+    def _put_call(self, seat: int) -> None:
         self._calls += 1
         self.board.call(seat, self._calls, self._chapter.call)
 
@@ -143,7 +147,7 @@ class Lesson:
         self._offer(ME, it.tutor)
         board.release(ME, it.card)
         board.release(it.tutor, board.seats[it.tutor].hand[0])
-        board.flip(self._at, (PACK[it.card], it.tutor_card))
+        board.flip(self._chapter_number, (PACK[it.card], it.tutor_card))
         self._called = None
         self._draw()
 

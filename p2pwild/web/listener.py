@@ -49,10 +49,10 @@ class _Connection:
         self._stream = stream
 
     async def send_all(self, data: bytes) -> None:
-        with trio.move_on_after(SEND_TIMEOUT_S) as patience:
+        with trio.move_on_after(SEND_TIMEOUT_S) as timeout:
             await self._stream.send_all(data)
         # Hypercorn answers an oversized message with a close frame, and then goes on buffering it.
-        if patience.cancelled_caught or data.startswith(_WEBSOCKET_CLOSE):
+        if timeout.cancelled_caught or data.startswith(_WEBSOCKET_CLOSE):
             self.socket.close()
             raise trio.BrokenResourceError
 

@@ -32,17 +32,19 @@ class Declined(Exception):
 
 
 class _Ask(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
-    pass
+    """A request to the web layer itself, rather than to the peer."""
 
 
-class Here(_Ask, frozen=True, tag="here"):
+class Heartbeat(_Ask, frozen=True, tag="here"):
     """The answer to a ping, and the news that the page was hidden, shown or translated."""
 
     visible: bool
     language: _Short
 
 
-class Learn(_Ask, frozen=True, tag="lesson"):
+class LessonStep(_Ask, frozen=True, tag="lesson"):
+    """Start the lesson, go on to its next chapter, or leave it."""
+
     step: Literal["start", "next", "quit"]
 
 
@@ -51,21 +53,27 @@ class Depart(_Ask, frozen=True, tag="depart"):
 
 
 class Invite(_Ask, frozen=True, tag="invite"):
+    """The owner switches guests on or off."""
+
     on: bool
 
 
 class Admit(_Ask, frozen=True, tag="admit"):
+    """The owner seats the waiting guest with this number."""
+
     guest: int
 
 
 class Dismiss(_Ask, frozen=True, tag="dismiss"):
+    """The owner refuses or removes the guest with this number."""
+
     guest: int
 
 
-Ask = Here | Learn | Depart | Invite | Admit | Dismiss
+Ask = Heartbeat | LessonStep | Depart | Invite | Admit | Dismiss
 
 
-class Said(Struct, frozen=True, forbid_unknown_fields=True):
+class PageMessage(Struct, frozen=True, forbid_unknown_fields=True):
     """One message. The first frame whose `done` has reached its `id` shows what came of it."""
 
     id: Annotated[int, Meta(ge=0, le=2**53)] = 0
@@ -75,6 +83,8 @@ class Said(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Knock(Struct, frozen=True, forbid_unknown_fields=True):
+    """The body of `POST /knock`: somebody asks to be a guest."""
+
     code: _Short
     name: _Short
     colour: Colour | None = None
@@ -93,7 +103,7 @@ class Welcome(Struct, frozen=True):
     deck: tuple[Objective, ...]
 
 
-class Told(Struct, frozen=True):
+class EventLine(Struct, frozen=True):
     """An event in words. `chatter` is what a table shows anyway, and is for screen readers."""
 
     number: int
@@ -116,6 +126,8 @@ class Coach(Struct, frozen=True):
 
 
 class Invitation(Struct, frozen=True):
+    """The guests' link on one address, and its QR code as an SVG path."""
+
     address: str
     link: str
     qr_size: int
@@ -123,6 +135,8 @@ class Invitation(Struct, frozen=True):
 
 
 class GuestListing(Struct, frozen=True):
+    """One row of the owner's list of guests."""
+
     number: int
     name: str
     player: str | None  # None while they wait to be admitted
@@ -130,6 +144,8 @@ class GuestListing(Struct, frozen=True):
 
 
 class GuestsView(Struct, frozen=True):
+    """The invitation and the guests, while guests are switched on."""
+
     code: str
     invitations: tuple[Invitation, ...]  # one for each of this machine's addresses
     guests: tuple[GuestListing, ...]
@@ -153,7 +169,7 @@ class PageFrame(Struct, frozen=True, tag_field="type", tag="frame"):
     facts: Facts | None  # of the game's view
     scoreboard: Scoreboard | None
     hints: dict[Creature, dict[Creature, Hint]]  # by card in the hand, and then by call
-    told: tuple[Told, ...]
+    told: tuple[EventLine, ...]
     recap: bool
     coach: Coach | None
     party: GuestsView | None
@@ -166,16 +182,20 @@ class Waiting(Struct, frozen=True, tag_field="type", tag="waiting"):
 
 
 class Refusal(Struct, frozen=True, tag_field="type", tag="refusal"):
+    """Why the message with this `id` was turned down, as a code and in words."""
+
     id: int
     reason: str
     text: str
 
 
 class Ping(Struct, frozen=True, tag_field="type", tag="ping"):
-    pass
+    """Asks the page for a `Heartbeat`."""
 
 
 class PastStep(Struct, frozen=True):
+    """One event of a past game, with the table after it and every hand face up."""
+
     event: Event
     text: str
     view: View
@@ -192,7 +212,7 @@ class PastGame(Struct, frozen=True):
     steps: tuple[PastStep, ...]
 
 
-class Listed(Struct, frozen=True):
+class RecordListing(Struct, frozen=True):
     """One file in the list of past games."""
 
     file: str

@@ -1,7 +1,7 @@
-"""The addresses that a page can ask for, behind the owner's door and behind the guests'.
+"""The HTTP routes of the owner's server and of the guests'.
 
-The two doors are separate applications on separate sockets. The guests' has none of the owner's
-routes, and knows none of the owner's keys.
+They are separate applications on separate sockets. The guests' has none of the owner's routes,
+and knows none of the owner's keys.
 """
 
 from collections.abc import Awaitable, Callable
@@ -74,8 +74,10 @@ async def _words(request: Request) -> Response:
 
 
 class _App:
-    def __init__(self, host: SiteControls, find: Callable[[str], Viewer | None]) -> None:
-        self._host = host
+    """The routes that both servers have. `find` gives the viewer who holds a key."""
+
+    def __init__(self, site: SiteControls, find: Callable[[str], Viewer | None]) -> None:
+        self._site = site
         self._find = find
 
     def _app(self, *routes: BaseRoute) -> ASGIApp:
@@ -87,10 +89,10 @@ class _App:
         ]
         return RequestGuard(Starlette(routes=[*routes, *common]))
 
-    def _welcome(self, key: str, projector_key: str | None, stranger: str) -> Response:
+    def _welcome(self, key: str, projector_key: str | None, unknown_key: str) -> Response:
         viewer = self._find(key)
         if viewer is None:
-            return _problem(stranger, 403)
+            return _problem(unknown_key, 403)
         return _json(Welcome(viewer.role, key, projector_key, MAX_SEATS, built_in_deck()))
 
     async def _socket(self, socket: WebSocket) -> None:
@@ -98,14 +100,14 @@ class _App:
         if viewer is None:
             await socket.close()
         else:
-            await Tab(self._host, viewer, socket).run()
+            await Tab(self._site, viewer, socket).run()
 
     async def _record(self, request: Request) -> Response:
         """The record of the game that has just ended."""
         viewer = self._find(request.headers.get("x-key", ""))
         if viewer is None or viewer.player is None:
             raise HTTPException(403)
-        game = self._host.peer.snapshot(viewer.player).game
+        game = self._site.peer.snapshot(viewer.player).game
         if game is None or game.summary is None or game.summary.record is None:
             raise HTTPException(404)
         try:
@@ -116,10 +118,12 @@ class _App:
 
 
 class OwnerApp(_App):
-    def __init__(self, host: SiteControls, household: LocalViewers) -> None:
-        super().__init__(host, household.find)
-        self._household = household
-        self._one_verifier = trio.CapacityLimiter(1)
+    """The loopback server's application: it adds Objective decks and past games."""
+
+    def __init__(self, site: SiteControls, local_viewers: LocalViewers) -> None:
+        super().__init__(site, local_viewers.find)
+        self._local = local_viewers
+        self._verifier_limit = trio.CapacityLimiter(1)
         self.app = self._app(
             Route("/who", self._who),
             Route("/deck", self._owner_only(self._deck), methods=["POST"]),
@@ -130,15 +134,15 @@ class OwnerApp(_App):
 
     def _owner_only(self, endpoint: _Endpoint) -> _Endpoint:
         async def guarded(request: Request) -> Response:
-            if self._find(request.headers.get("x-key", "")) is not self._household.owner:
+            if self._find(request.headers.get("x-key", "")) is not self._local.owner:
                 raise HTTPException(403)
             return await endpoint(request)
 
         return guarded
 
     async def _who(self, request: Request) -> Response:
-        key = self._household.redeem(request.headers.get("x-key", ""))
-        return self._welcome(key, self._household.projector_key, "web.locked")
+        key = self._local.redeem(request.headers.get("x-key", ""))
+        return self._welcome(key, self._local.projector_key, "web.locked")
 
     async def _deck(self, request: Request) -> Response:
         try:
@@ -147,13 +151,13 @@ class OwnerApp(_App):
             return _problem("web.deck.bad", 400, error)
 
     async def _listing(self, request: Request) -> Response:
-        return _json(await trio.to_thread.run_sync(archive.listing, self._host.peer.records))
+        return _json(await trio.to_thread.run_sync(archive.listing, self._site.peer.records))
 
     async def _upload(self, request: Request) -> Response:
         return await self._open(request, await _body(request, MAX_RECORD_BYTES))
 
     async def _stored(self, request: Request) -> Response:
-        folder, name = self._host.peer.records, request.path_params["file"]
+        folder, name = self._site.peer.records, request.path_params["file"]
         if name not in [it.file for it in await trio.to_thread.run_sync(archive.listing, folder)]:
             raise HTTPException(404)
         try:
@@ -169,7 +173,7 @@ class OwnerApp(_App):
         words = Words(request.query_params.get("language", "en"))
         try:
             game = await trio.to_thread.run_sync(
-                archive.past_game, data, words, abandon_on_cancel=True, limiter=self._one_verifier
+                archive.past_game, data, words, abandon_on_cancel=True, limiter=self._verifier_limit
             )
         except UnknownRecord as error:
             return _problem("web.past.unreadable", 400, error)
@@ -179,8 +183,10 @@ class OwnerApp(_App):
 
 
 class GuestApp(_App):
-    def __init__(self, host: SiteControls) -> None:
-        super().__init__(host, host.party.find)
+    """The LAN server's application: it adds knocking."""
+
+    def __init__(self, site: SiteControls) -> None:
+        super().__init__(site, site.guests.find)
         self.app = self._app(
             Route("/who", self._who), Route("/knock", self._knock, methods=["POST"])
         )
@@ -191,7 +197,7 @@ class GuestApp(_App):
     async def _knock(self, request: Request) -> Response:
         try:
             knock = msgspec.json.decode(await _body(request, MAX_KNOCK_BYTES), type=Knock)
-            key = self._host.party.knock(knock, request.client.host if request.client else "")
+            key = self._site.guests.knock(knock, request.client.host if request.client else "")
         except (msgspec.MsgspecError, UnicodeDecodeError):
             return _problem("web.malformed", 400)
         except Declined as declined:

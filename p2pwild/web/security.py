@@ -22,6 +22,8 @@ _HEADERS = {
 
 
 class RequestGuard:
+    """ASGI middleware that refuses a foreign Host or Origin, and adds the security headers."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

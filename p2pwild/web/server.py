@@ -1,4 +1,4 @@
-"""Serve a peer's page until cancelled, and get a person to it."""
+"""Serve a peer's page until cancelled, and open it in a browser."""
 
 import os
 import sys
@@ -17,7 +17,7 @@ async def serve(peer: Peer, *, open_browser: bool) -> None:
         print(words.say("web.serve.address"), site.address, sep="\n", flush=True)
         opened = False
         if open_browser:
-            link = f"{site.origin}/#key={site.household.new_ticket()}"
+            link = f"{site.origin}/#key={site.local_viewers.new_ticket()}"
             opened = await trio.to_thread.run_sync(_open, link, abandon_on_cancel=True)
         print(words.say("web.serve.opened" if opened else "web.serve.no_browser"), flush=True)
         await trio.sleep_forever()

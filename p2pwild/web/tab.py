@@ -31,23 +31,27 @@ FRAME_GAP_S = 1 / 60
 MESSAGES_AT_ONCE, MESSAGE_EVERY_S = 60, 1 / 30
 
 log = logging.getLogger(__name__)
-_decoder = msgspec.json.Decoder(m.Said)
+_decoder = msgspec.json.Decoder(m.PageMessage)
 
 
 class SiteControls(Protocol):
+    """What tabs and routes need of the `Site`, which imports them."""
+
     peer: Peer
-    party: GuestList
+    guests: GuestList
 
     def invite(self, on: bool) -> None: ...
 
 
 class Tab:
-    def __init__(self, host: SiteControls, viewer: Viewer, socket: WebSocket) -> None:
-        self._host = host
+    """Owns one websocket, and the tasks that send its frames, ping it and read from it."""
+
+    def __init__(self, site: SiteControls, viewer: Viewer, socket: WebSocket) -> None:
+        self._site = site
         self._viewer = viewer
         self._socket = socket
         words = Words(socket.query_params.get("language", "en"))
-        self._narrator = FrameBuilder(host.peer, host.party, viewer, words)
+        self._frames = FrameBuilder(site.peer, site.guests, viewer, words)
         self._window = Window(trio.current_time(), socket.query_params.get("visible") != "false")
         self._sending = trio.Lock()
         self._done = 0
@@ -80,10 +84,10 @@ class Tab:
     async def _draw(self) -> None:
         while True:
             self._window.stale = trio.Event()
-            self._host.party.drop_unseated()
+            self._site.guests.drop_unseated()
             if self._viewer.banned:
                 return
-            await self._send(self._narrator.frame(self._done))
+            await self._send(self._frames.frame(self._done))
             await trio.sleep(FRAME_GAP_S)
             await self._window.stale.wait()
 
@@ -105,62 +109,62 @@ class Tab:
                 await self._send(refusal)
 
     def _answer(self, text: str) -> m.Refusal | None:
-        words = self._narrator.words
+        words = self._frames.words
         try:
-            said = _decoder.decode(text)
+            message = _decoder.decode(text)
         except (msgspec.MsgspecError, RecursionError) as error:
             log.info("a page sent a malformed message: %s", error)
             return m.Refusal(0, "web.malformed", words.say("web.malformed"))
-        if not isinstance(said.ask, m.Here):
-            self._done = said.id
+        if not isinstance(message.ask, m.Heartbeat):
+            self._done = message.id
             self._viewer.redraw()
         try:
-            self._obey(said)
+            self._dispatch(message)
         except Refused as refused:
-            return m.Refusal(said.id, refused.reason, words.refusal(refused))
+            return m.Refusal(message.id, refused.reason, words.refusal(refused))
         except m.Declined as declined:
-            return m.Refusal(said.id, declined.key, words.say(declined.key))
+            return m.Refusal(message.id, declined.key, words.say(declined.key))
         return None
 
-    def _obey(self, said: m.Said) -> None:
-        viewer, host = self._viewer, self._host
+    def _dispatch(self, message: m.PageMessage) -> None:
+        viewer, site = self._viewer, self._site
         if viewer.banned:
             raise m.Declined("web.not_yours")
-        match said:
-            case m.Said(ask=m.Here() as here):
-                self._hear(here)
-            case m.Said(ask=m.Depart()) if viewer.role == "guest":
-                host.party.see_off(viewer)
-            case m.Said(ask=m.Learn(step)) if viewer.player:
+        match message.ask or message.command:
+            case m.Heartbeat() as beat:
+                self._heartbeat(beat)
+            case m.Depart() if viewer.role == "guest":
+                site.guests.remove(viewer)
+            case m.LessonStep(step) if viewer.player:
                 self._learn(step, viewer.player)
-            case m.Said(play=intent) if intent and viewer.player:
-                self._play(intent, viewer.player)
+            case _ if message.play and viewer.player:
+                self._play(message.play, viewer.player)
             case _ if viewer.role != "owner":
                 raise m.Declined("web.not_yours")
-            case m.Said(ask=m.Invite(on)):
-                host.invite(on)
-            case m.Said(ask=m.Admit(guest)):
-                host.party.admit(guest)
-            case m.Said(ask=m.Dismiss(guest)):
-                host.party.dismiss(guest)
-            case m.Said(command=RemovePlayer(player)) if number := host.party.number_of(player):
-                host.party.dismiss(number)
-            case m.Said(command=command) if command:
-                host.peer.command(command)
+            case m.Invite(on):
+                site.invite(on)
+            case m.Admit(guest):
+                site.guests.admit(guest)
+            case m.Dismiss(guest):
+                site.guests.dismiss(guest)
+            case RemovePlayer(player) if number := site.guests.number_of(player):
+                site.guests.dismiss(number)
+            case _ if message.command:
+                site.peer.command(message.command)
             case _:
                 raise m.Declined("web.malformed")
 
-    def _hear(self, here: m.Here) -> None:
-        words = Words(here.language)
-        if words.language != self._narrator.words.language:
-            self._narrator.words = words
+    def _heartbeat(self, beat: m.Heartbeat) -> None:
+        words = Words(beat.language)
+        if words.language != self._frames.words.language:
+            self._frames.words = words
             self._window.stale.set()
-        if here.visible != self._window.visible:
-            self._window.visible = here.visible
-            self._host.party.take_roll()
+        if beat.visible != self._window.visible:
+            self._window.visible = beat.visible
+            self._site.guests.check_activity()
 
     def _play(self, intent: Intent, player: str) -> None:
-        lesson, peer = self._viewer.lesson, self._host.peer
+        lesson, peer = self._viewer.lesson, self._site.peer
         game = lesson.game() if lesson else peer.snapshot(player).game
         if game and controls.is_redundant(game.view, intent):
             return
@@ -170,7 +174,7 @@ class Tab:
             peer.play(intent, player)
 
     def _learn(self, step: str, player: str) -> None:
-        viewer, peer = self._viewer, self._host.peer
+        viewer, peer = self._viewer, self._site.peer
         if step == "start":
             if is_playing(peer.snapshot(player)):
                 raise Refused("in_game")

@@ -114,4 +114,4 @@ class Socket:
 
 
 def owners_socket(laptop):
-    return Socket(laptop.site.origin, laptop.site.household.owner_key)
+    return Socket(laptop.site.origin, laptop.site.local_viewers.owner_key)

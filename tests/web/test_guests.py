@@ -15,7 +15,7 @@ from tests.web.players import playing
 from tools.browsing import start_game
 from tools.lab import wait_until
 
-OWNERS_ORDERS = [
+OWNER_ONLY = [
     {"command": {"do": "leave"}},
     {"command": {"do": "add_bot"}},
     {"command": {"do": "profile", "name": "Mallory"}},
@@ -72,7 +72,7 @@ def test_nothing_listens_for_guests_until_they_are_switched_on_or_after(laptop):
     ana = laptop("Ana")
     page = owners_socket(ana)
     assert page.frame["party"] is None
-    assert ana.site.party.port is None
+    assert ana.site.guests.port is None
     link = ana.invite()
     origin = split_link(link)[0]
     assert origin.startswith("http://127.0.0.1:")  # the configured interface
@@ -99,7 +99,7 @@ def test_a_wrong_code_gets_no_key_and_soon_no_answer(evening):
 def test_a_guest_who_is_not_yet_admitted_sees_and_moves_nothing(evening):
     page = Socket(evening.origin, knock(evening.link, "Mallory")["key"])
     assert_blind_and_powerless(page)
-    assert {page.say(**order) for order in OWNERS_ORDERS} == {"web.not_yours"}
+    assert {page.say(**order) for order in OWNER_ONLY} == {"web.not_yours"}
     assert {it["type"] for it in page.heard} <= {"waiting", "refusal", "ping"}
     assert evening.is_untouched()
 
@@ -109,7 +109,7 @@ def test_a_guest_has_their_own_seat_and_nothing_of_the_owners(evening):
     view = gil.view(lambda view: view["phase"] == "playing")
     assert view["seats"][view["me"]]["player"]["name"] == "Gil"
     assert [card["creature"] for card in view["hand"]] == [c.creature for c in ana.hand(evening.id)]
-    assert {gil.say(**order) for order in OWNERS_ORDERS} == {"web.not_yours"}
+    assert {gil.say(**order) for order in OWNER_ONLY} == {"web.not_yours"}
     gil.send(json.dumps({"play": {"do": "withdraw"}, "player": "owner"}))
     assert gil.say(play={"do": "withdraw"}) is None
     assert evening.is_untouched()
@@ -117,12 +117,16 @@ def test_a_guest_has_their_own_seat_and_nothing_of_the_owners(evening):
     assert ana.view(evening.id).mine.call.sound == "snerlep"
 
     everything = json.dumps(gil.heard)
-    household = ana.site.household
-    for private in (household.owner_key, split_link(evening.link)[1], str(ana.site.peer.folder)):
+    local_viewers = ana.site.local_viewers
+    for private in (
+        local_viewers.owner_key,
+        split_link(evening.link)[1],
+        str(ana.site.peer.folder),
+    ):
         assert private not in everything
     assert fetch(evening.origin, "/past", evening.key).status == 404
     assert json.loads(fetch(evening.origin, "/who", evening.key).data)["projector_key"] is None
-    for origin, key in ((ana.site.origin, evening.key), (evening.origin, household.owner_key)):
+    for origin, key in ((ana.site.origin, evening.key), (evening.origin, local_viewers.owner_key)):
         with pytest.raises(Closed):
             Socket(origin, key)
 
@@ -147,11 +151,11 @@ def test_a_removed_guest_is_cut_off_and_cannot_come_back(evening, how):
 
 def test_a_projector_sees_the_table_and_no_hand(evening):
     site = evening.ana.site
-    page = Socket(site.origin, site.household.projector_key)
+    page = Socket(site.origin, site.local_viewers.projector_key)
     assert page.view()["seats"][0]["call"]["sound"] == "skeevil"
     assert page.frame["party"]["code"] == split_link(evening.link)[1]
     assert_blind_and_powerless(page)
-    assert {page.say(**order) for order in OWNERS_ORDERS} == {"web.not_yours"}
+    assert {page.say(**order) for order in OWNER_ONLY} == {"web.not_yours"}
     assert evening.is_untouched()
 
 
@@ -202,7 +206,7 @@ def test_a_game_starts_without_a_guest_who_sleeps_on(laptop, monkeypatch):
     assert ana.view().seats[1].dozing
 
 
-def test_only_so_many_can_wait_at_the_door(laptop):
+def test_only_so_many_can_wait_to_be_admitted(laptop):
     link = laptop("Ana").invite()
     answers = [knock(link) for _ in range(guests.MAX_WAITING_PER_ADDRESS + 1)]
     assert ["key" in answer for answer in answers[-2:]] == [True, False]
@@ -217,9 +221,9 @@ def test_a_guest_has_their_hand_back_after_the_laptop_is_killed(tmp_path):
         ana.say(ask={"do": "invite", "on": True})
         frame = ana.frame if ana.frame["party"] else ana.until(lambda it: it.get("party"))
         link = frame["party"]["invitations"][0]["link"]
-        door = split_link(link)[0], knock(link)["key"]
+        guest = split_link(link)[0], knock(link)["key"]
         assert ana.say(ask={"do": "admit", "guest": 1}) is None
         assert ana.say(command={"do": "set_ready"}) is None
-        hand = Socket(*door).view(lambda view: len(view["hand"]) == 3)["hand"]
+        hand = Socket(*guest).view(lambda view: len(view["hand"]) == 3)["hand"]
     with playing(tmp_path / "ana", *flags):
-        assert Socket(*door).view(lambda view: len(view["hand"]) == 3)["hand"] == hand
+        assert Socket(*guest).view(lambda view: len(view["hand"]) == 3)["hand"] == hand

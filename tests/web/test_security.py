@@ -19,7 +19,7 @@ def ana(laptop):
 
 
 def test_a_socket_needs_the_key_the_host_and_the_origin(ana):
-    origin, key = ana.site.origin, ana.site.household.owner_key
+    origin, key = ana.site.origin, ana.site.local_viewers.owner_key
     port = origin.rpartition(":")[2]
     assert Socket(origin, key).frame["snapshot"]["name"] == "Ana"
     assert Socket(origin, key, f"http://localhost:{port}", f"localhost:{port}").frame
@@ -40,20 +40,22 @@ def test_a_socket_needs_the_key_the_host_and_the_origin(ana):
 
 
 def test_a_request_needs_them_too(ana):
-    origin, household = ana.site.origin, ana.site.household
-    assert fetch(origin, "/past", household.owner_key).status == 200
+    origin, local_viewers = ana.site.origin, ana.site.local_viewers
+    assert fetch(origin, "/past", local_viewers.owner_key).status == 200
     assert fetch(origin, "/", Host="evil.example").status == 403
-    assert fetch(origin, "/past", household.owner_key, Origin="http://evil.example").status == 403
-    assert fetch(origin, "/deck", household.owner_key, b"", Origin=None).status == 403
-    for key in ("", household.projector_key):
+    assert (
+        fetch(origin, "/past", local_viewers.owner_key, Origin="http://evil.example").status == 403
+    )
+    assert fetch(origin, "/deck", local_viewers.owner_key, b"", Origin=None).status == 403
+    for key in ("", local_viewers.projector_key):
         for path, body in (("/past", None), ("/past", b""), ("/deck", b""), ("/record", None)):
             assert fetch(origin, path, key, body).status == 403
 
 
 def test_the_ticket_on_a_browsers_command_line_works_once(ana):
-    origin, household = ana.site.origin, ana.site.household
-    ticket = household.new_ticket()
-    assert json.loads(fetch(origin, "/who", ticket).data)["key"] == household.owner_key
+    origin, local_viewers = ana.site.origin, ana.site.local_viewers
+    ticket = local_viewers.new_ticket()
+    assert json.loads(fetch(origin, "/who", ticket).data)["key"] == local_viewers.owner_key
     assert fetch(origin, "/who", ticket).status == 403
 
 
@@ -74,7 +76,7 @@ def test_files_have_the_right_type_whatever_the_system_thinks(ana, monkeypatch):
 
 
 def test_no_path_leads_outside_the_page_and_the_records(ana):
-    key = ana.site.household.owner_key
+    key = ana.site.local_viewers.owner_key
     for path in ("/../site.py", "/js/..%2f..%2fsite.py", "/past/..%2fx.jsonl", "/past/..%5cx"):
         assert fetch(ana.site.origin, path, key).status == 404
 
@@ -117,7 +119,7 @@ def test_connections_past_the_limit_are_closed_at_once(ana, monkeypatch):
 
 def test_one_tab_too_many_closes_the_oldest(ana):
     pages = [owners_socket(ana) for _ in range(tab.MAX_TABS + 1)]
-    wait_until(lambda: len(ana.site.household.owner.windows) == tab.MAX_TABS, "a tab to close")
+    wait_until(lambda: len(ana.site.local_viewers.owner.windows) == tab.MAX_TABS, "a tab to close")
     with pytest.raises((Closed, ConnectionError)):
         pages[0].say(command={"do": "leave"})
     assert pages[1].say(command={"do": "profile", "name": "Zed"}) is None

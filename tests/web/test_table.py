@@ -114,7 +114,7 @@ def test_a_frozen_tab_keeps_its_seat_and_catches_up_with_a_second_one(duel, visi
         sooner.setattr(tab, "HANG_UP_AFTER_S", 1)
         debugger.send("Debugger.enable")
         debugger.send("Debugger.pause")
-        wait_until(lambda: not ana.site.household.owner.windows, "the server to hang up")
+        wait_until(lambda: not ana.site.local_viewers.owner.windows, "the server to hang up")
         meet(ana, bo)
         debugger.send("Debugger.disable")
     second = page.context.new_page()
@@ -348,7 +348,7 @@ def test_a_foreign_page_cannot_connect_even_with_the_key(laptop, visit):
             self.end_headers()
 
     site = laptop("Ana").site
-    target = f"{site.origin.replace('http', 'ws')}/socket?key={site.household.owner_key}"
+    target = f"{site.origin.replace('http', 'ws')}/socket?key={site.local_viewers.owner_key}"
     connect = """(address) => new Promise((resolve) => {
       const socket = new WebSocket(address);
       socket.onmessage = () => resolve("heard");

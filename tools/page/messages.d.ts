@@ -1,5 +1,7 @@
 // Generated from the Python messages by `python -m tools.page_types`. Do not edit.
 
+type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | LeaveOff | SetReady | Rematch | BackToLobby | Adjourn | Leave | Heartbeat | LessonStep | Depart | Invite | Admit | Dismiss;
+
 type AddBot = {
   do: "add_bot";
   strategy?: string | null;
@@ -114,6 +116,13 @@ type Ended = {
   seats: Array<number>;
 };
 
+type EventLine = {
+  number: number;
+  event: GameEvent;
+  text: string;
+  chatter: boolean;
+};
+
 type Expelled = {
   event: "expelled";
   seats: Array<number>;
@@ -177,7 +186,7 @@ type GuestsView = {
   guests: Array<GuestListing>;
 };
 
-type Here = {
+type Heartbeat = {
   do: "here";
   visible: boolean;
   language: string;
@@ -206,11 +215,6 @@ type Join = {
   table: string;
 };
 
-type Learn = {
-  do: "lesson";
-  step: "next" | "quit" | "start";
-};
-
 type Leave = {
   do: "leave";
 };
@@ -226,10 +230,9 @@ type Left = {
   seat: number;
 };
 
-type Listed = {
-  file: string;
-  saved_at: number;
-  players: Array<string>;
+type LessonStep = {
+  do: "lesson";
+  step: "next" | "quit" | "start";
 };
 
 type LobbyPeer = {
@@ -314,8 +317,6 @@ type Options = {
   timeouts: Timeouts;
 };
 
-type Order = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | LeaveOff | SetReady | Rematch | BackToLobby | Adjourn | Leave | Here | Learn | Depart | Invite | Admit | Dismiss;
-
 type PageFrame = {
   type: "frame";
   done: number;
@@ -325,7 +326,7 @@ type PageFrame = {
   facts: Facts | null;
   scoreboard: Scoreboard | null;
   hints: Partial<Record<Creature, Partial<Record<Creature, Hint>>>>;
-  told: Array<Told>;
+  told: Array<EventLine>;
   recap: boolean;
   coach: Coach | null;
   party: GuestsView | null;
@@ -371,6 +372,12 @@ type Readied = {
 
 type Ready = {
   do: "ready";
+};
+
+type RecordListing = {
+  file: string;
+  saved_at: number;
+  players: Array<string>;
 };
 
 type Refusal = {
@@ -519,13 +526,6 @@ type Timeouts = {
   program_ms: number;
   ready_ms: number;
   audit_ms: number;
-};
-
-type Told = {
-  number: number;
-  event: GameEvent;
-  text: string;
-  chatter: boolean;
 };
 
 type Trophy = {

@@ -25,13 +25,13 @@ export function h(selector, { flags = {}, ...props } = {}, ...children) {
 /** @param {Element} parent @param {Child[]} children */
 export function patch(parent, children) {
   /** @type {(() => void)[]} */
-  const arrivals = [];
-  patchChildren(parent, children, arrivals);
-  for (const arrive of arrivals) arrive();
+  const onMounted = [];
+  patchChildren(parent, children, onMounted);
+  for (const callback of onMounted) callback();
 }
 
-/** @param {Element} parent @param {Child[]} children @param {(() => void)[]} arrivals */
-function patchChildren(parent, children, arrivals) {
+/** @param {Element} parent @param {Child[]} children @param {(() => void)[]} onMounted */
+function patchChildren(parent, children, onMounted) {
   const wanted = slots(children, "", new Map());
   /** @type {Map<string, ChildNode>} */
   const kept = new Map();
@@ -45,7 +45,7 @@ function patchChildren(parent, children, arrivals) {
   }
   let next = parent.firstChild;
   for (const [slot, child] of wanted) {
-    const node = kept.get(slot) ?? create(parent, child, arrivals);
+    const node = kept.get(slot) ?? create(parent, child, onMounted);
     if (typeof child === "string") {
       if (node.nodeValue !== child) node.nodeValue = child;
       drawn.set(node, { slot, props: {} });
@@ -53,7 +53,7 @@ function patchChildren(parent, children, arrivals) {
       const element = /** @type {HTMLElement} */ (node);
       patchProps(element, drawn.get(node)?.props ?? {}, child.props);
       drawn.set(node, { slot, props: child.props });
-      patchChildren(element, child.children, arrivals);
+      patchChildren(element, child.children, onMounted);
     }
     if (node === next) next = next.nextSibling;
     else parent.insertBefore(node, next);
@@ -77,15 +77,15 @@ function slots(children, path, found) {
   return found;
 }
 
-/** @param {Element} parent @param {VNode | string} child @param {(() => void)[]} arrivals */
-function create(parent, child, arrivals) {
+/** @param {Element} parent @param {VNode | string} child @param {(() => void)[]} onMounted */
+function create(parent, child, onMounted) {
   if (typeof child === "string") return document.createTextNode(child);
   const element =
     child.tag === "svg" || parent.namespaceURI === SVG
       ? document.createElementNS(SVG, child.tag)
       : document.createElement(child.tag);
   const { mounted } = child.props;
-  if (typeof mounted === "function") arrivals.push(() => mounted(element));
+  if (typeof mounted === "function") onMounted.push(() => mounted(element));
   return element;
 }
 

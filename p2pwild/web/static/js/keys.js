@@ -35,15 +35,15 @@ function actionFor(key) {
   const view = currentView();
   if (!view || !mySeat(view) || state.frame?.snapshot.game?.summary) return null;
   const sound = state.creatures[SOUND_KEYS.indexOf(key)];
-  if (sound) return () => moves.call(sound, moves.glance());
+  if (sound) return () => moves.call(sound, moves.inputContext());
   const rival = /^\d$/.test(key) && rivals(view)[Number(key) - 1];
-  if (rival) return () => moves.offer(rival.number, moves.glance());
+  if (rival) return () => moves.offer(rival.number, moves.inputContext());
   /** @type {Record<string, (() => void) | null>} */
   const others = {
     " ": moves.chooseNext,
     Enter: view.phase === "reading" ? moves.ready : null,
     Escape: moves.withdraw,
-    x: moves.pressBin,
+    x: moves.pressDiscard,
     p: () => moves.peek(true),
   };
   return others[key] ?? null;
@@ -52,12 +52,12 @@ function actionFor(key) {
 export function listenToKeys() {
   addEventListener("keydown", onKeyDown);
   addEventListener("keyup", (event) => {
-    if (nameOf(event) === "x") moves.releaseBin();
+    if (nameOf(event) === "x") moves.releaseDiscard();
     if (nameOf(event) === "p") moves.peek(false);
   });
   // A key that is let go in another window sends no keyup here.
   addEventListener("blur", () => {
-    moves.releaseBin();
+    moves.releaseDiscard();
     moves.peek(false);
   });
 }

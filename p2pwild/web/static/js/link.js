@@ -42,10 +42,10 @@ export function explain(error) {
 
 export function start() {
   const given = new URLSearchParams(location.hash.slice(1));
-  state.door.code = given.get("code") ?? "";
+  state.joinForm.code = given.get("code") ?? "";
   key = (given.get("watch") ?? given.get("key") ?? recall("key") ?? "").replace(/[^\w-]/g, "");
   addEventListener("hashchange", () => location.reload());
-  document.addEventListener("visibilitychange", sayHere);
+  document.addEventListener("visibilitychange", sendHeartbeat);
   connect();
 }
 
@@ -65,16 +65,23 @@ async function connect() {
     const why = error instanceof Problem ? error.key : "";
     if (why === "web.door") {
       const problem = state.welcome ? say("web.door.removed") : "";
-      const code = state.welcome ? "" : state.door.code;
-      const door = { ...state.door, code, problem, busy: false };
-      update({ link: "door", door, welcome: null, frame: null, waitingFor: null, dialog: null });
+      const code = state.welcome ? "" : state.joinForm.code;
+      const joinForm = { ...state.joinForm, code, problem, busy: false };
+      update({
+        link: "join",
+        joinForm,
+        welcome: null,
+        frame: null,
+        waitingFor: null,
+        dialog: null,
+      });
     } else if (why === "web.locked") {
       // The peer was restarted. If it has opened another tab, that one has stored the new key.
       const stored = recall("key");
       if (stored && !location.hash.startsWith("#watch")) key = stored;
       update({ link: "locked", frame: null, dialog: null });
       setTimeout(connect, 4 * RETRY_MS);
-    } else lose();
+    } else reconnect();
   }
 }
 
@@ -85,20 +92,20 @@ function open() {
     visible: String(!document.hidden),
   });
   socket = new WebSocket(`ws://${location.host}/socket?${query}`);
-  socket.onclose = lose;
+  socket.onclose = reconnect;
   socket.onmessage = ({ data }) => {
-    keepWatch();
-    hear(JSON.parse(data));
+    resetWatchdog();
+    handleMessage(JSON.parse(data));
   };
-  keepWatch();
+  resetWatchdog();
 }
 
-function keepWatch() {
+function resetWatchdog() {
   clearTimeout(watchdog);
-  watchdog = setTimeout(lose, SILENCE_MS);
+  watchdog = setTimeout(reconnect, SILENCE_MS);
 }
 
-function lose() {
+function reconnect() {
   clearTimeout(watchdog);
   if (socket) {
     socket.onclose = socket.onmessage = null;
@@ -110,8 +117,8 @@ function lose() {
 }
 
 /** @param {FromPeer} message */
-function hear(message) {
-  if (message.type === "ping") sayHere();
+function handleMessage(message) {
+  if (message.type === "ping") sendHeartbeat();
   else if (message.type === "refusal") toast(message.text);
   else if (message.type === "waiting") update({ link: "online", waitingFor: message.host });
   else {
@@ -121,39 +128,39 @@ function hear(message) {
 }
 
 export async function followLanguage() {
-  if (await loadWords()) sayHere();
+  if (await loadWords()) sendHeartbeat();
 }
 
-function sayHere() {
-  const here = { do: "here", visible: !document.hidden, language: state.language };
-  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ ask: here }));
+function sendHeartbeat() {
+  const heartbeat = { do: "here", visible: !document.hidden, language: state.language };
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ ask: heartbeat }));
 }
 
 /**
  * Nothing is queued while the link is down: a move made then would be stale when it arrived.
  * @param {"play" | "command" | "ask"} kind
- * @param {Order} order
+ * @param {Action} action
  * @param {string} [on] the control to show as pressed until the peer answers
  */
-export function send(kind, order, on = order.do) {
+export function send(kind, action, on = action.do) {
   if (socket?.readyState !== WebSocket.OPEN) return toast(say("web.offline"));
   lastId += 1;
-  socket.send(JSON.stringify({ id: lastId, [kind]: order }));
+  socket.send(JSON.stringify({ id: lastId, [kind]: action }));
   update({ pending: { id: lastId, on } });
 }
 
 /** Ask to be a guest. @param {string} name @param {string} code */
 export async function knock(name, code) {
   changeSettings({ name });
-  update({ door: { ...state.door, code, problem: "", busy: true } });
+  update({ joinForm: { ...state.joinForm, code, problem: "", busy: true } });
   try {
     const answer = await request(
       "knock",
-      JSON.stringify({ name, code, colour: state.door.colour }),
+      JSON.stringify({ name, code, colour: state.joinForm.colour }),
     );
     key = (await answer.json()).key;
     await connect();
   } catch (error) {
-    update({ door: { ...state.door, problem: explain(error), busy: false } });
+    update({ joinForm: { ...state.joinForm, problem: explain(error), busy: false } });
   }
 }

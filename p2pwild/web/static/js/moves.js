@@ -5,17 +5,17 @@ import { send } from "./link.js";
 import { currentView, state, toast, update } from "./state.js";
 import { say } from "./words.js";
 
-const SETTLE_MS = 400; // nobody can have read a call that is younger than this
+const CALL_GUARD_MS = 400; // nobody can have read a call that is younger than this
 const TAP_MS = 300; // a longer press on a hidden card is a peek
 export const HOLD_MS = 550;
 
 /** What was on screen when an input began.
  * @typedef {{at: number, hand: string, card: number | null, calls: (number | undefined)[],
- *   changedAt: number[]}} Glance */
+ *   changedAt: number[]}} InputContext */
 
-/** @type {Omit<Glance, "at" | "card">} */
+/** @type {Omit<InputContext, "at" | "card">} */
 let onScreen = { hand: "", calls: [], changedAt: [] };
-let binTimer = 0;
+let discardTimer = 0;
 let peekedAt = 0;
 
 function handNow() {
@@ -28,13 +28,13 @@ export function noteDrawn() {
   onScreen = { hand: handNow(), calls, changedAt: [...state.callChangedAt] };
 }
 
-/** @returns {Glance} */
-export function glance() {
+/** @returns {InputContext} */
+export function inputContext() {
   return { ...onScreen, at: performance.now(), card: state.chosen };
 }
 
-/** The card that an input meant, unless a draw has come between. @param {Glance} seen */
-function cardMeant(seen) {
+/** The card that an input meant, unless a draw has come between. @param {InputContext} seen */
+function intendedCard(seen) {
   if (seen.hand === handNow()) return seen.card;
   toast(say("web.table.hand_changed"));
   return null;
@@ -63,51 +63,51 @@ export function withdraw() {
   send("play", { do: "withdraw" });
 }
 
-/** @param {Creature} sound @param {Glance} seen */
+/** @param {Creature} sound @param {InputContext} seen */
 export function call(sound, seen) {
-  const card = cardMeant(seen);
+  const card = intendedCard(seen);
   if (card === null) return;
-  state.courted.clear();
+  state.offeredTo.clear();
   send("play", { do: "call", card, sound }, `sound ${sound}`);
 }
 
-/** @param {number} seat @param {Glance} seen */
+/** @param {number} seat @param {InputContext} seen */
 export function offer(seat, seen) {
-  if (seen.at - seen.changedAt[seat] < SETTLE_MS) {
+  if (seen.at - seen.changedAt[seat] < CALL_GUARD_MS) {
     update({ ignored: seat });
-    setTimeout(() => update({ ignored: null }), SETTLE_MS);
+    setTimeout(() => update({ ignored: null }), CALL_GUARD_MS);
     return;
   }
   const call = seen.calls[seat];
   if (call === undefined) return toast(say("refused.not_calling"));
-  const card = cardMeant(seen);
+  const card = intendedCard(seen);
   if (card === null) return;
-  state.courted.add(seat);
+  state.offeredTo.add(seat);
   send("play", { do: "offer", seat, card, call }, `seat ${seat}`);
 }
 
-export function pressBin() {
-  if (state.binning) return;
-  const seen = glance();
-  update({ binning: true });
-  binTimer = setTimeout(() => {
-    update({ binning: false });
+export function pressDiscard() {
+  if (state.discardHeld) return;
+  const seen = inputContext();
+  update({ discardHeld: true });
+  discardTimer = setTimeout(() => {
+    update({ discardHeld: false });
     loseCard("discard", seen, false);
   }, HOLD_MS);
 }
 
-export function releaseBin() {
-  if (!state.binning) return;
-  clearTimeout(binTimer);
-  update({ binning: false });
+export function releaseDiscard() {
+  if (!state.discardHeld) return;
+  clearTimeout(discardTimer);
+  update({ discardHeld: false });
   toast(say("web.table.hold_to_discard"));
 }
 
-/** @param {"discard" | "self_flip"} how @param {Glance} seen @param {boolean} askFirst */
+/** @param {"discard" | "self_flip"} how @param {InputContext} seen @param {boolean} askFirst */
 export function loseCard(how, seen, askFirst) {
   const costly = state.frame?.facts?.loss_spoils;
   const act = () => {
-    const card = cardMeant(seen);
+    const card = intendedCard(seen);
     if (card !== null) send("play", { do: how, card });
   };
   if (!costly && !askFirst) return act();

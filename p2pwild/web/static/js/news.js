@@ -9,7 +9,7 @@ const MAX_LINES = 40;
 const MAX_ANNOUNCEMENTS = 6;
 const FLIP_S = 0.6; // when the stage has turned the cards over
 const STAGE_MS = 2600;
-const LINGER_MS = 3000;
+const END_DELAY_MS = 3000;
 
 /** @param {PageFrame} frame */
 export function receive(frame) {
@@ -18,47 +18,48 @@ export function receive(frame) {
   const old = sameGame ? currentView() : null;
   Object.assign(state, { frame, link: "online", waitingFor: null });
   if (state.pending && frame.done >= state.pending.id) state.pending = null;
-  if (frame.recap) Object.assign(state, { feed: [], courted: new Set() });
-  if (knocks(frame) > knocks(before)) cue("knock");
+  if (frame.recap) Object.assign(state, { feed: [], offeredTo: new Set() });
+  if (waitingGuests(frame) > waitingGuests(before)) cue("knock");
 
   const view = currentView();
   if (view) {
     state.clockOffset = view.now - performance.now() / 1000;
-    if (!old) arrive(view);
+    if (!old) enterGame(view);
     if (!view.hand.some((card) => card.id === state.chosen)) {
       state.chosen = frame.facts?.default_card ?? null;
     }
-    for (const told of frame.told) hear(told, view, !frame.recap);
-    if (old) compare(old, view);
+    for (const told of frame.told) handleEvent(told, view, !frame.recap);
+    if (old) cueCallsAndOffers(old, view);
     if (old) tellLastCards(before?.facts?.on_last_card ?? [], view);
-    if (old && frame.snapshot.game?.summary && !before?.snapshot.game?.summary) linger(view);
+    if (old && frame.snapshot.game?.summary && !before?.snapshot.game?.summary)
+      delayEndScreen(view);
   }
   update();
 }
 
 /** @param {PageFrame | null} frame */
-function knocks(frame) {
+function waitingGuests(frame) {
   return frame?.party?.guests.filter((guest) => !guest.player).length ?? 0;
 }
 
 /** @param {View} view */
-function arrive(view) {
+function enterGame(view) {
   const callChangedAt = view.seats.map(() => performance.now());
-  Object.assign(state, { chosen: null, callChangedAt, lingerUntil: 0, stageHeldUntil: 0 });
+  Object.assign(state, { chosen: null, callChangedAt, endScreenAt: 0, stageHeldUntil: 0 });
   if (view.me !== null) Object.assign(state, { past: null, dialog: null });
 }
 
-/** @param {Told} told @param {View} view @param {boolean} live false for what a reload missed */
-function hear({ number, event, text, chatter }, view, live) {
+/** @param {EventLine} told @param {View} view @param {boolean} live false for what a reload missed */
+function handleEvent({ number, event, text, chatter }, view, live) {
   const line = { key: String(number), text, met: event.event === "meet" ? event : undefined };
-  // A tile shows who is dozing, and phones nod off too often for each time to be news.
-  if (!chatter && event.event !== "doze") tell(line, live);
+  // A tile shows who is dozing, and phones lock too often for each time to be news.
+  if (!chatter && event.event !== "doze") addToFeed(line, live);
   if (!live) return;
   switch (event.event) {
     case "call":
     case "withdraw":
-      state.courted.delete(event.seat);
-      if (event.seat === view.me && event.event === "withdraw") state.courted.clear();
+      state.offeredTo.delete(event.seat);
+      if (event.seat === view.me && event.event === "withdraw") state.offeredTo.clear();
       announce(line);
       break;
     case "doze":
@@ -71,7 +72,7 @@ function hear({ number, event, text, chatter }, view, live) {
       noticeRival(event.seats, view);
       break;
     case "meet":
-      if (view.me === null || event.seats.includes(view.me)) watchMeet(event, view);
+      if (view.me === null || event.seats.includes(view.me)) showMeet(event, view);
       break;
     case "face_down":
       if (event.seat === view.me) cue("splash");
@@ -87,16 +88,16 @@ function hear({ number, event, text, chatter }, view, live) {
 
 /** @param {[number, number]} seats @param {View} view */
 function noticeRival(seats, view) {
-  const lost = seats.findIndex((seat) => state.courted.has(seat));
-  if (view.me !== null && seats.includes(view.me)) state.courted.clear();
+  const lost = seats.findIndex((seat) => state.offeredTo.has(seat));
+  if (view.me !== null && seats.includes(view.me)) state.offeredTo.clear();
   else if (lost >= 0) {
-    state.courted.delete(seats[lost]);
+    state.offeredTo.delete(seats[lost]);
     toast(say("tell.got_there_first", { name: view.seats[seats[1 - lost]].player.name }));
   }
 }
 
 /** @param {Met} met @param {View} view */
-function watchMeet(met, view) {
+function showMeet(met, view) {
   const lost = met.taker !== null && view.me !== null && met.taker !== view.me;
   cue("slide");
   cue(lost ? "eaten" : met.outcome === "forfeit" ? "alarm" : met.outcome, FLIP_S);
@@ -106,7 +107,7 @@ function watchMeet(met, view) {
 
 /** Calls and offers are shown before they are final, so they are heard then too.
  * @param {View} old @param {View} view */
-function compare(old, view) {
+function cueCallsAndOffers(old, view) {
   const { me } = view;
   for (const seat of view.seats) {
     const was = old.seats[seat.number];
@@ -124,23 +125,26 @@ function tellLastCards(known, view) {
   for (const seat of state.frame?.facts?.on_last_card ?? []) {
     if (known.includes(seat)) continue;
     const key = seat === view.me ? "tell.last_card.you" : "tell.last_card";
-    tell({ key: `last ${seat}`, text: say(key, { name: view.seats[seat].player.name }) }, true);
+    addToFeed(
+      { key: `last ${seat}`, text: say(key, { name: view.seats[seat].player.name }) },
+      true,
+    );
     cue("last_card", FLIP_S);
   }
 }
 
 /** @param {View} view */
-function linger(view) {
-  state.lingerUntil = performance.now() + LINGER_MS;
+function delayEndScreen(view) {
+  state.endScreenAt = performance.now() + END_DELAY_MS;
   setTimeout(() => {
     const winners = state.frame?.snapshot.game?.summary?.result.winners ?? [];
     if (view.me === null || winners.includes(view.me)) cue("fanfare");
     update();
-  }, LINGER_MS + 10);
+  }, END_DELAY_MS + 10);
 }
 
 /** @param {import("./state.js").Line} line @param {boolean} aloud */
-function tell(line, aloud) {
+function addToFeed(line, aloud) {
   state.feed = [...state.feed.slice(1 - MAX_LINES), line];
   if (aloud) announce(line);
 }

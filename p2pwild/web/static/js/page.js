@@ -2,9 +2,9 @@
 
 import { h } from "./dom.js";
 import { dialog } from "./parts/dialogs.js";
-import { doorScreen, lockedScreen, waitingScreen } from "./screens/door.js";
 import { endScreen } from "./screens/end.js";
 import { homeScreen } from "./screens/home.js";
+import { joinScreen, lockedScreen, waitingScreen } from "./screens/join.js";
 import { lobbyScreen } from "./screens/lobby.js";
 import { pastScreen } from "./screens/past.js";
 import { projectorLobby } from "./screens/projector.js";
@@ -44,13 +44,13 @@ export function page() {
 function screen() {
   const { frame, welcome } = state;
   if (state.link === "locked") return lockedScreen();
-  if (state.link === "door") return doorScreen();
+  if (state.link === "join") return joinScreen();
   if (state.waitingFor !== null) return waitingScreen("web.door.waiting", state.waitingFor);
   if (!frame || !welcome) return null;
   if (state.past) return pastScreen(state.past);
   const { stage, game, lobby, name } = frame.snapshot;
   if (stage === "game" && game) {
-    const over = game.summary && performance.now() >= state.lingerUntil;
+    const over = game.summary && performance.now() >= state.endScreenAt;
     return over && game.summary ? endScreen(frame, game, game.summary) : tableScreen(frame, game);
   }
   if (welcome.role === "projector") return projectorLobby(frame);

@@ -26,7 +26,7 @@ export function setUpSound() {
   for (const gesture of ["click", "keydown", "touchend"]) addEventListener(gesture, wake);
 }
 
-/** A cue that cannot be played now is dropped: played later, it would be a lie.
+/** A cue that cannot be played now is dropped: played later, it would announce something that is over.
  * @param {string} name @param {number} [delay] in seconds */
 export function cue(name, delay = 0) {
   if (state.settings.mute || document.hidden) return;

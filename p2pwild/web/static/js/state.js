@@ -6,12 +6,12 @@
  * @typedef {{mute: boolean, sameRoom: boolean, holdToPeek: boolean, language: string | null,
  *   name: string, learnt: boolean}} Settings
  * @typedef {{title: string, text: string, yes: string, act: () => void}} Question
- * @typedef {{files: Listed[], game: PastGame | null, step: number,
+ * @typedef {{files: RecordListing[], game: PastGame | null, step: number,
  *   busy: boolean, problem: string}} Past
  */
 
 export const state = {
-  /** @type {"connecting" | "online" | "offline" | "locked" | "door"} */
+  /** @type {"connecting" | "online" | "offline" | "locked" | "join"} */
   link: "connecting",
   /** @type {Welcome | null} */
   welcome: null,
@@ -19,7 +19,7 @@ export const state = {
   frame: null,
   /** Whose admission this guest waits for. @type {string | null} */
   waitingFor: null,
-  door: { code: "", colour: /** @type {number | null} */ (null), problem: "", busy: false },
+  joinForm: { code: "", colour: /** @type {number | null} */ (null), problem: "", busy: false },
   language: "en",
   /** @type {Record<string, string>} */
   words: {},
@@ -41,8 +41,8 @@ export const state = {
   /** The id of the chosen card. @type {number | null} */
   chosen: null,
   peeking: false,
-  /** Whether the bin, or its key, is being held. */
-  binning: false,
+  /** Whether the discard button, or its key, is being held. */
+  discardHeld: false,
   /** The control whose move the peer has yet to answer. @type {{id: number, on: string} | null} */
   pending: null,
   /** The tile that has just ignored a tap. @type {number | null} */
@@ -50,9 +50,9 @@ export const state = {
   /** When each seat's call last changed, in ms. @type {number[]} */
   callChangedAt: [],
   /** The seats whose standing calls I have offered to. @type {Set<number>} */
-  courted: new Set(),
+  offeredTo: new Set(),
   /** The table stays on screen until then, so that its last meet is seen. */
-  lingerUntil: 0,
+  endScreenAt: 0,
   /** My last meet keeps the stage until then, even if I call again. */
   stageHeldUntil: 0,
   /** @type {Line[]} */

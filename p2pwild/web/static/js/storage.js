@@ -1,4 +1,4 @@
-// What this browser remembers. A private window may refuse to, and then the page only forgets.
+// What this browser remembers. A private window may refuse to, and the page works without it.
 
 import { state, update } from "./state.js";
 

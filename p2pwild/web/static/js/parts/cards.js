@@ -74,7 +74,7 @@ export function foodChain() {
 }
 
 /** The five in a row. Each cries when it is touched. */
-export function menagerie() {
+export function creatureRow() {
   return h(
     ".menagerie",
     {},

@@ -2,11 +2,11 @@
 
 import { h } from "../dom.js";
 import { followLanguage, send } from "../link.js";
-import { glance, loseCard } from "../moves.js";
+import { inputContext, loseCard } from "../moves.js";
 import { currentView, isOwner, mySeat, state, update } from "../state.js";
 import { changeSettings } from "../storage.js";
 import { say } from "../words.js";
-import { foodChain, menagerie, token } from "./cards.js";
+import { creatureRow, foodChain, token } from "./cards.js";
 import { icon, solid } from "./icons.js";
 import { invitePanel, projectorLink } from "./invite.js";
 import { ask, button, iconButton, select, toggle } from "./widgets.js";
@@ -20,30 +20,30 @@ const close = () => update({ dialog: null });
 export function dialog() {
   const open = state.dialog;
   if (open === null) return null;
-  if (open === "rules") return sheet("rules", say("rules.title"), rules());
-  if (open === "menu") return sheet("menu", say("web.menu"), menu());
+  if (open === "rules") return modal("rules", say("rules.title"), rules());
+  if (open === "menu") return modal("menu", say("web.menu"), menu());
   if (open === "invite") {
-    return sheet("invite", say("web.invite"), invitePanel(state.frame?.party ?? null));
+    return modal("invite", say("web.invite"), invitePanel(state.frame?.party ?? null));
   }
   const agree = () => {
     close();
     open.act();
   };
-  return sheet("question", open.title, [
+  return modal("question", open.title, [
     h("p", {}, open.text),
     h(".row", {}, button("plain", say("web.cancel"), close), button("red", open.yes, agree)),
   ]);
 }
 
 /** @param {string} name @param {string} title @param {Child} content */
-function sheet(name, title, content) {
+function modal(name, title, content) {
   return h(
     `dialog.sheet.${name}`,
     {
       key: name,
       "aria-labelledby": "sheet-title",
       mounted: (/** @type {HTMLDialogElement} */ element) => element.showModal(),
-      // Escape closes it behind our back. One that a redraw has removed may have a successor.
+      // The browser itself closes it on Escape. One that a redraw has removed may have a successor.
       onclose: (/** @type {{target: Node}} */ { target }) => {
         if (target.isConnected) close();
       },
@@ -73,7 +73,7 @@ function rules() {
     h("li", {}, h("span.example", { "aria-hidden": true }, token(a), sign, token(b)), lines(key));
   return [
     h("p.lead", {}, say("rules.goal")),
-    menagerie(),
+    creatureRow(),
     h(".rules-chain", {}, foodChain(), h("div", {}, lines("chain", "call", "meet"))),
     h(
       "ul.outcomes",
@@ -98,7 +98,7 @@ function rules() {
 function menu() {
   const { mute, sameRoom, holdToPeek } = state.settings;
   /** @param {string} language */
-  const speak = (language) => {
+  const setLanguage = (language) => {
     changeSettings({ language });
     if (isOwner()) send("command", { do: "profile", language });
     else followLanguage();
@@ -112,7 +112,7 @@ function menu() {
         ".row",
         {},
         h("b.grow", {}, say("web.menu.language")),
-        select(say("web.menu.language"), Object.entries(LANGUAGES), state.language, speak),
+        select(say("web.menu.language"), Object.entries(LANGUAGES), state.language, setLanguage),
       ),
     h(".row.wrap", {}, tableActions()),
   ];
@@ -129,7 +129,9 @@ function tableActions() {
   return [
     playing &&
       view?.phase === "playing" &&
-      button("small", say("web.table.self_flip"), () => loseCard("self_flip", glance(), true)),
+      button("small", say("web.table.self_flip"), () =>
+        loseCard("self_flip", inputContext(), true),
+      ),
     atTable && [
       button("small", [icon("phone"), say("web.invite")], () => update({ dialog: "invite" })),
       projectorLink(),

@@ -122,15 +122,16 @@ function peekButton() {
 function bin(view) {
   const wait = Math.ceil(secondsUntil(view.may_discard_at));
   /** Whoever cannot hold a button down is asked instead. @param {MouseEvent} event */
-  const onclick = (event) => event.detail === 0 && moves.loseCard("discard", moves.glance(), true);
+  const onclick = (event) =>
+    event.detail === 0 && moves.loseCard("discard", moves.inputContext(), true);
   return h(
     "button.button.round.tool.bin",
     {
-      ...hold(moves.pressBin, moves.releaseBin),
+      ...hold(moves.pressDiscard, moves.releaseDiscard),
       title: say("web.table.hold_to_discard"),
       onclick,
       vars: { hold: `${moves.HOLD_MS}ms` },
-      flags: { filling: state.binning, pending: state.pending?.on === "discard" },
+      flags: { filling: state.discardHeld, pending: state.pending?.on === "discard" },
     },
     spoken(
       say("web.table.discard"),

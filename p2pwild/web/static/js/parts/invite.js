@@ -5,7 +5,7 @@ import { send } from "../link.js";
 import { state, update } from "../state.js";
 import { say } from "../words.js";
 import { icon } from "./icons.js";
-import { ask, button, orderButton, select, warning } from "./widgets.js";
+import { actionButton, ask, button, select, warning } from "./widgets.js";
 
 /** @param {GuestsView} party */
 export function invitation(party) {
@@ -44,12 +44,12 @@ export function addressChoice({ invitations }) {
 
 /** @param {GuestListing} guest */
 function guestRow({ number, name, player, dozing }) {
-  /** @param {string} look @param {string} key @param {"admit" | "dismiss"} order */
-  const choice = (look, key, order) =>
-    orderButton(
-      look,
+  /** @param {string} classes @param {string} key @param {"admit" | "dismiss"} action */
+  const choice = (classes, key, action) =>
+    actionButton(
+      classes,
       say(key),
-      { do: order, guest: number },
+      { do: action, guest: number },
       {
         kind: "ask",
         "aria-label": `${say(key)}: ${name}`,
@@ -72,7 +72,7 @@ export function invitePanel(party) {
     return [
       h("p", {}, say("web.invite.about")),
       warning(say("web.invite.trust")),
-      orderButton("gold", say("web.invite.on"), { do: "invite", on: true }, { kind: "ask" }),
+      actionButton("gold", say("web.invite.on"), { do: "invite", on: true }, { kind: "ask" }),
     ];
   }
   const stop = () => send("ask", { do: "invite", on: false });

@@ -11,7 +11,7 @@ import { playerName } from "./widgets.js";
 /** @typedef {import("../state.js").Line} Line */
 
 const FEED_LINES = 5;
-const BATHERS = 4;
+const POND_CARDS = 4;
 
 /** @param {Meet | Met} meet @param {Player[]} players @param {number | null} me
  * @param {string} caption */
@@ -130,7 +130,7 @@ export function ticker(view) {
 export function wateringHole(view) {
   const up = view.watering_hole;
   const down = view.seats.reduce((sum, seat) => sum + seat.face_down, 0);
-  const first = Math.max(0, up.length - BATHERS);
+  const first = Math.max(0, up.length - POND_CARDS);
   const counts = say("web.table.hole", { up: up.length, down });
   const cards = up.map((card) => say(`creature.${card}`)).join(", ");
   return h(

@@ -9,19 +9,19 @@ import { badge, COLOUR_NAMES, icon } from "./icons.js";
 
 /** @typedef {Parameters<typeof icon>[0]} IconName */
 
-/** @param {string} look classes @param {Child} label @param {() => void} onclick
+/** @param {string} classes classes @param {Child} label @param {() => void} onclick
  * @param {Record<string, unknown>} [props] */
-export function button(look, label, onclick, props) {
-  return h(`button.button.${look}`, { type: "button", onclick, ...props }, label);
+export function button(classes, label, onclick, props) {
+  return h(`button.button.${classes}`, { type: "button", onclick, ...props }, label);
 }
 
-/** A button that sends an order, and stays down until the peer has answered.
- * @param {string} look @param {Child} label @param {Order} order
+/** A button that sends an action, and stays down until the peer has answered.
+ * @param {string} classes @param {Child} label @param {Action} action
  * @param {{kind?: "play" | "command" | "ask"} & Record<string, unknown>} [props] */
-export function orderButton(look, label, order, { kind = "command", ...props } = {}) {
-  const name = JSON.stringify(order);
+export function actionButton(classes, label, action, { kind = "command", ...props } = {}) {
+  const name = JSON.stringify(action);
   const flags = { pending: state.pending?.on === name };
-  return button(look, label, () => send(kind, order, name), { flags, ...props });
+  return button(classes, label, () => send(kind, action, name), { flags, ...props });
 }
 
 /** The properties that name a button which shows only a picture. @param {string} label */
@@ -58,9 +58,9 @@ export function screen(name, bar, ...children) {
   return h(`main.screen.${name}`, { key: name, mounted, flags }, bar, ...children);
 }
 
-/** @param {Child} text @param {string} [look] */
-export function heading(text, look = "title") {
-  return h(`h1.${look}`, { tabindex: -1 }, text);
+/** @param {Child} text @param {string} [classes] */
+export function heading(text, classes = "title") {
+  return h(`h1.${classes}`, { tabindex: -1 }, text);
 }
 
 /** The top of every screen: whatever it puts there, and then the rules, sound and the menu.
@@ -100,9 +100,9 @@ export function topBar(...children) {
   );
 }
 
-/** @param {string} look @param {Child} title @param {...Child} children */
-export function panel(look, title, ...children) {
-  return h(`section.panel.${look}`, {}, h("h2", {}, title), ...children);
+/** @param {string} classes @param {Child} title @param {...Child} children */
+export function panel(classes, title, ...children) {
+  return h(`section.panel.${classes}`, {}, h("h2", {}, title), ...children);
 }
 
 /** @param {string} key of the label, with `.text` for the line under it @param {boolean} checked
@@ -135,16 +135,16 @@ export function field(label, props) {
   return h("label.field", {}, h("span", {}, label), input);
 }
 
-/** @param {string} look @param {(value: (name: string) => string) => void} submit
+/** @param {string} classes @param {(value: (name: string) => string) => void} submit
  * @param {...Child} children */
-export function form(look, submit, ...children) {
+export function form(classes, submit, ...children) {
   /** @param {SubmitEvent} event */
   const onsubmit = (event) => {
     event.preventDefault();
     const data = new FormData(/** @type {HTMLFormElement} */ (event.target));
     submit((name) => String(data.get(name) ?? ""));
   };
-  return h(`form.${look}`, { onsubmit }, ...children);
+  return h(`form.${classes}`, { onsubmit }, ...children);
 }
 
 /** @param {string} label @param {string} accept @param {(file: File) => void} open */

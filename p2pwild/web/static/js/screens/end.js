@@ -133,10 +133,10 @@ function actions({ snapshot: { name, lobby } }, view, { record, result, players 
       ),
     h("p.grow", {}, !owner && say("web.end.guest", { name })),
     owner && [
-      w.orderButton("small", say("web.end.lobby"), { do: "lobby" }),
+      w.actionButton("small", say("web.end.lobby"), { do: "lobby" }),
       mine?.left_off_by_me
         ? rosterButton("gold", mine)
-        : w.orderButton("gold.big", again, { do: "rematch" }),
+        : w.actionButton("gold.big", again, { do: "rematch" }),
     ],
   );
 }

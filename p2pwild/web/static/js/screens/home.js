@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { send } from "../link.js";
-import { menagerie, portrait } from "../parts/cards.js";
+import { creatureRow, portrait } from "../parts/cards.js";
 import { icon } from "../parts/icons.js";
 import * as w from "../parts/widgets.js";
 import { state } from "../state.js";
@@ -21,14 +21,14 @@ export function hero() {
     {},
     w.heading(h("img", { src: "art/wordmark.svg", alt: "p2pwild" }), "wordmark"),
     h("p.tagline", {}, say("web.tagline")),
-    menagerie(),
+    creatureRow(),
   );
 }
 
 export function lessonButton() {
-  const look = state.settings.learnt ? "plain" : "gold";
+  const classes = state.settings.learnt ? "plain" : "gold";
   const label = [icon("book"), say("web.lesson.start")];
-  return w.orderButton(look, label, { do: "lesson", step: "start" }, { kind: "ask" });
+  return w.actionButton(classes, label, { do: "lesson", step: "start" }, { kind: "ask" });
 }
 
 /** @param {string} value @param {Record<string, unknown>} props */
@@ -74,7 +74,7 @@ function levels() {
     LEVELS.map((difficulty) => {
       const mascot = MASCOTS[difficulty];
       const label = [portrait(mascot), say(`web.level.${difficulty}`)];
-      return w.orderButton(`level.${mascot}`, label, { do: "practise", difficulty });
+      return w.actionButton(`level.${mascot}`, label, { do: "practise", difficulty });
     }),
   );
 }
@@ -87,7 +87,7 @@ function tableRow({ name, players, playing, spectators }) {
     { key: name },
     h("span.grow", {}, h("b", {}, h("bdi", {}, name)), h("small", {}, join(players))),
     playing && h("span.tag", {}, say("web.place.playing")),
-    w.orderButton(
+    w.actionButton(
       "small.gold",
       action,
       { do: "join", table: name },

@@ -85,13 +85,13 @@ export function roster(lobby, me) {
 }
 
 /** Leaves a machine off the roster, or takes it back. Leaving off one's own is sitting out.
- * @param {string} look @param {LobbyPeer} peer */
-export function rosterButton(look, { key, is_me, left_off_by_me, players }) {
+ * @param {string} classes @param {LobbyPeer} peer */
+export function rosterButton(classes, { key, is_me, left_off_by_me, players }) {
   const other = left_off_by_me ? "web.lobby.take_back" : "web.lobby.leave_off";
   const mine = left_off_by_me ? "web.lobby.sit_in" : "web.lobby.sit_out";
   const label = say(is_me ? mine : other);
   const props = is_me ? {} : { "aria-label": `${label}: ${players[0].name}` };
-  return w.orderButton(look, label, { do: "leave_off", key, off: !left_off_by_me }, props);
+  return w.actionButton(classes, label, { do: "leave_off", key, off: !left_off_by_me }, props);
 }
 
 /** @param {LobbyView | null} lobby */
@@ -120,7 +120,7 @@ function machine(peer, me) {
       owner &&
         peer.is_me &&
         index > 0 &&
-        w.orderButton(
+        w.actionButton(
           "bare",
           icon("close"),
           { do: "remove_player", player: player.id },
@@ -162,7 +162,7 @@ function ownersTools(lobby) {
       h(
         ".row",
         {},
-        w.orderButton("small", [icon("plus"), say("web.lobby.add_bot")], {
+        w.actionButton("small", [icon("plus"), say("web.lobby.add_bot")], {
           do: "add_bot",
           difficulty: state.botLevel,
         }),
@@ -179,7 +179,7 @@ function ownersTools(lobby) {
         ".spare",
         {},
         w.warning(say("web.lobby.too_many")),
-        w.orderButton("small.gold", say("web.lobby.split", { table: spare }), {
+        w.actionButton("small.gold", say("web.lobby.split", { table: spare }), {
           do: "join",
           table: spare,
         }),
@@ -209,6 +209,6 @@ function footer(lobby) {
     {},
     h("p.grow", { role: "status" }, waitingFor(lobby)),
     isOwner() &&
-      w.orderButton(ready ? "big" : "big.gold", label, { do: "set_ready", ready: !ready, terms }),
+      w.actionButton(ready ? "big" : "big.gold", label, { do: "set_ready", ready: !ready, terms }),
   );
 }

@@ -42,21 +42,21 @@ export function stepPast(by) {
 
 /** @param {Past} past */
 export function pastScreen(past) {
-  if (!past.game) return shelf(past);
+  if (!past.game) return recordList(past);
   const { game, step } = past;
   const bar = w.topBar(
     w.iconButton("back", say("web.back"), () => change({ game: null })),
     w.heading(h("bdi", {}, game.table || say("web.past"))),
     h("span.tag.good", {}, icon("shield"), say("web.past.verified")),
   );
-  const body = step < game.steps.length ? moment(game, step) : outcome(game);
+  const body = step < game.steps.length ? stepView(game, step) : outcome(game);
   return w.screen("table.watching.replay", bar, body, stepper(game, step));
 }
 
 /** @param {Past} past */
-function shelf({ files, busy, problem }) {
+function recordList({ files, busy, problem }) {
   const when = new Intl.DateTimeFormat(state.language, { dateStyle: "medium", timeStyle: "short" });
-  /** @param {Listed} record */
+  /** @param {RecordListing} record */
   const row = ({ file, saved_at, players }) =>
     h(
       "li.row",
@@ -99,7 +99,7 @@ function shelf({ files, busy, problem }) {
 }
 
 /** @param {PastGame} game @param {number} step */
-function moment({ steps, summary: { players } }, step) {
+function stepView({ steps, summary: { players } }, step) {
   const { event, text, view, facts, hands } = steps[step];
   const call = event.event === "call" && view.seats[event.seat].call;
   const lines = steps

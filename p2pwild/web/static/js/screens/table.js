@@ -34,12 +34,12 @@ export function tableScreen(frame, game) {
       ".middle",
       { flags: { coaching: coach } },
       coach ? coachPanel(coach) : feed(view),
-      h(".stage", {}, scene(frame, game), pennant(view)),
+      h(".stage", {}, scene(frame, game), statusBanner(view)),
       foodChain(),
       wateringHole(view),
-      h(".troubles", { role: "status" }, troubles(frame, game)),
+      h(".troubles", { role: "status" }, alerts(frame, game)),
     ),
-    seat ? dock(frame, view, seat) : gallery(frame),
+    seat ? dock(frame, view, seat) : spectatorBar(frame),
   );
 }
 
@@ -86,7 +86,7 @@ function scene(frame, game) {
 
 /** A word above the stage: the game is ending, or a relaxed table makes me rest.
  * @param {View} view */
-function pennant(view) {
+function statusBanner(view) {
   if (view.ending) return h("p.pennant.ending", {}, say(`ending.${view.ending}`));
   const seconds = mySeat(view)?.meets ? Math.ceil(secondsUntil(view.may_call_at)) : 0;
   return seconds > 0 && h("p.pennant", {}, say("web.table.resting", { seconds }));
@@ -125,7 +125,7 @@ function readingScene({ objective }, view) {
 }
 
 /** Who is holding the game up or is out of it, and why. @param {PageFrame} frame @param {GameView} game */
-function troubles(frame, game) {
+function alerts(frame, game) {
   const { view } = game;
   if (game.summary) return [];
   /** @param {string} key @param {number[]} seats @param {Record<string, string>} [values] */
@@ -156,12 +156,12 @@ function troubles(frame, game) {
     !game.paused &&
       isOwner() &&
       view.me !== null &&
-      w.orderButton("gold.small", say("web.wait.adjourn", votes), { do: "adjourn" }),
+      w.actionButton("gold.small", say("web.wait.adjourn", votes), { do: "adjourn" }),
   );
 }
 
 /** In place of a hand, for whoever has none. @param {PageFrame} frame */
-function gallery({ party, snapshot: { lobby } }) {
+function spectatorBar({ party, snapshot: { lobby } }) {
   if (state.welcome?.role === "projector")
     return party && h("section.panel.corner-invitation", {}, invitation(party));
   const mine = myMachine(lobby);

@@ -1,4 +1,4 @@
-// The screens of somebody who is not in yet: a guest at the door, or a page without its key.
+// The screens of somebody who is not in yet: a guest asking to join, or a page without its key.
 
 import { h } from "../dom.js";
 import { knock } from "../link.js";
@@ -8,8 +8,8 @@ import { isOwner, state, update } from "../state.js";
 import { say } from "../words.js";
 import { hero, lessonButton, nameField } from "./home.js";
 
-export function doorScreen() {
-  const { code, colour, problem, busy } = state.door;
+export function joinScreen() {
+  const { code, colour, problem, busy } = state.joinForm;
   return w.screen(
     "door",
     w.topBar(),
@@ -21,7 +21,9 @@ export function doorScreen() {
         "stack",
         (value) => knock(value("name"), value("code")),
         nameField(state.settings.name, { required: true }),
-        w.colourPicker(colour, (chosen) => update({ door: { ...state.door, colour: chosen } })),
+        w.colourPicker(colour, (chosen) =>
+          update({ joinForm: { ...state.joinForm, colour: chosen } }),
+        ),
         w.field(say("web.door.code"), {
           name: "code",
           value: code,

@@ -1,4 +1,4 @@
-"""Why a game is not going as it should, and because of whom."""
+"""The warnings of a running game: who is out of reach, late, away or expelled."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -8,17 +8,17 @@ from p2pwild.terminal.context import ScreenContext
 from p2pwild.views.snapshot import GameView, WaitingFor
 
 
-def owing(waits: Iterable[WaitingFor], duty: DutyKind | None) -> list[int]:
+def late_seats(waits: Iterable[WaitingFor], duty: DutyKind | None) -> list[int]:
     """The seats that are late with this duty or, with None, out of reach."""
     return sorted({seat for wait in waits if wait.duty == duty for seat in wait.seats})
 
 
-def troubles(context: ScreenContext, game: GameView) -> list[str]:
+def alerts(context: ScreenContext, game: GameView) -> list[str]:
     """The most pressing first."""
     say, words, view = context.say, context.words, game.view
     names = partial(_names, context, game)
     lines = []
-    unreachable = owing(game.waits, None)
+    unreachable = late_seats(game.waits, None)
     if game.paused:
         lines.append(say("paused_for", names=names(unreachable)) if unreachable else say("paused"))
     elif unreachable:
@@ -27,9 +27,9 @@ def troubles(context: ScreenContext, game: GameView) -> list[str]:
         lines.append(say("stuck", votes=game.adjourn_votes, quorum=game.quorum))
     for key, waits in ("late", game.waits), ("lapsed", game.lapses):
         for duty in dict.fromkeys(wait.duty for wait in waits):
-            # The tiles show who is still reading, and that is no trouble.
+            # The tiles show who is still reading, and that needs no warning.
             if duty and (key, duty) != ("late", "ready"):
-                late = names(owing(waits, duty))
+                late = names(late_seats(waits, duty))
                 lines.append(say(key, names=late, duty=words.say(f"duty.{duty}")))
     return lines + list(expulsions(context, game))
 

@@ -200,6 +200,16 @@ def play_out(a: Laptop, b: Laptop, players: tuple[str, str] = (OWNER, OWNER)) ->
     wait_until(lambda: a.view().phase == b.view().phase == "over", "the audit")
 
 
+def skip_call_guard(page: Page) -> None:
+    """A tile ignores a tap for 400 ms after its call is drawn. Jump the page's clock past that."""
+    page.evaluate(
+        """() => {
+          const now = performance.now.bind(performance);
+          performance.now = () => now() + 450;
+        }"""
+    )
+
+
 def knock(page: Page, name: str) -> None:
     """Fill in a guest's join form."""
     page.locator("input[name=name]").fill(name)

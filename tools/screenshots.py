@@ -25,11 +25,24 @@ from p2pwild.rules.intents import Call, Offer
 from p2pwild.sim.cheat import CheatingGame
 from p2pwild.sim.cheats import GALLERY
 from p2pwild.web.site import Site
-from tools.browsing import PHONE, Laptop, knock, launch, meet, open_page, play_out, start_game
+from tools.browsing import (
+    PHONE,
+    Laptop,
+    knock,
+    launch,
+    meet,
+    open_page,
+    play_out,
+    skip_call_guard,
+    start_game,
+)
 
 TABLE = "Friday night"
 SLOW_BOT_S = 600.0  # so that the bots sit still for the camera
-SETTLE_MS = 1400  # a meet's animation
+ANIMATIONS_OVER = """async () => {
+  const finite = (it) => it.effect.getComputedTiming().endTime < Infinity;
+  await Promise.allSettled(document.getAnimations().filter(finite).map((it) => it.finished));
+}"""
 SIZES: dict[str, dict[str, Any]] = {
     "laptop": {},
     "phone": PHONE,
@@ -99,8 +112,7 @@ class Tour:
         yield self._stop("lesson", ".coach")
         self._click(".sound.coached", everywhere=False)
         yield self._stop("lesson-offer", ".tile.suitor")
-        page = next(iter(self._pages.values()))
-        page.wait_for_timeout(450)  # a tile ignores a tap while its call is new
+        skip_call_guard(next(iter(self._pages.values())))
         self._click(".tile.suitor", everywhere=False)
         yield self._stop("lesson-mate", "[data-outcome=mate]")
         self._click(".bar-start button", everywhere=False)
@@ -214,9 +226,9 @@ def main() -> None:
     args.folder.mkdir(parents=True, exist_ok=True)
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as home:
         for name, pages in Tour(launch(playwright), Path(home), args.sizes, args.language, False):
-            if not name.startswith("countdown"):  # which would be over by then
-                next(iter(pages.values())).wait_for_timeout(SETTLE_MS)
             for size, page in pages.items():
+                if not name.startswith("countdown"):  # which would be over by then
+                    page.evaluate(ANIMATIONS_OVER)
                 picture = _photograph(page, args.folder / f"{name}-{size}.png")
                 if args.readme and (name, size) == ("meet-8", "laptop"):
                     Image.open(BytesIO(picture)).convert("RGB").quantize(256).save(

@@ -92,8 +92,8 @@ def test_a_whole_game_by_keys_alone_against_a_bot_on_another_peer(tmux, tmp_path
     assert f'"scores":[{",".join(scores[name] for name in seats)}]' in result.replace(" ", "")
     tmux.press("q")
     tmux.wait_for("new table")
-    time.sleep(0.2)
-    tmux.press("q")
+    # A second Q that comes too soon counts as the first one held down, so press until it works.
+    tmux.wait_for(r"exit \d", lambda screen: "new table" in screen and tmux.press("q"))
     tmux.assert_restored()
     assert "exit 0" in tmux.screen()
 

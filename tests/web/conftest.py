@@ -13,6 +13,13 @@ def short_countdown(monkeypatch):
     monkeypatch.setattr("p2pwild.node.player_session.COUNTDOWN_S", 0.1)
 
 
+@pytest.fixture(autouse=True)
+def any_free_ports(monkeypatch):
+    """On the usual ports, a parallel test's server would take over one that has just closed."""
+    monkeypatch.setattr("p2pwild.web.site.OWNER_PORTS", ())
+    monkeypatch.setattr("p2pwild.web.site.GUEST_PORTS", ())
+
+
 @pytest.fixture
 def laptop(tmp_path):
     """Starts peers in this process. Bots hardly ever move unless given a pace."""

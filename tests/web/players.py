@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
+from tools.browsing import skip_call_guard
 from tools.lab import wait_until
 
-READ_A_CALL_MS = 450  # a tile ignores taps for 400
 GAME_LIMIT_S = 240
 ADDRESS = re.compile(r"^http://127\.0\.0\.1:\d+/#key=[\w-]+$", re.MULTILINE)
 LOOPBACK = ("--no-mdns", "--interface", "127.0.0.1")
@@ -31,13 +31,19 @@ _LOOK = """() => {
 }"""
 
 
+_ON_GUEST_PORT = """import runpy, p2pwild.web.site
+p2pwild.web.site.GUEST_PORTS = [{}]
+runpy.run_module("p2pwild", run_name="__main__")"""
+
+
 @contextmanager
-def playing(home, *flags):
+def playing(home, *flags, guest_port=None):
     """`p2pwild play` as a process of its own. `.page` is the address that it printed."""
+    program = ("-c", _ON_GUEST_PORT.format(guest_port)) if guest_port else ("-m", "p2pwild")
     out = home.with_suffix(".out")
     with out.open("wb") as file:
         process = subprocess.Popen(
-            [sys.executable, "-m", "p2pwild", "play", *LOOPBACK, *flags],
+            [sys.executable, *program, "play", *LOOPBACK, *flags],
             env={"P2PWILD_HOME": str(home), "LANG": "C.UTF-8"},
             stdout=file,
             stderr=subprocess.STDOUT,
@@ -72,7 +78,7 @@ def play_to_the_end(players):
 def tap_tile(page, name):
     tile = page.get_by_role("button", name=re.compile(f"^{name}, calls"))
     expect(tile).to_be_visible()
-    page.wait_for_timeout(READ_A_CALL_MS)
+    skip_call_guard(page)
     tile.click()
 
 

@@ -1,6 +1,7 @@
 """Guests, projectors and spectators see and move only what is theirs."""
 
 import json
+import socket
 
 import pytest
 
@@ -214,16 +215,26 @@ def test_only_so_many_can_wait_to_be_admitted(laptop):
     assert fetch(split_link(link)[0], "/knock", body=b'{"name": "\xff"}').status == 400
 
 
-def test_a_guest_has_their_hand_back_after_the_laptop_is_killed(tmp_path):
+@pytest.fixture
+def reserved_port():
+    """Bound but not listening: the system gives it to nobody, yet a server may ask for it."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+def test_a_guest_has_their_hand_back_after_the_laptop_is_killed(tmp_path, reserved_port):
     flags = ("--no-browser", "--table", "Den", "--name", "Ana")
-    with playing(tmp_path / "ana", *flags) as process:
+    with playing(tmp_path / "ana", *flags, guest_port=reserved_port) as process:
         ana = Socket(*process.page.split("/#key="))
         ana.say(ask={"do": "invite", "on": True})
         frame = ana.frame if ana.frame["party"] else ana.until(lambda it: it.get("party"))
         link = frame["party"]["invitations"][0]["link"]
+        assert f":{reserved_port}/" in link
         guest = split_link(link)[0], knock(link)["key"]
         assert ana.say(ask={"do": "admit", "guest": 1}) is None
         assert ana.say(command={"do": "set_ready"}) is None
         hand = Socket(*guest).view(lambda view: len(view["hand"]) == 3)["hand"]
-    with playing(tmp_path / "ana", *flags):
+    with playing(tmp_path / "ana", *flags):  # only guests.json names the port now
         assert Socket(*guest).view(lambda view: len(view["hand"]) == 3)["hand"] == hand

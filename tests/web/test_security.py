@@ -2,10 +2,10 @@
 
 import json
 import mimetypes
-import time
 from contextlib import ExitStack, suppress
 
 import pytest
+import trio
 
 from p2pwild.web import listener, tab
 from tests.web.client import Closed, Socket, dial, fetch, owners_socket
@@ -125,6 +125,10 @@ def test_one_tab_too_many_closes_the_oldest(ana):
     assert pages[1].say(command={"do": "profile", "name": "Zed"}) is None
 
 
+def is_stuck_writing(_):
+    return trio.lowlevel.current_statistics().io_statistics.tasks_waiting_write > 0
+
+
 def test_a_client_that_stops_reading_does_not_hold_up_shutdown(tmp_path, monkeypatch):
     monkeypatch.setattr(listener, "SEND_TIMEOUT_S", 3600)  # so that only the shutdown can free it
     with ExitStack() as outlives_the_peer, Laptop(tmp_path, "Ana") as ana:
@@ -132,6 +136,6 @@ def test_a_client_that_stops_reading_does_not_hold_up_shutdown(tmp_path, monkeyp
         host = ana.site.origin.removeprefix("http://")
         raw.sendall(f"GET /words/en HTTP/1.1\r\nHost: {host}\r\n\r\n".encode() * 600)
         assert raw.recv(12) == b"HTTP/1.1 200"
-        time.sleep(2)  # for the answers to fill the socket's buffers
+        wait_until(lambda: ana.do(is_stuck_writing), "the answers to fill the socket's buffers")
     with pytest.raises(ConnectionRefusedError):
         dial(ana.site.origin)

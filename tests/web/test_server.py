@@ -11,6 +11,7 @@ from p2pwild.runtime.config import Config
 from p2pwild.runtime.peer import open_peer
 from p2pwild.web.server import serve
 from tests.web.players import ADDRESS, playing
+from tools.lab import PATIENCE_S
 
 
 @pytest.mark.browser
@@ -36,16 +37,22 @@ def test_the_key_leaves_the_address_bar_and_a_page_without_it_is_told_why(laptop
 
 
 def test_the_browser_is_not_given_the_lasting_key(monkeypatch, capsys, home):
-    opened = []
+    opened, was_opened = [], trio.Event()
     monkeypatch.setenv("DISPLAY", ":0")
-    monkeypatch.setattr(webbrowser, "open", lambda link: not opened.append(link))
+
+    def open_browser(link):
+        opened.append(link)
+        trio.from_thread.run_sync(was_opened.set)
+        return True
+
+    monkeypatch.setattr(webbrowser, "open", open_browser)
 
     async def run():
         config = Config(interface="127.0.0.1", mdns=False, home=home)
         async with open_peer(config) as peer, trio.open_nursery() as nursery:
             nursery.start_soon(lambda: serve(peer, open_browser=True))
-            while not opened:  # noqa: ASYNC110
-                await trio.sleep(0.01)
+            with trio.fail_after(PATIENCE_S):
+                await was_opened.wait()
             nursery.cancel_scope.cancel()
 
     trio.run(run)

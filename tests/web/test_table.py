@@ -16,8 +16,8 @@ from p2pwild.rules.intents import Call, Discard, Offer
 from p2pwild.sim.cheat import CheatingGame
 from p2pwild.sim.cheats import GALLERY
 from p2pwild.web import tab
-from tests.web.players import READ_A_CALL_MS, tap_tile
-from tools.browsing import PHONE, meet, start_game
+from tests.web.players import tap_tile
+from tools.browsing import PHONE, meet, skip_call_guard, start_game
 from tools.lab import wait_until
 
 pytestmark = pytest.mark.browser
@@ -71,7 +71,7 @@ def test_a_tap_or_a_key_shows_in_the_next_frame_without_waiting_for_the_peer(due
     calls(bo, "wiffaloon")
     page = sit(visit, ana, **PHONE)
     expect(page.locator(".tile.calling")).to_be_visible()
-    page.wait_for_timeout(READ_A_CALL_MS)
+    skip_call_guard(page)
     for act, shown in (
         (page.locator(".held-card").last.tap, ".held-card:last-child[aria-pressed=true]"),
         (page.locator(".sound.fizzalisk").tap, ".sound.fizzalisk.pending"),
@@ -132,7 +132,7 @@ def test_a_tap_binds_to_the_call_and_the_hand_that_it_began_on(duel, visit):
     calls(bo, "snerlep")
     page = sit(visit, ana)
     expect(page.locator(".bubble.snerlep")).to_be_visible()
-    page.wait_for_timeout(READ_A_CALL_MS)
+    skip_call_guard(page)
     page.hover(".tile")
     page.mouse.down()
     calls(bo, "wiffaloon")

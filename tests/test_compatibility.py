@@ -5,6 +5,7 @@ Add to these lists and fixtures. Never change or remove what is in them.
 
 import json
 import shutil
+from contextlib import ExitStack, closing
 from importlib import import_module
 from pathlib import Path
 from random import Random
@@ -46,27 +47,65 @@ def test_a_record_of_format_1_gives_its_result():
     assert json.loads(msgspec.json.encode(result)) == expected
 
 
-def test_a_profile_of_format_1_opens_and_its_killed_game_is_resumed_and_finished(home):
-    shutil.copytree(FIXTURES / "profile-1", home / "profiles" / "player-1")
-    profile = Profile(home, "player", Config().command)
+@pytest.fixture
+def resume(home):
+    """Resumes a copy of a stored profile, in one room. Gives its node and its store."""
+    with ExitStack() as stack:
+
+        def start(sample, kind):
+            folder = home / sample
+            shutil.copytree(FIXTURES / sample, folder / "profiles" / f"{kind}-1")
+            command = next((FIXTURES / sample).glob("*.journal")).stem
+            profile = stack.enter_context(closing(Profile(folder, kind, command)))
+            store = stack.enter_context(closing(DiskStore(profile, None)))
+            saved, rng = store.load(), Random(sample)
+            players = LocalPlayers(Player("owner", "?", 0, "person"), rng, 0.05)
+            if kind == "bot":
+                players.drive_owner("counter")
+            consent = Consent(Options(), None)
+            node = Node(profile.identity, players, consent, store, rng.randbytes, Parts())
+            node.resume(Start(saved.charter, 0.0, saved.seed, saved.entries), saved.bots)
+            for other in start.room.nodes:
+                start.room.link(node, other)
+            start.room.nodes.append(node)
+            return node, store
+
+        start.room = Room()
+        yield start
+
+
+def test_a_profile_of_format_1_opens_under_the_same_command(resume):
+    profile = resume("profile-1", "player")[1].profile
+    assert profile.journal.stem == Config().command
     assert (profile.settings.name, profile.settings.colour) == ("Zoë", 3)
     assert (profile.settings.language, profile.set_aside) == ("pt-BR", [])
     assert list(profile.friends.names.values()) == ["Bo"]
-    store = DiskStore(profile, None)
-    saved = store.load()
-    players = LocalPlayers(Player("owner", "Zoë", 3, "person"), Random(0), 0.05)
-    node = Node(
-        profile.identity, players, Consent(Options(), None), store, Random(0).randbytes, Parts()
-    )
-    node.resume(Start(saved.charter, 0.0, saved.seed, saved.entries), saved.bots)
-    assert sorted(it.difficulty for it in node.players.bots.values()) == ["easy", "easy"]
-    room = Room()
-    room.nodes.append(node)
+
+
+@pytest.mark.parametrize(
+    ("sample", "hand", "bots"),
+    [
+        ("profile-1", "snerlep fizzalisk skeevil", [(None, "easy"), (None, "easy")]),
+        ("journal-2", "skeevil snerlep megalotaur", [("grudge", "hard"), ("loyal", "easy")]),
+    ],
+)
+def test_a_journal_of_each_format_is_resumed_and_finished(resume, sample, hand, bots):
+    node, store = resume(sample, "player")
+    room = resume.room
+    assert [(it.strategy, it.difficulty) for it in node.players.bots.values()] == bots
     view = room.view(node)
     assert (view.phase, view.mine.face_down) == ("playing", 1)
-    assert [card.creature for card in view.hand] == ["snerlep", "fizzalisk", "skeevil"]
+    assert [card.creature for card in view.hand] == hand.split()
     room.run(0.1)
     room.finish(node)
     room.run(120)
     assert open_record(store.record.read_bytes()).summary.result.standing == ("audited",) * 3
-    profile.close()
+
+
+def test_peers_that_were_killed_under_protocol_1_finish_their_game_under_it(resume):
+    stores = [resume(f"killed-1/{name}", "bot")[1] for name in ("ana", "bo", "cy")]
+    resume.room.run(60)
+    games = [open_record(store.record.read_bytes()) for store in stores]
+    assert {game.charter.version for game in games} == {1}
+    (result,) = {game.summary.result for game in games}
+    assert (result.ending, result.standing) == ("sunset", ("audited",) * 3)

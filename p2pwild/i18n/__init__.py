@@ -12,8 +12,7 @@ from importlib.resources import files
 
 from p2pwild.i18n.language import LANGUAGES, closest_language, system_language
 from p2pwild.i18n.note import Note
-from p2pwild.i18n.telling import Teller
-from p2pwild.rules.cards import Creature
+from p2pwild.i18n.telling import EventWording
 from p2pwild.rules.charter import Objective, Player
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.events import Event
@@ -58,16 +57,6 @@ class Words:
             return "".join(items)
         return self.say("list.and", first=", ".join(items[:-1]), last=items[-1])
 
-    def hint(self, card: Creature, sound: Creature) -> str:
-        """What a call of `sound` would do, holding `card`."""
-        step = (sound.number - card.number) % len(Creature)
-        return self.say(
-            f"hint.{step}",
-            card=self.say(f"creature.{card}"),
-            prey=self.say(f"creature.{card.prey}"),
-            predator=self.say(f"creature.{card.predator}"),
-        )
-
     def objective(self, objective: Objective) -> tuple[str, str]:
         """A card's name and text. A table's own card stays as typed, whatever it is called."""
         if objective not in built_in_deck():
@@ -82,5 +71,5 @@ class Words:
 
         With `chatter`, the calls, offers and locks that a table shows anyway get a line too.
         """
-        teller = Teller(self.say, self.join, players, me)
-        return teller.news(event) or (teller.chatter(event) if chatter else None)
+        wording = EventWording(self.say, self.join, players, me)
+        return wording.news(event) or (wording.chatter(event) if chatter else None)

@@ -61,6 +61,11 @@ class Peer:
         return self._node.players.all
 
     @property
+    def dozing(self) -> set[str]:
+        """The ids of this peer's players who are dozing."""
+        return set(self._node.players.dozing)
+
+    @property
     def addresses(self) -> tuple[str, ...]:
         return self.mesh.addresses
 

@@ -13,6 +13,7 @@ from p2pwild.terminal.context import ScreenContext
 from p2pwild.terminal.moves import SOUND_KEYS, Moves
 from p2pwild.terminal.news import verdict
 from p2pwild.terminal.paint import Line, beside, box, fit, spread, text
+from p2pwild.views import controls
 
 CARD_WIDTH = 14
 CARD_HEIGHT = 6
@@ -76,21 +77,19 @@ def meet(context: ScreenContext, view: View, it: Meet | Met, since: float) -> li
 
 
 def watering_hole(context: ScreenContext, view: View) -> list[Line]:
-    count = Counter(view.watering_hole)
-    rows = [
-        spread(
-            text(context.words.say(f"creature.{c}"), "dim"), text(str(count[c] or "·")), CARD_WIDTH
-        )
-        for c in Creature
-    ]
-    return [text(context.words.say("term.watering_hole")), *rows]
+    say, count = context.words.say, Counter(view.watering_hole)
+    rows = [text(say("term.watering_hole"))]
+    for it in Creature:
+        name = text(say(f"creature.{it}"), "dim")
+        rows.append(spread(name, text(str(count[it] or "·")), CARD_WIDTH))
+    return rows
 
 
 def _hint(context: ScreenContext, moves: Moves, sound: Creature) -> Line:
     if moves.chosen is None or moves.hidden:
         return []
-    step = (sound.number - moves.chosen.creature.number) % len(Creature)
-    return text(context.say(f"hint_{step}"), "" if step < 3 else "dim")
+    hint = controls.hint(context.words, moves.chosen.creature, sound)
+    return text(hint.label, "dim" if hint.risky else "")
 
 
 def _held(context: ScreenContext, moves: Moves, card: Card | None) -> list[Line]:
@@ -98,7 +97,7 @@ def _held(context: ScreenContext, moves: Moves, card: Card | None) -> list[Line]
         return []
     chosen = card == moves.chosen
     label: Line = []
-    if card == moves.doomed:
+    if card == moves.pending_discard:
         label = text(f" {context.say('discard')}? ", "bad")
     elif card.id == moves.view.called:
         label = text(f" {context.say('called')} ", "key")

@@ -1,9 +1,11 @@
 """The page after a game: the scores and how they add up, the receipt, and the rematch."""
 
 from p2pwild.node.commands import BackToLobby, Leave, Rematch
+from p2pwild.terminal.alerts import expulsions
 from p2pwild.terminal.art import badge
-from p2pwild.terminal.context import Key, ScreenContext, Sheet
+from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.paint import Line, fit, spread, text, wrap
+from p2pwild.views import controls
 from p2pwild.views.snapshot import GameView, Summary
 
 NUMBER_WIDTH = 6
@@ -13,6 +15,8 @@ ALL_COLUMNS_WIDTH = 76
 
 
 class EndPage:
+    """Draws a finished game's summary. It keeps no state."""
+
     def __init__(self, context: ScreenContext, game: GameView, summary: Summary) -> None:
         self.context = context
         self.game = game
@@ -28,7 +32,7 @@ class EndPage:
             context.key("q", "leave_table", Leave()),
         ]
 
-    def draw(self, width: int, height: int) -> Sheet:
+    def draw(self, width: int, height: int) -> Drawing:
         context, words, summary = self.context, self.context.words, self.summary
         result, me = summary.result, self.game.view.me
         headline = words.tell(result, summary.players, me) or ""
@@ -42,7 +46,7 @@ class EndPage:
             lines += wrap(words.note(note), width, bullet="· ")
         if summary.record:
             lines += wrap(context.say("record", path=summary.record), width, "dim")
-        return Sheet(lines + context.notes(width) + self._objectives(width))
+        return Drawing(lines + context.notes(width) + self._objectives(width))
 
     def _scores(self, width: int) -> list[Line]:
         say, summary, options = self.context.say, self.summary, self.game.view.options
@@ -63,10 +67,7 @@ class EndPage:
         titles = ("den", "bonus", "objective", "total", "evening")
         lines = [row([], *(say(f"column_{title}") for title in titles))]
         winners = summary.result.winners
-        ranks = [
-            (n not in winners, -it.total, -it.foreign, n) for n, it in enumerate(summary.lines)
-        ]
-        for *_, seat in sorted(ranks):
+        for seat in controls.ranking(summary):
             it, player = summary.lines[seat], summary.players[seat]
             goal = ""
             if it.objective:
@@ -85,15 +86,9 @@ class EndPage:
         for seat, player in enumerate(summary.players):
             if result.standing[seat] == "unaudited":
                 remarks.append(say("unaudited", name=player.name))
-        for expulsion in self.game.expulsions:
-            names = words.join([summary.players[seat].name for seat in expulsion.seats])
-            remarks.append(
-                say("expelled_for", names=names, offence=words.say(f"offence.{expulsion.why}"))
-            )
-        top = [result.scores[seat] for seat in result.winners]
-        eligible = zip(result.scores, result.standing, strict=True)
-        if sum(score in top and standing == "audited" for score, standing in eligible) > len(top):
-            remarks.append(say("tie_break"))
+        remarks += expulsions(self.context, self.game)
+        if controls.is_tie_broken(summary):
+            remarks.append(words.say("tell.tie_break"))
         if summary.betrayal:
             story = words.tell(summary.betrayal, summary.players, self.game.view.me)
             remarks.append(say("betrayal", story=story))

@@ -9,17 +9,20 @@ from p2pwild.i18n.note import Note
 from p2pwild.rules import events as ev
 from p2pwild.rules.view import View
 from p2pwild.terminal.paint import Line, wrap
+from p2pwild.views import controls
 
 MAX_NEWS = 40
 
 
 class News:
+    """Owns one game's latest events, and the meet that the table page shows."""
+
     def __init__(self) -> None:
         self.meet: ev.Met | None = None  # my latest, or anybody's if I am only watching
         self.meet_at = -math.inf
         self._items: deque[ev.Event | Note] = deque(maxlen=MAX_NEWS)
         self._read = 0
-        self._courted: set[int] = set()
+        self._offered_to: set[int] = set()
         self._on_last_card: set[int] = set()
 
     def read(self, events: Sequence[ev.Event], view: View, words: Words, now: float) -> None:
@@ -31,12 +34,11 @@ class News:
                 self.meet, self.meet_at = event, now
             self._follow_offers(event, view)
         self._read = len(events)
-        for seat in view.seats:
-            last = seat.pack + len(seat.hand) == 1 and not seat.out and not view.ending
-            if last and seat.number not in self._on_last_card:
-                self._on_last_card.add(seat.number)
-                key = "tell.last_card.you" if seat.number == view.me else "tell.last_card"
-                self._items.append(Note(key, {"name": seat.player.name}))
+        for seat in controls.facts(view).on_last_card:
+            if seat not in self._on_last_card:
+                self._on_last_card.add(seat)
+                key = "tell.last_card.you" if seat == view.me else "tell.last_card"
+                self._items.append(Note(key, {"name": players[seat].name}))
 
     def draw(self, view: View, words: Words, width: int, height: int) -> list[Line]:
         """The newest first, and only as many as fit whole."""
@@ -56,18 +58,18 @@ class News:
         return lines
 
     def _follow_offers(self, event: ev.Event, view: View) -> None:
-        """Notice when somebody whom I was courting meets a rival."""
+        """Notice when a seat that I have offered to meet locks with somebody else."""
         match event:
             case ev.Offered(seat, to) if seat == view.me:
-                self._courted.add(to)
+                self._offered_to.add(to)
             case ev.Called(seat) | ev.Withdrew(seat) | ev.FaceDown(seat) | ev.Dozed(seat):
-                self._courted -= set(self._courted) if seat == view.me else {seat}
+                self._offered_to -= set(self._offered_to) if seat == view.me else {seat}
             case ev.Locked(seats=seats) if view.me in seats:
-                self._courted.clear()
-            case ev.Locked(seats=(a, b)) if self._courted & {a, b}:
-                rival = view.seats[b if a in self._courted else a].player.name
+                self._offered_to.clear()
+            case ev.Locked(seats=(a, b)) if self._offered_to & {a, b}:
+                rival = view.seats[b if a in self._offered_to else a].player.name
                 self._items.append(Note("tell.got_there_first", {"name": rival}))
-                self._courted -= {a, b}
+                self._offered_to -= {a, b}
 
 
 def verdict(met: ev.Met, seat: int | None) -> tuple[str, str]:
@@ -76,7 +78,5 @@ def verdict(met: ev.Met, seat: int | None) -> tuple[str, str]:
         return "mate", "good"
     if met.taker is None:
         return "avoid", "bold"
-    won = met.taker == seat
-    return "forfeit" if met.outcome == "forfeit" else "eat" if won else "eaten", (
-        "good" if won else "bad"
-    )
+    word, style = ("eat", "good") if met.taker == seat else ("eaten", "bad")
+    return "forfeit" if met.outcome == "forfeit" else word, style

@@ -5,28 +5,34 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from p2pwild.i18n import Words
-from p2pwild.rules.cards import CREATURES, Creature
+from p2pwild.rules.cards import CREATURES
 from p2pwild.rules.charter import Objective
 from p2pwild.rules.events import Event
+from p2pwild.rules.view import View
 from p2pwild.runtime.peer import Peer
-from p2pwild.views.snapshot import GameView, Snapshot, Summary
+from p2pwild.views import controls
+from p2pwild.views.snapshot import Snapshot, Summary
 from p2pwild.web.auth import Viewer
 from p2pwild.web.guests import GuestList
-from p2pwild.web.messages import Hint, PageFrame, Texts, Told, Waiting
+from p2pwild.web.messages import EventLine, PageFrame, Scoreboard, Waiting
 
-MAX_TOLD = 400  # events looked at for one frame: a tab that slept needs only the latest
+MAX_EVENTS = 400  # events looked at for one frame: a tab that slept needs only the latest
 
 
 class FrameBuilder:
-    """Remembers how much of which game a tab has been told, and in which language."""
+    """Builds one tab's frames.
 
-    def __init__(self, peer: Peer, party: GuestList, viewer: Viewer, words: Words) -> None:
+    It owns the tab's language, and the count of the events that it has been sent of the game on
+    screen.
+    """
+
+    def __init__(self, peer: Peer, guests: GuestList, viewer: Viewer, words: Words) -> None:
         self.words = words
         self._peer = peer
-        self._party = party
+        self._guests = guests
         self._viewer = viewer
-        self._story: tuple[str | None, str] | None = None
-        self._told = 0
+        self._last_shown: tuple[str | None, str] | None = None
+        self._events_sent = 0
 
     def frame(self, done: int) -> PageFrame | Waiting:
         viewer, words = self._viewer, self.words
@@ -35,32 +41,30 @@ class FrameBuilder:
         snapshot = self._peer.snapshot(viewer.player)
         events, coach = self._peer.events, None
         if viewer.role != "owner":
-            snapshot = _without_the_owners_business(snapshot)
+            snapshot = _public_part(snapshot)
         if is_playing(snapshot):
             viewer.lesson = None  # a real game will not wait for it
         if viewer.lesson:
             snapshot = replace(snapshot, stage="game", game=viewer.lesson.game(), notes=())
-            events, coach = viewer.lesson.board.events, viewer.lesson.coach()
-            coach = replace(coach, chapter=words.say(coach.chapter), text=words.say(coach.text))
+            events, coach = viewer.lesson.board.events, viewer.lesson.coach(words)
         game = snapshot.game
-        story = (game.id if game else None, words.language)
-        recap = story != self._story
-        first = max(0 if recap else self._told, len(events) - MAX_TOLD)
-        self._story, self._told = story, len(events)
+        shown = (game.id if game else None, words.language)
+        recap = shown != self._last_shown
+        first = max(0 if recap else self._events_sent, len(events) - MAX_EVENTS)
+        self._last_shown, self._events_sent = shown, len(events)
+        hand = {card.creature for card in game.view.hand} if game else ()
         return PageFrame(
             done,
             viewer.player,
             snapshot,
-            _texts(snapshot, words),
-            {card.creature: _hints(card.creature, words) for card in game.view.hand}
-            if game
-            else {},
-            tuple(_tell(events, first, game, words)) if game else (),
+            _in_words(game.view.objective, words) if game else None,
+            controls.facts(game.view) if game else None,
+            scoreboard(game.summary, words) if game and game.summary else None,
+            {card: {it: controls.hint(words, card, it) for it in CREATURES} for card in hand},
+            tuple(_lines(events, first, game.view, words)) if game else (),
             recap,
             coach,
-            None
-            if viewer.role == "guest"
-            else self._party.view(with_guests=viewer.role == "owner"),
+            self._guests.view(viewer.role),
         )
 
 
@@ -69,44 +73,25 @@ def is_playing(snapshot: Snapshot) -> bool:
     return game is not None and game.view.me is not None and game.summary is None
 
 
-def summary_texts(summary: Summary | None, words: Words) -> Texts:
-    if summary is None:
-        return Texts((), (), (), None, ())
-    objectives = tuple(_in_words(line.objective, words) for line in summary.lines)
-    return Texts((), (), tuple(map(words.note, summary.receipt)), None, objectives)
-
-
-def _texts(snapshot: Snapshot, words: Words) -> Texts:
-    lobby, game = snapshot.lobby, snapshot.game
-    return replace(
-        summary_texts(game.summary if game else None, words),
-        notes=tuple(map(words.note, snapshot.notes)),
-        promises=tuple(map(words.note, lobby.promises)) if lobby else (),
-        objective=_in_words(game.view.objective if game else None, words),
-    )
+def scoreboard(summary: Summary, words: Words) -> Scoreboard:
+    objectives = [_in_words(line.objective, words) for line in summary.lines]
+    return Scoreboard(controls.ranking(summary), controls.is_tie_broken(summary), objectives)
 
 
 def _in_words(objective: Objective | None, words: Words) -> tuple[str, str] | None:
     return words.objective(objective) if objective else None
 
 
-def _hints(card: Creature, words: Words) -> dict[Creature, Hint]:
-    return {
-        call: Hint((call.number - card.number) % len(CREATURES), words.hint(card, call))
-        for call in CREATURES
-    }
-
-
-def _tell(events: Sequence[Event], first: int, game: GameView, words: Words) -> Iterator[Told]:
-    players, me = [seat.player for seat in game.view.seats], game.view.me
+def _lines(events: Sequence[Event], first: int, view: View, words: Words) -> Iterator[EventLine]:
+    players, me = [seat.player for seat in view.seats], view.me
     for number in range(first, len(events)):
         event = events[number]
         news = words.tell(event, players, me)
         if text := news or words.tell(event, players, me, chatter=True):
-            yield Told(number, event, text, chatter=news is None)
+            yield EventLine(number, event, text, chatter=news is None)
 
 
-def _without_the_owners_business(snapshot: Snapshot) -> Snapshot:
+def _public_part(snapshot: Snapshot) -> Snapshot:
     """Other tables, network advice and the paths of files are not for guests or a projector."""
     game = snapshot.game
     if game and game.summary and game.summary.record:

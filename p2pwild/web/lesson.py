@@ -5,13 +5,15 @@ declines a move that would leave it.
 """
 
 from dataclasses import dataclass
+from functools import partial
 
+from p2pwild.i18n import Words
 from p2pwild.node.local_players import OWNER
 from p2pwild.rules.board import Board
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import COLOURS, Options, Player
 from p2pwild.rules.intents import Call, Intent, Offer, Refused, Withdraw
-from p2pwild.rules.view import Card, View
+from p2pwild.rules.view import Card
 from p2pwild.views.snapshot import GameView
 from p2pwild.web.messages import Coach, Declined
 
@@ -22,6 +24,8 @@ MEGALOTAUR, SNERLEP, FIZZALISK, WIFFALOON, SKEEVIL = Creature
 
 @dataclass(frozen=True)
 class Chapter:
+    """One scripted meet: the card and call that the learner must play, and against whom."""
+
     name: str
     card: int  # the learner's, by its place in PACK
     call: Creature
@@ -40,6 +44,8 @@ CHAPTERS = (
 
 
 class Lesson:
+    """Owns one learner's board, and their place in the script."""
+
     def __init__(self, name: str, colour: int, game_id: str) -> None:
         players = [Player(OWNER, name, colour, "person")] + [
             Player(tutor.lower(), tutor, (colour + seat) % len(COLOURS), "bot")
@@ -47,7 +53,7 @@ class Lesson:
         ]
         self.board = Board(players, Options())
         self._id = game_id
-        self._at = 0
+        self._chapter_number = 0
         self._calls = 0
         self._drawn = [0] * len(players)
         self._called: int | None = None
@@ -57,50 +63,35 @@ class Lesson:
 
     @property
     def _chapter(self) -> Chapter:
-        return CHAPTERS[self._at]
+        return CHAPTERS[self._chapter_number]
 
     @property
     def _met(self) -> bool:
-        return len(self.board.history) > self._at
+        return len(self.board.history) > self._chapter_number
 
     def game(self) -> GameView:
         board = self.board
-        view = View(
-            me=ME,
-            hand=tuple(Card(card, PACK[card]) for card in board.seats[ME].hand),
-            called=self._called,
-            objective=None,
-            phase=board.phase,
-            seats=tuple(board.seats),
-            meets=(),
-            history=board.history,
-            watering_hole=board.watering_hole,
-            ending=None,
-            options=board.options,
-            now=0.0,
-            called_at=(0.0,) * len(board.seats),
-        )
+        hand = tuple(Card(card, PACK[card]) for card in board.seats[ME].hand)
+        view = board.view(me=ME, hand=hand, called=self._called)
         return GameView(
             self._id, view, (0,) * len(board.seats), False, (), (), (), False, 0, 1, None
         )
 
-    def coach(self) -> Coach:
-        """Its `chapter` and `text` are keys of the word lists."""
+    def coach(self, words: Words) -> Coach:
         it = self._chapter
         key = f"web.lesson.{it.name}"
-        heading = (key, self._at + 1, len(CHAPTERS))
+        step = partial(Coach, words.say(key), self._chapter_number + 1, len(CHAPTERS))
         if self._met:
-            last = it is CHAPTERS[-1]
-            return Coach(*heading, f"{key}.done", button="finish" if last else "next")
+            return step(words.say(f"{key}.done"), button="finish" if it is CHAPTERS[-1] else "next")
         if self.board.seats[it.tutor].call is None:
-            return Coach(*heading, f"{key}.call", card=it.card, sound=it.call)
-        return Coach(*heading, f"{key}.meet", card=it.card, seat=it.tutor)
+            return step(words.say(f"{key}.call"), card=it.card, sound=it.call)
+        return step(words.say(f"{key}.meet"), card=it.card, seat=it.tutor)
 
     def next(self) -> None:
         if self._met and self._chapter is not CHAPTERS[-1]:
-            self._at += 1
+            self._chapter_number += 1
             if self._chapter.tutor_calls_first:
-                self._tutor_calls()
+                self._put_call(self._chapter.tutor)
 
     def play(self, intent: Intent) -> None:
         it = self._chapter
@@ -125,15 +116,12 @@ class Lesson:
         if card != it.card:
             raise Declined(f"web.lesson.choose.{PACK[it.card]}")
         self._called = card
-        self._shout(ME)
+        self._put_call(ME)
         if self.board.seats[it.tutor].call is None:
-            self._tutor_calls()
+            self._put_call(it.tutor)
         self._offer(it.tutor, ME)
 
-    def _tutor_calls(self) -> None:
-        self._shout(self._chapter.tutor)
-
-    def _shout(self, seat: int) -> None:
+    def _put_call(self, seat: int) -> None:
         self._calls += 1
         self.board.call(seat, self._calls, self._chapter.call)
 
@@ -146,7 +134,7 @@ class Lesson:
         self._offer(ME, it.tutor)
         board.release(ME, it.card)
         board.release(it.tutor, board.seats[it.tutor].hand[0])
-        board.flip(self._at, (PACK[it.card], it.tutor_card))
+        board.flip(self._chapter_number, (PACK[it.card], it.tutor_card))
         self._called = None
         self._draw()
 

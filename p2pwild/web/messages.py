@@ -1,4 +1,7 @@
-"""What a page and its peer say to each other. `static/js/types.d.ts` is the page's side of this."""
+"""What a page and its peer send each other.
+
+After a change here, or in a struct named here, run `python -m tools.page_types`.
+"""
 
 from typing import Annotated, Literal
 
@@ -10,7 +13,8 @@ from p2pwild.rules.charter import Colour, Objective
 from p2pwild.rules.events import Event
 from p2pwild.rules.intents import Intent
 from p2pwild.rules.view import View
-from p2pwild.views.snapshot import Snapshot
+from p2pwild.views.controls import Facts, Hint
+from p2pwild.views.snapshot import Snapshot, Summary
 
 Role = Literal["owner", "guest", "projector"]
 _Short = Annotated[str, Meta(max_length=200)]
@@ -28,17 +32,19 @@ class Declined(Exception):
 
 
 class _Ask(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
-    pass
+    """A request to the web layer itself, rather than to the peer."""
 
 
-class Here(_Ask, frozen=True, tag="here"):
+class Heartbeat(_Ask, frozen=True, tag="here"):
     """The answer to a ping, and the news that the page was hidden, shown or translated."""
 
     visible: bool
     language: _Short
 
 
-class Learn(_Ask, frozen=True, tag="lesson"):
+class LessonStep(_Ask, frozen=True, tag="lesson"):
+    """Start the lesson, go on to its next chapter, or leave it."""
+
     step: Literal["start", "next", "quit"]
 
 
@@ -47,27 +53,38 @@ class Depart(_Ask, frozen=True, tag="depart"):
 
 
 class Invite(_Ask, frozen=True, tag="invite"):
+    """The owner switches guests on or off."""
+
     on: bool
 
 
 class Admit(_Ask, frozen=True, tag="admit"):
+    """The owner seats the waiting guest with this number."""
+
     guest: int
 
 
 class Dismiss(_Ask, frozen=True, tag="dismiss"):
+    """The owner refuses or removes the guest with this number."""
+
     guest: int
 
 
-class Said(Struct, frozen=True, forbid_unknown_fields=True):
+Ask = Heartbeat | LessonStep | Depart | Invite | Admit | Dismiss
+
+
+class PageMessage(Struct, frozen=True, forbid_unknown_fields=True):
     """One message. The first frame whose `done` has reached its `id` shows what came of it."""
 
     id: Annotated[int, Meta(ge=0, le=2**53)] = 0
     play: Intent | None = None
     command: Command | None = None
-    ask: Here | Learn | Depart | Invite | Admit | Dismiss | None = None
+    ask: Ask | None = None
 
 
 class Knock(Struct, frozen=True, forbid_unknown_fields=True):
+    """The body of `POST /knock`: somebody asks to be a guest."""
+
     code: _Short
     name: _Short
     colour: Colour | None = None
@@ -82,25 +99,17 @@ class Welcome(Struct, frozen=True):
     role: Role
     key: str
     projector_key: str | None
-    max_face_down: int
     max_seats: int
     deck: tuple[Objective, ...]
 
 
-class Told(Struct, frozen=True):
+class EventLine(Struct, frozen=True):
     """An event in words. `chatter` is what a table shows anyway, and is for screen readers."""
 
     number: int
     event: Event
     text: str
     chatter: bool
-
-
-class Hint(Struct, frozen=True):
-    """What one call would do with one card. `step` counts along the food chain from the card."""
-
-    step: int
-    text: str
 
 
 class Coach(Struct, frozen=True):
@@ -117,6 +126,8 @@ class Coach(Struct, frozen=True):
 
 
 class Invitation(Struct, frozen=True):
+    """The guests' link on one address, and its QR code as an SVG path."""
+
     address: str
     link: str
     qr_size: int
@@ -124,27 +135,28 @@ class Invitation(Struct, frozen=True):
 
 
 class GuestListing(Struct, frozen=True):
+    """One row of the owner's list of guests."""
+
     number: int
     name: str
-    colour: int | None
     player: str | None  # None while they wait to be admitted
     dozing: bool
 
 
 class GuestsView(Struct, frozen=True):
+    """The invitation and the guests, while guests are switched on."""
+
     code: str
     invitations: tuple[Invitation, ...]  # one for each of this machine's addresses
     guests: tuple[GuestListing, ...]
 
 
-class Texts(Struct, frozen=True):
-    """The snapshot's notes and Objectives, in the page's language."""
+class Scoreboard(Struct, frozen=True):
+    """How to lay out a summary's scores."""
 
-    notes: tuple[str, ...]
-    promises: tuple[str, ...]
-    receipt: tuple[str, ...]
-    objective: tuple[str, str] | None
-    objectives: tuple[tuple[str, str] | None, ...]  # by seat, once the game is over
+    ranking: list[int]
+    tie_broken: bool
+    objectives: list[tuple[str, str] | None]  # by seat: name and text, in the page's language
 
 
 class PageFrame(Struct, frozen=True, tag_field="type", tag="frame"):
@@ -153,9 +165,11 @@ class PageFrame(Struct, frozen=True, tag_field="type", tag="frame"):
     done: int
     player: str | None
     snapshot: Snapshot
-    texts: Texts
+    objective: tuple[str, str] | None  # my own: name and text, in the page's language
+    facts: Facts | None  # of the game's view
+    scoreboard: Scoreboard | None
     hints: dict[Creature, dict[Creature, Hint]]  # by card in the hand, and then by call
-    told: tuple[Told, ...]
+    told: tuple[EventLine, ...]
     recap: bool
     coach: Coach | None
     party: GuestsView | None
@@ -168,17 +182,39 @@ class Waiting(Struct, frozen=True, tag_field="type", tag="waiting"):
 
 
 class Refusal(Struct, frozen=True, tag_field="type", tag="refusal"):
+    """Why the message with this `id` was turned down, as a code and in words."""
+
     id: int
     reason: str
     text: str
 
 
 class Ping(Struct, frozen=True, tag_field="type", tag="ping"):
-    pass
+    """Asks the page for a `Heartbeat`."""
 
 
 class PastStep(Struct, frozen=True):
+    """One event of a past game, with the table after it and every hand face up."""
+
     event: Event
     text: str
     view: View
+    facts: Facts
     hands: tuple[tuple[Creature | None, ...], ...]
+
+
+class PastGame(Struct, frozen=True):
+    """A verified record, laid out for stepping through."""
+
+    table: str
+    summary: Summary
+    scoreboard: Scoreboard
+    steps: tuple[PastStep, ...]
+
+
+class RecordListing(Struct, frozen=True):
+    """One file in the list of past games."""
+
+    file: str
+    saved_at: float
+    players: tuple[str, ...]

@@ -80,13 +80,7 @@ def test_a_whole_game_by_keys_alone_against_a_bot_on_another_peer(tmux, tmp_path
             tmux.press("Enter")
             number = re.search(r"(\d) . Bo", tmux.wait_for(r"\d . Bo"))[1]
 
-            def meet(screen):
-                # A pause between presses, or they would count as one held key.
-                tmux.press(number)
-                time.sleep(0.15)
-                tmux.press("Space")
-
-            screen = tmux.wait_for("rematch", meet)
+            screen = tmux.wait_for("rematch", lambda _: tmux.press(number))
             assert bot.wait(PATIENCE_S) == 0
         finally:
             bot.kill()
@@ -98,8 +92,8 @@ def test_a_whole_game_by_keys_alone_against_a_bot_on_another_peer(tmux, tmp_path
     assert f'"scores":[{",".join(scores[name] for name in seats)}]' in result.replace(" ", "")
     tmux.press("q")
     tmux.wait_for("new table")
-    time.sleep(0.2)
-    tmux.press("q")
+    # A second Q that comes too soon counts as the first one held down, so press until it works.
+    tmux.wait_for(r"exit \d", lambda screen: "new table" in screen and tmux.press("q"))
     tmux.assert_restored()
     assert "exit 0" in tmux.screen()
 

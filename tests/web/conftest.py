@@ -10,7 +10,14 @@ expect.set_options(timeout=40_000)
 
 @pytest.fixture(autouse=True)
 def short_countdown(monkeypatch):
-    monkeypatch.setattr("p2pwild.node.player_session.COUNTDOWN_S", 0.1)
+    monkeypatch.setattr("p2pwild.rules.pace.COUNTDOWN_S", 0.1)
+
+
+@pytest.fixture(autouse=True)
+def any_free_ports(monkeypatch):
+    """On the usual ports, a parallel test's server would take over one that has just closed."""
+    monkeypatch.setattr("p2pwild.web.site.OWNER_PORTS", ())
+    monkeypatch.setattr("p2pwild.web.site.GUEST_PORTS", ())
 
 
 @pytest.fixture

@@ -1,11 +1,13 @@
 """Guests, projectors and spectators see and move only what is theirs."""
 
 import json
+import socket
 
 import pytest
 
 from p2pwild.node.commands import AddBot
 from p2pwild.rules.cards import Creature
+from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Call
 from p2pwild.web import guests
@@ -15,7 +17,7 @@ from tests.web.players import playing
 from tools.browsing import start_game
 from tools.lab import wait_until
 
-OWNERS_ORDERS = [
+OWNER_ONLY = [
     {"command": {"do": "leave"}},
     {"command": {"do": "add_bot"}},
     {"command": {"do": "profile", "name": "Mallory"}},
@@ -56,7 +58,7 @@ class Evening:
 @pytest.fixture
 def evening(laptop, monkeypatch):
     monkeypatch.setattr(guests, "DOZE_AFTER_S", 600)
-    return Evening(laptop("Ana", table="Den", deck=built_in_deck()))
+    return Evening(laptop("Ana", table="Den", options=Options(deck=built_in_deck())))
 
 
 def assert_blind_and_powerless(page):
@@ -64,7 +66,7 @@ def assert_blind_and_powerless(page):
     for frame in (it for it in page.heard if it["type"] == "frame"):
         view = (frame["snapshot"]["game"] or {}).get("view", {})
         secrets = [view.get(name) for name in ("hand", "objective", "called")]
-        assert not any([*secrets, frame["hints"], frame["texts"]["objective"]])
+        assert not any([*secrets, frame["hints"], frame["objective"]])
         assert view.get("me") is None
 
 
@@ -72,7 +74,7 @@ def test_nothing_listens_for_guests_until_they_are_switched_on_or_after(laptop):
     ana = laptop("Ana")
     page = owners_socket(ana)
     assert page.frame["party"] is None
-    assert ana.site.party.port is None
+    assert ana.site.guests.port is None
     link = ana.invite()
     origin = split_link(link)[0]
     assert origin.startswith("http://127.0.0.1:")  # the configured interface
@@ -99,7 +101,7 @@ def test_a_wrong_code_gets_no_key_and_soon_no_answer(evening):
 def test_a_guest_who_is_not_yet_admitted_sees_and_moves_nothing(evening):
     page = Socket(evening.origin, knock(evening.link, "Mallory")["key"])
     assert_blind_and_powerless(page)
-    assert {page.say(**order) for order in OWNERS_ORDERS} == {"web.not_yours"}
+    assert {page.say(**order) for order in OWNER_ONLY} == {"web.not_yours"}
     assert {it["type"] for it in page.heard} <= {"waiting", "refusal", "ping"}
     assert evening.is_untouched()
 
@@ -109,20 +111,24 @@ def test_a_guest_has_their_own_seat_and_nothing_of_the_owners(evening):
     view = gil.view(lambda view: view["phase"] == "playing")
     assert view["seats"][view["me"]]["player"]["name"] == "Gil"
     assert [card["creature"] for card in view["hand"]] == [c.creature for c in ana.hand(evening.id)]
-    assert {gil.say(**order) for order in OWNERS_ORDERS} == {"web.not_yours"}
+    assert {gil.say(**order) for order in OWNER_ONLY} == {"web.not_yours"}
     gil.send(json.dumps({"play": {"do": "withdraw"}, "player": "owner"}))
-    assert gil.say(play={"do": "withdraw"}) == "no_call"
+    assert gil.say(play={"do": "withdraw"}) is None
     assert evening.is_untouched()
     assert gil.say(play={"do": "call", "card": view["hand"][0]["id"], "sound": "snerlep"}) is None
     assert ana.view(evening.id).mine.call.sound == "snerlep"
 
     everything = json.dumps(gil.heard)
-    household = ana.site.household
-    for private in (household.owner_key, split_link(evening.link)[1], str(ana.site.peer.folder)):
+    local_viewers = ana.site.local_viewers
+    for private in (
+        local_viewers.owner_key,
+        split_link(evening.link)[1],
+        str(ana.site.peer.folder),
+    ):
         assert private not in everything
     assert fetch(evening.origin, "/past", evening.key).status == 404
     assert json.loads(fetch(evening.origin, "/who", evening.key).data)["projector_key"] is None
-    for origin, key in ((ana.site.origin, evening.key), (evening.origin, household.owner_key)):
+    for origin, key in ((ana.site.origin, evening.key), (evening.origin, local_viewers.owner_key)):
         with pytest.raises(Closed):
             Socket(origin, key)
 
@@ -147,11 +153,11 @@ def test_a_removed_guest_is_cut_off_and_cannot_come_back(evening, how):
 
 def test_a_projector_sees_the_table_and_no_hand(evening):
     site = evening.ana.site
-    page = Socket(site.origin, site.household.projector_key)
+    page = Socket(site.origin, site.local_viewers.projector_key)
     assert page.view()["seats"][0]["call"]["sound"] == "skeevil"
     assert page.frame["party"]["code"] == split_link(evening.link)[1]
     assert_blind_and_powerless(page)
-    assert {page.say(**order) for order in OWNERS_ORDERS} == {"web.not_yours"}
+    assert {page.say(**order) for order in OWNER_ONLY} == {"web.not_yours"}
     assert evening.is_untouched()
 
 
@@ -175,6 +181,22 @@ def test_a_hidden_page_dozes_and_loses_its_call_but_not_its_seat(evening):
     assert gil.view(lambda view: not view["seats"][1]["dozing"])["hand"] == hand
 
 
+def test_the_owners_list_shows_a_guest_dozing_until_their_page_connects(laptop):
+    ana = laptop("Ana", table="Den")
+    link = ana.invite()
+    key = knock(link)["key"]
+    page, gil = owners_socket(ana), ana.admit()
+
+    def listed(frame):
+        return [it["dozing"] for it in frame["party"]["guests"]] if "party" in frame else None
+
+    page.until(lambda frame: listed(frame) == [True])
+    assert ana.do(lambda site: site.peer.dozing) == {gil}
+    with Socket(split_link(link)[0], key).raw:
+        page.until(lambda frame: listed(frame) == [False])
+        assert ana.do(lambda site: site.peer.dozing) == set()
+
+
 def test_a_game_starts_without_a_guest_who_sleeps_on(laptop, monkeypatch):
     monkeypatch.setattr(guests, "START_WITHOUT_S", 0.5)
     ana = laptop("Ana", table="Den")
@@ -186,7 +208,7 @@ def test_a_game_starts_without_a_guest_who_sleeps_on(laptop, monkeypatch):
     assert ana.view().seats[1].dozing
 
 
-def test_only_so_many_can_wait_at_the_door(laptop):
+def test_only_so_many_can_wait_to_be_admitted(laptop):
     link = laptop("Ana").invite()
     answers = [knock(link) for _ in range(guests.MAX_WAITING_PER_ADDRESS + 1)]
     assert ["key" in answer for answer in answers[-2:]] == [True, False]
@@ -194,16 +216,26 @@ def test_only_so_many_can_wait_at_the_door(laptop):
     assert fetch(split_link(link)[0], "/knock", body=b'{"name": "\xff"}').status == 400
 
 
-def test_a_guest_has_their_hand_back_after_the_laptop_is_killed(tmp_path):
+@pytest.fixture
+def reserved_port():
+    """Bound but not listening: the system gives it to nobody, yet a server may ask for it."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]
+
+
+def test_a_guest_has_their_hand_back_after_the_laptop_is_killed(tmp_path, reserved_port):
     flags = ("--no-browser", "--table", "Den", "--name", "Ana")
-    with playing(tmp_path / "ana", *flags) as process:
+    with playing(tmp_path / "ana", *flags, guest_port=reserved_port) as process:
         ana = Socket(*process.page.split("/#key="))
         ana.say(ask={"do": "invite", "on": True})
         frame = ana.frame if ana.frame["party"] else ana.until(lambda it: it.get("party"))
         link = frame["party"]["invitations"][0]["link"]
-        door = split_link(link)[0], knock(link)["key"]
+        assert f":{reserved_port}/" in link
+        guest = split_link(link)[0], knock(link)["key"]
         assert ana.say(ask={"do": "admit", "guest": 1}) is None
         assert ana.say(command={"do": "set_ready"}) is None
-        hand = Socket(*door).view(lambda view: len(view["hand"]) == 3)["hand"]
-    with playing(tmp_path / "ana", *flags):
-        assert Socket(*door).view(lambda view: len(view["hand"]) == 3)["hand"] == hand
+        hand = Socket(*guest).view(lambda view: len(view["hand"]) == 3)["hand"]
+    with playing(tmp_path / "ana", *flags):  # only guests.json names the port now
+        assert Socket(*guest).view(lambda view: len(view["hand"]) == 3)["hand"] == hand

@@ -2,10 +2,10 @@
 
 import json
 import mimetypes
-import time
 from contextlib import ExitStack, suppress
 
 import pytest
+import trio
 
 from p2pwild.web import listener, tab
 from tests.web.client import Closed, Socket, dial, fetch, owners_socket
@@ -19,7 +19,7 @@ def ana(laptop):
 
 
 def test_a_socket_needs_the_key_the_host_and_the_origin(ana):
-    origin, key = ana.site.origin, ana.site.household.owner_key
+    origin, key = ana.site.origin, ana.site.local_viewers.owner_key
     port = origin.rpartition(":")[2]
     assert Socket(origin, key).frame["snapshot"]["name"] == "Ana"
     assert Socket(origin, key, f"http://localhost:{port}", f"localhost:{port}").frame
@@ -40,20 +40,22 @@ def test_a_socket_needs_the_key_the_host_and_the_origin(ana):
 
 
 def test_a_request_needs_them_too(ana):
-    origin, household = ana.site.origin, ana.site.household
-    assert fetch(origin, "/past", household.owner_key).status == 200
+    origin, local_viewers = ana.site.origin, ana.site.local_viewers
+    assert fetch(origin, "/past", local_viewers.owner_key).status == 200
     assert fetch(origin, "/", Host="evil.example").status == 403
-    assert fetch(origin, "/past", household.owner_key, Origin="http://evil.example").status == 403
-    assert fetch(origin, "/deck", household.owner_key, b"", Origin=None).status == 403
-    for key in ("", household.projector_key):
+    assert (
+        fetch(origin, "/past", local_viewers.owner_key, Origin="http://evil.example").status == 403
+    )
+    assert fetch(origin, "/deck", local_viewers.owner_key, b"", Origin=None).status == 403
+    for key in ("", local_viewers.projector_key):
         for path, body in (("/past", None), ("/past", b""), ("/deck", b""), ("/record", None)):
             assert fetch(origin, path, key, body).status == 403
 
 
 def test_the_ticket_on_a_browsers_command_line_works_once(ana):
-    origin, household = ana.site.origin, ana.site.household
-    ticket = household.new_ticket()
-    assert json.loads(fetch(origin, "/who", ticket).data)["key"] == household.owner_key
+    origin, local_viewers = ana.site.origin, ana.site.local_viewers
+    ticket = local_viewers.new_ticket()
+    assert json.loads(fetch(origin, "/who", ticket).data)["key"] == local_viewers.owner_key
     assert fetch(origin, "/who", ticket).status == 403
 
 
@@ -74,7 +76,7 @@ def test_files_have_the_right_type_whatever_the_system_thinks(ana, monkeypatch):
 
 
 def test_no_path_leads_outside_the_page_and_the_records(ana):
-    key = ana.site.household.owner_key
+    key = ana.site.local_viewers.owner_key
     for path in ("/../site.py", "/js/..%2f..%2fsite.py", "/past/..%2fx.jsonl", "/past/..%5cx"):
         assert fetch(ana.site.origin, path, key).status == 404
 
@@ -117,10 +119,14 @@ def test_connections_past_the_limit_are_closed_at_once(ana, monkeypatch):
 
 def test_one_tab_too_many_closes_the_oldest(ana):
     pages = [owners_socket(ana) for _ in range(tab.MAX_TABS + 1)]
-    wait_until(lambda: len(ana.site.household.owner.windows) == tab.MAX_TABS, "a tab to close")
+    wait_until(lambda: len(ana.site.local_viewers.owner.windows) == tab.MAX_TABS, "a tab to close")
     with pytest.raises((Closed, ConnectionError)):
         pages[0].say(command={"do": "leave"})
     assert pages[1].say(command={"do": "profile", "name": "Zed"}) is None
+
+
+def is_stuck_writing(_):
+    return trio.lowlevel.current_statistics().io_statistics.tasks_waiting_write > 0
 
 
 def test_a_client_that_stops_reading_does_not_hold_up_shutdown(tmp_path, monkeypatch):
@@ -130,6 +136,6 @@ def test_a_client_that_stops_reading_does_not_hold_up_shutdown(tmp_path, monkeyp
         host = ana.site.origin.removeprefix("http://")
         raw.sendall(f"GET /words/en HTTP/1.1\r\nHost: {host}\r\n\r\n".encode() * 600)
         assert raw.recv(12) == b"HTTP/1.1 200"
-        time.sleep(2)  # for the answers to fill the socket's buffers
+        wait_until(lambda: ana.do(is_stuck_writing), "the answers to fill the socket's buffers")
     with pytest.raises(ConnectionRefusedError):
         dial(ana.site.origin)

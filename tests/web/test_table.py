@@ -10,14 +10,15 @@ from playwright.sync_api import expect
 
 from p2pwild.node.commands import AddBot, Join
 from p2pwild.rules.cards import Creature
+from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.events import Offered
 from p2pwild.rules.intents import Call, Discard, Offer
 from p2pwild.sim.cheat import CheatingGame
 from p2pwild.sim.cheats import GALLERY
 from p2pwild.web import tab
-from tests.web.players import READ_A_CALL_MS, tap_tile
-from tools.browsing import PHONE, meet, start_game
+from tests.web.players import tap_tile
+from tools.browsing import PHONE, meet, skip_call_guard, start_game
 from tools.lab import wait_until
 
 pytestmark = pytest.mark.browser
@@ -71,7 +72,7 @@ def test_a_tap_or_a_key_shows_in_the_next_frame_without_waiting_for_the_peer(due
     calls(bo, "wiffaloon")
     page = sit(visit, ana, **PHONE)
     expect(page.locator(".tile.calling")).to_be_visible()
-    page.wait_for_timeout(READ_A_CALL_MS)
+    skip_call_guard(page)
     for act, shown in (
         (page.locator(".held-card").last.tap, ".held-card:last-child[aria-pressed=true]"),
         (page.locator(".sound.fizzalisk").tap, ".sound.fizzalisk.pending"),
@@ -114,7 +115,7 @@ def test_a_frozen_tab_keeps_its_seat_and_catches_up_with_a_second_one(duel, visi
         sooner.setattr(tab, "HANG_UP_AFTER_S", 1)
         debugger.send("Debugger.enable")
         debugger.send("Debugger.pause")
-        wait_until(lambda: not ana.site.household.owner.windows, "the server to hang up")
+        wait_until(lambda: not ana.site.local_viewers.owner.windows, "the server to hang up")
         meet(ana, bo)
         debugger.send("Debugger.disable")
     second = page.context.new_page()
@@ -132,7 +133,7 @@ def test_a_tap_binds_to_the_call_and_the_hand_that_it_began_on(duel, visit):
     calls(bo, "snerlep")
     page = sit(visit, ana)
     expect(page.locator(".bubble.snerlep")).to_be_visible()
-    page.wait_for_timeout(READ_A_CALL_MS)
+    skip_call_guard(page)
     page.hover(".tile")
     page.mouse.down()
     calls(bo, "wiffaloon")
@@ -169,8 +170,28 @@ def test_a_tile_ignores_a_key_while_its_call_is_new_and_a_held_key_acts_once(due
     assert mine() == ["fizzalisk", "skeevil"]
 
 
+def test_a_repeated_call_keeps_its_offers_and_accepting_names_the_chosen_card(duel, visit):
+    ana, bo = duel()
+    page = sit(visit, ana)
+    called, other = ana.hand()[:2]
+    page.keyboard.press("s")
+    bo.play(Offer(ana.view().mine.number, bo.hand()[0].id))
+    caption = page.locator(".caption")
+    expect(caption).to_contain_text(f"accept with your {called.creature.title()}")
+    standing = ana.view().mine.call
+    page.keyboard.press("s")
+    page.keyboard.press("Space")
+    expect(caption).to_contain_text(f"offer your {other.creature.title()} instead")
+    expect(page.locator(".pending")).to_have_count(0)
+    assert (ana.view().mine.call, len(ana.view().suitors)) == (standing, 1)
+
+    tap_tile(page, "Bo")
+    wait_until(lambda: ana.view().called == other.id, "the chosen card to be called")
+    assert ana.view().mine.offers == (bo.view().mine.number,)
+
+
 def test_a_discard_takes_a_hold_and_the_third_asks_first(duel, visit):
-    ana, _ = duel(deck=built_in_deck())
+    ana, _ = duel(options=Options(deck=built_in_deck()))
     page = sit(visit, ana)
     page.evaluate(
         """() => ["keydown", "keyup"].forEach((type) =>
@@ -197,7 +218,7 @@ def test_a_discard_takes_a_hold_and_the_third_asks_first(duel, visit):
 
 
 def test_hold_to_peek_keeps_every_secret_out_of_the_page(duel, visit):
-    ana, _ = duel(deck=built_in_deck())
+    ana, _ = duel(options=Options(deck=built_in_deck()))
     page = sit(visit, ana)
     objective = ana.view().objective.text
     set_in_menu(page, "Hold to peek")
@@ -328,7 +349,7 @@ def test_a_foreign_page_cannot_connect_even_with_the_key(laptop, visit):
             self.end_headers()
 
     site = laptop("Ana").site
-    target = f"{site.origin.replace('http', 'ws')}/socket?key={site.household.owner_key}"
+    target = f"{site.origin.replace('http', 'ws')}/socket?key={site.local_viewers.owner_key}"
     connect = """(address) => new Promise((resolve) => {
       const socket = new WebSocket(address);
       socket.onmessage = () => resolve("heard");

@@ -12,7 +12,7 @@ import { hold, press } from "./press.js";
 import { stats, statsInWords } from "./tiles.js";
 import { playerName, spoken } from "./widgets.js";
 
-/** @param {Frame} frame @param {View} view @param {Seat} seat */
+/** @param {PageFrame} frame @param {View} view @param {Seat} seat */
 export function dock(frame, view, seat) {
   return h(
     "section.dock",
@@ -36,10 +36,10 @@ export function dock(frame, view, seat) {
   );
 }
 
-/** @param {Frame} frame @param {View} view @param {Seat} seat */
+/** @param {PageFrame} frame @param {View} view @param {Seat} seat */
 function corner(frame, view, seat) {
-  const objective = frame.texts.objective;
-  const spoiled = seat.face_down > (state.welcome?.max_face_down ?? 0);
+  const { objective } = frame;
+  const spoiled = frame.facts?.spoiled;
   return h(
     ".corner",
     {},
@@ -74,7 +74,7 @@ function corner(frame, view, seat) {
   );
 }
 
-/** @param {Frame} frame @param {View} view @param {Seat} seat @param {Card} card
+/** @param {PageFrame} frame @param {View} view @param {Seat} seat @param {Card} card
  * @param {number} index */
 function heldCard(frame, view, seat, card, index) {
   const hidden = moves.secretsHidden();
@@ -122,15 +122,16 @@ function peekButton() {
 function bin(view) {
   const wait = Math.ceil(secondsUntil(view.may_discard_at));
   /** Whoever cannot hold a button down is asked instead. @param {MouseEvent} event */
-  const onclick = (event) => event.detail === 0 && moves.loseCard("discard", moves.glance(), true);
+  const onclick = (event) =>
+    event.detail === 0 && moves.loseCard("discard", moves.inputContext(), true);
   return h(
     "button.button.round.tool.bin",
     {
-      ...hold(moves.pressBin, moves.releaseBin),
+      ...hold(moves.pressDiscard, moves.releaseDiscard),
       title: say("web.table.hold_to_discard"),
       onclick,
       vars: { hold: `${moves.HOLD_MS}ms` },
-      flags: { filling: state.binning, pending: state.pending?.on === "discard" },
+      flags: { filling: state.discardHeld, pending: state.pending?.on === "discard" },
     },
     spoken(
       say("web.table.discard"),
@@ -140,7 +141,7 @@ function bin(view) {
   );
 }
 
-/** @param {Frame} frame @param {View} view @param {Seat} seat */
+/** @param {PageFrame} frame @param {View} view @param {Seat} seat */
 function sounds(frame, view, seat) {
   const chosen = view.hand.find((card) => card.id === state.chosen);
   const hints = chosen && !moves.secretsHidden() ? frame.hints[chosen.creature] : undefined;
@@ -169,7 +170,7 @@ function sounds(frame, view, seat) {
           portrait(sound),
           h("b.long", {}, say(`sound.${sound}`)),
           h("b.short", {}, say(`call.${sound}`)),
-          h("small.hint", {}, hint && say(`web.hint.${hint.step}`)),
+          h("small.hint", {}, hint?.label),
         ),
       );
     }),

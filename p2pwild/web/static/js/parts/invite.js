@@ -5,9 +5,9 @@ import { send } from "../link.js";
 import { state, update } from "../state.js";
 import { say } from "../words.js";
 import { icon } from "./icons.js";
-import { ask, button, orderButton, select, warning } from "./widgets.js";
+import { actionButton, ask, button, select, warning } from "./widgets.js";
 
-/** @param {PartyView} party */
+/** @param {GuestsView} party */
 export function invitation(party) {
   const it = party.invitations[state.invitation] ?? party.invitations[0];
   if (!it) return warning(say("web.invite.no_address"));
@@ -30,7 +30,7 @@ export function invitation(party) {
   );
 }
 
-/** For a machine on several networks. @param {PartyView} party */
+/** For a machine on several networks. @param {GuestsView} party */
 export function addressChoice({ invitations }) {
   const label = say("web.invite.other_address");
   /** @type {[string, string][]} */
@@ -44,12 +44,12 @@ export function addressChoice({ invitations }) {
 
 /** @param {GuestListing} guest */
 function guestRow({ number, name, player, dozing }) {
-  /** @param {string} look @param {string} key @param {string} order */
-  const choice = (look, key, order) =>
-    orderButton(
-      look,
+  /** @param {string} classes @param {string} key @param {"admit" | "dismiss"} action */
+  const choice = (classes, key, action) =>
+    actionButton(
+      classes,
       say(key),
-      { do: order, guest: number },
+      { do: action, guest: number },
       {
         kind: "ask",
         "aria-label": `${say(key)}: ${name}`,
@@ -66,13 +66,13 @@ function guestRow({ number, name, player, dozing }) {
   );
 }
 
-/** @param {PartyView | null} party */
+/** @param {GuestsView | null} party */
 export function invitePanel(party) {
   if (!party) {
     return [
       h("p", {}, say("web.invite.about")),
       warning(say("web.invite.trust")),
-      orderButton("gold", say("web.invite.on"), { do: "invite", on: true }, { kind: "ask" }),
+      actionButton("gold", say("web.invite.on"), { do: "invite", on: true }, { kind: "ask" }),
     ];
   }
   const stop = () => send("ask", { do: "invite", on: false });

@@ -15,7 +15,7 @@ import { myMachine, rosterButton } from "./lobby.js";
 
 const CONFETTI = 24;
 
-/** @param {Frame} frame @param {GameView} game @param {Summary} summary */
+/** @param {PageFrame} frame @param {GameView} game @param {Summary} summary */
 export function endScreen(frame, { view }, summary) {
   const { result, players } = summary;
   const projector = state.welcome?.role === "projector";
@@ -46,7 +46,7 @@ export function endScreen(frame, { view }, summary) {
       h(
         ".stack",
         {},
-        scorePanel(summary, frame.texts, view.me),
+        frame.scoreboard && scorePanel(summary, frame.scoreboard, view.me),
         !projector && [totals, roomy && betrayal],
       ),
       projector && totals,
@@ -55,7 +55,7 @@ export function endScreen(frame, { view }, summary) {
         {},
         projector && frame.party && h("section.panel", {}, invitation(frame.party)),
         !projector && !roomy && betrayal,
-        receiptPanel(summary, frame.texts),
+        receiptPanel(summary),
       ),
     ),
     !projector && actions(frame, view, summary),
@@ -114,7 +114,7 @@ function newcomers(lobby, players) {
   );
 }
 
-/** @param {Frame} frame @param {View} view @param {Summary} summary */
+/** @param {PageFrame} frame @param {View} view @param {Summary} summary */
 function actions({ snapshot: { name, lobby } }, view, { record, result, players }) {
   const save = say("web.end.record");
   const owner = isOwner();
@@ -133,10 +133,10 @@ function actions({ snapshot: { name, lobby } }, view, { record, result, players 
       ),
     h("p.grow", {}, !owner && say("web.end.guest", { name })),
     owner && [
-      w.orderButton("small", say("web.end.lobby"), { do: "lobby" }),
+      w.actionButton("small", say("web.end.lobby"), { do: "lobby" }),
       mine?.left_off_by_me
         ? rosterButton("gold", mine)
-        : w.orderButton("gold.big", again, { do: "rematch" }),
+        : w.actionButton("gold.big", again, { do: "rematch" }),
     ],
   );
 }

@@ -2,13 +2,14 @@
 
 import { h } from "../dom.js";
 import { send } from "../link.js";
-import { menagerie, portrait } from "../parts/cards.js";
+import { creatureRow, portrait } from "../parts/cards.js";
 import { icon } from "../parts/icons.js";
 import * as w from "../parts/widgets.js";
 import { state } from "../state.js";
-import { join, say } from "../words.js";
+import { join, say, sayNote } from "../words.js";
 import { openPastGames } from "./past.js";
 
+export const LEVELS = /** @type {const} */ (["easy", "normal", "hard"]);
 /** @type {Record<string, Creature>} */
 const MASCOTS = { easy: "wiffaloon", normal: "snerlep", hard: "megalotaur" };
 const MAX_NAME_CHARS = 24;
@@ -20,14 +21,14 @@ export function hero() {
     {},
     w.heading(h("img", { src: "art/wordmark.svg", alt: "p2pwild" }), "wordmark"),
     h("p.tagline", {}, say("web.tagline")),
-    menagerie(),
+    creatureRow(),
   );
 }
 
 export function lessonButton() {
-  const look = state.settings.learnt ? "plain" : "gold";
+  const classes = state.settings.learnt ? "plain" : "gold";
   const label = [icon("book"), say("web.lesson.start")];
-  return w.orderButton(look, label, { do: "lesson", step: "start" }, { kind: "ask" });
+  return w.actionButton(classes, label, { do: "lesson", step: "start" }, { kind: "ask" });
 }
 
 /** @param {string} value @param {Record<string, unknown>} props */
@@ -40,8 +41,8 @@ export function nameField(value, props) {
   });
 }
 
-/** @param {Frame} frame */
-export function homeScreen({ snapshot, texts }) {
+/** @param {PageFrame} frame */
+export function homeScreen({ snapshot }) {
   /** @param {Event} event */
   const rename = (event) => {
     const name = /** @type {HTMLInputElement} */ (event.target).value;
@@ -61,7 +62,7 @@ export function homeScreen({ snapshot, texts }) {
         w.colourPicker(snapshot.colour, (colour) => send("command", { do: "profile", colour })),
       ),
       w.panel("practice", say("web.home.practise"), lessonButton(), levels()),
-      friends(snapshot, texts),
+      friends(snapshot),
     ),
   );
 }
@@ -70,12 +71,11 @@ function levels() {
   return h(
     ".levels",
     { role: "group", "aria-label": say("web.home.against_bots") },
-    Object.entries(MASCOTS).map(([difficulty, mascot]) =>
-      w.orderButton(`level.${mascot}`, [portrait(mascot), say(`web.level.${difficulty}`)], {
-        do: "practise",
-        difficulty,
-      }),
-    ),
+    LEVELS.map((difficulty) => {
+      const mascot = MASCOTS[difficulty];
+      const label = [portrait(mascot), say(`web.level.${difficulty}`)];
+      return w.actionButton(`level.${mascot}`, label, { do: "practise", difficulty });
+    }),
   );
 }
 
@@ -87,7 +87,7 @@ function tableRow({ name, players, playing, spectators }) {
     { key: name },
     h("span.grow", {}, h("b", {}, h("bdi", {}, name)), h("small", {}, join(players))),
     playing && h("span.tag", {}, say("web.place.playing")),
-    w.orderButton(
+    w.actionButton(
       "small.gold",
       action,
       { do: "join", table: name },
@@ -96,8 +96,8 @@ function tableRow({ name, players, playing, spectators }) {
   );
 }
 
-/** @param {Snapshot} snapshot @param {Texts} texts */
-function friends(snapshot, texts) {
+/** @param {Snapshot} snapshot */
+function friends(snapshot) {
   const suggested = say("web.home.default_table", { name: snapshot.name });
   const submit = (/** @type {string} */ key) => h("button.button.green", {}, say(key));
   return w.panel(
@@ -130,6 +130,6 @@ function friends(snapshot, texts) {
         submit("web.home.join"),
       ),
     ),
-    texts.notes.map((note) => w.warning(note)),
+    snapshot.notes.map((note) => w.warning(sayNote(note))),
   );
 }

@@ -7,18 +7,16 @@ import { optionsPanel } from "../parts/options.js";
 import { totalsPanel } from "../parts/scores.js";
 import * as w from "../parts/widgets.js";
 import { isOwner, state, update } from "../state.js";
-import { join, say } from "../words.js";
-import { lessonButton } from "./home.js";
-
-const LEVELS = ["easy", "normal", "hard"];
+import { join, say, sayNote } from "../words.js";
+import { LEVELS, lessonButton } from "./home.js";
 
 /** @param {LobbyView} lobby */
 export function seatedPlayers(lobby) {
   return lobby.peers.filter((peer) => peer.place === "seated").flatMap((peer) => peer.players);
 }
 
-/** @param {Frame} frame @param {LobbyView} lobby */
-export function lobbyScreen({ snapshot, texts, player }, lobby) {
+/** @param {PageFrame} frame @param {LobbyView} lobby */
+export function lobbyScreen({ snapshot, player }, lobby) {
   const owner = isOwner();
   const title = lobby.practice ? say("web.lobby.practice") : lobby.table;
   return w.screen(
@@ -48,7 +46,7 @@ export function lobbyScreen({ snapshot, texts, player }, lobby) {
               " ",
               snapshot.addresses.map((it) => [h("code", {}, it), " "]),
             ),
-          texts.notes.map((note) => w.warning(note)),
+          snapshot.notes.map((note) => w.warning(sayNote(note))),
         ),
         w.panel(
           "promises",
@@ -56,7 +54,7 @@ export function lobbyScreen({ snapshot, texts, player }, lobby) {
           h(
             "ul.notes",
             {},
-            texts.promises.map((text) => h("li", {}, text)),
+            lobby.promises.map((note) => h("li", {}, sayNote(note))),
           ),
           !owner && w.warning(say("web.door.trust")),
         ),
@@ -87,13 +85,13 @@ export function roster(lobby, me) {
 }
 
 /** Leaves a machine off the roster, or takes it back. Leaving off one's own is sitting out.
- * @param {string} look @param {LobbyPeer} peer */
-export function rosterButton(look, { key, is_me, left_off_by_me, players }) {
+ * @param {string} classes @param {LobbyPeer} peer */
+export function rosterButton(classes, { key, is_me, left_off_by_me, players }) {
   const other = left_off_by_me ? "web.lobby.take_back" : "web.lobby.leave_off";
   const mine = left_off_by_me ? "web.lobby.sit_in" : "web.lobby.sit_out";
   const label = say(is_me ? mine : other);
   const props = is_me ? {} : { "aria-label": `${label}: ${players[0].name}` };
-  return w.orderButton(look, label, { do: "leave_off", key, off: !left_off_by_me }, props);
+  return w.actionButton(classes, label, { do: "leave_off", key, off: !left_off_by_me }, props);
 }
 
 /** @param {LobbyView | null} lobby */
@@ -122,7 +120,7 @@ function machine(peer, me) {
       owner &&
         peer.is_me &&
         index > 0 &&
-        w.orderButton(
+        w.actionButton(
           "bare",
           icon("close"),
           { do: "remove_player", player: player.id },
@@ -164,12 +162,12 @@ function ownersTools(lobby) {
       h(
         ".row",
         {},
-        w.orderButton("small", [icon("plus"), say("web.lobby.add_bot")], {
+        w.actionButton("small", [icon("plus"), say("web.lobby.add_bot")], {
           do: "add_bot",
           difficulty: state.botLevel,
         }),
-        w.select(say("web.lobby.bot_level"), levels, state.botLevel, (botLevel) =>
-          update({ botLevel }),
+        w.select(say("web.lobby.bot_level"), levels, state.botLevel ?? "", (level) =>
+          update({ botLevel: LEVELS.find((it) => it === level) }),
         ),
       ),
       w.button("small.green", [icon("phone"), say("web.invite")], () =>
@@ -181,7 +179,7 @@ function ownersTools(lobby) {
         ".spare",
         {},
         w.warning(say("web.lobby.too_many")),
-        w.orderButton("small.gold", say("web.lobby.split", { table: spare }), {
+        w.actionButton("small.gold", say("web.lobby.split", { table: spare }), {
           do: "join",
           table: spare,
         }),
@@ -211,6 +209,6 @@ function footer(lobby) {
     {},
     h("p.grow", { role: "status" }, waitingFor(lobby)),
     isOwner() &&
-      w.orderButton(ready ? "big" : "big.gold", label, { do: "set_ready", ready: !ready, terms }),
+      w.actionButton(ready ? "big" : "big.gold", label, { do: "set_ready", ready: !ready, terms }),
   );
 }

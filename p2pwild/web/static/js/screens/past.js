@@ -42,21 +42,21 @@ export function stepPast(by) {
 
 /** @param {Past} past */
 export function pastScreen(past) {
-  if (!past.game) return shelf(past);
+  if (!past.game) return recordList(past);
   const { game, step } = past;
   const bar = w.topBar(
     w.iconButton("back", say("web.back"), () => change({ game: null })),
     w.heading(h("bdi", {}, game.table || say("web.past"))),
     h("span.tag.good", {}, icon("shield"), say("web.past.verified")),
   );
-  const body = step < game.steps.length ? moment(game, step) : outcome(game);
+  const body = step < game.steps.length ? stepView(game, step) : outcome(game);
   return w.screen("table.watching.replay", bar, body, stepper(game, step));
 }
 
 /** @param {Past} past */
-function shelf({ files, busy, problem }) {
+function recordList({ files, busy, problem }) {
   const when = new Intl.DateTimeFormat(state.language, { dateStyle: "medium", timeStyle: "short" });
-  /** @param {PastListing} record */
+  /** @param {RecordListing} record */
   const row = ({ file, saved_at, players }) =>
     h(
       "li.row",
@@ -99,8 +99,8 @@ function shelf({ files, busy, problem }) {
 }
 
 /** @param {PastGame} game @param {number} step */
-function moment({ steps, summary: { players } }, step) {
-  const { event, text, view, hands } = steps[step];
+function stepView({ steps, summary: { players } }, step) {
+  const { event, text, view, facts, hands } = steps[step];
   const call = event.event === "call" && view.seats[event.seat].call;
   const lines = steps
     .slice(0, step)
@@ -114,7 +114,7 @@ function moment({ steps, summary: { players } }, step) {
   if (event.event === "meet") scene = meetScene(event, players, null, text);
   else if (call) scene = callScene(players[event.seat], call.sound, text, step);
   return [
-    tiles(view, hands),
+    tiles(view, facts, hands),
     h(
       ".middle",
       {},
@@ -127,12 +127,12 @@ function moment({ steps, summary: { players } }, step) {
 }
 
 /** @param {PastGame} game */
-function outcome({ summary, texts }) {
+function outcome({ summary, scoreboard }) {
   return h(
     ".outcome",
     { key: "outcome" },
     h(".hero", {}, h("h2.banner", {}, verdict(summary, null))),
-    h(".columns", {}, scorePanel(summary, texts, null), receiptPanel(summary, texts)),
+    h(".columns", {}, scorePanel(summary, scoreboard, null), receiptPanel(summary)),
   );
 }
 

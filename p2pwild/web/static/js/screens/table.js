@@ -13,10 +13,10 @@ import * as w from "../parts/widgets.js";
 import { cue } from "../sound.js";
 import { isOwner, mySeat, secondsUntil, state } from "../state.js";
 import { changeSettings } from "../storage.js";
-import { names, say } from "../words.js";
+import { names, say, sayNote } from "../words.js";
 import { myMachine, rosterButton } from "./lobby.js";
 
-/** @param {Frame} frame @param {GameView} game */
+/** @param {PageFrame} frame @param {GameView} game */
 export function tableScreen(frame, game) {
   const { view } = game;
   const seat = mySeat(view);
@@ -29,27 +29,27 @@ export function tableScreen(frame, game) {
       w.heading(h("bdi", {}, title(frame))),
       !coach && ticker(view),
     ),
-    tiles(view),
+    frame.facts && tiles(view, frame.facts),
     h(
       ".middle",
       { flags: { coaching: coach } },
       coach ? coachPanel(coach) : feed(view),
-      h(".stage", {}, scene(frame, game), pennant(view)),
+      h(".stage", {}, scene(frame, game), statusBanner(view)),
       foodChain(),
       wateringHole(view),
-      h(".troubles", { role: "status" }, troubles(frame, game)),
+      h(".troubles", { role: "status" }, alerts(frame, game)),
     ),
-    seat ? dock(frame, view, seat) : gallery(frame),
+    seat ? dock(frame, view, seat) : spectatorBar(frame),
   );
 }
 
-/** @param {Frame} frame */
+/** @param {PageFrame} frame */
 function title({ coach, snapshot: { lobby } }) {
   if (coach) return say("web.lesson.title");
   return !lobby || lobby.practice ? say("web.lobby.practice") : lobby.table;
 }
 
-/** @param {Frame} frame @param {GameView} game */
+/** @param {PageFrame} frame @param {GameView} game */
 function scene(frame, game) {
   const { view } = game;
   const { me } = view;
@@ -66,7 +66,7 @@ function scene(frame, game) {
     return h(".scene.countdown", { key: wait, role: "timer", mounted }, h("b", {}, wait));
   }
 
-  const mine = (/** @type {Meet} */ meet) => me === null || meet.seats.includes(me);
+  const mine = (/** @type {Meet | Met} */ meet) => me === null || meet.seats.includes(me);
   const locked = view.meets.find(mine);
   const last = view.history.filter(mine).at(-1);
   const fresh = performance.now() < state.stageHeldUntil;
@@ -86,7 +86,7 @@ function scene(frame, game) {
 
 /** A word above the stage: the game is ending, or a relaxed table makes me rest.
  * @param {View} view */
-function pennant(view) {
+function statusBanner(view) {
   if (view.ending) return h("p.pennant.ending", {}, say(`ending.${view.ending}`));
   const seconds = mySeat(view)?.meets ? Math.ceil(secondsUntil(view.may_call_at)) : 0;
   return seconds > 0 && h("p.pennant", {}, say("web.table.resting", { seconds }));
@@ -95,13 +95,18 @@ function pennant(view) {
 /** What to do next, for somebody who is calling. @param {View} view @param {Seat} seat */
 function advice(view, seat) {
   const suitors = view.seats.filter((it) => it.offers.includes(seat.number));
-  if (suitors.length) return say("web.table.accept", { name: suitors[0].player.name });
+  const chosen = view.hand.find((card) => card.id === state.chosen);
+  if (suitors.length && chosen) {
+    const card = say(secretsHidden() ? "term.chosen_card" : `creature.${chosen.creature}`);
+    const key = chosen.id === view.called ? "web.table.accept" : "web.table.swap";
+    return say(key, { name: suitors[0].player.name, card });
+  }
   if (seat.offers.length) return say("web.wait.for", { names: names(view, seat.offers) });
   return say(state.settings.sameRoom ? "web.table.shout" : "web.table.calling");
 }
 
-/** @param {Frame} frame @param {View} view */
-function readingScene({ texts: { objective } }, view) {
+/** @param {PageFrame} frame @param {View} view */
+function readingScene({ objective }, view) {
   const seat = mySeat(view);
   if (!seat || seat.ready) {
     const late = view.seats.filter((it) => !it.ready && !it.out && !it.away).map((it) => it.number);
@@ -119,14 +124,14 @@ function readingScene({ texts: { objective } }, view) {
   );
 }
 
-/** Who is holding the game up or is out of it, and why. @param {Frame} frame @param {GameView} game */
-function troubles(frame, game) {
+/** Who is holding the game up or is out of it, and why. @param {PageFrame} frame @param {GameView} game */
+function alerts(frame, game) {
   const { view } = game;
   if (game.summary) return [];
   /** @param {string} key @param {number[]} seats @param {Record<string, string>} [values] */
   const line = (key, seats, values) =>
     say(key, { names: names(view, seats), count: seats.length, ...values });
-  /** @param {string} key @param {Wait} wait */
+  /** @param {string} key @param {WaitingFor} wait */
   const late = (key, { seats, duty }) =>
     duty ? line(key, seats, { duty: say(`duty.${duty}`) }) : line("web.wait.unreachable", seats);
   const lines = [
@@ -137,7 +142,7 @@ function troubles(frame, game) {
     ...game.expulsions.map(({ seats, why }) =>
       line("web.wait.expelled", seats, { offence: say(`offence.${why}`) }),
     ),
-    ...(game.paused ? frame.texts.notes : []),
+    ...(game.paused ? frame.snapshot.notes.map(sayNote) : []),
   ];
   if (!game.paused && !game.stuck)
     return lines.map((text) => h("p.trouble", { key: text }, icon("warning"), text));
@@ -151,12 +156,12 @@ function troubles(frame, game) {
     !game.paused &&
       isOwner() &&
       view.me !== null &&
-      w.orderButton("gold.small", say("web.wait.adjourn", votes), { do: "adjourn" }),
+      w.actionButton("gold.small", say("web.wait.adjourn", votes), { do: "adjourn" }),
   );
 }
 
-/** In place of a hand, for whoever has none. @param {Frame} frame */
-function gallery({ party, snapshot: { lobby } }) {
+/** In place of a hand, for whoever has none. @param {PageFrame} frame */
+function spectatorBar({ party, snapshot: { lobby } }) {
   if (state.welcome?.role === "projector")
     return party && h("section.panel.corner-invitation", {}, invitation(party));
   const mine = myMachine(lobby);

@@ -1,26 +1,24 @@
-"""Why a game is not going as it should, and because of whom."""
+"""The warnings of a running game: who is out of reach, late, away or expelled."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 
 from p2pwild.rules.events import DutyKind
 from p2pwild.terminal.context import ScreenContext
 from p2pwild.views.snapshot import GameView, WaitingFor
 
 
-def owing(waits: Iterable[WaitingFor], duty: DutyKind | None) -> list[int]:
+def late_seats(waits: Iterable[WaitingFor], duty: DutyKind | None) -> list[int]:
     """The seats that are late with this duty or, with None, out of reach."""
     return sorted({seat for wait in waits if wait.duty == duty for seat in wait.seats})
 
 
-def troubles(context: ScreenContext, game: GameView) -> list[str]:
+def alerts(context: ScreenContext, game: GameView) -> list[str]:
     """The most pressing first."""
     say, words, view = context.say, context.words, game.view
-
-    def names(seats: Iterable[int]) -> str:
-        return words.join([view.seats[seat].player.name for seat in seats])
-
+    names = partial(_names, context, game)
     lines = []
-    unreachable = owing(game.waits, None)
+    unreachable = late_seats(game.waits, None)
     if game.paused:
         lines.append(say("paused_for", names=names(unreachable)) if unreachable else say("paused"))
     elif unreachable:
@@ -29,11 +27,18 @@ def troubles(context: ScreenContext, game: GameView) -> list[str]:
         lines.append(say("stuck", votes=game.adjourn_votes, quorum=game.quorum))
     for key, waits in ("late", game.waits), ("lapsed", game.lapses):
         for duty in dict.fromkeys(wait.duty for wait in waits):
-            # The tiles show who is still reading, and that is no trouble.
+            # The tiles show who is still reading, and that needs no warning.
             if duty and (key, duty) != ("late", "ready"):
-                late = names(owing(waits, duty))
+                late = names(late_seats(waits, duty))
                 lines.append(say(key, names=late, duty=words.say(f"duty.{duty}")))
-    for expulsion in game.expulsions:
-        why = words.say(f"offence.{expulsion.why}")
-        lines.append(say("expelled_for", names=names(expulsion.seats), offence=why))
-    return lines
+    return lines + list(expulsions(context, game))
+
+
+def expulsions(context: ScreenContext, game: GameView) -> Iterator[str]:
+    for it in game.expulsions:
+        offence = context.words.say(f"offence.{it.why}")
+        yield context.say("expelled_for", names=_names(context, game, it.seats), offence=offence)
+
+
+def _names(context: ScreenContext, game: GameView, seats: Iterable[int]) -> str:
+    return context.words.join([game.view.seats[seat].player.name for seat in seats])

@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from p2pwild.bots.loading import read_source
-from p2pwild.sim.plugins import BadPlugin, find_cheat
+from p2pwild.errors import UsageError
+from p2pwild.sim.plugins import find_cheat
 
 CHEAT = "from p2pwild.sim import Cheat\n"
 
@@ -57,5 +58,5 @@ def test_a_cheat_can_import_a_module_beside_it_and_its_script_part_is_not_run(lo
     ],
 )
 def test_a_file_that_gives_no_cheat_is_turned_down_with_the_cause(load_cheat, source, told):
-    with pytest.raises(BadPlugin, match=told):
+    with pytest.raises(UsageError, match=told):
         load_cheat(source)

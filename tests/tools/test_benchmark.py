@@ -2,7 +2,7 @@ import pytest
 
 from tools.benchmark.baselines import floor, three_blocks_ms
 from tools.benchmark.crowd import lan
-from tools.benchmark.party import GuestList
+from tools.benchmark.party import Party
 from tools.benchmark.rows import Row, p95, table
 
 
@@ -22,7 +22,7 @@ def test_a_worst_case_target_is_judged_by_the_95th_percentile():
 @pytest.mark.lab
 def test_the_probes_still_fit_the_product_and_stamp_each_event_after_its_cause():
     with lan(2) as lab:
-        party = GuestList(lab)
+        party = Party(lab)
         party.begin()
         times = [party.call_ms(0), party.meet_ms(), party.meet_ms()]
         times += three_blocks_ms(floor(lab), 2, 0)

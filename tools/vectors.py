@@ -4,33 +4,40 @@
     python -m tools.vectors --records   also plays the sample records again
 
 Records hold fresh HPKE randomness and so differ on every run. They are rewritten only on request,
-and the tests check them against the code instead of comparing bytes.
+and the tests check them against the code instead of comparing bytes. Those of protocol 1, whose
+names start with v1-, cannot be played again, and are only judged again.
 """
 
 import argparse
+import io
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from hashlib import sha512
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec import structs
 
-from p2pwild.card_protocol import hashes
-from p2pwild.card_protocol.actions import Body
-from p2pwild.card_protocol.record import BadRecord, Line, Reader
+from p2pwild.card_protocol import hashes, pack_proof
+from p2pwild.card_protocol.actions import Body, Opening, PackProof
+from p2pwild.card_protocol.record import Reader, write_record
+from p2pwild.card_protocol.record_lines import BadRecord, Line, UnknownRecord
 from p2pwild.card_protocol.reveal import SCHEMES
-from p2pwild.crypto import shares
+from p2pwild.consensus.genesis import agree
+from p2pwild.crypto import curve, shares
 from p2pwild.crypto.encoding import PROTOCOL_VERSION, Domain
 from p2pwild.crypto.keys import FIELD, Identity, usable_identity
 from p2pwild.node.wire import Frame
-from p2pwild.rules.cards import Creature
-from p2pwild.rules.charter import Options
+from p2pwild.rules.cards import FULL_PACK, Creature
+from p2pwild.rules.charter import Charter, Member, Options, Player, SignedCharter
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.events import Event
 from p2pwild.sim.cheats import GALLERY
 from p2pwild.sim.run import Outcome, simulate
 from p2pwild.sim.scenario import NETWORKS, Fault, Scenario
+from p2pwild.views.replay import lines_of
 
 PROTOCOL = Path(__file__).parent.parent / "protocol"
 VECTORS = PROTOCOL / "vectors"
@@ -62,6 +69,7 @@ def primitives() -> dict[str, Any]:
         return {"label": label, "fields": fields, "hash": digest}
 
     return {
+        "version": PROTOCOL_VERSION,
         "statements": [
             {"label": "example", "fields": fields, "bytes": statement("example", *fields)}
             for fields in (
@@ -113,6 +121,45 @@ def primitives() -> dict[str, Any]:
             for q, peers in ((1, 1), (2, 3), (3, 4), (5, 8))
         ],
         "envelope": _envelope(secret, statement("share", game, 2, 0, 1), value),
+        "pack": _pack(domain, 2),
+    }
+
+
+def _pack(domain: Domain, seat: int) -> dict[str, object]:
+    """A true proof, and some that are each wrong in one way."""
+    openings = [(card, bytes([slot]) * 16) for slot, card in enumerate(FULL_PACK)]
+    cards = [hashes.card(domain, seat, *card) for card in enumerate(openings)]
+
+    def prove(openings: list[Opening]) -> PackProof:
+        return pack_proof.prove(domain, seat, openings, cards, lambda it: sha512(it).digest())
+
+    proof = prove(openings)
+    (point, *points), (ring, *rings) = proof.points, proof.rings
+    order_two, identity = curve.write_scalar(FIELD - 1), curve.write_scalar(1)
+
+    def plus_order(scalar: bytes) -> bytes:
+        return curve.write_scalar(curve.read_scalar(scalar) + curve.ORDER)
+
+    changes: dict[str, dict[str, object]] = {
+        "a point outside the subgroup": {"points": (curve.add(point, order_two), *points)},
+        "the identity as a point": {"points": (identity, *points)},
+        "points in another order": {"points": (*points, point)},
+        "a zero blind": {"blind": bytes(32)},
+        "a blind that is not canonical": {"blind": plus_order(proof.blind)},
+        "an answer that is not canonical": {"rings": (ring[:-32] + plus_order(ring[-32:]), *rings)},
+        "a zero challenge": {"rings": (bytes(32) + ring[32:], *rings)},
+        "rings in another order": {"rings": (*rings, ring)},
+    }
+    refused = {why: structs.replace(proof, **change) for why, change in changes.items()}
+    refused["a stacked pack"] = prove([(Creature.SKEEVIL, openings[0][1]), *openings[1:]])
+    return {
+        "game": domain.game,
+        "seat": seat,
+        "generator": pack_proof.creature_points()[0],
+        "openings": openings,
+        "hashes": cards,
+        "proof": proof,
+        "refused": [{"why": why, "proof": it} for why, it in refused.items()],
     }
 
 
@@ -134,7 +181,9 @@ def generated() -> dict[Path, bytes]:
 def judge(data: bytes) -> dict[str, Any]:
     """What a verifier must say of a record."""
     try:
-        result = Reader(data.decode().splitlines()).check()
+        result = Reader(lines_of(io.BytesIO(data))).check()
+    except UnknownRecord:
+        return {"verdict": "unjudgeable"}
     except BadRecord as error:
         return {"verdict": "incomplete" if error.incomplete else "altered", "line": error.line}
     return {"verdict": "true", "result": json.loads(msgspec.json.encode(result))}
@@ -162,6 +211,9 @@ def _records() -> Iterator[tuple[str, bytes]]:
     yield "classic", _play(replace(three, seats=(1, 1), scheme=SCHEMES["classic"]))
     for name in ("swap-card", "peek-and-vanish", "nullify-and-finalize"):
         yield name, _play(replace(three, cheat=GALLERY[name]))
+    yield "starved", _play(replace(three, cheat=GALLERY["starve"]))
+    leavers = (Fault("leave", 2, 0, (0, 1)),)
+    yield "two-left", _play(replace(three, seats=(1, 1, 1, 1), faults=leavers), ends("adjourned"))
     yield "forked", _play(replace(three, faults=(Fault("twins", 1.5, 2, (0,)),)), ends("forked"))
     short = _play(replace(three, seats=(1, 1), cheat=GALLERY["peek-and-vanish"]), ends("abandoned"))
     yield "abandoned", short
@@ -172,6 +224,37 @@ def _records() -> Iterator[tuple[str, bytes]]:
     yield "dropped-block", b"".join(lines[:2] + lines[3:])
     yield "changed-move", short.replace(b'ready\\"', b'reedy\\"', 1)
     yield "false-ending", short.replace(b'"ending":"abandoned"', b'"ending":"sunset"')
+    yield from _saved_oddly(_shortest_record())
+
+
+def _shortest_record() -> bytes:
+    """A header and a seal."""
+    identity, players = (
+        Identity(bytes(32)),
+        (Player("a", "A", 0, "bot"), Player("b", "B", 1, "bot")),
+    )
+    charter = Charter(
+        PROTOCOL_VERSION, "Den", (Member(identity.key, bytes(32), players),), Options()
+    )
+    signed = SignedCharter(charter, (agree(identity, charter),))
+    return b"".join(write_record(signed, (), None, "abandoned", identity))
+
+
+def _saved_oddly(record: bytes) -> Iterator[tuple[str, bytes]]:
+    header, seal = record.decode().splitlines()
+    texts = {
+        "mark-on-line-2": f"{header}\n\ufeff{seal}\n",
+        "no-break-spaces": f"\xa0{header}\n\xa0{seal}\xa0\n\xa0",
+        "next-line-character": f"{header}\n\x85\n{seal}\n",
+        "header-on-line-3": f"\n```json\n{header}\n{seal}\n```\n",
+        "second-header": f"{header}\n\n{header}\n{seal}\n",
+        "newer-format": header.replace('"format":2', '"format":3') + f"\n{seal}\n",
+        "fractional-format": header.replace('"format":2', '"format":2.0') + f"\n{seal}\n",
+        "cut-then-fenced": f"```\n{header}\n{seal[:40]}\n```\n",
+        "pretty-printed": "\n".join(json.dumps(json.loads(it), indent=1) for it in (header, seal)),
+        "in-an-array": f"[{header},\n{seal}]\n",
+    }
+    return ((name, text.encode()) for name, text in texts.items())
 
 
 def main() -> None:
@@ -183,6 +266,7 @@ def main() -> None:
     if args.records:
         records = {f"{name}.jsonl": data for name, data in _records()}
         files |= {VECTORS / name: data for name, data in records.items()}
+        records |= {path.name: path.read_bytes() for path in sorted(VECTORS.glob("v1-*.jsonl"))}
         files[VECTORS / "records.json"] = _pretty({n: judge(data) for n, data in records.items()})
     for path, data in files.items():
         path.write_bytes(data)

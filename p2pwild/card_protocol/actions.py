@@ -21,6 +21,8 @@ DrawNumber = Annotated[int, Meta(ge=0, lt=DRAWS)]
 MeetNumber = Annotated[int, Meta(ge=0, lt=MAX_SEATS * PACK_SIZE)]
 Opening = tuple[Creature, Bytes16]  # a card and its salt
 
+_ONE_A_SLOT = Meta(min_length=PACK_SIZE, max_length=PACK_SIZE)
+
 
 def flip_key_count(seats: int) -> int:
     """Every locked meet uses up a card, and the last card has nobody left to meet."""
@@ -30,7 +32,7 @@ def flip_key_count(seats: int) -> int:
 class Pack(Strict, frozen=True):
     """The hashes of one seat's cards, by slot, and of its Objective secret."""
 
-    cards: Annotated[tuple[Bytes32, ...], Meta(min_length=PACK_SIZE, max_length=PACK_SIZE)]
+    cards: Annotated[tuple[Bytes32, ...], _ONE_A_SLOT]
     objective: Bytes32
 
 
@@ -41,6 +43,17 @@ class Commit(Strict, frozen=True, tag="commit"):
     seed: Bytes32
     cuts: tuple[Bytes32, ...]
     flip_keys: tuple[Bytes32, ...]
+
+
+class PackProof(Strict, frozen=True, tag="proof"):
+    """Shows that a seat's pack holds two of each creature, and nothing of their order."""
+
+    seat: SeatNumber
+    points: Annotated[tuple[Bytes32, ...], _ONE_A_SLOT]
+    blind: Bytes32
+    rings: Annotated[
+        tuple[Annotated[bytes, Meta(min_length=192, max_length=192)], ...], _ONE_A_SLOT
+    ]
 
 
 class Seed(Strict, frozen=True, tag="seed"):
@@ -124,7 +137,7 @@ class Audit(Strict, frozen=True, tag="audit"):
     """Opens a whole pack. Before the end of the game, it means that the seat is leaving."""
 
     seat: SeatNumber
-    cards: Annotated[tuple[Opening, ...], Meta(min_length=PACK_SIZE, max_length=PACK_SIZE)]
+    cards: Annotated[tuple[Opening, ...], _ONE_A_SLOT]
     objective: Bytes32
 
 
@@ -165,7 +178,8 @@ class Accuse(Strict, frozen=True, tag="accuse"):
 
 
 Move = Ready | Call | Withdraw | Offer | Discard | SelfFlip | Doze
-Body = Move | Commit | Seed | Cut | Release | Flip | Audit | Overdue | Back | Adjourn | Accuse
+SetUp = Commit | PackProof | Seed
+Body = Move | SetUp | Cut | Release | Flip | Audit | Overdue | Back | Adjourn | Accuse
 
 _DECODER: msgspec.json.Decoder[Body] = msgspec.json.Decoder(Body)
 

@@ -1,14 +1,15 @@
 """Commitments, the table seed and cut draws: who owes which cut, and which slot a draw takes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from p2pwild.card_protocol import hashes
+from p2pwild.card_protocol import hashes, pack_proof
 from p2pwild.card_protocol.actions import (
     DRAWS,
     OBJECTIVE_DRAW,
     Commit,
     Opening,
     Pack,
+    PackProof,
     flip_key_count,
 )
 from p2pwild.crypto.encoding import Domain
@@ -18,7 +19,7 @@ from p2pwild.rules.charter import Charter
 
 
 class Deal:
-    """Owns every peer's commitments, the table seed, the cuts, and the slots left in each pack."""
+    """Owns the commitments and proofs, the table seed, the cuts, and the slots left in packs."""
 
     def __init__(self, charter: Charter, domain: Domain) -> None:
         self._domain = domain
@@ -26,6 +27,7 @@ class Deal:
         self._peers = len(charter.members)
         self._deck = charter.options.deck
         self.commits: dict[int, Commit] = {}
+        self.proofs: dict[int, PackProof] = {}  # by seat; protocol 1 has none
         self.seed_parts: dict[int, bytes] = {}
         self.seed: bytes | None = None
         self.cutters: dict[tuple[int, int], int] = {}  # for each owed (seat, draw), who cuts it
@@ -35,7 +37,20 @@ class Deal:
 
     @property
     def committed(self) -> bool:
-        return len(self.commits) == self._peers
+        return not self.uncommitted()
+
+    def uncommitted(self) -> list[int]:
+        """The peers whose commit, or one of whose proofs, is still to come."""
+        unproven = {peer for seat, peer in enumerate(self._owners) if self.awaits_proof(seat)}
+        return [peer for peer in range(self._peers) if peer in unproven or peer not in self.commits]
+
+    def awaits_proof(self, seat: int) -> bool:
+        return self._domain.version > 1 and seat not in self.proofs
+
+    def add_proof(self, proof: PackProof) -> bool:
+        if accepted := pack_proof.accepts(self._domain, proof, self.pack(proof.seat).cards):
+            self.proofs[proof.seat] = proof
+        return accepted
 
     def usable(self, peer: int, commit: Commit) -> bool:
         seats = len(self._owners)
@@ -60,8 +75,11 @@ class Deal:
         return self.commits[peer].packs[seat - self._owners.index(peer)]
 
     def opens(self, seat: int, slot: int, opening: Opening) -> bool:
-        """The card-hash check, on which everything that is said of a card rests."""
-        return hashes.card(self._domain, seat, slot, opening) == self.pack(seat).cards[slot]
+        """Whether a card is the one committed to. Everything said of a card rests on this."""
+        card, proof = (self._domain, seat, slot, opening), self.proofs.get(seat)
+        return hashes.card(*card) == self.pack(seat).cards[slot] and (
+            proof is None or pack_proof.point(*card) == proof.points[slot]
+        )
 
     # Cuts. `tiers` lists the peers that may cut, the most trusted group first.
 
@@ -101,6 +119,10 @@ class Deal:
         if self.cutters.get((seat, draw)) == peer:
             del self.cutters[seat, draw]
             self._values[seat, draw] = value
+
+    def still_owes(self, peer: int, noted: Mapping[tuple[int, int], int]) -> bool:
+        """Whether any of these draws, noted with their cutters, still waits for this peer."""
+        return any(self.cutters.get(draw) == cutter == peer for draw, cutter in noted.items())
 
     # Draws
 

@@ -1,13 +1,15 @@
 """The sealed side of calls and meets: call hashes, parcels and flips, and what they open."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from p2pwild.card_protocol import hashes
 from p2pwild.card_protocol.actions import Release
 from p2pwild.card_protocol.deal import Deal
 from p2pwild.card_protocol.reveal import Context, Parcel, Reveal
+from p2pwild.consensus.messages import Action
 from p2pwild.crypto.encoding import Domain
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.view import Meet
@@ -34,6 +36,10 @@ class SealedMeet:
     scheme: Reveal
     parcels: dict[int, Parcel] = field(default_factory=dict)  # by seat
     flips: dict[int, bytes] = field(default_factory=dict)  # by peer, in log order
+    releases: dict[int, Action] = field(default_factory=dict)  # by seat, as evidence
+    noted_cuts: dict[tuple[int, int], int] = field(default_factory=dict)  # with their cutters
+    noted_for: Literal["releases", "flips"] | None = None
+    ignored: Counter[int] = field(default_factory=Counter)  # each peer's bodies, for unpaid cuts
 
     def cards(
         self, meet: Meet, deal: Deal, flips: Mapping[int, bytes]

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -50,15 +51,18 @@ class Table:
     Only `apply` and `stop` change it.
     """
 
+    _action: Action  # the one being applied
+
     def __init__(self, charter: Charter, parts: TableParts = STANDARD) -> None:
         self.charter = charter
         self.domain = game_domain(charter)
+        self.protocol_1 = charter.version == 1  # the specification lists what differs
         self.game = self.head = self.domain.game
         self.committee = Committee(self.domain, charter.keys, parts.verify)
         self.owners = charter.owners
         self.peers = range(len(charter.members))
         self.scheme = parts.schemes[charter.options.reveal]
-        self.board = Board(charter.players, charter.options)
+        self.board = Board(charter.players, charter.options, begins_itself=self.protocol_1)
         self.deal = parts.deal(charter, self.domain)
         self.events = self.board.events
         self.calls: dict[int, SealedCall] = {}
@@ -66,6 +70,8 @@ class Table:
         self.claims: dict[Duty, set[int]] = {}  # who has logged that a duty is overdue
         self.away: dict[int, ev.DutyKind] = {}
         self.expelled: dict[int, ev.Offence] = {}
+        self.evidence: dict[int, Action] = {}  # for each expelled peer, the action that proves it
+        self.forfeited: set[int] = set()  # seats that left before the game had an ending
         self.adjourners: set[int] = set()
         self.audits: dict[int, act.Audit] = {}
         self.result: ev.Result | None = None
@@ -99,6 +105,10 @@ class Table:
     def gone(self, peer: int) -> bool:
         return all(self.board.seats[seat].out for seat in self.seats_of(peer))
 
+    def has_unpaid_cut(self, peer: int, meet: int) -> bool:
+        """While it has, the peer's release and flip in that meet do not count."""
+        return not self.board.ending and self.deal.still_owes(peer, self.meets[meet].noted_cuts)
+
     def objective(self, seat: int, secret: bytes) -> Objective | None:
         place = self.deal.objective(seat, secret)
         return None if place is None else self.charter.options.deck[place]
@@ -106,8 +116,10 @@ class Table:
     def objectives(self) -> list[Objective | None]:
         """Each seat's Objective, as far as the audit has shown it."""
         return [
-            self.objective(seat, self.audits[seat].objective) if standing == "audited" else None
-            for seat, standing in enumerate(self._standing())
+            self.objective(seat, self.audits[seat].objective)
+            if seat in self.audits and peer not in self.expelled
+            else None
+            for seat, peer in enumerate(self.owners)
         ]
 
     def duties(self) -> list[Duty]:
@@ -117,7 +129,7 @@ class Table:
         if self.deal.seed is None:
             if self.deal.committed:
                 return [Duty("seed", p) for p in self.peers if p not in self.deal.seed_parts]
-            return [Duty("commit", p) for p in self.peers if p not in self.deal.commits]
+            return [Duty("commit", p) for p in self.deal.uncommitted()]
         board, owners = self.board, self.owners
         if board.phase == "audit":
             return [Duty("audit", owners[seat], seat) for seat in self._audits_owed()]
@@ -148,7 +160,7 @@ class Table:
         """Take the next action of the final log."""
         if self.result or self.void:
             return
-        peer = action.peer
+        self._action, peer = action, action.peer
         self.head = hashes.head(self.domain, self.head, peer, action.seq, action.body)
         if peer in self.away:
             del self.away[peer]
@@ -165,8 +177,11 @@ class Table:
             self._follow_up()
 
     def stop(self, ending: ev.Ending) -> ev.Result:
-        """End the game here. The log ends it by itself, unless it is abandoned or forked."""
-        if self.result is None:
+        """End the game here. The log ends it by itself, unless it is abandoned or forked.
+
+        A fork undoes even a result, since other peers may have reached another.
+        """
+        if self.result is None or ending == "forked" != self.result.ending:
             self.result = scoring.result(
                 self.board,
                 ending,
@@ -174,6 +189,7 @@ class Table:
                 self.objectives(),
                 self.game.hex(),
                 self.head.hex(),
+                None if self.protocol_1 else tuple(sorted(self.forfeited)),
             )
             self.events.append(self.result)
         return self.result
@@ -188,6 +204,13 @@ class Table:
                 self.events.append(ev.Committed(self.seats_of(peer)))
             else:
                 self._convict(peer, "bad_commit")
+        elif isinstance(body, act.PackProof) and body.seat in self.seats_of(peer):
+            if not deal.awaits_proof(body.seat):
+                return
+            if deal.add_proof(body):
+                self.events.append(ev.Proven(body.seat))
+            else:
+                self._convict(peer, "false_proof")
         elif isinstance(body, act.Overdue) and deal.committed:
             self._overdue(peer, body.duty)
         elif isinstance(body, act.Seed) and deal.committed and peer not in deal.seed_parts:
@@ -213,12 +236,12 @@ class Table:
                 self.adjourners.add(peer)
                 if len(self.adjourners) >= self.committee.quorum:
                     self.board.adjourn()
-            case act.Commit() | act.Seed() | act.Back():
+            case act.Commit() | act.PackProof() | act.Seed() | act.Back():
                 pass
             case _ if body.seat not in self.seats_of(peer) or self.board.seats[body.seat].out:
                 pass
             case act.Release():
-                self._release(body)
+                self._release(peer, body)
             case act.Audit():
                 self._audit(peer, body)
             case _:
@@ -241,14 +264,16 @@ class Table:
         for cut in body.cuts:
             self.deal.add_cut(peer, *cut)
 
-    def _release(self, body: act.Release) -> None:
+    def _release(self, peer: int, body: act.Release) -> None:
         meet = self.board.unreleased(body.seat)
         if meet is None or (body.meet, body.context) != (meet.number, self.meets[meet.number].id):
             return
         sealed = self.meets[meet.number]
         opens = self.calls[body.seat].opened_by(self.domain, body)
-        if opens and self.scheme.well_formed(sealed.context, body.parcel):
-            sealed.parcels[body.seat] = body.parcel
+        if self.has_unpaid_cut(peer, meet.number):
+            sealed.ignored[peer] += 1
+        elif opens and self.scheme.well_formed(sealed.context, body.parcel):
+            sealed.parcels[body.seat], sealed.releases[body.seat] = body.parcel, self._action
             self.board.release(body.seat, body.slot)
         else:
             self.board.foul(body.seat)
@@ -259,7 +284,9 @@ class Table:
             return
         if None in self.board.meets[body.meet].released:
             return
-        if self.scheme.accepts(sealed.context, peer, body.value):
+        if self.has_unpaid_cut(peer, body.meet):
+            sealed.ignored[peer] += 1
+        elif self.scheme.accepts(sealed.context, peer, body.value):
             sealed.flips[peer] = body.value
         else:
             self._convict(peer, "false_flip")
@@ -299,23 +326,27 @@ class Table:
         else:
             self.audits[seat] = body
             self.events.append(ev.Audited(seat))
+            if not self.board.ending and not self.protocol_1:
+                self.forfeited.add(seat)
             if self.board.phase != "audit":
                 self.board.leave(seat)
 
-    def _convict(self, peer: int, why: ev.Offence) -> None:
+    def _convict(self, peer: int, why: ev.Offence, evidence: Action | None = None) -> None:
         if peer in self.expelled:
             return
-        self.expelled[peer] = why
+        self.expelled[peer], self.evidence[peer] = why, evidence or self._action
         if self.deal.seed is None:
             self.events.append(ev.Expelled(self.seats_of(peer), why))
         else:
             self.board.expel(self.seats_of(peer), why)
 
-    def _count_copies(self, seat: int, card: Creature | None) -> None:
+    def _count_copies(
+        self, seat: int, card: Creature | None, evidence: Action | None = None
+    ) -> None:
         """Convict on a third copy among a seat's shown cards and the one about to be shown."""
         shown = Counter((*self.board.seats[seat].shown, card))
         if max(shown.values()) > COPIES:
-            self._convict(self.owners[seat], "stacked_pack")
+            self._convict(self.owners[seat], "stacked_pack", evidence)
 
     # What follows from any action
 
@@ -327,10 +358,35 @@ class Table:
         for number in list(board.meets):
             self._try_to_open(board.meets[number])
         self.meets = {number: self.meets[number] for number in board.meets}
+        if self.forfeited and self._left_without_quorum():
+            board.adjourn()
         if board.phase == "audit" and not self._audits_owed():
             self.stop(board.ending or "dusk")
         if not board.ending:
             self._draw()
+        if not self.protocol_1:
+            self._begin()
+            self._note_cuts()
+
+    def _left_without_quorum(self) -> bool:
+        """Nobody counts on an expelled peer either, though it may well go on voting."""
+        staying = [peer for peer in self.peers if peer not in self.away and not self.gone(peer)]
+        return len(staying) < self.committee.quorum and any(
+            self.forfeited.issuperset(self.seats_of(peer)) for peer in self.peers
+        )
+
+    def _begin(self) -> None:
+        """Else a cutter could make a rival play with no Objective."""
+        owing = {p for (_, draw), p in self.deal.cutters.items() if draw == act.OBJECTIVE_DRAW}
+        if owing <= self.away.keys():
+            self.board.begin_if_ready()
+
+    def _note_cuts(self) -> None:
+        for number, meet in self.board.meets.items():
+            sealed = self.meets[number]
+            step: Literal["releases", "flips"] = "releases" if None in meet.released else "flips"
+            if sealed.noted_for != step:
+                sealed.noted_for, sealed.noted_cuts = step, dict(self.deal.cutters)
 
     def _lock(self, meet: Meet) -> None:
         keys = tuple(self.deal.commits[peer].flip_keys[meet.number] for peer in self.peers)
@@ -349,9 +405,9 @@ class Table:
         self.events.append(ev.Flipped(meet.number, tuple(sealed.flips)))
         for seat, card in zip(meet.seats, cards, strict=True):
             if card is None:
-                self._convict(self.owners[seat], "false_card")
+                self._convict(self.owners[seat], "false_card", sealed.releases.get(seat))
             else:
-                self._count_copies(seat, card)
+                self._count_copies(seat, card, sealed.releases.get(seat))
         self.board.flip(meet.number, cards)
 
     def _draw(self) -> None:
@@ -382,7 +438,7 @@ class Table:
             "expelled"
             if peer in self.expelled
             else "audited"
-            if seat in self.audits
+            if seat in self.audits or seat in self.deal.proofs
             else "unaudited"
             for seat, peer in enumerate(self.owners)
         ]

@@ -3,10 +3,11 @@
 Everything derives from one seed, so a restarted peer needs only that seed and the log.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 
 from p2pwild.card_protocol import actions as act
-from p2pwild.card_protocol import hashes
+from p2pwild.card_protocol import hashes, pack_proof
 from p2pwild.card_protocol.public import Table
 from p2pwild.crypto.keys import derive
 from p2pwild.crypto.shares import flip_public
@@ -58,6 +59,12 @@ class Secrets:
         slot = self.slot_behind(seat, call.id, call.card)
         return slot if slot in call.hand else None
 
+    def proof(self, seat: int, cards: Sequence[Creature]) -> act.PackProof:
+        """For these cards under the seat's salts. An honest peer's are its pack."""
+        openings = [(card, self.opening(seat, slot)[1]) for slot, card in enumerate(cards)]
+        nonce = partial(self._derive, 64, "ring-nonce")
+        return pack_proof.prove(self.table.domain, seat, openings, self._card_hashes(seat), nonce)
+
     def audit(self, seat: int) -> act.Audit:
         cards = tuple(self.opening(seat, slot) for slot in range(len(FULL_PACK)))
         return act.Audit(seat, cards, self._objective_secret(seat))
@@ -65,33 +72,29 @@ class Secrets:
     def owed(self) -> Iterator[act.Body]:
         """What the final log now obliges this peer to open. Each thing is yielded once."""
         table = self.table
-        cuts = []
-        for duty in table.duties():
-            if (
-                duty.peer != self.peer
-                or duty.kind in ("ready", "flip")
-                or not self._not_sent_yet(duty)
-            ):
-                continue
-            if duty.kind == "cut":
-                cuts.append((duty.seat, duty.number, self.cut_value(duty.seat, duty.number)))
-            elif duty.kind == "commit":
-                yield self._commit()
-            elif duty.kind == "seed":
-                yield act.Seed(self._derive(32, "seed-value"))
-            elif duty.kind == "audit":
-                yield self.audit(duty.seat)
-            elif (slot := self.called_slot(duty.seat)) is not None:
-                yield self.release(duty.seat, duty.number, slot, self.opening(duty.seat, slot))
-        for meet in table.board.meets.values():
-            if (
-                self.may_flip(meet)
-                and self._not_sent_yet(meet.number)
-                and (flip := self.flip(meet))
-            ):
-                yield flip
+        duties = [duty for duty in table.duties() if duty.peer == self.peer]
+        # Cuts go first, since a release or a flip does not count while they are unpaid.
+        draws = [(d.seat, d.number) for d in duties if d.kind == "cut" and self._not_sent_yet(d)]
+        cuts = [(*draw, self.cut_value(*draw)) for draw in draws]
         for start in range(0, len(cuts), act.MAX_CUTS_PER_ACTION):
             yield act.Cut(tuple(cuts[start : start + act.MAX_CUTS_PER_ACTION]))
+        for duty in duties:
+            if duty.kind == "commit" and self._not_sent_yet(duty):
+                yield self._commit()
+                unproven = filter(table.deal.awaits_proof, self.seats)
+                yield from (self.proof(seat, self.packs[seat]) for seat in unproven)
+            elif duty.kind == "seed" and self._not_sent_yet(duty):
+                yield act.Seed(self._derive(32, "seed-value"))
+            elif duty.kind == "audit" and self._not_sent_yet(duty):
+                yield self.audit(duty.seat)
+            elif duty.kind == "release" and self._due_in_meet(duty, duty.number):
+                slot = self.called_slot(duty.seat)
+                if slot is not None:
+                    yield self.release(duty.seat, duty.number, slot, self.opening(duty.seat, slot))
+        for number, meet in table.board.meets.items():
+            due = self.may_flip(meet) and self.peer not in table.meets[number].flips
+            if due and self._due_in_meet(number, number) and (flip := self.flip(meet)):
+                yield flip
 
     def allow_cuts_again(self) -> None:
         """Call when no own action is pending: a cut that once came too late can be owed anew."""
@@ -127,10 +130,7 @@ class Secrets:
         domain, seats = self.table.domain, len(self.table.owners)
         packs = tuple(
             act.Pack(
-                tuple(
-                    hashes.card(domain, seat, slot, self.opening(seat, slot))
-                    for slot in range(len(FULL_PACK))
-                ),
+                self._card_hashes(seat),
                 hashes.objective(domain, seat, self._objective_secret(seat)),
             )
             for seat in self.seats
@@ -144,6 +144,10 @@ class Secrets:
         seed = hashes.seed_part(domain, self.peer, self._derive(32, "seed-value"))
         return act.Commit(packs, seed, cuts, keys)
 
+    def _card_hashes(self, seat: int) -> tuple[bytes, ...]:
+        domain, slots = self.table.domain, range(len(FULL_PACK))
+        return tuple(hashes.card(domain, seat, slot, self.opening(seat, slot)) for slot in slots)
+
     def _shuffled(self, seat: int) -> list[Creature]:
         order = sorted(range(len(FULL_PACK)), key=lambda i: self._derive(16, "shuffle", seat, i))
         return [FULL_PACK[i] for i in order]
@@ -151,8 +155,16 @@ class Secrets:
     def _objective_secret(self, seat: int) -> bytes:
         return self._derive(32, "objective-secret", seat)
 
-    def _derive(self, size: int, label: str, *fields: int) -> bytes:
+    def _derive(self, size: int, label: str, *fields: int | bytes) -> bytes:
         return derive(self._seed, size, self.table.domain.statement(label, self.peer, *fields))
+
+    def _due_in_meet(self, key: Hashable, meet: int) -> bool:
+        """Once, and again after the log has ignored it, as soon as the cut at fault is paid."""
+        table = self.table
+        ignored = (
+            0 if table.has_unpaid_cut(self.peer, meet) else table.meets[meet].ignored[self.peer]
+        )
+        return self._not_sent_yet((key, ignored))
 
     def _not_sent_yet(self, key: Hashable) -> bool:
         new = key not in self._sent

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from p2pwild.card_protocol.record import BadRecord, Reader, UnknownRecord
+from p2pwild.card_protocol.record import Reader
+from p2pwild.card_protocol.record_lines import BadRecord, UnknownRecord
 from p2pwild.errors import Failure, UsageError
 from p2pwild.views.replay import lines_of
 

@@ -1,7 +1,5 @@
 """Votes of recent views: counted into certificates, and compared for contradictions."""
 
-from collections.abc import Callable
-
 from p2pwild.consensus.committee import Committee, contradict
 from p2pwild.consensus.messages import Certificate, DoubleVote, Proof, Vote
 from p2pwild.crypto.encoding import Malformed
@@ -14,40 +12,45 @@ _OPPOSITE = {"nullify": "finalize", "finalize": "nullify"}
 class Ballots:
     """Owns each peer's first vote of each kind, for each recent view."""
 
-    def __init__(self, committee: Committee, accuse: Callable[[Proof], None]) -> None:
+    def __init__(self, committee: Committee, proofs: dict[int, Proof]) -> None:
+        """Double votes go into `proofs`, by culprit."""
         self._committee = committee
-        self._accuse = accuse
+        self._proofs = proofs
         self._views: dict[int, dict[tuple[str, int], Vote]] = {}
         self._oldest = 0
 
     def admit(self, vote: Vote) -> bool:
         """Check a vote that still matters. True if it is new."""
-        votes = self._views.get(vote.view, {})
-        held = votes.get((vote.kind, vote.peer))
-        if held == vote:
+        held = self._views.get(vote.view, {}).get((vote.kind, vote.peer))
+        if held and (held.block == vote.block or vote.peer in self._proofs):
             return False
-        if not self._committee.valid_vote(vote):
-            raise Malformed("a vote is wrongly signed")
-        if held and not self._committee.valid_vote(held):
-            del votes[vote.kind, vote.peer]  # kept unchecked, and only in the way
+        self._check(vote)
         return self.keep(vote)
 
     def keep(self, vote: Vote) -> bool:
         """Store a vote, checked or not. True if it is its peer's first of that kind and view.
 
-        A vote that comes after its certificate is kept unchecked: it is never counted, and is
-        verified only if it would convict somebody.
+        A vote that comes from its author after its certificate is kept unchecked: it is never
+        counted, and is verified only if it would convict somebody.
         """
         if vote.view < self._oldest:
             return False
         votes = self._views.setdefault(vote.view, {})
-        same = votes.get((vote.kind, vote.peer))
-        for rival in (same, votes.get((_OPPOSITE.get(vote.kind, ""), vote.peer))):
-            if rival and contradict(rival, vote):
-                self._accuse(DoubleVote(rival, vote))
-        if same is None:
-            votes[vote.kind, vote.peer] = vote
-        return same is None
+        for kind in (vote.kind, _OPPOSITE.get(vote.kind, "")):
+            rival = votes.get((kind, vote.peer))
+            if rival and contradict(rival, vote) and vote.peer not in self._proofs:
+                self._check(vote)
+                if self._committee.valid_vote(rival):
+                    self._proofs[vote.peer] = DoubleVote(rival, vote)
+                else:
+                    del votes[kind, vote.peer]  # so that it cannot cost another check
+        new = (vote.kind, vote.peer) not in votes
+        votes.setdefault((vote.kind, vote.peer), vote)
+        return new
+
+    def _check(self, vote: Vote) -> None:
+        if not self._committee.valid_vote(vote):
+            raise Malformed("a vote is wrongly signed")
 
     def certificate(self, vote: Vote) -> Certificate | None:
         """The certificate that this vote completes, if it does."""

@@ -7,6 +7,7 @@ from p2pwild.consensus.committee import Committee, contradict
 from p2pwild.consensus.messages import MAX_BLOCKS_PER_ANSWER, Block, Certificate, DoubleVote, Fork
 
 MAX_ANSWER_WEIGHT = 200 * 1024
+BLOCK_OVERHEAD_BYTES = 1024  # the memory that even an empty block and its certificate take
 
 
 class Final(NamedTuple):
@@ -34,6 +35,7 @@ class Chain:
         self.final_hash = committee.domain.game
         self.finalization: Certificate | None = None
         self.candidates: dict[bytes, Block] = {}
+        self.candidate_bytes = self.log_bytes = 0
         # At three peers one cheat can get two blocks notarized in a view, hence the inner dict.
         self.notarized: dict[int, dict[bytes, Certificate]] = {}
         self.nullified: dict[int, Certificate] = {}  # kept for good: they name a fork's culprit
@@ -57,6 +59,11 @@ class Chain:
             self.finalizing[certificate.block] = certificate
         if certificate.view > self.final_view:
             self.notarized.setdefault(certificate.view, {})[certificate.block] = certificate
+
+    def add_candidate(self, at: bytes, block: Block) -> None:
+        if at not in self.candidates:
+            self.candidates[at] = block
+            self.candidate_bytes += _bytes(block)
 
     def branch(self, view: int, at: bytes) -> Branch:
         blocks = []
@@ -90,10 +97,12 @@ class Chain:
         finals = []
         for at, block in branch.blocks:
             self.log[at] = Final(block, self.finalizing.pop(at, None))
+            self.log_bytes += _bytes(block)
             finals.append(self.log[at])
         self.finalization = certificate
         self.final_view, self.final_hash = certificate.view, certificate.block
         self.candidates = {h: b for h, b in self.candidates.items() if b.view > self.final_view}
+        self.candidate_bytes = sum(map(_bytes, self.candidates.values()))
         self.notarized = {v: c for v, c in self.notarized.items() if v > self.final_view}
         return finals
 
@@ -119,7 +128,7 @@ class Chain:
         blocks: list[Block] = []
         weight = 0
         for block in self.ancestry(at):
-            weight += 160 + sum(action.weight for action in block.actions)
+            weight += block.weight
             full = weight > MAX_ANSWER_WEIGHT or len(blocks) == MAX_BLOCKS_PER_ANSWER
             if blocks and (full or block.view <= above):
                 break
@@ -149,3 +158,7 @@ class Chain:
         }
         fork = Fork(low, high, tuple(blocks), tuple(proofs.values()))
         return fork if self._committee.valid_fork(fork) else None
+
+
+def _bytes(block: Block) -> int:
+    return block.weight + BLOCK_OVERHEAD_BYTES

@@ -99,6 +99,12 @@ class Committee:
             weights[action.peer] += action.weight
         return after if max(weights) <= MAX_BLOCK_WEIGHT_PER_PEER else None
 
+    def well_shaped(self, block: Block) -> bool:
+        """Whether a block could follow any other. This checks no signature, and so is cheap."""
+        firsts = {action.peer: action.seq for action in reversed(block.actions)}
+        next_seq = [firsts.get(peer, 0) for peer in range(len(self.keys))]
+        return block.parent_view < block.view and self.follows(block, next_seq) is not None
+
     def valid_proof(self, proof: Proof) -> bool:
         if isinstance(proof, DoubleAction):
             return proof.first[0] != proof.second[0] and all(

@@ -49,6 +49,11 @@ class Block(Strict, frozen=True, tag="block"):
     parent: Bytes32
     actions: Annotated[tuple[Action, ...], Meta(max_length=MAX_BLOCK_ACTIONS)]
 
+    @property
+    def weight(self) -> int:
+        """An upper bound on the size of its encoding."""
+        return 160 + sum(action.weight for action in self.actions)
+
 
 class Proposal(Strict, frozen=True, tag="proposal"):
     """A block, with its view's leader's `propose` vote."""

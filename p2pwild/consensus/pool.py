@@ -1,6 +1,6 @@
 """Actions that are not final yet, and the choice of those that go into the next block."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from p2pwild.consensus.committee import Committee
 from p2pwild.consensus.messages import (
@@ -18,9 +18,10 @@ MAX_ACTIONS_AHEAD = 128  # of its author's last final action; it will be sent ag
 class Pool:
     """Owns every action that this peer knows: the final ones by peer, and those still held."""
 
-    def __init__(self, committee: Committee, accuse: Callable[[Proof], None]) -> None:
+    def __init__(self, committee: Committee, proofs: dict[int, Proof]) -> None:
+        """Two actions with one number go into `proofs`, by culprit."""
         self._committee = committee
-        self._accuse = accuse
+        self._proofs = proofs
         self._final: list[list[Action]] = [[] for _ in committee.keys]
         self._held: dict[tuple[int, int], Action] = {}  # in order of arrival
         self.next_seq = [0] * len(committee.keys)
@@ -32,24 +33,32 @@ class Pool:
         return self._held.get((peer, seq))
 
     def admit(self, action: Action) -> bool:
-        """Check an action from outside, and hold it if it is new."""
+        """Hold an action that came by itself, if it is new. It is checked only if that matters."""
         known = self.known(action.peer, action.seq)
-        if known == action:
+        if known and (known.body == action.body or action.peer in self._proofs):
             return False
-        if not self._committee.valid_action(action):
+        return not self._too_far_ahead(action) and self.check(action)
+
+    def check(self, action: Action) -> bool:
+        """As `admit`, for a block, in which even a second signature on one body must be good."""
+        known = self.known(action.peer, action.seq)
+        if known != action and not self._committee.valid_action(action):
             raise Malformed("an action is wrongly signed, or too big")
-        if known is not None:
-            if known.body != action.body:
-                first, second = (
-                    (self._committee.body_hash(a.peer, a.body), a.signature)
-                    for a in (known, action)
-                )
-                self._accuse(DoubleAction(action.peer, action.seq, first, second))
-            return False
-        if action.seq >= self.next_seq[action.peer] + MAX_ACTIONS_AHEAD:
+        if known and known.body != action.body:
+            first, second = (
+                (self._committee.body_hash(a.peer, a.body), a.signature) for a in (known, action)
+            )
+            self._proofs.setdefault(
+                action.peer, DoubleAction(action.peer, action.seq, first, second)
+            )
+        if known or self._too_far_ahead(action):
             return False
         self.hold(action)
         return True
+
+    def _too_far_ahead(self, action: Action) -> bool:
+        exists = action.peer < len(self.next_seq)
+        return exists and action.seq >= self.next_seq[action.peer] + MAX_ACTIONS_AHEAD
 
     def hold(self, action: Action) -> None:
         if action.seq >= self.next_seq[action.peer]:

@@ -7,10 +7,11 @@ follows finalizations and signs nothing.
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 from p2pwild.consensus.ballots import Ballots
 from p2pwild.consensus.chain import Branch, Chain, Final
-from p2pwild.consensus.committee import Committee, culprit
+from p2pwild.consensus.committee import Committee
 from p2pwild.consensus.fetcher import Fetcher
 from p2pwild.consensus.messages import (
     NO_BLOCK,
@@ -30,6 +31,7 @@ from p2pwild.consensus.messages import (
     Watch,
 )
 from p2pwild.consensus.pool import Pool
+from p2pwild.consensus.proposals import Heard, Proposals
 from p2pwild.consensus.reach import HEARTBEAT_S, Reach
 from p2pwild.crypto.encoding import Malformed
 from p2pwild.crypto.keys import Identity
@@ -38,8 +40,10 @@ FIRST_TIMEOUT_S = 0.3
 LONGEST_TIMEOUT_S = 2.0
 EMPTY_BLOCK_AFTER_S = FIRST_TIMEOUT_S / 4
 LEADER_HOLD_S = 0.01
-MAX_AWAITED = 64  # finalizations whose blocks a spectator has yet to fetch
+MAX_AWAITED = 4  # finalizations whose blocks a spectator has yet to fetch
 MAX_VIEWS_AHEAD = 64  # for votes and proposals; a certificate is welcome at any distance
+MAX_CANDIDATE_BYTES = 256 * 1024 * 1024  # as much as a record may hold
+MAX_SPECTATOR_BYTES = 16 * 1024 * 1024  # with the final log, and some twenty real games' worth
 
 
 class Simplex:
@@ -56,13 +60,14 @@ class Simplex:
         self.committee = committee
         self.me = committee.keys.index(identity.key) if identity else None
         self.chain = Chain(committee)
-        self.pool = Pool(committee, self._accuse)
+        self.proofs: dict[int, Proof] = {}  # by culprit
+        self.pool = Pool(committee, self.proofs)
         self.reach = Reach(len(committee.keys), self.me, now)
         self.view = 1
         self.next_seq = 0
-        self.proofs: dict[int, Proof] = {}  # by culprit
         self.fork: Fork | None = None
         self.retired = False
+        self.caught_up_at = -math.inf  # when a certificate or a block last came
         self.final_views = [0] * len(committee.keys)  # what each peer last reported
         self.outbox: list[tuple[int | None, Message]] = []  # None is everybody
         self.writes: list[Entry] = []
@@ -70,10 +75,10 @@ class Simplex:
         self.heartbeat_at = now
         self._identity = identity
         self._worth_waiting = worth_waiting
-        self._ballots = Ballots(committee, self._accuse)
+        self._ballots = Ballots(committee, self.proofs)
         self._fetcher = Fetcher()
         self._mine: dict[tuple[int, VoteKind], Vote] = {}
-        self._proposed: dict[int, bytes] = {}  # the first proposal heard in each view
+        self._proposals = Proposals()
         self._my_proposal: Proposal | None = None
         self._written: set[bytes] = set()
         self._timeout_s = FIRST_TIMEOUT_S
@@ -84,6 +89,17 @@ class Simplex:
     def deadline(self) -> float:
         return min(self.heartbeat_at, self._timer_at, self._propose_at, self._fetcher.deadline)
 
+    @property
+    def full(self) -> bool:
+        """Whether it holds all the blocks that it will take on others' word."""
+        if self.me is None:
+            return self.chain.candidate_bytes + self.chain.log_bytes > MAX_SPECTATOR_BYTES
+        return self.chain.candidate_bytes > MAX_CANDIDATE_BYTES
+
+    @property
+    def _voting(self) -> bool:
+        return self.me is not None and not self.retired
+
     def restore(self, entries: Iterable[Entry]) -> None:
         """Resume from a journal, which is trusted: nothing is verified, sent or written again."""
         for entry in entries:
@@ -93,7 +109,7 @@ class Simplex:
                     self.next_seq = entry.seq + 1
                 case Block():
                     at = self.committee.block_hash(entry)
-                    self.chain.candidates[at] = entry
+                    self.chain.add_candidate(at, entry)
                     self._written.add(at)
                     for action in entry.actions:
                         self.pool.hold(action)
@@ -117,12 +133,21 @@ class Simplex:
         return action
 
     def retire(self) -> None:
-        """Stop ordering, and from now on only help others to catch up."""
+        """Stop voting. From now on, only help others to catch up, and look out for a fork."""
         self.retired = True
         self._timer_at = self._propose_at = math.inf
         self._fetcher = Fetcher()
 
     # Input
+
+    def payer(self, sender: int, message: Message) -> int | None:
+        """Who is billed for checking a message that proves valid: never a mere relayer.
+
+        Only actions are billed. The views bound all the rest, as ordering.md says in "Who pays".
+        """
+        if isinstance(message, Action) and message.peer < len(self.committee.keys):
+            return message.peer
+        return None
 
     def receive(self, sender: int, message: Message, now: float) -> None:
         """Take one message from a peer's authenticated link. Raises `Malformed` to drop it."""
@@ -130,26 +155,27 @@ class Simplex:
             self.outbox += [(sender, answer) for answer in self.answers(message)]
             return
         # A peer that has left the game still answers with these, so they are no sign of life.
-        voting = self.me is None or not isinstance(message, Certificate | Blocks)
-        if voting and self.reach.heard(sender, now):
+        alive = self.me is None or not isinstance(message, Certificate | Blocks)
+        if alive and self.reach.heard(sender, now):
             self.resend(sender)
         if isinstance(message, Heartbeat):
             self.reach.set_hears(sender, message.hears)
             self.final_views[sender] = message.view
             self.outbox += [(sender, answer) for answer in self.answers(message)]
-        elif self.retired:
+        elif self.fork:
+            return
+        elif isinstance(message, Certificate):
+            self._take_certificate(sender, message, now)
+        elif isinstance(message, Blocks):
+            self._take_blocks(sender, message, now)
+        elif not self._voting:
             return
         elif isinstance(message, Vote):
             self._take_vote(sender, message)
-        elif isinstance(message, Action):
-            if self.pool.admit(message):
-                self._relay(message, message.peer, sender)
         elif isinstance(message, Proposal):
-            self._take_proposal(sender, message)
-        elif isinstance(message, Certificate):
-            self._take_certificate(sender, message)
-        else:
-            self._take_blocks(sender, message)
+            self.take_proposal(sender, message)
+        elif self.pool.admit(message):
+            self.relay(message, message.peer, sender)
 
     def answers(self, question: Heartbeat | Watch | Fetch) -> list[Message]:
         """Rule 13. Holds nothing secret, so spectators get the same answers."""
@@ -170,7 +196,11 @@ class Simplex:
 
     def resend(self, to: int | None) -> None:
         """Rule 12. Only what is stored is sent: nothing is signed here."""
-        if self.me is None or self.retired:
+        if self.me is None:
+            return
+        if self.retired:  # enough for a peer on the other side of a fork to find it
+            last = (self.fork.low, self.fork.high) if self.fork else (self.chain.finalization,)
+            self.outbox += [(to, certificate) for certificate in last if certificate]
             return
         messages: list[Message] = [*self.chain.later_certificates(self.view)]
         messages += self.pool.pending
@@ -192,32 +222,29 @@ class Simplex:
             if sender == vote.peer:
                 self._ballots.keep(vote)
         elif self._ballots.admit(vote):
-            self._relay(vote, vote.peer, sender)
+            self.relay(vote, vote.peer, sender)
             self._count(vote)
 
-    def _take_proposal(self, sender: int, proposal: Proposal) -> None:
-        block = proposal.block
-        if block.view > self.view + MAX_VIEWS_AHEAD:
+    def take_proposal(self, sender: int, proposal: Proposal) -> None:
+        """Only the leader's signature is checked here. `_adopt` checks the actions."""
+        block, leader = proposal.block, self.committee.leader(proposal.block.view)
+        first = self._proposals.by_view.get(block.view)
+        if block.view > self.view + MAX_VIEWS_AHEAD or (first and first.proposal.block == block):
             return
         at = self.committee.block_hash(block)
-        leader = self.committee.leader(block.view)
-        if self._proposed.get(block.view) == at:
-            return
         vote = Vote("propose", block.view, at, leader, proposal.signature)
         if block.view <= self.chain.final_view:
             if sender == leader:
                 self._ballots.keep(vote)
-            return
-        self._ballots.admit(vote)
-        if block.view not in self._proposed:
-            self._keep_block(at, block)
-            self._proposed[block.view] = at
-            self._relay(proposal, leader, sender)
+        elif not self.committee.well_shaped(block):
+            raise Malformed("a block's actions are out of order or too big, or it has no parent")
+        elif self._ballots.admit(vote) and not first:
+            self._proposals.add(Heard(at, proposal, sender))
 
-    def _take_certificate(self, sender: int, certificate: Certificate) -> None:
+    def _take_certificate(self, sender: int, certificate: Certificate, now: float) -> None:
         if self.chain.decided(certificate.kind, certificate.view, certificate.block):
             return
-        if self.me is None and (
+        if not self._voting and (
             certificate.kind != "finalize" or len(self.chain.finalizing) >= MAX_AWAITED
         ):
             return  # a spectator has no vote, so one peer may hold the whole quorum
@@ -225,45 +252,54 @@ class Simplex:
             raise Malformed("a certificate is not a quorum of good signatures")
         self._fetcher.prefer(sender)
         self._certify(certificate)
+        self.caught_up_at = now
         for vote in certificate.votes:
             self._ballots.keep(vote)
 
-    def _take_blocks(self, sender: int, answer: Blocks) -> None:
+    def _take_blocks(self, sender: int, answer: Blocks, now: float) -> None:
         parent = None
         for block in answer.blocks:
             at = self.committee.block_hash(block)
-            if block.view <= self.chain.final_view or not (at == parent or self._fetcher.wants(at)):
+            wanted = at == parent or self._fetcher.wants(at)
+            if not wanted or block.view <= self.chain.final_view or self.full:
                 break
             if at not in self.chain.candidates:
-                self._keep_block(at, block)
+                if not self.committee.well_shaped(block):
+                    raise Malformed("a block's actions are out of order or too big")
+                self.keep_block(at, block)
                 self._fetcher.prefer(sender)
+                self.caught_up_at = now
             parent = block.parent
 
-    def _keep_block(self, at: bytes, block: Block) -> None:
-        if block.parent_view >= block.view:
-            raise Malformed("a block is older than its parent")
+    def _adopt(self, at: bytes) -> bool:
+        """Check and relay a proposal, now that its block is needed. True if that block is held."""
+        heard = self._proposals.take_unchecked(at)
+        if heard:
+            block = heard.proposal.block
+            with suppress(Malformed):  # which costs its leader the view
+                self.keep_block(at, block)
+                self.relay(heard.proposal, self.committee.leader(block.view), heard.sender)
+        return at in self.chain.candidates
+
+    def keep_block(self, at: bytes, block: Block) -> None:
         # Checked even under a certificate, so that not even a quorum can forge an action.
         for action in block.actions:
-            self.pool.admit(action)
-        self.chain.candidates[at] = block
+            self.pool.check(action)
+        self.chain.add_candidate(at, block)
 
-    def _relay(self, message: Message, author: int, sender: int) -> None:
-        if self.me is not None:  # rule 14
-            self.outbox += [(peer, message) for peer in self.reach.relay_targets(author, sender)]
-
-    def _accuse(self, proof: Proof) -> None:
-        if culprit(proof) not in self.proofs and self.committee.valid_proof(proof):
-            self.proofs[culprit(proof)] = proof
+    def relay(self, message: Message, author: int, sender: int) -> None:
+        """Rule 14."""
+        self.outbox += [(peer, message) for peer in self.reach.relay_targets(author, sender)]
 
     # Progress
 
     def step(self, now: float) -> None:
         """Do everything that the messages so far, and the time, allow."""
-        while not self.retired:
+        while not self.fork:
             before = (self.view, len(self.writes))
             self._fetcher.start_over()
             self._finalize()
-            if self.me is not None and not self.retired:
+            if self._voting:
                 self._vote_finalize()
                 busy = self._run_timer(now)
                 self._lead(now, busy)
@@ -288,7 +324,9 @@ class Simplex:
                 self.fork = self.chain.fork(certificate)
                 if self.fork:
                     self.retire()
+                    self.resend(None)
                     return
+                del self.chain.finalizing[certificate.block]  # only a whole quorum could sign this
             elif branch.blocks and self._next_seq(branch) is not None:
                 self._write_blocks(branch.blocks)
                 self._written.difference_update(at for at, _ in branch.blocks)
@@ -299,7 +337,7 @@ class Simplex:
                 self._timeout_s = FIRST_TIMEOUT_S
         final_view = self.chain.final_view
         self._mine = {key: vote for key, vote in self._mine.items() if key[0] > final_view}
-        self._proposed = {view: at for view, at in self._proposed.items() if view > final_view}
+        self._proposals.forget(final_view)
         self._ballots.forget(final_view)
 
     def _vote_finalize(self) -> None:
@@ -320,7 +358,7 @@ class Simplex:
             self._timer_at = now + self._timeout_s
             self.resend(None)
             self._vote("nullify", self.view, NO_BLOCK)
-        elif self.view not in self._proposed:
+        elif self.view not in self._proposals.by_view:
             reachable = self.reach.reachable(now)
             leader = self.committee.leader(self.view)
             if leader not in reachable and len(reachable) >= self.committee.quorum:
@@ -365,25 +403,29 @@ class Simplex:
         at = self.committee.block_hash(block)
         vote = self._sign("propose", block.view, at)
         if vote:
-            self.chain.candidates[at] = block
-            self._proposed[block.view] = at
             self._my_proposal = Proposal(block, vote.signature)
+            self.chain.add_candidate(at, block)
+            self._proposals.by_view[block.view] = Heard(at, self._my_proposal, vote.peer)
             self.writes.append(vote)
             self._publish(self._my_proposal)
 
     def _vote_notarize(self) -> None:
         """Rule 3."""
-        at = self._proposed.get(self.view)
-        if at is None or (self.view, "notarize") in self._mine:
+        heard = self._proposals.by_view.get(self.view)
+        if heard is None or (self.view, "notarize") in self._mine:
             return
-        if self.chain.may_extend(self.chain.candidates[at]):
-            branch = self._branch(self.view, at)
-            if self._next_seq(branch) is not None:
-                self._write_blocks(branch.blocks)
+        at, block = heard.at, heard.proposal.block
+        if self.chain.may_extend(block):
+            below = self._branch(block.parent_view, block.parent)
+            next_seq = self._next_seq(below)
+            if next_seq and self.committee.follows(block, next_seq) and self._adopt(at):
+                self._write_blocks([*below.blocks, (at, block)])
                 self._vote("notarize", self.view, at)
 
     def _branch(self, view: int, at: bytes) -> Branch:
         branch = self.chain.branch(view, at)
+        while branch.missing and self._adopt(branch.missing):
+            branch = self.chain.branch(view, at)
         if branch.missing:
             self._fetcher.want(branch.missing)
         return branch

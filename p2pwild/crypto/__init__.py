@@ -1,1 +1,1 @@
-"""Keys, labelled hashes and secret shares. Private to p2pwild."""
+"""Keys, labelled hashes, secret shares and curve points. Private to p2pwild."""

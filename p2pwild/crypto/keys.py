@@ -20,6 +20,7 @@ class Identity:
     """A signing key. `key` is its public half, by which other peers know this one."""
 
     def __init__(self, secret: bytes) -> None:
+        self.secret = secret
         self._private = Ed25519PrivateKey.from_private_bytes(secret)
         self.key = self._private.public_key().public_bytes_raw()
 

@@ -95,6 +95,11 @@ class Lobby:
         others = self.directory.presences()
         return LobbyStatus(self.me, others, self.practice, ready, self.consent.players)
 
+    @property
+    def cosigners(self) -> tuple[bytes, ...]:
+        """The peers of the charter that this one has signed, while it waits for the rest."""
+        return self._signed[0].keys if self._signed else ()
+
     def at_my_table(self, presence: Presence | None) -> bool:
         mine = self.me.table
         return presence is not None and bool(mine) and folded(presence.table) == folded(mine)
@@ -183,13 +188,16 @@ class Lobby:
         mine = announcement.presence.key == self.me.key
         return not mine and not self.directory.refresh(sender, announcement, now)
 
-    def receive(self, sender: bytes, announcement: Announcement, now: float) -> None:
-        """Take an announcement that `is_new`. Raises `Malformed` to drop it."""
+    def receive(self, sender: bytes, announcement: Announcement, now: float, relay: bool) -> None:
+        """Take an announcement that `is_new`. Raises `Malformed` to drop it.
+
+        Without `relay`, the next round of announcements passes it on.
+        """
         presence = announcement.presence
         before = self.directory[presence.key]
         self.directory.add(sender, announcement, now)
         self._changed()
-        if sender == presence.key:
+        if relay:
             self._relay([announcement], self.links)
         if sender == presence.key and before is None:
             self._relay(self.directory.first_hand(), [sender])

@@ -1,6 +1,6 @@
 """The proven links: one for each key, read at a bounded rate, and closed when silent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
 import trio
@@ -60,7 +60,7 @@ class Links:
         self, own_key: bytes, listener: Listener, log: Log, changed: Callable[[bytes], None]
     ) -> None:
         self.current: dict[bytes, Link] = {}
-        self.preferred: frozenset[bytes] = frozenset()
+        self.preferred: dict[bytes, _TrafficLimit] = {}  # a new link does not wipe out a debt
         self.closing = False
         self._own_key = own_key
         self._listener = listener
@@ -68,6 +68,12 @@ class Links:
         self._changed = changed
         self._open: list[Link] = []  # the current links, and retired ones that are about to close
         self._all_strangers = _TrafficLimit(limits.ALL_STRANGERS_FRAMES, limits.ALL_STRANGERS_BYTES)
+
+    def prefer(self, keys: Iterable[bytes]) -> None:
+        self.preferred = {
+            key: self.preferred.get(key) or _TrafficLimit(limits.PEER_FRAMES, limits.PEER_BYTES)
+            for key in keys
+        }
 
     def has_room(self, key: bytes, host: str) -> bool:
         if key in self.preferred or key in self.current:
@@ -168,7 +174,6 @@ class Links:
     async def _read(self, link: Link) -> None:
         """Past a rate, reading pauses and TCP pushes back, so no honest frame is lost."""
         key, channel = link.key, link.channel
-        as_peer = _TrafficLimit(limits.PEER_FRAMES, limits.PEER_BYTES)
         as_stranger = _TrafficLimit(limits.STRANGER_FRAMES, limits.STRANGER_BYTES)
         size = 0
         while True:
@@ -178,7 +183,8 @@ class Links:
                 if frame and key in self.current and not self.closing:
                     self._listener.received(key, frame)
             cost = count or 1  # a trickle of bytes wakes us as a frame does
-            applying = (as_peer,) if key in self.preferred else (as_stranger, self._all_strangers)
+            as_peer = self.preferred.get(key)
+            applying = (as_peer,) if as_peer else (as_stranger, self._all_strangers)
             pause = max(limit.pause_s(cost, size) for limit in applying)
             if pause:
                 self._log.note(f"slowing {short(key)} at {channel.host}: it is over the rate limit")

@@ -105,7 +105,7 @@ class Mesh:
 
     def prefer(self, keys: Iterable[bytes]) -> None:
         """Name the running game's peers, whom no number of strangers can crowd out."""
-        self._links.preferred = frozenset(keys)
+        self._links.prefer(keys)
         self._routes.wake()
 
     async def flush(self) -> None:

@@ -7,6 +7,8 @@ from p2pwild.node.game import Game
 
 GIVE_UP_AFTER_S = 60.0  # for a peer of bots alone; people wait as long as they like
 DESERTED_AFTER_S = 20.0  # peers that have finished answer a straggler well within this
+LEAVE_WAIT_S = 1.5  # for a result that is about to come, or a quorum that is about to return
+MAX_STAY_S = 30.0  # for a leaver whom the quorum needs: a meet and an audit can both lapse in this
 
 
 class AbortPolicy:
@@ -29,6 +31,15 @@ class AbortPolicy:
     def gives_up(self, now: float) -> bool:
         stalled = self._headless and self._game.timers.stalled_s(now) > GIVE_UP_AFTER_S
         return stalled or now - self._viable_at > DESERTED_AFTER_S
+
+    def may_go(self, waited_s: float) -> bool:
+        """Whether a peer that asked to leave this long ago can go without stranding the others."""
+        game, table = self._game, self._game.table
+        if game.timers.paused or waited_s >= MAX_STAY_S:
+            return waited_s >= LEAVE_WAIT_S
+        opened = all(table.board.seats[n].out or n in table.audits for n in game.leaving)
+        needed = len(game.staying - {game.me}) < table.committee.quorum
+        return opened and not needed and (not table.board.ending or waited_s >= LEAVE_WAIT_S)
 
     def setup_failed(self, now: float) -> bool:
         game, table = self._game, self._game.table

@@ -133,5 +133,7 @@ class DutyTimers:
         timeouts = self._table.charter.options.timeouts
         if duty.kind in ("commit", "seed"):
             return SETUP_TIMEOUT_S
-        special = {"ready": timeouts.ready_ms, "audit": timeouts.audit_ms}
+        special = {"ready": timeouts.ready_ms}
+        if self._table.charter.options.deck or self._table.protocol_1:
+            special["audit"] = timeouts.audit_ms  # otherwise a missed audit costs its seat nothing
         return special.get(duty.kind, timeouts.program_ms) / 1000

@@ -19,6 +19,7 @@ from p2pwild.rules.charter import SignedCharter
 
 ADJOURN_AFTER_S = 30.0
 LINGER_S = 10.0
+FORK_CHECK_S = 3.0  # how long a finished peer waits for the blocks under a late certificate
 
 B = TypeVar("B", bound=act.Body)
 
@@ -79,9 +80,13 @@ class Game:
         return self.me is None or self.consensus.next_seq == self.consensus.pool.next_seq[self.me]
 
     @property
-    def has_left(self) -> bool:
-        """Whether this peer's seats are all out of a game that goes on without them."""
-        return self.me is not None and self.table.gone(self.me) and not self.table.board.ending
+    def forked(self) -> bool:
+        return self.table.result is not None and self.table.result.ending == "forked"
+
+    @property
+    def staying(self) -> set[int]:
+        """The peers in reach that still have a seat in the game."""
+        return {peer for peer in self.timers.reachable if not self.table.gone(peer)}
 
     def heard(self, kind: type[B]) -> Iterator[tuple[int, B]]:
         """The pending bodies of one kind, each with its peer."""
@@ -106,8 +111,9 @@ class Game:
         while True:
             self.consensus.step(now)
             self._apply_finals()
-            if self.consensus.fork:
+            if self.consensus.fork and not self.forked:
                 self.table.stop("forked")
+                self.ended_at = math.inf  # even if it had ended, the others must hear of this
             if self.table.result or self.table.void:
                 if self.ended_at == math.inf:
                     self.ended_at = self.consensus.heartbeat_at = now  # tell the others at once
@@ -122,17 +128,19 @@ class Game:
                 return
 
     def drain(self) -> list[tuple[int | None, Message]]:
-        """What to send, once `order.writes` are safe in the journal."""
+        """What to send, once `consensus.writes` are safe in the journal."""
         outbox, self.consensus.outbox = self.consensus.outbox, []
         return outbox
 
     def lingering(self, now: float) -> bool:
-        """Whether a peer that ought to have the last certificate has yet to say that it does."""
-        table = self.table
+        """Whether a peer has yet to show the last certificate, or a late one may show a fork."""
+        table, consensus = self.table, self.consensus
+        if consensus.chain.finalizing and now < consensus.caught_up_at + FORK_CHECK_S:
+            return True
         if self.me is None or now >= self.ended_at + LINGER_S:
             return False
         if table.result and not table.result.finished:
-            return table.result.ending == "forked"
+            return self.forked
         expected = self.consensus.reach.reachable(now).union(
             peer for peer in table.peers if peer not in table.away and not table.gone(peer)
         )
@@ -159,7 +167,11 @@ class Game:
                 if not (isinstance(body, act.Commit) and self.consensus.next_seq):  # if restarted
                     self.submit(body)
         for duty in self.timers.overdue(secrets.peer, now):
-            self.submit(act.Overdue(duty))
+            # A seat cannot get ready while a cutter keeps its cards back.
+            if not (
+                duty.kind == "ready" and duty.peer == secrets.peer and not self.dealt(duty.seat)
+            ):
+                self.submit(act.Overdue(duty))
         if table.phase == "setup":
             return
         for accused, proof in self.consensus.proofs.items():
@@ -169,10 +181,25 @@ class Game:
             self._act_for_seat(secrets, number)
         if secrets.peer in table.away and self.all_final:
             self.submit_once(act.Back())
-        if self.timers.stuck_s(now) > ADJOURN_AFTER_S and secrets.peer not in table.adjourners:
-            seats = [table.board.seats[number] for number in secrets.seats]
-            if not any(seat.has_cards and seat.player.kind == "person" for seat in seats):
-                self.submit_once(act.Adjourn())
+        if secrets.peer not in table.adjourners and self._should_adjourn(secrets, now):
+            self.submit_once(act.Adjourn())
+
+    def _should_adjourn(self, secrets: Secrets, now: float) -> bool:
+        table, timers = self.table, self.timers
+        seats = table.board.seats
+        if timers.stuck_s(now) > ADJOURN_AFTER_S and not any(
+            seats[n].has_cards and seats[n].player.kind == "person" for n in secrets.seats
+        ):
+            return True
+        # The quorum rests on a leaver, and a dead peer that the log still counts as present.
+        short = len(self.staying) < table.committee.quorum
+        return (
+            short
+            and not (timers.paused or table.board.ending)
+            and any(
+                all(seats[n].out == "left" for n in table.seats_of(p)) for p in timers.reachable
+            )
+        )
 
     def _act_for_seat(self, secrets: Secrets, number: int) -> None:
         table, seat = self.table, self.table.board.seats[number]

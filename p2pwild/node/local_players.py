@@ -144,6 +144,11 @@ class LocalPlayers:
             if player in self.drivers:
                 self.drivers[player].game_over(session.view(number, now))
 
+    def take_back(self, after: Player, before: Tally) -> None:
+        """Undo a game's totals, unless the player's have moved on since."""
+        if after.id in self and self[after.id].tally == after.tally:
+            self.change(after.id, tally=before)
+
     def _driver(self, settings: BotSettings) -> Driver:
         return make_driver(settings.strategy, settings.difficulty, self._pace, self._rng)
 

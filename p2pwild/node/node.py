@@ -27,9 +27,8 @@ from p2pwild.node.states import TRANSITIONS, Change, State
 from p2pwild.node.tallies import players_after
 from p2pwild.node.wire import AskCharter
 from p2pwild.rules.charter import Player, SignedCharter, Tally
+from p2pwild.rules.events import Ending
 from p2pwild.rules.intents import Refused
-
-LEAVE_WAIT_S = 1.5
 
 
 class Store(Protocol):
@@ -48,6 +47,9 @@ class Store(Protocol):
 
     def finish(self, record: Iterable[bytes] | None) -> None:
         """Keep the record, if there was a game to record, and then drop the journal."""
+
+    def rewrite_record(self, record: Iterable[bytes]) -> None:
+        """Put this in place of the last record kept."""
 
     def keep_friends(self, owners: Iterable[tuple[bytes, Player]]) -> None: ...
 
@@ -83,7 +85,7 @@ class Node:
         self._parts = parts
         self._make_game = make_game
         self._spectator = Spectator(self.lobby)
-        self._leave_by = math.inf
+        self._left_at = 0.0
         self._reported: dict[Change, object] = {}
 
     @property
@@ -112,7 +114,7 @@ class Node:
         if self.running:
             self.lobby.step(now)
         if self.last and self.last.lingering(now):
-            self.last.step(now)
+            self._linger(self.last, now)
         return self.flush()
 
     def flush(self) -> list[tuple[bytes, bytes]]:
@@ -126,7 +128,7 @@ class Node:
     def deadline(self, now: float) -> float:
         live = (g for g in self._games() if g is not self.last or g.lingering(now))
         bots = self.players.deadline if self.running else math.inf
-        return min(self.lobby.deadline, bots, self._leave_by, *(g.consensus.deadline for g in live))
+        return min(self.lobby.deadline, bots, *(g.consensus.deadline for g in live))
 
     def changes(self, now: float) -> set[Change]:
         """What differs since the last call. Values are compared, so no change can go unmarked."""
@@ -174,7 +176,7 @@ class Node:
         """Go home. From a game, that takes a moment, in which this peer's packs are opened."""
         if self.state is State.PLAYING:
             self._become(State.LEAVING, self.session)
-            self._leave_by = now + LEAVE_WAIT_S
+            self._left_at = now
         elif self.state is not State.LEAVING:
             self._go_home()
 
@@ -189,7 +191,6 @@ class Node:
             game.submit_once(Adjourn())
 
     def _go_home(self) -> None:
-        self._leave_by = math.inf
         self.players.go_home()
         self.join("")
 
@@ -220,7 +221,7 @@ class Node:
             self.players.wake_bots(session, now)
         self._store.keep_addresses(self.lobby.directory.addresses(game.keys))
         self._abort.update(now)
-        done = self._abort.gives_up(now) or (leaving and (now >= self._leave_by or game.has_left))
+        done = self._abort.gives_up(now) or (leaving and self._abort.may_go(now - self._left_at))
         if game.table.phase != "setup":
             self.setback = None
             self.lobby.update(dealt=game.id)
@@ -250,8 +251,7 @@ class Node:
         game, lobby = session.game, self.lobby
         result = game.table.stop("abandoned")
         game.step(now)  # stops its consensus, and signs nothing
-        log, fork = game.consensus.chain.log.values(), game.consensus.fork
-        self._close(game, write_record(game.signed, log, fork, result.ending, self.identity))
+        self._close(game, self._record(game, result.ending))
         # The charter may have numbered a name, and it is the name as given that returns.
         self._store.keep_friends(
             (member.key, (lobby.directory[member.key] or member).players[0])
@@ -269,6 +269,21 @@ class Node:
         lobby.leave_game(result.finished)
         if self.headless:
             lobby.join("")
+
+    def _linger(self, game: Game, now: float) -> None:
+        """Help those who missed the end of the last game, and take its result back if it forked."""
+        result, players = game.table.result, players_after(game.table)
+        game.step(now)
+        game.consensus.writes.clear()  # its journal is closed, and it signs nothing
+        if result and result is not game.table.result and game.secrets:
+            self._store.rewrite_record(self._record(game, "forked"))
+            self.tallies = {}
+            for seat in game.secrets.seats:
+                self.players.take_back(players[seat], game.signed.charter.players[seat].tally)
+
+    def _record(self, game: Game, ending: Ending) -> Iterable[bytes]:
+        log, fork = game.consensus.chain.log.values(), game.consensus.fork
+        return write_record(game.signed, log, fork, ending, self.identity)
 
     def _close(self, game: Game, record: Iterable[bytes] | None) -> None:
         self._journal(game)
@@ -293,6 +308,8 @@ class Node:
             game.consensus.writes.clear()  # a spectator keeps no journal
             if game.table.result:
                 self._become(State.WATCHED, self.session)
+            elif game.consensus.full:  # no real game is this big, so it is not asked for again
+                self._become(State.LOBBY)
             elif self._spectator.lost(game.id, now):
                 self._spectator.seen = None
                 self._become(State.LOBBY)

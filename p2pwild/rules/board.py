@@ -29,7 +29,11 @@ def _without(numbers: tuple[int, ...], number: int | None) -> tuple[int, ...]:
 class Board:
     """Owns the seats, the locked meets, the watering hole and the events of one game."""
 
-    def __init__(self, players: Sequence[Player], options: Options) -> None:
+    def __init__(
+        self, players: Sequence[Player], options: Options, begins_itself: bool = True
+    ) -> None:
+        """Unless it `begins_itself`, play waits for a call of `begin_if_ready`."""
+        self._begins_itself = begins_itself
         self.options = options
         self.hand_limit = hand_limit(len(players))
         self.seats = [Seat(number, player) for number, player in enumerate(players)]
@@ -103,6 +107,11 @@ class Board:
         self.seats[seat] = replace(it, ready=True)
         self.events.append(ev.Readied(seat))
         self._advance()
+
+    def begin_if_ready(self) -> None:
+        if self.phase == "reading" and all(s.ready or s.away or s.out for s in self.seats):
+            self.phase = "playing"
+            self.events.append(ev.Began())
 
     # Calls and offers
 
@@ -371,8 +380,7 @@ class Board:
     def _advance(self) -> None:
         if not self.ending and sum([seat.has_cards for seat in self.seats]) < 2:
             self._end("dusk")
-        if self.phase == "reading" and all(s.ready or s.away or s.out for s in self.seats):
-            self.phase = "playing"
-            self.events.append(ev.Began())
+        if self._begins_itself:
+            self.begin_if_ready()
         if self.phase == "closing" and not self.meets:
             self.phase = "audit"

@@ -19,12 +19,19 @@ from p2pwild.rules.charter import COUNTERS, MAX_CONDITIONS, MAX_DECK_CARDS, MAX_
 from p2pwild.rules.text import MAX_SENTENCE_CHARS, MAX_TITLE_CHARS, encoding_of, folded, tidy
 
 MAX_FILE_BYTES = 256 * 1024
-MAX_LINE_CHARS = 1_000  # tomllib's cost grows with the square of a dotted key's length
+MAX_LINE_CHARS = 1_000
+MAX_NESTING = 8  # of a key's dotted parts, and of brackets. A deck needs three.
 MAX_DECK_BYTES = 32 * 1024  # as it travels in the charter
 
 _FIELDS = Objective.__struct_fields__
 _HEADER = re.compile(r"^([ \t]*\[\[?[ \t]*)objectives?(?=[ \t]*[\].])", re.I | re.M)
 _FENCE = re.compile(r"^```\w*$", re.M)  # round a deck that was copied from a chat
+_QUOTED = re.compile(  # a string or a comment
+    r'"""(?:\\.|[^\\])*?(?:"{3,5}|\Z)|"(?:\\.|[^"\\\n])*"?|#[^\n]*'
+    r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?",
+    re.S,
+)
+_DOTTED = re.compile(rf"(?:\.[ \t]*[\w-]+[ \t]*){{{MAX_NESTING}}}")
 _OPENS, _CLOSES = "“”„«", "“”»"
 _CURLY = re.compile(
     rf"""^([^=]*=[ \t]*)(?:[{_OPENS}](.*?)[{_CLOSES}"]|"([^"]*?)[{_CLOSES}]|[‘’](.*?)[’'])"""
@@ -103,16 +110,28 @@ def _read_toml(text: str) -> dict[str, object]:
             raise BadDeck(f"{_place(lines, number)}: longer than {MAX_LINE_CHARS} characters")
     try:
         try:
-            return tomllib.loads("\n".join(lines))
-        except tomllib.TOMLDecodeError:
-            return tomllib.loads("\n".join(map(_straighten, lines)))
-    except RecursionError:
-        raise BadDeck("brackets are nested too deeply") from None
+            return _load_toml(lines)
+        except (tomllib.TOMLDecodeError, BadDeck):
+            return _load_toml(list(map(_straighten, lines)))
     except tomllib.TOMLDecodeError as error:
         at = re.search(r"\(at line (\d+)", str(error))
         number = int(at[1]) if at else len("\n".join(lines).rstrip().split("\n"))
         cause = _syntax_advice(lines[number - 1], str(error).rpartition(" (at ")[0])
         raise BadDeck(f"{_place(lines, number)}: {cause}") from None
+
+
+def _load_toml(lines: list[str]) -> dict[str, object]:
+    """Depth is refused first: it costs tomllib time and memory, and overflows Python's stack."""
+    text, depth = "\n".join(lines), 0
+    bare = _QUOTED.sub(lambda found: "_" + "\n" * found[0].count("\n"), text)
+    for number, line in enumerate(bare.split("\n"), 1):
+        if _DOTTED.search(line):
+            raise BadDeck(f"{_place(lines, number)}: a key has over {MAX_NESTING} dotted parts")
+        for bracket in re.findall(r"[][{}]", line):
+            depth += 1 if bracket in "[{" else -1
+            if depth > MAX_NESTING:
+                raise BadDeck(f"{_place(lines, number)}: brackets are nested too deeply")
+    return tomllib.loads(text)
 
 
 def _straighten(line: str) -> str:

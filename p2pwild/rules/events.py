@@ -14,6 +14,7 @@ Offence = Literal[
     "double_action",
     "double_vote",
     "bad_commit",
+    "false_proof",
     "false_seed",
     "false_cut",
     "false_flip",
@@ -40,6 +41,12 @@ class Committed(_Event, frozen=True, tag="commit"):
     """The peer of these seats signed the hashes of their cards."""
 
     seats: tuple[int, ...]
+
+
+class Proven(_Event, frozen=True, tag="proof"):
+    """This seat's pack is proven to hold two of each creature."""
+
+    seat: int
 
 
 class Seeded(_Event, frozen=True, tag="seed"):
@@ -178,8 +185,8 @@ class Earned(Struct, frozen=True):
     points: int
 
 
-class Result(_Event, frozen=True, tag="result"):
-    """The last event. Its tuples are by seat, except for `winners`."""
+class Result(_Event, frozen=True, tag="result", omit_defaults=True):
+    """The last event. Its tuples are by seat, except for `winners` and `left`."""
 
     game: str
     head: str
@@ -188,6 +195,7 @@ class Result(_Event, frozen=True, tag="result"):
     winners: tuple[int, ...]
     standing: tuple[Standing, ...]
     objectives: tuple[Earned | None, ...]
+    left: tuple[int, ...] | None = None  # who forfeited by leaving; protocol 1 does not say
 
     @property
     def finished(self) -> bool:
@@ -197,6 +205,7 @@ class Result(_Event, frozen=True, tag="result"):
 Event = (
     Started
     | Committed
+    | Proven
     | Seeded
     | Drew
     | Readied

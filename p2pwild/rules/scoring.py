@@ -68,6 +68,7 @@ def result(
     objectives: Sequence[Objective | None],
     game: str = "",
     head: str = "",
+    left: tuple[int, ...] | None = None,
 ) -> Result:
     """Score a board. `objectives` holds each seat's card, or None if it has none to show."""
     earned: list[Earned | None] = []
@@ -81,11 +82,12 @@ def result(
     scores = tuple(
         s.score + (e.points if e else 0) for s, e in zip(board.seats, earned, strict=True)
     )
+    finished = ending not in ("abandoned", "forked")
     ranks = {
         seat.number: (scores[seat.number], foreign_cards(seat))
         for seat in board.seats
-        if standing[seat.number] == "audited" and ending not in ("abandoned", "forked")
+        if finished and standing[seat.number] == "audited" and seat.number not in (left or ())
     }
     best = max(ranks.values(), default=None)
     winners = tuple(seat for seat, rank in ranks.items() if rank == best)
-    return Result(game, head, ending, scores, winners, tuple(standing), tuple(earned))
+    return Result(game, head, ending, scores, winners, tuple(standing), tuple(earned), left)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, closing
 from random import Random
@@ -9,14 +10,16 @@ from random import Random
 import trio
 
 from p2pwild.card_protocol.public import Table
+from p2pwild.i18n import Words
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.presence import Presence
 from p2pwild.node import commands as cmd
+from p2pwild.node.abort_policy import LEAVE_WAIT_S, MAX_STAY_S
 from p2pwild.node.commands import carry_out
 from p2pwild.node.game import Parts, Start
 from p2pwild.node.local_players import OWNER, LocalPlayers
-from p2pwild.node.node import LEAVE_WAIT_S, Node
+from p2pwild.node.node import Node
 from p2pwild.node.states import State
 from p2pwild.rules.cards import MIN_SEATS
 from p2pwild.rules.charter import COLOURS, Player
@@ -31,7 +34,6 @@ from p2pwild.views import build_snapshot
 from p2pwild.views.snapshot import LobbyView, Snapshot, TableListing
 
 FOLLOW_WAIT_S = 60.0  # how long a typed address may take to lead to its table
-SHUTDOWN_S = LEAVE_WAIT_S + 0.1
 
 
 class Peer:
@@ -194,10 +196,16 @@ class Peer:
         """
         if self._node.running and not self.paused:
             self.command(cmd.Leave())
-            with trio.move_on_after(SHUTDOWN_S):
-                while self._node.running:
-                    await self.changed(self.version)
+            if not await self._out_of_game_within(LEAVE_WAIT_S + 0.5):
+                print(Words(self.language).say("cli.staying"), file=sys.stderr, flush=True)
+                await self._out_of_game_within(MAX_STAY_S)
         await self.mesh.flush()
+
+    async def _out_of_game_within(self, seconds: float) -> bool:
+        with trio.move_on_after(seconds):
+            while self._node.running:
+                await self.changed(self.version)
+        return not self._node.running
 
     def _connect(self, address: str, follow_s: float) -> None:
         self.loop.follow(follow_s)

@@ -46,6 +46,10 @@ class Cheat:
         """What to send one peer in place of an honest message."""
         yield message
 
+    def receive(self, sender: int, message: Message) -> Iterable[Message]:
+        """What to take from one peer in place of a message that it sent."""
+        yield message
+
     def turn(self, now: float) -> None:
         """Runs whenever the peer does, and at least four times a second."""
 
@@ -110,6 +114,14 @@ class Cheat:
         """A release of the seat's last call, with any slot and any card."""
         return self._secrets.release(seat, meet, slot, opening)
 
+    def prove(self, seat: int, cards: list[Creature]) -> bodies.PackProof:
+        """A proof for any ten cards, whatever the seat has committed to."""
+        return self._secrets.proof(seat, cards)
+
+    def redial(self) -> None:
+        """Close its links and open them again. Only the simulator's network obeys."""
+        self._game.redialling = True
+
     def sign_action(self, seq: int, body: bodies.Body, game: bytes | None = None) -> Action:
         return self._committee(game).sign_action(self._identity, seq, bodies.write(body))
 
@@ -125,12 +137,16 @@ class Cheat:
 
 
 class _CheatingConsensus(Simplex):
-    """Lets the cheat edit each block that it leads."""
+    """Lets the cheat edit each block that it leads, and each message that it gets."""
 
     cheat: Cheat
 
     def propose(self, block: Block) -> None:
         super().propose(replace(block, actions=self.cheat.propose(block.actions)))
+
+    def receive(self, sender: int, message: Message, now: float) -> None:
+        for instead in self.cheat.receive(sender, message):
+            super().receive(sender, instead, now)
 
 
 class CheatingGame(Game):
@@ -144,6 +160,7 @@ class CheatingGame(Game):
         if not (self.secrets and identity and isinstance(self.consensus, _CheatingConsensus)):
             raise ValueError("a spectator cannot cheat")
         self.on_attempt = on_attempt
+        self.redialling = False
         self.extra: list[Message] = []
         self.cheat = self.consensus.cheat = kind(self, self.secrets, identity)
         self.secrets.packs = {s: self.cheat.pack(cards) for s, cards in self.secrets.packs.items()}

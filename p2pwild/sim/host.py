@@ -72,6 +72,9 @@ class MemoryStore:
         self.start, self.entries = None, []
         self.record = None if record is None else list(record)
 
+    def rewrite_record(self, record: Iterable[bytes]) -> None:
+        self.record = list(record)
+
     def keep_friends(self, owners: Iterable[tuple[bytes, Player]]) -> None:
         """Bots keep none."""
 

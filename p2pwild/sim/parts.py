@@ -1,9 +1,11 @@
-"""The parts that the simulator swaps in: one that saves time, and three that must be caught."""
+"""The parts that the simulator swaps in: one that saves time, and several that must be caught."""
 
-from p2pwild.card_protocol.actions import Opening
+from collections.abc import Mapping
+
+from p2pwild.card_protocol.actions import Opening, PackProof
 from p2pwild.card_protocol.deal import Deal
 from p2pwild.card_protocol.secret import Secrets
-from p2pwild.consensus.messages import VoteKind
+from p2pwild.consensus.messages import Message, Proposal, VoteKind
 from p2pwild.consensus.simplex import Simplex
 from p2pwild.crypto.keys import Identity, verify
 from p2pwild.node.game import Parts
@@ -51,9 +53,42 @@ class _WithoutFinalReleases(Secrets):
         return meet.released != (None, None)
 
 
+class _WithoutPackProof(Deal):
+    """Takes any proof of a pack."""
+
+    def add_proof(self, proof: PackProof) -> bool:
+        self.proofs[proof.seat] = proof
+        return True
+
+
+class _WithoutUnpaidCuts(Deal):
+    """Lets a peer meet while it keeps cuts back."""
+
+    def still_owes(self, peer: int, noted: Mapping[tuple[int, int], int]) -> bool:
+        return False
+
+
+class _WithoutAuthorBilling(Simplex):
+    """Checks and relays any proposal at once, and bills all work to the link that it came by."""
+
+    def payer(self, sender: int, message: Message) -> int:
+        return sender
+
+    def take_proposal(self, sender: int, proposal: Proposal) -> None:
+        block, at = proposal.block, self.committee.block_hash(proposal.block)
+        if self.committee.well_shaped(block):
+            super().take_proposal(sender, proposal)
+        elif at not in self.chain.candidates:
+            self.keep_block(at, block)
+            self.relay(proposal, self.committee.leader(block.view), sender)
+
+
 # Each lacks one safeguard, to show that the referee notices.
 WITHOUT = {
     "rule-6": Parts(consensus=_WithoutRule6),
     "card-hash": Parts(deal=_WithoutCardHash),
     "final-releases": Parts(secrets=_WithoutFinalReleases),
+    "pack-proof": Parts(deal=_WithoutPackProof),
+    "unpaid-cuts": Parts(deal=_WithoutUnpaidCuts),
+    "author-billing": Parts(consensus=_WithoutAuthorBilling),
 }

@@ -1,6 +1,8 @@
 """Knows everybody's secrets, and checks the promises after every step of a simulated game."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import islice
 
 from p2pwild.card_protocol import actions as act
@@ -10,7 +12,7 @@ from p2pwild.consensus.committee import contradict
 from p2pwild.consensus.messages import Action, Message, Proposal, Vote
 from p2pwild.node.game import Game, Parts, Start
 from p2pwild.rules import events as ev
-from p2pwild.rules.cards import FULL_PACK, PACK_SIZE
+from p2pwild.rules.cards import COPIES, PACK_SIZE
 
 
 class Broken(AssertionError):
@@ -24,7 +26,11 @@ class Broken(AssertionError):
 class Referee:
     """Owns a table of its own for one game, which follows the first log that any peer finalizes."""
 
-    def __init__(self, table: Table, cheater: bytes | None) -> None:
+    def __init__(
+        self, table: Table, cheater: bytes | None, excused: Callable[[bytes], bool]
+    ) -> None:
+        """`excused` says whether a fault could just now have made the peer with some key late."""
+        self._excused = excused
         self.table = table
         keys = table.charter.keys
         self.cheater = keys.index(cheater) if cheater in keys else None
@@ -35,6 +41,8 @@ class Referee:
         self._log: list[bytes] = []
         self._votes: dict[tuple[int, int], list[Vote]] = {}
         self._actions: dict[tuple[int, int], str] = {}
+        self._owed_at_lock: dict[int, dict[tuple[int, int], int]] = {}  # by meet: draws, cutters
+        self._left_early: set[int] = set()
         self._called: dict[int, int | None] = {}
 
     def check_body(self, game: Game, body: act.Body) -> None:
@@ -95,7 +103,7 @@ class Referee:
 
     def _apply(self, action: Action) -> None:
         table = self.table
-        told = len(table.events)
+        told, had_ended = len(table.events), table.board.ending is not None
         table.apply(action)
         for event in table.events[told:]:
             if isinstance(event, ev.Called):
@@ -103,12 +111,44 @@ class Referee:
                 self._called[event.seat] = owner.slot_behind(event.seat, call.id, call.card)
             elif isinstance(event, ev.Locked):
                 self.agreed_at[event.number] = self.signed_at.get((action.peer, action.seq), 0.0)
+                self._owed_at_lock[event.number] = dict(table.deal.cutters)
+            elif isinstance(event, ev.Released):
+                self._check_release(event)
+            elif isinstance(event, ev.Left) and not had_ended:
+                self._left_early.add(event.seat)
+            elif isinstance(event, ev.Seeded):
+                self._check_packs()
+            elif isinstance(event, ev.WentAway):
+                self._check_lapse(event)
             elif isinstance(event, ev.Met):
                 self._check_meet(event)
             elif isinstance(event, ev.Result):
                 self._check_result(event)
         if len(table.events) > told:
             self._check_cards()
+
+    def _check_packs(self) -> None:
+        """No pack in play is stacked: of the cards that would open, no creature has a third."""
+        for seat, peer in enumerate(self.table.owners):
+            openings = (self.secrets[peer].opening(seat, slot) for slot in range(PACK_SIZE))
+            opens = partial(self.table.deal.opens, seat)
+            copies = Counter(card[0] for slot, card in enumerate(openings) if opens(slot, card))
+            if max(copies.values(), default=0) > COPIES:
+                raise Broken("True packs", f"seat {seat} was dealt from a stacked pack")
+
+    def _check_lapse(self, away: ev.WentAway) -> None:
+        """No honest peer lapses on a healthy network."""
+        peer = self.table.owners[away.seats[0]]
+        if peer != self.cheater and not self._excused(self.table.charter.keys[peer]):
+            raise Broken("No host", f"honest peer {peer}'s {away.duty} lapsed on a healthy network")
+
+    def _check_release(self, released: ev.Released) -> None:
+        """Nobody starves a rival: a peer does not meet while it keeps an older draw back."""
+        table, peer = self.table, self.table.owners[released.seat]
+        kept_back = self._owed_at_lock[released.number].items() & table.deal.cutters.items()
+        plays_on = peer not in table.expelled and not table.board.ending
+        if plays_on and any(cutter == peer for _, cutter in kept_back):
+            raise Broken("Fair deal", f"peer {peer} played on while it kept a rival's draw back")
 
     def _check_meet(self, met: ev.Met) -> None:
         for seat, card in zip(met.seats, met.cards, strict=True):
@@ -134,9 +174,8 @@ class Referee:
 
     def _check_result(self, result: ev.Result) -> None:
         for seat in result.winners:
-            pack = self.secrets[self.table.owners[seat]].packs[seat]
-            if result.standing[seat] != "audited" or sorted(pack) != sorted(FULL_PACK):
-                raise Broken("Accountable", f"seat {seat} won without a true pack")
+            if result.standing[seat] != "audited" or seat in self._left_early:
+                raise Broken("Accountable", f"seat {seat} won, though it was expelled or had left")
 
     def got_away(self, seen: Iterable[int]) -> list[int]:
         """The meets in which the cheat read the other card, hid its own, and was not expelled."""

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from p2pwild.card_protocol.public import Table
-from p2pwild.card_protocol.record import BadRecord, Reader
+from p2pwild.card_protocol.record import Reader
+from p2pwild.card_protocol.record_lines import BadRecord
 from p2pwild.rules.charter import STRONG_REVEAL
 from p2pwild.rules.events import Result
 from p2pwild.sim.cheat import Verdict
@@ -47,11 +48,20 @@ def simulate(scenario: Scenario, prepare: Callable[[World], None] = lambda world
     def over() -> bool:
         # With no fault left to end, a host that is down is dead for good.
         waited_for = [h for h in honest if not h.left and (h.node or world.now <= healed_at)]
-        return all(host.finished for host in waited_for) or _called_off(honest) is not None
+        done = all(host.finished and not _unaware_of_fork(world, host) for host in waited_for)
+        return done or _called_off(honest) is not None
 
     if not world.run(over, TIME_LIMIT_S):
         raise Broken("No host", f"the game is stuck: {'; '.join(map(_describe, world.hosts))}")
     return _judge(world, [host for host in honest if not host.left])
+
+
+def _unaware_of_fork(world: World, host: Host) -> bool:
+    """Even a finished peer must learn of a fork. It is told once, so that needs reliable links."""
+    game = host.node and host.node.last
+    if not game or world.scenario.network.losses:
+        return False
+    return world.referees[game.id].forked and not game.forked
 
 
 def _called_off(honest: list[Host]) -> Table | None:

@@ -114,6 +114,10 @@ def draw_scenario(seed: int, peers: int | None = None) -> Scenario:
         faults = [Fault("twins", rng.uniform(1, 3), rng.uniform(0.5, 4), tuple(side))]
     elif peers - 1 - bool(cheat) >= quorum(peers) and rng.random() < 0.2:
         faults.append(Fault(rng.choice(_LASTING_FAULTS), rng.uniform(0, 4), 0, (0,)))
+    elif peers > 2 and not cheat and rng.random() < 0.25:  # too many go home for a quorum to stay
+        healed_at = max(fault.at_s + fault.for_s for fault in faults) + 2
+        leavers = tuple(range(rng.randint(peers - quorum(peers) + 1, peers - 1)))
+        faults.append(Fault("leave", healed_at + rng.uniform(0, 3), 0, leavers))
     odd_moves = rng.choice((0.0, 0.2, 0.4, 0.4))
     return Scenario(
         seed, tuple(seats), network, tuple(faults), cheat, options=options, odd_moves=odd_moves

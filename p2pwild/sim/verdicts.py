@@ -7,7 +7,7 @@ from p2pwild.sim.cheat import Verdict
 MEANINGS: dict[Verdict, str] = {
     "void": "the set-up was called off, with proof, before anybody saw a card",
     "foul": "it fouled and lost a card, and its partner kept theirs",
-    "unaudited": "it was not audited, and so could not win",
+    "unaudited": "its pack was proven, so never opening it cost only its Objective",
     "away": "its duty lapsed, and play went on without it",
     "harmless": "the attempt changed nothing, and the game went on",
 }

@@ -19,6 +19,7 @@ from p2pwild.sim.referee import Broken, Referee, RefereedGame
 from p2pwild.sim.scenario import Fault, Scenario
 
 MAX_STEPS_AT_ONCE = 200  # by one host with no time passing; a live peer would be spinning
+RECOVERY_S = 10.0  # after a fault has healed, before the network counts as healthy
 
 Tap = Callable[[Host, Host, float, float, bytes], None]  # from, to, sent, received, frame
 
@@ -83,7 +84,7 @@ class World:
         cheater, at = self.scenario.cheater, game_id(start.signed.charter)
         if at not in self.referees:
             key = None if cheater is None else self.hosts[cheater].identity.key
-            self.referees[at] = Referee(Table(start.signed.charter, parts), key)
+            self.referees[at] = Referee(Table(start.signed.charter, parts), key, self._excused)
         game: Game
         if host.number == cheater:
             kind = self.scenario.cheat or Cheat
@@ -94,6 +95,16 @@ class World:
         if game.secrets:
             self.referees[at].secrets[game.secrets.peer] = game.secrets
         return game
+
+    def _excused(self, key: bytes) -> bool:
+        """Whether a fault could be why this key's peer is late: any recent one, or its own end."""
+        number = next(host.number for host in self.hosts if host.identity.key == key)
+        return any(
+            number in fault.hosts
+            if fault.kind in ("death", "leave")
+            else 0 <= self.now - fault.at_s <= fault.for_s + RECOVERY_S
+            for fault in self.scenario.faults
+        )
 
     def _step(self, host: Host) -> None:
         node = host.node
@@ -111,6 +122,9 @@ class World:
         if wake_at != host.wake_at or wake_at <= self.now:
             host.wake_at = wake_at
             self.at(wake_at, partial(self._wake, host, wake_at))
+        if isinstance(game, CheatingGame) and game.redialling:
+            game.redialling = False
+            self._break_links(self._cut, [(host, other) for other in self.hosts], self.now)
         self.after_step(host)
 
     def _wake(self, host: Host, time: float) -> None:
@@ -188,7 +202,8 @@ class World:
                         self.crash(host)
                         self.at(until + self.rng.random() * 0.3, partial(self._restart, host))
             case "death" | "leave":
-                self._remove_for_good(fault, hosts[0])
+                for host in hosts:
+                    self._remove_for_good(fault, host)
             case "twins":
                 self._start_twin(hosts, others, until)
 

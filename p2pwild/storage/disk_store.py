@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from p2pwild.storage.files import StorageError, replace_file
 from p2pwild.storage.journal import Addresses, DamagedJournal, Journal, Saved
 from p2pwild.storage.profile import Profile
 
-MAX_ADDRESS_CHANGES = 1_000  # journalled in one game
+MAX_ADDRESS_CHANGES = 100  # journalled for one peer in one game
 
 _log = logging.getLogger(__name__)
 
@@ -26,12 +27,13 @@ class DiskStore:
         self.record: Path | None = None  # the last game's
         self.notes = [Note("note.file_damaged", {"path": str(p)}) for p in profile.set_aside]
         self.profile = profile
+        self._last_record = Path()  # kept into the next game, unlike `record`
         self._also_record = also_record
         self._journal = Journal(profile.journal, synced)
         self._game = b""
-        self._unsynced: list[Entry] = []
+        self._unsynced: list[Entry | Addresses] = []
         self._addresses: dict[bytes, tuple[str, ...]] = {}
-        self._address_changes = 0
+        self._address_changes: Counter[bytes] = Counter()
 
     def load(self) -> Saved | None:
         try:
@@ -44,7 +46,8 @@ class DiskStore:
         return saved
 
     def begin(self, signed: SignedCharter, seed: bytes, bots: Mapping[str, BotSettings]) -> None:
-        self._game, self._addresses, self._address_changes = game_id(signed.charter), {}, 0
+        self._game, self._addresses = game_id(signed.charter), {}
+        self._address_changes.clear()
         self.record = None
         self.notes.clear()
         self._journal.begin(signed, seed, bots)
@@ -58,32 +61,40 @@ class DiskStore:
             self._unsynced.clear()
 
     def keep_addresses(self, addresses: Mapping[bytes, tuple[str, ...]]) -> None:
-        changed = {key: it for key, it in addresses.items() if it != self._addresses.get(key)}
-        if changed and self._address_changes < MAX_ADDRESS_CHANGES:
-            self._address_changes += 1
-            self._addresses.update(changed)
-            self._journal.append([Addresses(*item) for item in changed.items()])
+        for key, now in addresses.items():
+            if now != self._addresses.get(key) and self._address_changes[key] < MAX_ADDRESS_CHANGES:
+                self._address_changes[key] += 1
+                self._addresses[key] = now
+                self._unsynced.append(Addresses(key, now))
 
     def finish(self, record: Iterable[bytes] | None) -> None:
         if record is not None:
-            lines = list(record)
             name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{self._game.hex()[:8]}"
             path = self.profile.records / f"{name}-{self.profile.folder.name}.jsonl"
             try:
-                replace_file(path, lines)
+                self._write_record(path, list(record))
             except OSError as error:
                 raise StorageError(
                     f"cannot write the record {path}: {error.strerror}. The journal still holds "
                     "the game: free some space and run the same command."
                 ) from None
-            self.record = path
-            if self._also_record:
-                try:
-                    with self._also_record.open("wb") as file:  # may be a pipe or a device
-                        file.writelines(lines)
-                except OSError as error:
-                    self.not_saved(self._also_record, error)
+            self.record = self._last_record = path
         self._journal.delete()
+
+    def rewrite_record(self, record: Iterable[bytes]) -> None:
+        try:
+            self._write_record(self._last_record, list(record))
+        except OSError as error:
+            self.not_saved(self._last_record, error)
+
+    def _write_record(self, path: Path, lines: list[bytes]) -> None:
+        replace_file(path, lines)
+        if self._also_record:
+            try:
+                with self._also_record.open("wb") as file:  # may be a pipe or a device
+                    file.writelines(lines)
+            except OSError as error:
+                self.not_saved(self._also_record, error)
 
     def keep_friends(self, owners: Iterable[tuple[bytes, Player]]) -> None:
         for key, owner in owners:

@@ -6,7 +6,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from p2pwild.card_protocol.public import Table
-from p2pwild.card_protocol.record import MAX_LINE_CHARS, Reader
+from p2pwild.card_protocol.record import Reader
+from p2pwild.card_protocol.record_lines import MAX_LINE_CHARS
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Charter
 from p2pwild.rules.events import Event

@@ -16,7 +16,7 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket
 
-from p2pwild.card_protocol.record import BadRecord, UnknownRecord
+from p2pwild.card_protocol.record_lines import BadRecord, UnknownRecord
 from p2pwild.i18n import Words
 from p2pwild.rules.cards import CREATURES, MAX_SEATS
 from p2pwild.rules.deck import BadDeck, built_in_deck, parse_deck

@@ -4,12 +4,15 @@ from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import Table
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.messages import Action
+from p2pwild.crypto.encoding import PROTOCOL_VERSION
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Charter, Member, Options, Player
 
 
 class Sitting:
-    def __init__(self, seats=(1, 1, 1, 1), options=None, seed=0, start=True):
+    def __init__(
+        self, seats=(1, 1, 1, 1), options=None, seed=0, start=True, version=PROTOCOL_VERSION
+    ):
         members = tuple(
             Member(
                 bytes([peer + 2]) * 32,
@@ -18,7 +21,7 @@ class Sitting:
             )
             for peer, count in enumerate(seats)
         )
-        self.table = Table(Charter(1, "t", members, options or Options()))
+        self.table = Table(Charter(version, "t", members, options or Options()))
         self.board = self.table.board
         self.secrets = [
             Secrets(self.table, peer, (seed * 8 + peer).to_bytes(32)) for peer in self.table.peers
@@ -46,6 +49,10 @@ class Sitting:
     def settle(self, peers=None):
         while any([self.speak(peer) for peer in peers or self.table.peers]):  # noqa: C419
             pass
+
+    def commit_all(self):
+        for peer in self.table.peers:
+            self.speak(peer)
 
     def own(self, seat):
         return self.secrets[self.table.owners[seat]]

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from p2pwild.card_protocol import record
-from p2pwild.card_protocol.record import BadRecord, Reader, UnknownRecord, write_record
+from p2pwild.card_protocol import record_lines
+from p2pwild.card_protocol.record import Reader, write_record
+from p2pwild.card_protocol.record_lines import BadRecord, UnknownRecord
 from p2pwild.consensus.genesis import agree, game_domain
 from p2pwild.crypto.keys import Identity
 from p2pwild.rules.charter import Charter, Member, Options, Player, SignedCharter
@@ -107,15 +108,15 @@ def test_a_record_cut_anywhere_is_incomplete():
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        (b'"format":1', b'"format":1,"format":1'),
-        (b'"format":1', b'"format":1.0'),
-        (b'"format":1', b'"format":0'),
-        (b'"format":1', b'"format":1,"extra":1'),
-        (b'"format":1', b'"format":-' + b"9" * 5000),
-        (b'"format":1', b'"format":NaN'),
+        (b'"format":2', b'"format":2,"format":2'),
+        (b'"format":2', b'"format":2.0'),
+        (b'"format":2', b'"format":0'),
+        (b'"format":2', b'"format":2,"extra":1'),
+        (b'"format":2', b'"format":-' + b"9" * 5000),
+        (b'"format":2', b'"format":NaN'),
         (b'"relaxed":false,', b""),
         (b'"name":"Ana"', b'"name":"\\ud800"'),
-        (b'"format":1', b'"format":' + b"[" * 100_000),
+        (b'"format":2', b'"format":' + b"[" * 100_000),
     ],
     ids=["repeat", "float", "zero", "extra", "huge", "nan", "missing", "surrogate", "deep"],
 )
@@ -131,12 +132,12 @@ def test_nothing_may_follow_the_seal():
 
 def test_a_newer_format_is_not_called_altered():
     with pytest.raises(UnknownRecord):
-        open_record(DATA.replace(b'"format":1', b'"format":2'))
+        open_record(DATA.replace(b'"format":2', b'"format":3'))
 
 
 def test_size_is_limited(monkeypatch):
-    assert "larger" in str(refusal(b"{" + b" " * record.MAX_LINE_CHARS + b"}"))
-    monkeypatch.setattr(record, "MAX_RECORD_BYTES", len(DATA) // 2)
+    assert "larger" in str(refusal(b"{" + b" " * record_lines.MAX_LINE_CHARS + b"}"))
+    monkeypatch.setattr(record_lines, "MAX_RECORD_CHARS", len(DATA) // 2)
     assert "larger" in str(refusal(DATA))
 
 

@@ -82,9 +82,9 @@ def test_the_next_draws_are_owed_from_the_second_release_but_arrive_after_the_fl
 
 def test_draws_resolve_in_order_and_their_cutters_rotate():
     it = Sitting(start=False)
-    for _ in range(2):
-        for peer in it.table.peers:
-            it.say(peer, next(it.secrets[peer].owed()))
+    it.commit_all()
+    for peer in it.table.peers:
+        it.say(peer, next(it.secrets[peer].owed()))
     first, second = (it.table.deal.cutters[0, draw] for draw in (0, 1))
     assert 0 not in (first, second) and first != second
     it.say(second, act.Cut(((0, 1, it.secrets[second].cut_value(0, 1)),)))
@@ -188,8 +188,8 @@ def test_a_false_self_flip_convicts():
     assert it.table.expelled == {0: "false_card"}
 
 
-def test_a_third_copy_convicts_during_play():
-    it = Sitting(start=False)
+def test_under_protocol_1_a_third_copy_convicts_during_play():
+    it = Sitting(start=False, version=1)
     it.secrets[0].packs[0] = [Creature.SKEEVIL] * 10
     it.settle()
     for seat in range(4):
@@ -202,8 +202,8 @@ def test_a_third_copy_convicts_during_play():
     assert it.board.history[-1].outcome == "forfeit"
 
 
-def test_a_seat_that_leaves_is_audited_and_one_that_is_silent_cannot_win():
-    it = Sitting(options=Options(deck=built_in_deck()))
+def test_under_protocol_1_a_seat_that_leaves_is_audited_and_one_that_is_silent_cannot_win():
+    it = Sitting(version=1, options=Options(deck=built_in_deck()))
     it.say(3, it.secrets[3].audit(3))
     assert it.board.seats[3].out == "left"
     it.adjourn()
@@ -305,7 +305,8 @@ def test_honest_actions_replayed_under_a_rewritten_commit_convict_nobody(reveal)
 
 def test_a_quorum_can_call_off_a_set_up_whose_last_seed_is_withheld():
     it = Sitting(start=False)
-    for peer in (0, 1, 2, 3, 0, 1, 2):
+    it.commit_all()
+    for peer in (0, 1, 2):
         it.say(peer, next(it.secrets[peer].owed()))
     it.lapse("seed", 3)
     it.speak(3)

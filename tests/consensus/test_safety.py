@@ -153,8 +153,9 @@ def test_a_forged_late_vote_convicts_nobody():
     ring.peers[0].submit("x")
     ring.pump()
     forged = replace(ring.vote(2, "nullify", 1), peer=3)
-    for sender in (2, 3):
-        ring.peers[0].receive(sender, forged, 0)
+    ring.peers[0].receive(2, forged, 0)
+    with pytest.raises(Malformed):
+        ring.peers[0].receive(3, forged, 0)
     assert ring.peers[0].proofs == {}
 
 

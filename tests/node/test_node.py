@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from p2pwild.card_protocol.actions import Seed
 from p2pwild.consensus.messages import NO_BLOCK, Fetch, Heartbeat, Watch
 from p2pwild.crypto.encoding import Malformed, encode
+from p2pwild.net.token_bucket import Rate
 from p2pwild.node import commands as cmd
 from p2pwild.node import player_session, rate_limits
 from p2pwild.node.local_players import OWNER
@@ -291,7 +292,7 @@ def test_bad_frames_are_dropped_with_a_reason_and_the_game_goes_on(room, caplog)
 
 
 def test_a_peer_that_costs_too_much_is_not_read_for_a_while(room, monkeypatch):
-    monkeypatch.setattr(rate_limits, "CHECKS_BURST", 200)
+    monkeypatch.setattr(rate_limits, "CHECKS", Rate(600, 200))
     a, b = seated(room, "AB")
     committee = a.running.table.committee
     useless = [committee.sign_action(b.identity, 5000 + n, "x") for n in range(100)]
@@ -327,7 +328,7 @@ def mutated(value, rng):
 
 
 def test_real_frames_with_one_field_changed_never_crash_a_peer_or_stop_its_game(room, monkeypatch):
-    monkeypatch.setattr(rate_limits.LinkBudget, "open", lambda *_: True)
+    monkeypatch.setattr(rate_limits.Budget, "open", lambda *_: True)
     a, b, c = seated(room, "ABC")
     late = room.add("Late")
     meet(room, a, b)
@@ -425,7 +426,7 @@ def test_a_late_seed_cannot_deal_a_game_that_an_honest_peer_has_given_up(room):
 
 
 def test_strangers_share_one_allowance_for_a_games_blocks(room, monkeypatch):
-    monkeypatch.setattr(rate_limits, "CHECKS_BURST", 100)
+    monkeypatch.setattr(rate_limits, "ANSWERED_ITEMS", Rate(2400, 400))
     a, b = seated(room, "AB")
     meet(room, a, b)
     frame = next(write_frames(a.running.id, [Fetch(a.running.consensus.chain.final_hash, 0)] * 100))

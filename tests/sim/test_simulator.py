@@ -34,6 +34,9 @@ def test_each_cheat_gets_its_verdict_and_the_rest_finish(name):
         (Recipe(3, "none", network="wild", without="rule-6"), "Accountable"),
         (Recipe(4, "swap-card", calm=True, without="card-hash"), "Bound"),
         (Recipe(4, "never-release", network="slow", without="final-releases"), "Secret"),
+        (Recipe(3, "stacked-side-seat", calm=True, without="pack-proof"), "True packs"),
+        (Recipe(2, "starve", calm=True, without="unpaid-cuts"), "Fair deal"),
+        (Recipe(3, "deafen", calm=True, without="author-billing"), "No host"),
     ],
     ids=lambda value: getattr(value, "without", ""),
 )
@@ -78,7 +81,7 @@ def test_a_peer_may_be_killed_at_any_step_and_is_never_convicted():
 def test_the_game_goes_on_when_its_founder_dies():
     outcome = simulate(replace(FOUR, faults=(Fault("death", 1.5, 0, (0,)),)))
     assert outcome.result.finished
-    assert sorted(outcome.result.standing) == ["audited"] * 3 + ["unaudited"]
+    assert outcome.result.standing == ("audited",) * 4 and len(outcome.table.audits) == 3
 
 
 def test_twins_fork_a_table_of_three_but_are_expelled_from_one_of_four():

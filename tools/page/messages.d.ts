@@ -126,12 +126,12 @@ type EventLine = {
 type Expelled = {
   event: "expelled";
   seats: Array<number>;
-  why: "bad_commit" | "double_action" | "double_vote" | "false_card" | "false_cut" | "false_flip" | "false_objective" | "false_seed" | "stacked_pack";
+  why: "bad_commit" | "double_action" | "double_vote" | "false_card" | "false_cut" | "false_flip" | "false_objective" | "false_proof" | "false_seed" | "stacked_pack";
 };
 
 type Expulsion = {
   seats: Array<number>;
-  why: "bad_commit" | "double_action" | "double_vote" | "false_card" | "false_cut" | "false_flip" | "false_objective" | "false_seed" | "stacked_pack";
+  why: "bad_commit" | "double_action" | "double_vote" | "false_card" | "false_cut" | "false_flip" | "false_objective" | "false_proof" | "false_seed" | "stacked_pack";
 };
 
 type FaceDown = {
@@ -157,7 +157,7 @@ type Flipped = {
 
 type FromPeer = PageFrame | Waiting | Refusal | Ping;
 
-type GameEvent = Started | Committed | Seeded | Drew | Readied | Began | Called | Withdrew | Offered | Locked | Released | Flipped | Met | FaceDown | WentAway | CameBack | Dozed | Left | Expelled | Ended | Audited | Result;
+type GameEvent = Started | Committed | Proven | Seeded | Drew | Readied | Began | Called | Withdrew | Offered | Locked | Released | Flipped | Met | FaceDown | WentAway | CameBack | Dozed | Left | Expelled | Ended | Audited | Result;
 
 type GameView = {
   id: string;
@@ -365,6 +365,11 @@ type Practise = {
   bots?: number;
 };
 
+type Proven = {
+  event: "proof";
+  seat: number;
+};
+
 type Readied = {
   event: "ready";
   seat: number;
@@ -411,6 +416,7 @@ type Result = {
   winners: Array<number>;
   standing: Array<"audited" | "expelled" | "unaudited">;
   objectives: Array<Earned | null>;
+  left: Array<number> | null;
 };
 
 type ScoreLine = {

@@ -1,12 +1,13 @@
 """Cheats with cards: packs, calls and releases."""
 
 from collections.abc import Iterable
+from typing import ClassVar
 
 from msgspec.structs import replace
 
-from p2pwild.card_protocol.actions import Audit, Body, Call, Offer, Release, Withdraw
+from p2pwild.card_protocol.actions import Audit, Body, Call, Offer, PackProof, Release, Withdraw
 from p2pwild.rules.cards import PACK_SIZE, Creature
-from p2pwild.sim.cheat import Cheat
+from p2pwild.sim.cheat import Cheat, Verdict
 
 
 class SwapCard(Cheat):
@@ -44,11 +45,43 @@ class StackedPack(Cheat):
     """Commits to a pack with four megalotaurs in it, and no skeevil."""
 
     name = "stacked-pack"
-    verdict = "stacked_pack"
+    verdict: ClassVar[Verdict] = "void"
 
     def pack(self, cards: list[Creature]) -> list[Creature]:
         self.attempt()
         return [Creature.MEGALOTAUR if card is Creature.SKEEVIL else card for card in cards]
+
+
+class StackedSideSeat(StackedPack):
+    """Stacks only its last seat's pack, and never opens it, so that its first can still win."""
+
+    name = "stacked-side-seat"
+    _packs = 0
+
+    def pack(self, cards: list[Creature]) -> list[Creature]:
+        self._packs += 1
+        return super().pack(cards) if self._packs == len(self._secrets.seats) else cards
+
+    def act(self, body: Body) -> Iterable[Body]:
+        if not (isinstance(body, Audit) and body.seat == self._secrets.seats[-1]):
+            yield body
+
+
+class TwoFacedPack(StackedPack):
+    """Proves a true pack, but seals the hashes of a stacked one, and plays those."""
+
+    name = "two-faced-pack"
+    verdict = "false_card"
+    _true_packs: tuple[list[Creature], ...] = ()
+
+    def pack(self, cards: list[Creature]) -> list[Creature]:
+        self._true_packs += (cards,)
+        return super().pack(cards)
+
+    def act(self, body: Body) -> Iterable[Body]:
+        if isinstance(body, PackProof):
+            body = self.prove(body.seat, self._true_packs[body.seat - self.seat.number])
+        yield body
 
 
 class NotInHand(Cheat):

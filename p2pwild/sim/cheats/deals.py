@@ -84,3 +84,25 @@ class LateCut(Cheat):
             if self.seat.away or now > self._since + LATE_BY_S:
                 self._sent = True
                 self.say(self._held)
+
+
+class Starve(Cheat):
+    """Keeps its cuts back until no rival has a card left in hand, and plays on meanwhile."""
+
+    name = "starve"
+    verdict = "away"
+    _held: tuple[Cut, ...] = ()
+
+    def act(self, body: Body) -> Iterable[Body]:
+        if isinstance(body, Cut) and self.phase == "playing":
+            self.attempt()
+            self._held += () if body in self._held else (body,)
+        else:
+            yield body
+
+    def turn(self, now: float) -> None:
+        rivals = (seat for seat in self.seats if seat.number not in self._secrets.seats)
+        if not any(seat.hand and not seat.out for seat in rivals):
+            held, self._held = self._held, ()
+            for cut in held:
+                self.say(cut)

@@ -1,0 +1,133 @@
+"""A record's lines: their shapes, and reading them however the file was saved or sent."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from p2pwild.consensus.messages import Block, Certificate, Fork, PeerNumber
+from p2pwild.crypto.encoding import Malformed, Signature, Strict, decode, encode
+from p2pwild.rules.charter import SignedCharter
+from p2pwild.rules.events import Ending
+
+RECORD_FORMAT = 2
+MAX_RECORD_CHARS = 256 * 1024 * 1024
+MAX_LINE_CHARS = 4 * 1024 * 1024
+
+_SPACING = (
+    "\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007"
+    "\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
+_BLANK = re.compile("(```[a-z]*)?")  # a chat puts a code fence round what is pasted into it
+_ARRAY = re.compile(r"\[ *(\{|\Z)")
+_ONE_A_LINE = "A record has one JSON object a line: use the file as p2pwild wrote it"
+
+
+class BadRecord(ValueError):
+    """A record that is altered, or `incomplete`. The message says which, and where."""
+
+    def __init__(self, line: int, problem: str, incomplete: bool = False) -> None:
+        super().__init__(f"{'incomplete' if incomplete else 'altered'} at line {line}: {problem}")
+        self.line = line
+        self.incomplete = incomplete
+
+
+class UnknownRecord(ValueError):
+    """A record that may well be true, but that this version cannot judge."""
+
+
+class Header(Strict, frozen=True, tag="p2pwild-record"):
+    """The first line."""
+
+    format: Annotated[int, Meta(ge=0)]
+    charter: SignedCharter
+
+
+class Logged(Strict, frozen=True, tag="final"):
+    """A final block. It has no certificate if a later one made it final."""
+
+    block: Block
+    certificate: Certificate | None
+
+
+class Seal(Strict, frozen=True, tag="seal"):
+    """The last line: its writer's signature on all the lines above."""
+
+    ending: Ending
+    peer: PeerNumber
+    signature: Signature
+
+
+Line = Header | Logged | Block | Fork | Seal
+_DECODER: msgspec.json.Decoder[Line] = msgspec.json.Decoder(Line)
+
+
+class Lines:
+    """Owns the place in a file of lines, and yields those that are not blank, parsed."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self.number = 0  # of the line read last
+        self._lines = lines
+
+    def altered(self, problem: str) -> BadRecord:
+        return BadRecord(self.number, problem)
+
+    def __iter__(self) -> Iterator[Line]:
+        size, first = 0, True
+        torn: tuple[int, str] | None = None  # a line that was cut short, if nothing follows it
+        for raw in self._lines:
+            self.number += 1
+            size, text = size + len(raw), raw.strip(_SPACING)
+            if first and _ARRAY.match(text):
+                raise UnknownRecord(f"it has been wrapped in a JSON array. {_ONE_A_LINE}")
+            if len(raw) > MAX_LINE_CHARS or size > MAX_RECORD_CHARS:
+                raise self.altered("the record is larger than any game's")
+            if _BLANK.fullmatch(text):
+                continue
+            if torn and torn[1] == "{" and text.startswith('"'):
+                raise UnknownRecord(f"it has been pretty-printed. {_ONE_A_LINE}")
+            if torn:
+                raise BadRecord(torn[0], "this line is not JSON")
+            try:
+                value = json.loads(text, object_pairs_hook=_unique_keys, parse_constant=_not_json)
+            except json.JSONDecodeError:
+                if not text.startswith("{"):
+                    raise self.altered("this line is not JSON") from None
+                torn = (self.number, text)
+            except (ValueError, RecursionError):
+                raise self.altered("this line repeats a key, or is beyond all limits") from None
+            else:
+                yield self._typed(value, first)
+            first = False
+        if torn:
+            raise BadRecord(torn[0], "the last line is cut short", incomplete=True)
+
+    def _typed(self, value: Any, first: bool) -> Line:
+        if first and isinstance(value, dict) and value.get("type") == "p2pwild-record":
+            version = value.get("format")
+            if type(version) is int and version > RECORD_FORMAT:
+                raise UnknownRecord("its format is newer than this p2pwild, or it was altered")
+        try:
+            canonical = encode(value)
+            line = decode(_DECODER, canonical)
+        except Malformed as error:
+            raise self.altered(str(error)) from None
+        except (ValueError, OverflowError, RecursionError):
+            raise self.altered("this line holds an impossible value") from None
+        if encode(line) != canonical:
+            raise self.altered("a value is missing, or is not in its canonical form")
+        return line
+
+
+def _not_json(word: str) -> object:
+    raise json.JSONDecodeError("NaN and Infinity are Python's, not JSON's", word, 0)
+
+
+def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    found = dict(pairs)
+    if len(found) != len(pairs):
+        raise ValueError("a key is repeated")
+    return found

@@ -39,6 +39,10 @@ class Deal:
     def committed(self) -> bool:
         return not self.uncommitted()
 
+    @property
+    def proven(self) -> bool:
+        return len(self.proofs) == len(self._owners)
+
     def uncommitted(self) -> list[int]:
         """The peers whose commit, or one of whose proofs, is still to come."""
         unproven = {peer for seat, peer in enumerate(self._owners) if self.awaits_proof(seat)}

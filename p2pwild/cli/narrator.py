@@ -78,7 +78,13 @@ class Narrator:
                 key = f"aside.release.{table.scheme.name}"
                 return words.say(key, name=names[event.seat], **values)
             case (
-                ev.Drew() | ev.Called() | ev.Locked() | ev.Audited() | ev.Expelled() | ev.WentAway()
+                ev.Proven()
+                | ev.Drew()
+                | ev.Called()
+                | ev.Locked()
+                | ev.Audited()
+                | ev.Expelled()
+                | ev.WentAway()
             ):
                 key = f"aside.{event.__struct_config__.tag}"
                 return words.say(key, **values) if first else None
@@ -88,13 +94,17 @@ class Narrator:
 def scoreboard(table: Table, result: ev.Result, words: Words) -> Sequence[str]:
     summary = summarise(table, result, None)
     lines = [words.tell(result, table.charter.players, None) or ""]
-    for seat, (player, line) in enumerate(zip(summary.players, summary.lines, strict=True)):
+    for player, line in zip(summary.players, summary.lines, strict=True):
         parts = [words.say("score.cards", points=line.cards)]
         if line.bonus:
             parts.append(words.say("score.bonus", points=line.bonus))
         if line.objective:
             parts.append(f"{line.objective_points} {words.objective(line.objective)[0]}")
-        standing = words.say(f"standing.{result.standing[seat]}")
+        standing = words.say(f"standing.{line.standing}")
         lines.append(f"{line.total:4}  {player.name}: {' + '.join(parts)} ({standing})")
     lines += ["", *map(words.note, summary.receipt)]
-    return [*lines, words.say("score.head", words=" ".join(summary.words))]
+    return [
+        *lines,
+        words.say("score.head", words=" ".join(summary.words)),
+        words.say("receipt.words"),
+    ]

@@ -6,6 +6,7 @@ from pathlib import Path
 from p2pwild.cli.narrator import print_json, scoreboard
 from p2pwild.cli.records import reading
 from p2pwild.i18n import Words
+from p2pwild.views.evidence import evidence
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,5 +22,5 @@ def run(args: argparse.Namespace) -> int:
         else:
             words = Words()
             print(words.say("cli.true", blocks=reader.blocks, actions=sum(reader.next_seq)))
-            print("\n".join(scoreboard(reader.table, result, words)))
+            print(*evidence(reader, words), "", *scoreboard(reader.table, result, words), sep="\n")
     return 0

@@ -12,7 +12,7 @@ class State(Enum):
     HOME = auto()  # at no table
     LOBBY = auto()  # at a table, with no game on screen
     PLAYING = auto()  # in a game, from its set-up to its result
-    LEAVING = auto()  # still in the game, while this peer's packs are opened
+    LEAVING = auto()  # still in the game, until its packs are opened and nobody needs its vote
     FINISHED = auto()  # on the end screen of its own game, until its player leaves that
     WATCHING = auto()  # following the table's game, with no seat
     WATCHED = auto()  # on the end screen of that game, until the next one starts

@@ -12,6 +12,7 @@ NUMBER_WIDTH = 6
 EVENING_WIDTH = 14
 OBJECTIVE_WIDTH = 20
 ALL_COLUMNS_WIDTH = 76
+CANNOT_WIN = ("receipt.left", "receipt.unaudited")  # told beside the scores, which they explain
 
 
 class EndPage:
@@ -42,8 +43,10 @@ class EndPage:
         for remark in self._remarks():
             lines += wrap(remark, width)
         lines += wrap(context.say("receipt", words=" ".join(summary.words)), width, "bold")
+        lines += wrap(words.say("receipt.words"), width, "dim")
         for note in summary.receipt:
-            lines += wrap(words.note(note), width, bullet="· ")
+            if note.key not in CANNOT_WIN:
+                lines += wrap(words.note(note), width, bullet="· ")
         if summary.record:
             lines += wrap(context.say("record", path=summary.record), width, "dim")
         return Drawing(lines + context.notes(width) + self._objectives(width))
@@ -82,10 +85,7 @@ class EndPage:
     def _remarks(self) -> list[str]:
         """Whatever a reader of the bare scores would wonder about."""
         say, words, summary = self.context.say, self.context.words, self.summary
-        result, remarks = summary.result, []
-        for seat, player in enumerate(summary.players):
-            if result.standing[seat] == "unaudited":
-                remarks.append(say("unaudited", name=player.name))
+        remarks = [words.note(note) for note in summary.receipt if note.key in CANNOT_WIN]
         remarks += expulsions(self.context, self.game)
         if controls.is_tie_broken(summary):
             remarks.append(words.say("tell.tie_break"))

@@ -112,6 +112,8 @@ class Screen:
             if width >= FULL_WIDTH:
                 down = sum(seat.face_down for seat in view.seats)
                 aside = context.say("watering_hole", up=len(view.watering_hole), down=down)
+            if self._table.game.proven and not view.history:
+                aside = f"√ {context.words.say('term.proven')}"
             if context.reading_rules and not view.ending:
                 aside = context.say("game_goes_on")
         return spread(text(title, "title"), text(f" {aside} ", "title"), width, ("title", " "))

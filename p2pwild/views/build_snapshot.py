@@ -100,6 +100,7 @@ def game_view(
         adjourn_votes=len(table.adjourners),
         quorum=table.committee.quorum,
         summary=summarise(table, table.result, record) if table.result else None,
+        proven=table.deal.proven,
     )
 
 

@@ -80,5 +80,4 @@ def is_tie_broken(summary: Summary) -> bool:
     """Whether a seat that could have won had the winning score, and lost on the tie-break."""
     result = summary.result
     top = [result.scores[seat] for seat in result.winners]
-    eligible = zip(result.scores, result.standing, strict=True)
-    return sum(score in top and standing == "audited" for score, standing in eligible) > len(top)
+    return sum(it.total in top and it.standing == "audited" for it in summary.lines) > len(top)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import asdict
+
 from p2pwild.consensus.committee import quorum
 from p2pwild.i18n.note import Note
 from p2pwild.rules.charter import STRONG_REVEAL, Options, Player, Timeouts
@@ -12,10 +14,11 @@ def guarantees(members: Sequence[Sequence[Player]], options: Options) -> tuple[N
     notes = []
     if options.reveal != STRONG_REVEAL:
         notes.append(Note("promise.weak_reveal", {"scheme": options.reveal}))
-    if options.timeouts != Timeouts():
-        notes.append(
-            Note("promise.timeouts", {"seconds": f"{options.timeouts.program_ms / 1000:g}"})
-        )
+    usual = asdict(Timeouts())
+    for name, ms in asdict(options.timeouts).items():
+        if ms != usual[name]:
+            seconds = {"seconds": f"{ms / 1000:g}", "usual": f"{usual[name] / 1000:g}"}
+            notes.append(Note(f"promise.{name}", seconds))
     peers = len(members)
     if peers == 1:
         notes.append(Note("promise.one", {"name": members[0][0].name}))

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from p2pwild.i18n.note import Note
 from p2pwild.rules.charter import Objective, Options, Player
-from p2pwild.rules.events import DutyKind, Met, Offence, Result
+from p2pwild.rules.events import DutyKind, Met, Offence, Result, Standing
 from p2pwild.rules.view import View
 
 
@@ -67,6 +67,7 @@ class ScoreLine(Struct, frozen=True):
     objective: Objective | None
     objective_points: int
     spoiled: bool  # too many cards face down for the Objective to count
+    standing: Standing | Literal["left"]  # only an audited seat can win
     foreign: int  # the tie-break
     total: int
 
@@ -97,6 +98,7 @@ class GameView(Struct, frozen=True):
     adjourn_votes: int
     quorum: int
     summary: Summary | None
+    proven: bool = False  # every pack has been proven to hold two of each creature
 
 
 class Snapshot(Struct, frozen=True):

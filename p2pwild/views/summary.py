@@ -1,11 +1,13 @@
 """The end of a game in people's terms: how scores add up, the best betrayal, and the receipt."""
 
+from typing import Literal
+
 from p2pwild.card_protocol.public import Table
 from p2pwild.i18n.note import Note
 from p2pwild.node.tallies import players_after
 from p2pwild.rules.cards import PACK_SIZE
 from p2pwild.rules.charter import STRONG_REVEAL
-from p2pwild.rules.events import Met, Result
+from p2pwild.rules.events import Met, Result, Standing
 from p2pwild.rules.scoring import MAX_FACE_DOWN, foreign_cards
 from p2pwild.views.snapshot import ScoreLine, Summary
 
@@ -33,6 +35,7 @@ def summarise(table: Table, result: Result, record: str | None) -> Summary:
             objective=objective,
             objective_points=earned.points if earned else 0,
             spoiled=objective is not None and seat.face_down > MAX_FACE_DOWN,
+            standing=_standing(result, seat.number),
             foreign=foreign_cards(seat),
             total=result.scores[seat.number],
         )
@@ -45,6 +48,11 @@ def summarise(table: Table, result: Result, record: str | None) -> Summary:
     return Summary(
         result, lines, players_after(table), betrayal, _receipt(table, result), words, record
     )
+
+
+def _standing(result: Result, seat: int) -> Standing | Literal["left"]:
+    standing = result.standing[seat]
+    return "left" if standing == "audited" and seat in (result.left or ()) else standing
 
 
 def _best_betrayal(history: tuple[Met, ...]) -> Met | None:
@@ -73,10 +81,19 @@ def _receipt(table: Table, result: Result) -> tuple[Note, ...]:
             {"count": str(draws)},
         ),
     ]
-    for standing in ("audited", "unaudited", "expelled"):
-        who = [name for name, it in zip(names, result.standing, strict=True) if it == standing]
-        if who:
+    if table.deal.proven:
+        notes.insert(0, Note("receipt.proven"))
+    standings = [_standing(result, seat) for seat in range(len(names))]
+    for standing in ("audited", "unaudited", "left", "expelled"):
+        # Nobody is blamed for not opening a pack in a game that never reached its audit.
+        told = {"audited": table.protocol_1, "unaudited": result.finished}.get(standing, True)
+        if told and (who := [n for n, it in zip(names, standings, strict=True) if it == standing]):
             notes.append(Note(f"receipt.{standing}", {"names": ", ".join(who)}))
+    unopened = [
+        n for s, n in enumerate(names) if standings[s] == "audited" and s not in table.audits
+    ]
+    if unopened and result.finished and table.charter.options.deck:
+        notes.append(Note("receipt.unopened", {"names": ", ".join(unopened)}))
     if not result.finished:
         notes.append(Note(f"receipt.{result.ending}"))
     if table.scheme.name != STRONG_REVEAL:

@@ -77,7 +77,7 @@ def test_a_weaker_scheme_or_shorter_time_outs_are_never_taken_unasked(room, odd)
     room.run(2)
     assert games(a, bot) == {None}
     assert note_keys(bot) == ["note.options_differ"]
-    assert room.lobby(a).promises[0].key in ("promise.weak_reveal", "promise.timeouts")
+    assert room.lobby(a).promises[0].key in ("promise.weak_reveal", "promise.program_ms")
 
 
 def test_an_idle_peer_can_be_left_off_and_is_told(room):

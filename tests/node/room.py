@@ -10,8 +10,9 @@ from p2pwild.node.commands import carry_out
 from p2pwild.node.game import Parts
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import Node
+from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options, Player
-from p2pwild.rules.intents import Discard, Ready
+from p2pwild.rules.intents import Call, Discard, Offer, Ready
 from p2pwild.sim.host import MemoryStore
 from p2pwild.storage.friends import Friends
 from p2pwild.views import build_snapshot
@@ -121,3 +122,23 @@ class Room:
     def roster(self, node):
         seated = [peer for peer in self.lobby(node).peers if peer.place == "seated"]
         return sorted(player.name for peer in seated for player in peer.players)
+
+
+YIP = Creature.SNERLEP
+
+
+def seated(room, names, **options):
+    nodes = [room.add(name, wishes=Options(**options)) for name in names]
+    room.start(*nodes)
+    return nodes
+
+
+def call(room, node, sound=YIP):
+    room.play(node, Call(room.view(node).hand[0].id, sound))
+
+
+def meet(room, a, b):
+    call(room, a)
+    room.play(b, Offer(room.view(a).me, room.view(b).hand[0].id))
+    room.play(a, Offer(room.view(b).me))
+    room.run(0.05)

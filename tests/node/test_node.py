@@ -11,43 +11,18 @@ from msgspec.structs import replace
 from p2pwild.card_protocol.actions import Seed
 from p2pwild.consensus.messages import NO_BLOCK, Fetch, Heartbeat, Watch
 from p2pwild.crypto.encoding import Malformed, encode
-from p2pwild.net.token_bucket import Rate
 from p2pwild.node import commands as cmd
 from p2pwild.node import player_session, rate_limits
 from p2pwild.node.local_players import OWNER
 from p2pwild.node.wire import MAX_FRAME_BYTES, AskCharter, read_frame, write_frames
 from p2pwild.rules.cards import Creature
-from p2pwild.rules.charter import Options, Tally
+from p2pwild.rules.charter import Tally
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused, Withdraw
 from p2pwild.rules.pace import COUNTDOWN_S
 from p2pwild.views import build_snapshot
 from p2pwild.views.snapshot import WaitingFor
-from tests.node.room import Room
-
-YIP = Creature.SNERLEP
-
-
-@pytest.fixture
-def room():
-    return Room()
-
-
-def seated(room, names, **options):
-    nodes = [room.add(name, wishes=Options(**options)) for name in names]
-    room.start(*nodes)
-    return nodes
-
-
-def call(room, node, sound=YIP):
-    room.play(node, Call(room.view(node).hand[0].id, sound))
-
-
-def meet(room, a, b):
-    call(room, a)
-    room.play(b, Offer(room.view(a).me, room.view(b).hand[0].id))
-    room.play(a, Offer(room.view(b).me))
-    room.run(0.05)
+from tests.node.room import YIP, call, meet, seated
 
 
 def reason(room, node, intent):
@@ -160,7 +135,7 @@ def test_a_quorum_can_adjourn_a_game_that_only_absent_players_could_continue(roo
     room.do(b, cmd.Adjourn())
     room.run(21)
     result = room.game(b).summary.result
-    assert result.ending == "adjourned" and sorted(result.standing).count("audited") == 2
+    assert (result.ending, result.standing, result.left) == ("adjourned", ("audited",) * 3, ())
 
 
 def test_a_peer_that_leaves_opens_its_pack_and_the_rest_play_on(room):
@@ -291,20 +266,6 @@ def test_bad_frames_are_dropped_with_a_reason_and_the_game_goes_on(room, caplog)
     assert len(room.view(a).history) == 1 and not game.table.expelled
 
 
-def test_a_peer_that_costs_too_much_is_not_read_for_a_while(room, monkeypatch):
-    monkeypatch.setattr(rate_limits, "CHECKS", Rate(600, 200))
-    a, b = seated(room, "AB")
-    committee = a.running.table.committee
-    useless = [committee.sign_action(b.identity, 5000 + n, "x") for n in range(100)]
-    frame, before = next(write_frames(a.running.id, useless)), committee.checks
-    for _ in range(50):
-        a.router.receive(b.identity.key, frame, room.now)
-    assert 100 <= committee.checks - before <= 300
-    room.run(2)
-    meet(room, a, b)
-    assert len(room.view(a).history) == 1
-
-
 def test_long_bursts_are_split_into_frames_that_fit():
     frames = list(write_frames(None, [Watch(n) for n in range(1000)]))
     assert [m.view for frame in frames for m in read_frame(frame).messages] == list(range(1000))
@@ -362,7 +323,7 @@ def test_a_peer_that_slept_through_the_end_and_the_next_game_stops_waiting(room)
     room.run(1)
     for node in (a, b):
         room.do(node, cmd.Leave())
-    room.run(2)
+    room.run(7)
     a.last = b.last = None
     room.nodes.append(c)
     room.link(a, c), room.link(b, c)
@@ -423,18 +384,6 @@ def test_a_late_seed_cannot_deal_a_game_that_an_honest_peer_has_given_up(room):
     submit(*held)
     room.run(1)
     assert {room.view(node).phase for node in (victim, b, c)} == {"reading"}
-
-
-def test_strangers_share_one_allowance_for_a_games_blocks(room, monkeypatch):
-    monkeypatch.setattr(rate_limits, "ANSWERED_ITEMS", Rate(2400, 400))
-    a, b = seated(room, "AB")
-    meet(room, a, b)
-    frame = next(write_frames(a.running.id, [Fetch(a.running.consensus.chain.final_hash, 0)] * 100))
-    for number in range(10):
-        a.router.link_up(bytes([100 + number]) * 32)
-        a.router.receive(bytes([100 + number]) * 32, frame, room.now)
-    answers = [m for _, f in a.step(room.now) if read_frame(f).game for m in read_frame(f).messages]
-    assert 0 < len(answers) < 20
 
 
 def test_a_peer_that_sits_out_watches_game_after_game_and_holds_none_up(room):

@@ -155,3 +155,32 @@ def test_the_manual_shows_a_working_file_every_counter_and_every_built_in_card()
         assert f"`{counter}`" in MANUAL or f"`{counter.rpartition('_')[0]}_CREATURE`" in MANUAL
     for card in built_in_deck():
         assert f"| {card.name} | {card.text} | {card.points} |" in MANUAL
+
+
+DOTS = ".".join("a" * 490)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"[{DOTS}]\n" + "".join(f"b{n}.{DOTS}=1\n" for n in range(258)), "line 1: a key has over"),
+        (f"[[objective]]\ntext='b'\nname=[\n{{{DOTS}=1}}]", "line 4: a key has over"),
+        ("x" + ".\"a\" . 'b'" * 5 + "=1", "line 1: a key has over"),
+        ("[[objective]]\nname=" + "[\n" * 2000, "line 10: brackets are nested"),
+        ("[[objective]]\nname=" + "{a=[\n" * 2000, "line 6: brackets are nested"),
+    ],
+    ids=["heading", "inline-key", "quoted-parts", "arrays", "tables"],
+)
+def test_depth_is_refused_before_it_is_parsed(text, cause, monkeypatch):
+    monkeypatch.setattr("tomllib.loads", lambda text: pytest.fail("it was parsed"))
+    with pytest.raises(BadDeck, match=cause):
+        parse_deck(text.encode())
+
+
+@pytest.mark.parametrize("quotes", ['""', "''", "“”", ['"""\n', '"""']], ids=str)
+def test_dots_and_brackets_in_a_cards_words_are_only_words(quotes):
+    words = "W.i.l.d.e.r.n.e.s.s [[[[[[[[[["
+    text = (
+        f"[[objective]] # {words}\nname='A'\ntext={words.join(quotes)}\npoints=1\nat_least.mates=1"
+    )
+    assert parse_deck(text.encode())[0].text == words

@@ -87,7 +87,7 @@ def test_the_game_goes_on_when_its_founder_dies():
 def test_twins_fork_a_table_of_three_but_are_expelled_from_one_of_four():
     twins = (Fault("twins", 1.5, 2, (0,)),)
     assert simulate(replace(FOUR, seats=(1, 1, 1), faults=twins)).result.ending == "forked"
-    four = simulate(replace(FOUR, faults=twins))
+    four = simulate(replace(FOUR, seed=2, faults=twins))  # in some games the twins never disagree
     assert four.result.finished
     assert [type(e) for e in four.table.events].count(ev.Expelled) == 1
 

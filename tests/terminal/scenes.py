@@ -172,7 +172,9 @@ class Stage:
         cards = DECK[3 : 3 + len(self.names)]
         result = game.result(cards)
         lines = tuple(
-            ScoreLine(len(s.den), s.score - len(s.den), card, 0, s.face_down > 2, 0, s.score)
+            ScoreLine(
+                len(s.den), s.score - len(s.den), card, 0, s.face_down > 2, "audited", 0, s.score
+            )
             for s, card in zip(game.seats, cards, strict=True)
         )
         players = tuple(replace(s.player, tally=Tally(3, 1, 21)) for s in game.seats)

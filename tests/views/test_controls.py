@@ -64,6 +64,7 @@ def test_a_hint_counts_along_the_food_chain_in_the_players_language():
         ((2,), "audited", [2, 1, 3, 0], True),
         ((1, 2), "audited", [1, 2, 3, 0], True),
         ((1, 2), "expelled", [1, 2, 3, 0], False),
+        ((1, 2), "left", [1, 2, 3, 0], False),
         ((1, 2, 3), "audited", [1, 2, 3, 0], False),
     ],
 )
@@ -74,7 +75,10 @@ def test_winners_rank_first_and_only_a_seat_that_could_win_loses_a_tie(
     standings = ("audited",) * 3 + (standing,)
     summary = replace(
         summary,
-        result=replace(summary.result, scores=scores, winners=winners, standing=standings),
-        lines=tuple(replace(summary.lines[0], total=score) for score in scores),
+        result=replace(summary.result, scores=scores, winners=winners),
+        lines=tuple(
+            replace(summary.lines[0], total=score, standing=it)
+            for score, it in zip(scores, standings, strict=True)
+        ),
     )
     assert (controls.ranking(summary), controls.is_tie_broken(summary)) == (ranking, tie_broken)

@@ -171,6 +171,7 @@ type GameView = {
   adjourn_votes: number;
   quorum: number;
   summary: Summary | null;
+  proven: boolean;
 };
 
 type GuestListing = {
@@ -425,6 +426,7 @@ type ScoreLine = {
   objective: Objective | null;
   objective_points: number;
   spoiled: boolean;
+  standing: "audited" | "expelled" | "unaudited" | "left";
   foreign: number;
   total: number;
 };

@@ -30,7 +30,7 @@ export function scorePanel({ lines, players, result }, scoreboard, me) {
     const line = lines[seat];
     const objective = scoreboard.objectives[seat];
     const won = result.winners.includes(seat);
-    const standing = result.standing[seat];
+    const { standing } = line;
     return h(
       "tr",
       { flags: { won, mine: seat === me } },
@@ -85,6 +85,7 @@ export function receiptPanel(summary) {
         { lang: "en" },
         summary.words.map((word) => [h("b", {}, word), " "]),
       ),
+      h("p.faint", {}, say("receipt.words")),
     ],
   );
 }

@@ -27,6 +27,7 @@ export function tableScreen(frame, game) {
     w.topBar(
       coach && w.iconButton("back", say("web.lesson.quit"), quit),
       w.heading(h("bdi", {}, title(frame))),
+      game.proven && provenTag(),
       !coach && ticker(view),
     ),
     frame.facts && tiles(view, frame.facts),
@@ -41,6 +42,11 @@ export function tableScreen(frame, game) {
     ),
     seat ? dock(frame, view, seat) : spectatorBar(frame),
   );
+}
+
+function provenTag() {
+  const props = { role: "img", title: say("receipt.proven"), "aria-label": say("receipt.proven") };
+  return h("span.tag.good.proven", props, icon("shield"), h("span", {}, say("term.proven")));
 }
 
 /** @param {PageFrame} frame */

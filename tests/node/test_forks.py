@@ -1,0 +1,65 @@
+"""One cheat of three runs twice, and plays a different game with each honest peer."""
+
+import json
+
+import pytest
+
+from p2pwild.node import commands as cmd
+from p2pwild.node.local_players import OWNER
+from p2pwild.rules.charter import Tally
+from p2pwild.sim.host import MemoryStore
+from p2pwild.views.replay import open_record
+from tests.node.room import call, seated
+
+
+def split(room):
+    """Two sides, each an honest peer and a copy of the cheat."""
+    a, b, cheat = seated(room, "ABC")
+    room.split()
+    twin = room.add("C", link=False, secret=cheat.identity.secret)
+    twin._store = MemoryStore(cheat._store.start, list(cheat._store.entries))
+    twin._store.resume(twin, room.now)
+    room.link(a, cheat), room.link(b, twin)
+    room.run(1)
+    return (a, cheat), (b, twin)
+
+
+def finish(room, side):
+    for node in side:
+        room.do(node, cmd.Adjourn())
+        room.run(1)
+    room.run(30)
+
+
+@pytest.mark.parametrize("finished", [1, 2])
+def test_a_peer_that_had_finished_takes_back_its_winner_when_it_hears_of_a_fork(room, finished):
+    sides = split(room)
+    (a, _), (b, _) = sides
+    call(room, b)
+    room.run(1)
+    for side in sides[:finished]:
+        finish(room, side)
+    assert room.game(a).summary.result.winners and a.players[OWNER].tally.games == 1
+    room.link(a, b)
+    room.run(3)
+    for node in (a, b):
+        result = room.game(node).summary.result
+        assert (result.ending, result.winners, node.players[OWNER].tally) == ("forked", (), Tally())
+        assert open_record(b"".join(node._store.record)).summary.result == result
+
+
+def test_a_fork_of_many_blocks_is_written_with_a_line_for_each(room):
+    (a, _), (b, _) = split(room)
+    call(room, a)
+    room.run(1)
+    for _ in range(30):
+        call(room, b)
+        room.run(0.7)
+    b.running.consensus._take_certificate = lambda *_: None  # or B would find a short proof first
+    room.link(a, b)
+    room.run(3)
+    lines = [json.loads(line) for line in a._store.record]
+    kinds = [line["type"] for line in lines]
+    assert kinds.count("block") == len(a.last.consensus.fork.blocks) > 20
+    assert (kinds[-2], lines[-2]["blocks"]) == ("fork", [])
+    assert open_record(b"".join(a._store.record)).summary.result.ending == "forked"

@@ -24,6 +24,8 @@ def find_scheme(spec: str) -> Reveal:
     if spec in SCHEMES:
         return SCHEMES[spec]
     kind = _load(spec, Reveal, "reveal scheme", SCHEMES)
+    if kind.name in SCHEMES:  # a charter names its scheme. A cheat may share a built-in's name.
+        raise UsageError(f"{spec}: the name '{kind.name}' is taken by a built-in reveal scheme")
     try:
         scheme: Reveal = kind()
     except TypeError as error:
@@ -46,6 +48,4 @@ def _load(spec: str, base: type, what: str, known: Mapping[str, object]) -> type
         raise UsageError(f"{spec}: it needs a class that extends p2pwild.sim.{base.__name__}")
     kind = kinds[-1]
     kind.name = slug(vars(kind).get("name", path.stem))
-    if kind.name in known:
-        raise UsageError(f"{spec}: the name '{kind.name}' is taken by a built-in {what}")
     return kind

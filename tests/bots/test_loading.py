@@ -52,7 +52,6 @@ def test_a_cheat_can_import_a_module_beside_it_and_its_script_part_is_not_run(lo
     ("source", "told"),
     [
         (CHEAT, "needs a class that extends p2pwild.sim.Cheat"),
-        (CHEAT + "class A(Cheat): name = 'swap-card'", "taken by a built-in cheat"),
         ("def (", "SyntaxError"),
         ("x = 1\n1 / 0", r'last\):\n  File ".*Cheat.py", line 2, in <module>\n    1 / 0'),
     ],
@@ -60,3 +59,7 @@ def test_a_cheat_can_import_a_module_beside_it_and_its_script_part_is_not_run(lo
 def test_a_file_that_gives_no_cheat_is_turned_down_with_the_cause(load_cheat, source, told):
     with pytest.raises(UsageError, match=told):
         load_cheat(source)
+
+
+def test_a_cheat_keeps_loading_when_a_later_release_adds_one_of_the_same_name(load_cheat):
+    assert load_cheat(CHEAT + "class Mine(Cheat): name = 'starve'").__name__ == "Mine"

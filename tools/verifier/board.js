@@ -29,13 +29,15 @@ export class Seat {
   lastCall = null;
   /** @type {Meet | null} */
   meet = null;
-  /** @type {string | null} The Objective secret, once the seat is audited. */
+  /** @type {string | null} The Objective secret, once the seat has opened its pack. */
   secret = null;
   faceDown = 0;
   ready = false;
   away = false;
   dozing = false;
   left = false;
+  /** It left before the game had an ending, and so cannot win. */
+  forfeited = false;
   expelled = false;
   auditLapsed = false;
   broughtSunset = false;
@@ -73,8 +75,9 @@ export class Board {
   adjourners = new Set();
   nextMeet = 0;
 
-  /** @param {number[]} owners */
-  constructor(owners) {
+  /** @param {{owners: number[], version: number}} game */
+  constructor({ owners, version }) {
+    this.version = version;
     this.seats = owners.map((peer, number) => new Seat(number, peer));
     this.handLimit = owners.length <= 3 ? 3 : 2;
   }
@@ -82,6 +85,11 @@ export class Board {
   /** @param {number} peer */
   seatsOf(peer) {
     return this.seats.filter((seat) => seat.peer === peer);
+  }
+
+  /** @param {number} peer */
+  isAway(peer) {
+    return this.seatsOf(peer)[0].away;
   }
 
   /** @param {Seat} seat */
@@ -106,17 +114,38 @@ export class Board {
   advance() {
     const present = this.seats.filter((seat) => !seat.out);
     if (present.filter((seat) => seat.cardsLeft > 0).length < 2) this.endGame("dusk");
-    if (this.phase === "reading" && present.every((seat) => seat.ready || seat.away)) {
-      this.phase = "playing";
-    }
+    if (this.version === 1) this.begin();
     if (this.phase === "closing" && this.meets.size === 0) this.phase = "audit";
+  }
+
+  /** Goes from `reading` to `playing`, if no seat is still to be waited for. */
+  begin() {
+    const waiting = this.seats.some((seat) => !(seat.ready || seat.away || seat.out));
+    if (this.phase === "reading" && !waiting) this.phase = "playing";
+  }
+
+  adjourn() {
+    this.endGame("adjourned");
+    this.advance();
+  }
+
+  /**
+   * Whether a whole peer has forfeited, and those still playing are no quorum.
+   * @param {number} quorum
+   */
+  stranded(quorum) {
+    const playing = this.seats.filter((seat) => !seat.away && !seat.out);
+    return (
+      this.seats.some(({ peer }) => this.seatsOf(peer).every((seat) => seat.forfeited)) &&
+      new Set(playing.map((seat) => seat.peer)).size < quorum
+    );
   }
 
   /** @param {Seat} seat */
   markReady(seat) {
     if (this.phase !== "reading") return;
     seat.ready = true;
-    this.advance();
+    if (this.version === 1) this.advance();
   }
 
   /**
@@ -192,6 +221,7 @@ export class Board {
 
   /** @param {Seat} seat */
   leave(seat) {
+    seat.forfeited = this.version > 1 && !this.ending;
     if (seat.owesRelease) this.foul(seat);
     this.endCall(seat);
     seat.left = true;

@@ -1,4 +1,5 @@
-// Ed25519 signatures, X25519 flip keys, and opening an HPKE envelope (RFC 9180).
+// Ed25519 signatures, X25519 flip keys, and opening an HPKE envelope (RFC 9180). Signatures are
+// left to OpenSSL, as the specification says: @noble/curves checks them with the cofactor.
 
 import {
   createDecipheriv,
@@ -8,9 +9,12 @@ import {
   diffieHellman,
   verify,
 } from "node:crypto";
+import { ed25519 } from "@noble/curves/ed25519.js";
 import { bytes, integer } from "./encoding.js";
 
-export const P = 2n ** 255n - 19n;
+/** The integers modulo `p`, which is 2^255 - 19. */
+export const FIELD = ed25519.Point.Fp;
+export const P = FIELD.ORDER;
 export const KEY_BYTES = 32;
 const TAG_BYTES = 16;
 

@@ -1,17 +1,20 @@
-// Who cuts each draw, and which slot or Objective a cut picks.
+// Who cuts each draw, which slot or Objective a cut picks, and whose cuts are unpaid.
 
-/** @import { Board, Seat } from "./board.js" */
+/** @import { Board, Meet, Seat } from "./board.js" */
 /** @import { Game } from "./game.js" */
 
 import { PACK_SIZE } from "./board.js";
-import { pick, range } from "./encoding.js";
+import { range } from "./encoding.js";
 
 export const DRAWS_PER_SEAT = 11;
 const OBJECTIVE_DRAW = 10;
 
+/** Owns every draw that is owed or cut, and each meet's notes of them. */
 export class Draws {
   /** @type {Set<number>} The peers that have ever lapsed. */
   lapsed = new Set();
+  /** @type {Map<Meet, {released: boolean, owed: Map<number, number>[]}>} Copies of `owed`. */
+  notes = new Map();
 
   /**
    * @param {Game} game
@@ -54,7 +57,7 @@ export class Draws {
     this.owed[seat.number].set(draw, peers[(seat.number + draw) % peers.length]);
   }
 
-  /** The third step of "What follows". */
+  /** The step "Draw" of "What follows". */
   refill() {
     const { board } = this;
     for (const seat of board.seats) {
@@ -71,17 +74,45 @@ export class Draws {
       while (seat.hand.length < board.handLimit && seat.pack.length > 0) {
         const draw = PACK_SIZE - seat.pack.length;
         if (!values.has(draw)) break;
-        const fields = [this.game.id, seat.number, draw, this.seed, values.get(draw)];
-        seat.hand.push(...seat.pack.splice(pick(seat.pack.length, "draw", ...fields), 1));
+        const fields = [seat.number, draw, this.seed, values.get(draw)];
+        seat.hand.push(...seat.pack.splice(this.game.pick(seat.pack.length, "draw", ...fields), 1));
       }
     }
   }
 
-  /** @param {Seat} seat One that is audited. */
+  /** Whether a peer that is not away has an Objective's draw to cut. */
+  get objectiveAwaited() {
+    return this.owed.some((owed) => {
+      const cutter = owed.get(OBJECTIVE_DRAW);
+      return cutter !== undefined && !this.board.isAway(cutter);
+    });
+  }
+
+  /** The step "Note cuts" of "What follows". */
+  note() {
+    for (const meet of this.board.meets.values()) {
+      const released = meet.releases.size === 2;
+      if (this.notes.get(meet)?.released === released) continue;
+      this.notes.set(meet, { released, owed: this.owed.map((owed) => new Map(owed)) });
+    }
+  }
+
+  /**
+   * @param {number} peer
+   * @param {Meet} meet
+   */
+  unpaid(peer, meet) {
+    const noted = this.board.ending ? [] : (this.notes.get(meet)?.owed ?? []);
+    return noted.some((owed, seat) =>
+      [...owed].some(([draw, cutter]) => cutter === peer && this.owed[seat].get(draw) === peer),
+    );
+  }
+
+  /** @param {Seat} seat One that has opened its pack. */
   objective({ number, secret }) {
     const { deck } = this.game.options;
     const value = this.values[number].get(OBJECTIVE_DRAW);
     if (value === undefined) return null;
-    return deck[pick(deck.length, "deal", this.game.id, number, this.seed, value, secret)];
+    return deck[this.game.pick(deck.length, "deal", number, this.seed, value, secret)];
   }
 }

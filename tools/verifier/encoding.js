@@ -22,29 +22,37 @@ export function canonical(value) {
   return `{${fields.map(([key, item]) => `${JSON.stringify(key)}:${canonical(item)}`).join(",")}}`;
 }
 
-/**
- * @param {string} label
- * @param {unknown[]} fields
- */
-export function statement(label, ...fields) {
-  return Buffer.from(canonical([`p2pwild/1/${label}`, ...fields]));
-}
+/** The statements of one version of the protocol, which each of their labels names. */
+export class Labels {
+  /** @param {number} version */
+  constructor(version) {
+    this.version = version;
+  }
 
-/**
- * @param {string} label
- * @param {unknown[]} fields
- */
-export function hash(label, ...fields) {
-  return createHash("sha256")
-    .update(statement(label, ...fields))
-    .digest("base64");
-}
+  /**
+   * @param {string} label
+   * @param {unknown[]} fields
+   */
+  statement(label, ...fields) {
+    return Buffer.from(canonical([`p2pwild/${this.version}/${label}`, ...fields]));
+  }
 
-/**
- * @param {number} count
- * @param {string} label
- * @param {unknown[]} fields
- */
-export function pick(count, label, ...fields) {
-  return Number(integer(bytes(hash(label, ...fields))) % BigInt(count));
+  /**
+   * @param {string} label
+   * @param {unknown[]} fields
+   */
+  hash(label, ...fields) {
+    return createHash("sha256")
+      .update(this.statement(label, ...fields))
+      .digest("base64");
+  }
+
+  /**
+   * @param {number | bigint} count
+   * @param {string} label
+   * @param {unknown[]} fields
+   */
+  pick(count, label, ...fields) {
+    return integer(bytes(this.hash(label, ...fields))) % BigInt(count);
+  }
 }

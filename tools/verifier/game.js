@@ -4,7 +4,7 @@
 /** @import * as T from "./types.js" */
 
 import { goodSignature } from "./curves.js";
-import { bytes, hash, statement } from "./encoding.js";
+import { bytes, Labels } from "./encoding.js";
 import { isCounter } from "./score.js";
 
 const QUORUMS = [1, 2, 2, 3, 4, 4, 5, 5];
@@ -16,16 +16,43 @@ const NO_BLOCK = Buffer.alloc(32).toString("base64");
 /** @param {T.Action} action */
 export const weight = ({ body }) => body.length + body.replace(/[^"\\]/g, "").length + 160;
 
+/** Owns the charter, and the statements that open with the game's id. */
 export class Game {
   /** @param {T.Charter} charter */
   constructor(charter) {
-    this.id = hash("charter", charter);
+    this.labels = new Labels(charter.version);
+    this.id = this.labels.hash("charter", charter);
     this.version = charter.version;
     this.options = charter.options;
     this.keys = charter.members.map((member) => member.key);
     this.quorum = QUORUMS[this.keys.length - 1];
     /** The peer of each seat. */
     this.owners = charter.members.flatMap((member, peer) => member.players.map(() => peer));
+  }
+
+  /**
+   * @param {string} label
+   * @param {unknown[]} fields Those after the game's id.
+   */
+  statement(label, ...fields) {
+    return this.labels.statement(label, this.id, ...fields);
+  }
+
+  /**
+   * @param {string} label
+   * @param {unknown[]} fields Those after the game's id.
+   */
+  hash(label, ...fields) {
+    return this.labels.hash(label, this.id, ...fields);
+  }
+
+  /**
+   * @param {number} count
+   * @param {string} label
+   * @param {unknown[]} fields Those after the game's id.
+   */
+  pick(count, label, ...fields) {
+    return Number(this.labels.pick(count, label, this.id, ...fields));
   }
 
   /**
@@ -37,7 +64,7 @@ export class Game {
   signed(peer, signature, label, ...fields) {
     return (
       peer < this.keys.length &&
-      goodSignature(this.keys[peer], signature, statement(label, this.id, ...fields))
+      goodSignature(this.keys[peer], signature, this.statement(label, ...fields))
     );
   }
 
@@ -45,7 +72,7 @@ export class Game {
   validCharter(signatures) {
     const { keys, owners } = this;
     return (
-      this.version === 1 &&
+      this.version >= 1 &&
       owners.length >= 2 &&
       owners.length <= MAX_SEATS &&
       keys.slice(1).every((key, before) => bytes(keys[before]).compare(bytes(key)) < 0) &&
@@ -62,7 +89,7 @@ export class Game {
     const { peer, seq, body, signature } = action;
     return (
       weight(action) <= (seq === 0 ? MAX_FIRST_WEIGHT : MAX_WEIGHT) &&
-      this.signed(peer, signature, "action", peer, seq, hash("body", this.id, peer, body))
+      this.signed(peer, signature, "action", peer, seq, this.hash("body", peer, body))
     );
   }
 
@@ -112,7 +139,7 @@ export class Game {
     if (low.view > high.view || !this.finalizes(low) || !this.finalizes(high)) return false;
     let { view, block: tip } = high;
     for (const block of blocks) {
-      const next = block.view === view && hash("block", this.id, block) === tip;
+      const next = block.view === view && this.hash("block", block) === tip;
       if (!next || view <= low.view) return false;
       view = block.parent_view;
       tip = block.parent;

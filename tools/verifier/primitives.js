@@ -1,15 +1,27 @@
 // Works out each entry of protocol/vectors/primitives.json afresh.
 
 import { sign } from "node:crypto";
+import { PACK_SIZE } from "./board.js";
 import * as curves from "./curves.js";
-import { bytes, hash, pick, statement } from "./encoding.js";
+import { bytes, canonical, Labels, range } from "./encoding.js";
+import { acceptsProof, GENERATOR, pointOf, write } from "./pack.js";
 import { interpolate } from "./reveal.js";
+import { readBody } from "./shape.js";
 
-/** @type {Record<string, (vector: any) => boolean>} */
+/**
+ * @param {{game: string, hashes: string[]}} pack
+ * @param {unknown} proof
+ */
+function accepted({ game, hashes }, proof) {
+  const body = readBody(canonical(proof), 2);
+  return body?.type === "proof" && acceptsProof(game, hashes, body);
+}
+
+/** @type {Record<string, (vector: any, labels: Labels) => boolean>} */
 const CHECKS = {
-  statements: (v) => statement(v.label, ...v.fields).equals(bytes(v.bytes)),
-  signature(v) {
-    const message = statement(v.label, ...v.fields);
+  statements: (v, labels) => labels.statement(v.label, ...v.fields).equals(bytes(v.bytes)),
+  signature(v, labels) {
+    const message = labels.statement(v.label, ...v.fields);
     return (
       curves.publicOf("Ed25519", v.secret) === v.key &&
       sign(null, message, curves.privateKey("Ed25519", v.secret)).equals(bytes(v.signature)) &&
@@ -18,8 +30,8 @@ const CHECKS = {
   },
   keys: (v) =>
     curves.usableIdentity(v.key) === v.identity && curves.usableFlipKey(v.key) === v.flip_key,
-  hashes: (v) => hash(v.label, ...v.fields) === v.hash,
-  picks: (v) => pick(v.count, v.label, ...v.fields) === v.index,
+  hashes: (v, labels) => labels.hash(v.label, ...v.fields) === v.hash,
+  picks: (v, labels) => labels.pick(v.count, v.label, ...v.fields) === BigInt(v.index),
   shares(v) {
     /** @type {[number, Buffer][]} */
     const shares = [...v.shares.map(bytes).entries()];
@@ -31,17 +43,29 @@ const CHECKS = {
   envelope: (v) =>
     curves.openEnvelope(v.private, bytes(v.info), bytes(v.envelope))?.toString("base64") ===
     v.share,
+  pack: (v, labels) =>
+    v.generator === write(GENERATOR) &&
+    v.proof.seat === v.seat &&
+    range(PACK_SIZE).every(
+      (slot) =>
+        labels.hash("card", v.game, v.seat, slot, ...v.openings[slot]) === v.hashes[slot] &&
+        pointOf(v.game, v.seat, slot, v.openings[slot]) === v.proof.points[slot],
+    ) &&
+    accepted(v, v.proof) &&
+    v.refused.length > 0 &&
+    v.refused.every((/** @type {any} */ { proof }) => !accepted(v, proof)),
 };
 
 /**
  * A section that is missing, or that has no check here, counts as wrong.
- * @param {Record<string, unknown>} vectors
+ * @param {Record<string, unknown>} file
  */
-export function checkPrimitives(vectors) {
+export function checkPrimitives({ version, ...vectors }) {
+  const labels = new Labels(Number(version));
   const entries = Object.keys({ ...CHECKS, ...vectors }).flatMap((section) =>
     [vectors[section]].flat().map((vector, index) => ({
       name: `${section}[${index}]`,
-      right: vector && CHECKS[section]?.(vector),
+      right: vector && CHECKS[section]?.(vector, labels),
     })),
   );
   const wrong = entries.filter(({ right }) => !right).map(({ name }) => name);

@@ -1,18 +1,18 @@
 // Judges a record's bytes, line by line. The first fault decides.
 
+/** @import { Line } from "./lines.js" */
 /** @import * as T from "./types.js" */
 
-import { hash } from "./encoding.js";
 import { Game, weight } from "./game.js";
+import { readLines } from "./lines.js";
 import { SCHEMES } from "./reveal.js";
 import { result } from "./score.js";
-import { isRecordLine, parse } from "./shape.js";
+import { isRecordLine, parse, writtenFields } from "./shape.js";
 import { Table } from "./table.js";
 
-export const MAX_RECORD_BYTES = 256 * 2 ** 20;
-const MAX_LINE_BYTES = 4 * 2 ** 20;
 const MAX_PEER_WEIGHT = 24576;
-const FORMAT = 1;
+const LATEST_FORMAT = 2;
+const LATEST_VERSION = 2;
 
 /**
  * @typedef {"altered" | "incomplete" | "unjudgeable" | "unreadable"} Refusal
@@ -45,20 +45,26 @@ class Chain {
   view = 0;
   certified = true;
   forked = false;
+  /** @type {T.Block[]} The `block` lines. */
+  forkBlocks = [];
   /** @type {T.Result | null} Set by the seal. */
   result = null;
 
   /** @param {T.RecordLine} header */
   constructor(header) {
-    need(header.type === "p2pwild-record" && header.format === FORMAT, "this is no header");
+    need(header.type === "p2pwild-record", "this is no header");
+    need(header.format >= 1 && header.format <= LATEST_FORMAT, "there is no such format");
+    this.format = header.format;
     this.game = new Game(header.charter.charter);
     need(this.game.validCharter(header.charter.signatures), "the charter is not valid");
+    need(this.format > 1 || this.game.version === 1, "format 1 holds only games of version 1");
+    if (this.game.version > LATEST_VERSION) throw new Fault("its protocol is newer", "unjudgeable");
     const scheme = SCHEMES.get(this.game.options.reveal);
     if (!scheme) throw new Fault("its reveal scheme is unknown", "unjudgeable");
     this.table = new Table(this.game, scheme);
     this.tip = this.game.id;
     this.seqs = this.game.keys.map(() => 0);
-    this.lines = hash("record", this.game.id, this.game.id, header);
+    this.lines = this.game.hash("record", this.game.id, header);
   }
 
   /** @param {T.RecordLine} line */
@@ -67,14 +73,16 @@ class Chain {
     need(line.type !== "p2pwild-record", "there is a second header");
     need(line.type === "seal" || !this.forked, "only the seal may follow a fork");
     if (line.type === "final") this.final(line);
+    else if (line.type === "block") this.block(line);
     else if (line.type === "fork") this.fork(line);
     else this.seal(line);
-    this.lines = hash("record", this.game.id, this.lines, line);
+    this.lines = this.game.hash("record", this.lines, line);
   }
 
   /** @param {T.Final} line */
   final({ block, certificate }) {
     const { game } = this;
+    need(this.forkBlocks.length === 0, "a fork's blocks are followed by no fork");
     need(
       block.parent === this.tip && block.parent_view === this.view && block.view > this.view,
       "the block does not follow the one before",
@@ -88,7 +96,7 @@ class Chain {
     }
     need(Math.max(...weights) <= MAX_PEER_WEIGHT, "one peer's actions weigh too much");
     this.view = block.view;
-    this.tip = hash("block", game.id, block);
+    this.tip = game.hash("block", block);
     this.certified = certificate !== null;
     if (!certificate) return;
     need(
@@ -99,79 +107,93 @@ class Chain {
     );
   }
 
+  /** @param {T.Block} line */
+  block(line) {
+    need(this.format > 1, "format 1 has no block lines");
+    this.forkBlocks.push(line);
+  }
+
   /** @param {T.Fork} line */
   fork(line) {
-    need(this.game.validFork(line), "the fork is not proved");
+    const blocks = [...this.forkBlocks.splice(0), ...line.blocks];
+    need(this.game.validFork({ ...line, blocks }), "the fork is not proved");
     this.forked = true;
   }
 
   /** @param {T.Seal} line */
   seal({ peer, ending, signature }) {
     const { table } = this;
+    need(this.forkBlocks.length === 0, "a fork's blocks are followed by no fork");
     need(this.certified, "the last block has no certificate");
     need(this.game.signed(peer, signature, "seal", peer, this.lines, ending), "the seal is false");
-    need(!(table.over && this.forked), "a finished game has a fork");
-    const unfinished = this.forked ? "forked" : "abandoned";
-    need(ending === (table.over ? table.board.ending : unfinished), "the game did not end so");
+    need(this.format > 1 || !(table.over && this.forked), "a finished game has a fork");
+    const logged = table.over ? table.board.ending : "abandoned";
+    need(ending === (this.forked ? "forked" : logged), "the game did not end so");
     this.result = result(table, ending);
   }
 }
 
 /**
- * Bytes that do not decode become U+FFFD, and so spoil only their own line.
- * @param {Buffer} data
+ * @param {string} text
+ * @param {any} value What the text parsed to.
  */
-function decode(data) {
-  const start = data.toString("hex", 0, 2);
-  let encoding = "utf-8";
-  if (/^(fffe|..00)$/.test(start)) encoding = "utf-16le";
-  if (/^(feff|00..)$/.test(start)) encoding = "utf-16be";
-  return new TextDecoder(encoding).decode(data).replace(/^\ufeff+/, "");
+function isNewerHeader(text, value) {
+  if (value?.type !== "p2pwild-record" || !(value.format > LATEST_FORMAT)) return false;
+  const fields = writtenFields(text);
+  const byKey = new Map(fields);
+  return byKey.size === fields.length && /^\d+$/.test(byKey.get("format") ?? "");
 }
 
 /**
- * @param {string} text
+ * @param {Line} line
  * @param {boolean} first
- * @param {boolean} last
+ * @param {() => Line | undefined} next Takes the next line that is not blank.
  */
-function readLine(text, first, last) {
-  need(Buffer.byteLength(text) <= MAX_LINE_BYTES, "the line is too long");
+function readLine({ text, overLimit }, first, next) {
+  if (first && /^\[($| *\{)/.test(text)) {
+    throw new Fault("the record has been wrapped in an array", "unjudgeable");
+  }
+  need(!overLimit, "the line or the record is too long");
   const value = parse(text);
-  if (value === undefined && last && text.trimStart().startsWith("{")) {
-    throw new Fault("the last line is cut short", "incomplete");
+  if (value === undefined && text.startsWith("{")) {
+    const after = next();
+    if (!after) throw new Fault("the last line is cut short", "incomplete");
+    if (text === "{" && after.text.startsWith('"')) {
+      throw new Fault("the record has been pretty-printed", "unjudgeable");
+    }
   }
-  if (first && value?.type === "p2pwild-record" && Number.isInteger(value.format)) {
-    if (value.format > FORMAT) throw new Fault("its format is newer", "unjudgeable");
-  }
+  if (first && isNewerHeader(text, value)) throw new Fault("its format is newer", "unjudgeable");
   need(isRecordLine(text, value), "the line does not fit the schema");
   return value;
 }
 
 /**
- * @param {Buffer} data
+ * @param {Iterable<Buffer>} chunks The file's bytes.
  * @returns {Judgement}
  */
-export function judge(data) {
-  let line = 0;
-  try {
-    need(data.length <= MAX_RECORD_BYTES, "the file is too big");
-    /** @type {Chain | undefined} */
-    let chain;
-    const whole = decode(data);
-    const end = whole.trimEnd().length;
-    for (const match of whole.matchAll(/(?!$)([^\r\n]*)(?:\r\n?|\n|$)/g)) {
-      line += 1;
-      const text = match[1];
-      if (!text.trim() || /^```[a-z]*$/.test(text.trim())) continue;
-      const value = readLine(text, !chain, match.index + text.length >= end);
+export function judge(chunks) {
+  const lines = readLines(chunks);
+  let last = 1;
+  const next = () => {
+    for (let step = lines.next(); !step.done; step = lines.next()) {
+      last = step.value.number;
+      if (!step.value.blank) return step.value;
+    }
+    return undefined;
+  };
+  /** @type {Chain | undefined} */
+  let chain;
+  for (let line = next(); line; line = next()) {
+    try {
+      const value = readLine(line, !chain, next);
       if (chain) chain.add(value);
       else chain = new Chain(value);
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      const { verdict, message: why } = error;
+      return { verdict, line: verdict === "unjudgeable" ? 0 : line.number, why };
     }
-    if (chain?.result) return { verdict: "true", result: chain.result };
-    if (!chain) line = 1;
-    throw new Fault("there is no seal", "incomplete");
-  } catch (error) {
-    if (!(error instanceof Fault)) throw error;
-    return { verdict: error.verdict, line: Math.max(1, line), why: error.message };
   }
+  if (chain?.result) return { verdict: "true", result: chain.result };
+  return { verdict: "incomplete", line: chain ? last : 1, why: "there is no seal" };
 }

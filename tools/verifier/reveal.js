@@ -4,8 +4,8 @@
 /** @import { Game } from "./game.js" */
 /** @import { Opening } from "./types.js" */
 
-import { KEY_BYTES, openEnvelope, P, publicOf } from "./curves.js";
-import { bytes, integer, statement } from "./encoding.js";
+import { FIELD, KEY_BYTES, openEnvelope, publicOf } from "./curves.js";
+import { bytes, integer } from "./encoding.js";
 import { CREATURES } from "./score.js";
 
 const OPENING_BYTES = 17;
@@ -29,16 +29,6 @@ export function unpack(packed) {
   return [CREATURES[packed[0]], packed.subarray(1).toString("base64")];
 }
 
-/** @param {bigint} value */
-function inverse(value) {
-  let product = 1n;
-  for (let base = value % P, power = P - 2n; power > 0n; power >>= 1n) {
-    if (power & 1n) product = (product * base) % P;
-    base = (base * base) % P;
-  }
-  return product;
-}
-
 /**
  * @param {[peer: number, share: Buffer][]} shares
  * @returns {Buffer | null} The packed opening, unless the constant term is too big for one.
@@ -49,9 +39,9 @@ export function interpolate(shares) {
     let [above, below] = [integer(share), 1n];
     for (const [other] of shares.filter(([one]) => one !== peer)) {
       above *= BigInt(other + 1);
-      below *= P + BigInt(other - peer);
+      below *= BigInt(other - peer);
     }
-    sum = (sum + above * inverse(below)) % P;
+    sum = FIELD.add(sum, FIELD.div(FIELD.create(above), FIELD.create(below)));
   }
   const hex = sum.toString(16).padStart(2 * OPENING_BYTES, "0");
   return hex.length > 2 * OPENING_BYTES ? null : Buffer.from(hex, "hex");
@@ -70,7 +60,7 @@ const threshold = {
     /** @type {[number, Buffer][]} */
     const shares = [];
     for (const [peer, secret] of [...meet.flips].slice(0, game.quorum)) {
-      const info = statement("share", game.id, seat.number, meet.number, peer);
+      const info = game.statement("share", seat.number, meet.number, peer);
       const share = openEnvelope(secret, info, bytes(parcel[peer]));
       if (!share) return null;
       shares.push([peer, share]);

@@ -8,6 +8,8 @@ import { bytes } from "./encoding.js";
 
 /** By number. Each eats the next, and the last the first. */
 export const CREATURES = ["megalotaur", "snerlep", "fizzalisk", "wiffaloon", "skeevil"];
+/** The endings of a record that nobody wins. */
+export const UNFINISHED = ["abandoned", "forked"];
 const MAX_FACE_DOWN = 2;
 
 /** @param {string} creature */
@@ -91,24 +93,30 @@ function earned(seat, { name, points, at_least, at_most }) {
  */
 export function result(table, ending) {
   const { seats } = table.board;
+  const { version } = table.game;
   const standing = seats.map((seat) => {
     if (seat.expelled) return "expelled";
-    return seat.secret === null ? "unaudited" : "audited";
+    const audited = version === 1 ? seat.secret !== null : table.points.has(seat);
+    return audited ? "audited" : "unaudited";
   });
   const objectives = seats.map((seat) => {
-    const objective = standing[seat.number] === "audited" && table.draws?.objective(seat);
+    const objective = seat.secret !== null && !seat.expelled && table.draws?.objective(seat);
     return objective ? earned(seat, objective) : null;
   });
+  const left = seats.filter((seat) => seat.forfeited).map((seat) => seat.number);
   const taken = seats.map((seat) => seat.den.filter(({ from }) => from !== seat.number).length);
   const bonus = Number(table.game.options.mating_bonus);
   const scores = seats.map(
     ({ den, number }) => den.length + bonus * taken[number] + (objectives[number]?.points ?? 0),
   );
-  let winners = table.over ? [...seats.keys()].filter((n) => standing[n] === "audited") : [];
+  let winners = [...seats.keys()].filter(
+    (seat) => !UNFINISHED.includes(ending) && standing[seat] === "audited" && !left.includes(seat),
+  );
   for (const measure of [scores, taken]) {
     const best = Math.max(...winners.map((seat) => measure[seat]));
     winners = winners.filter((seat) => measure[seat] === best);
   }
   const [game, head] = [table.game.id, table.head].map((id) => bytes(id).toString("hex"));
-  return { event: "result", game, head, ending, scores, winners, standing, objectives };
+  const fields = { game, head, ending, scores, winners, standing, objectives };
+  return { event: "result", ...fields, ...(version === 1 ? {} : { left }) };
 }

@@ -24,6 +24,7 @@ const DECODED_SIZE = new Map([
   [24, 16],
   [44, 32],
   [88, 64],
+  [256, 192],
 ]);
 
 /** @param {number} number */
@@ -111,6 +112,27 @@ export function parse(text) {
 const withoutStrings = (json) => json.replace(/\\./g, "").replace(/"[^"]*"/g, "");
 
 /**
+ * An object's own fields as written, since JSON.parse hides repeats and a number's spelling.
+ * @param {string} json A JSON object.
+ * @returns {[key: string, start: string][]} Each key, with the first token of its value.
+ */
+export function writtenFields(json) {
+  const tokens = json.replace(/\\./g, "__").matchAll(/"[^"]*"|[{}[\]:]|[-+.\w]+/g);
+  /** @type {[string, string][]} */
+  const fields = [];
+  let [depth, key, previous] = [0, "", ""];
+  for (const { 0: masked, index } of tokens) {
+    const token = json.slice(index, index + masked.length);
+    if (token === ":") key = previous;
+    if (previous === ":" && depth === 1) fields.push([JSON.parse(key), token]);
+    if (token === "{" || token === "[") depth += 1;
+    if (token === "}" || token === "]") depth -= 1;
+    previous = token;
+  }
+  return fields;
+}
+
+/**
  * @param {string} text
  * @param {unknown} value What the text parsed to.
  * @returns {value is RecordLine}
@@ -125,9 +147,11 @@ export function isRecordLine(text, value) {
 
 /**
  * @param {string} text
+ * @param {number} version The game's.
  * @returns {Body | null} Null if it is unreadable.
  */
-export function readBody(text) {
+export function readBody(text, version) {
   const body = parse(text);
+  if (version === 1 && body?.type === "proof") return null;
   return fits(body, SCHEMA.roots.Body) && canonical(body) === text ? body : null;
 }

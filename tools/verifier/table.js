@@ -8,16 +8,20 @@
 import { Board, PACK_SIZE } from "./board.js";
 import { usableFlipKey } from "./curves.js";
 import { DRAWS_PER_SEAT, Draws } from "./draws.js";
-import { canonical, hash } from "./encoding.js";
+import { canonical } from "./encoding.js";
+import { acceptsProof, pointOf } from "./pack.js";
 import { unpack } from "./reveal.js";
 import { CREATURES, count } from "./score.js";
 import { readBody } from "./shape.js";
 
 const COPIES = 2;
 
+/** Owns what the peers have committed to, the claims on duties, and the head. */
 export class Table {
   /** @type {T.Commit[]} By peer, with holes during set-up. */
   commits = [];
+  /** @type {Map<Seat, string[]>} The points of each seat that is proven. */
+  points = new Map();
   /** @type {Map<number, string>} */
   seedParts = new Map();
   /** @type {Draws | null} Null during set-up. */
@@ -34,7 +38,7 @@ export class Table {
   constructor(game, scheme) {
     this.game = game;
     this.scheme = scheme;
-    this.board = new Board(game.owners);
+    this.board = new Board(game);
     this.head = game.id;
   }
 
@@ -42,16 +46,28 @@ export class Table {
   apply({ peer, seq, body: text }) {
     if (this.over || this.voided) return;
     const { board } = this;
-    this.head = hash("head", this.game.id, this.head, peer, seq, text);
+    this.head = this.game.hash("head", this.head, peer, seq, text);
     board.setAway(peer, false);
-    const body = readBody(text);
+    const body = readBody(text, this.game.version);
     if (!this.draws) this.setUp(peer, body);
-    else if (body && "seat" in body) this.move(peer, seq, body);
+    else if (body && "seat" in body) this.move(peer, seq, body, this.draws);
     else if (body) this.serve(peer, body, this.draws);
-    if (!this.draws) return;
+    if (this.draws) this.follow(this.draws);
+  }
+
+  /**
+   * "What follows". In version 1 no seat forfeits, so no table is ever stranded.
+   * @param {Draws} draws
+   */
+  follow(draws) {
+    const { board, game } = this;
     for (const meet of [...board.meets.values()]) this.open(meet);
+    if (!board.ending && board.stranded(game.quorum)) board.adjourn();
     this.over = board.phase === "audit" && !board.seats.some((seat) => this.owesAudit(seat));
-    if (!board.ending) this.draws.refill();
+    if (!board.ending) draws.refill();
+    if (game.version === 1) return;
+    if (!draws.objectiveAwaited) board.begin();
+    draws.note();
   }
 
   /**
@@ -59,25 +75,43 @@ export class Table {
    * @param {T.Body | null} body
    */
   setUp(peer, body) {
-    const { id, keys } = this.game;
+    const { keys } = this.game;
     if (!this.commits[peer]) {
       if (body?.type === "commit" && this.usable(peer, body)) this.commits[peer] = body;
       else this.spoil(peer);
       return;
     }
-    if (!keys.every((_, one) => this.commits[one])) return;
+    if (body?.type === "proof") return this.prove(peer, body);
+    if (!this.allCommitted) return;
     if (body?.type === "overdue") {
       const owing = [...keys.keys()].filter((one) => !this.seedParts.has(one));
       const duties = owing.map((one) => ({ kind: "seed", peer: one, seat: 0, number: 0 }));
       this.voided = this.lapses(peer, body.duty, duties);
     }
     if (body?.type !== "seed" || this.seedParts.has(peer)) return;
-    if (hash("seed-part", id, peer, body.value) !== this.commits[peer].seed)
+    if (this.game.hash("seed-part", peer, body.value) !== this.commits[peer].seed)
       return this.spoil(peer);
     this.seedParts.set(peer, body.value);
     if (this.seedParts.size < keys.length) return;
     const parts = keys.map((_, one) => this.seedParts.get(one));
-    this.draws = new Draws(this.game, this.board, hash("table-seed", id, parts));
+    this.draws = new Draws(this.game, this.board, this.game.hash("table-seed", parts));
+  }
+
+  get allCommitted() {
+    const { keys, owners, version } = this.game;
+    const proven = version === 1 || this.points.size === owners.length;
+    return proven && keys.every((_, peer) => this.commits[peer]);
+  }
+
+  /**
+   * @param {number} peer
+   * @param {T.Proof} proof
+   */
+  prove(peer, proof) {
+    const seat = this.board.seats.at(proof.seat);
+    if (seat?.peer !== peer || this.points.has(seat)) return;
+    if (!acceptsProof(this.game.id, this.packOf(seat).cards, proof)) return this.spoil(peer);
+    this.points.set(seat, proof.points);
   }
 
   /** @param {number} peer Convicted during set-up. */
@@ -113,8 +147,7 @@ export class Table {
       case "cut": {
         const honest = body.cuts.every(
           ([seat, draw, value]) =>
-            hash("cut", game.id, peer, seat, draw, value) ===
-            commit.cuts[DRAWS_PER_SEAT * seat + draw],
+            game.hash("cut", peer, seat, draw, value) === commit.cuts[DRAWS_PER_SEAT * seat + draw],
         );
         if (!honest) return board.convict(peer);
         for (const [seat, draw, value] of body.cuts) {
@@ -125,7 +158,7 @@ export class Table {
       case "flip": {
         const meet = board.meets.get(body.meet);
         if (meet?.releases.size !== 2 || meet.flips.has(peer)) return;
-        if (body.context !== this.context(meet)) return;
+        if (body.context !== this.context(meet) || draws.unpaid(peer, meet)) return;
         const good = this.scheme.accepts(meet, peer, commit.flip_keys[meet.number], body.value);
         return good ? meet.flips.set(peer, body.value) : board.convict(peer);
       }
@@ -137,9 +170,7 @@ export class Table {
         return;
       }
       case "adjourn":
-        if (board.adjourners.add(peer).size < game.quorum) return;
-        board.endGame("adjourned");
-        return board.advance();
+        if (board.adjourners.add(peer).size >= game.quorum) board.adjourn();
     }
   }
 
@@ -148,8 +179,9 @@ export class Table {
    * @param {number} peer
    * @param {number} seq
    * @param {T.Move} body
+   * @param {Draws} draws
    */
-  move(peer, seq, body) {
+  move(peer, seq, body, draws) {
     const { board } = this;
     const seat = board.seats.at(body.seat);
     if (seat?.peer !== peer || seat.out) return;
@@ -168,7 +200,8 @@ export class Table {
       case "self_flip":
         return this.selfFlip(seat, body.slot, body.card);
       case "release":
-        return this.release(seat, body);
+        if (seat.meet && !draws.unpaid(peer, seat.meet)) this.release(seat, body);
+        return;
       case "doze":
         if (body.dozing && !seat.dozing) board.endCall(seat);
         seat.dozing = body.dozing;
@@ -182,7 +215,7 @@ export class Table {
   context({ number, seats }) {
     const pair = seats.map((seat) => seat.number);
     const keys = this.commits.map((commit) => commit.flip_keys[number]);
-    return hash("meet", this.game.id, number, pair, keys);
+    return this.game.hash("meet", number, pair, keys);
   }
 
   /** @param {Seat} seat */
@@ -196,8 +229,10 @@ export class Table {
    * @param {T.Opening} opening
    */
   opens(seat, slot, opening) {
-    const card = hash("card", this.game.id, seat.number, slot, ...opening);
-    return card === this.packOf(seat).cards[slot];
+    const card = this.game.hash("card", seat.number, slot, ...opening);
+    if (card !== this.packOf(seat).cards[slot]) return false;
+    if (this.game.version === 1) return true;
+    return pointOf(this.game.id, seat.number, slot, opening) === this.points.get(seat)?.[slot];
   }
 
   /**
@@ -223,7 +258,7 @@ export class Table {
     if (meet?.number !== number || !seat.owesRelease || context !== this.context(meet)) return;
     const good =
       lastCall?.hand.includes(slot) &&
-      hash("call", this.game.id, seat.number, lastCall.id, slot, salt) === lastCall.hash &&
+      this.game.hash("call", seat.number, lastCall.id, slot, salt) === lastCall.hash &&
       this.scheme.wellFormed(this.game, parcel);
     if (good) meet.releases.set(seat, { slot, parcel });
     else this.board.foul(seat);
@@ -238,7 +273,7 @@ export class Table {
     const creatures = cards.map(([creature]) => creature);
     const honest =
       cards.every((opening, slot) => this.opens(seat, slot, opening)) &&
-      hash("objective", this.game.id, seat.number, objective) === this.packOf(seat).objective &&
+      this.game.hash("objective", seat.number, objective) === this.packOf(seat).objective &&
       CREATURES.every((creature) => count(creatures, creature) === COPIES);
     if (!honest) return this.board.convict(seat.peer);
     seat.secret = objective;
@@ -278,7 +313,7 @@ export class Table {
         yield { kind: "ready", peer, seat, number: 0 };
       }
       for (const [number, cutter] of board.ending ? [] : draws.owed[seat]) {
-        if (!board.seatsOf(cutter)[0].away) yield { kind: "cut", peer: cutter, seat, number };
+        if (!board.isAway(cutter)) yield { kind: "cut", peer: cutter, seat, number };
       }
       if (meet && one.owesRelease) yield { kind: "release", peer, seat, number: meet.number };
       if (this.scheme.needsOwner && meet?.releases.size === 2 && !meet.flips.has(peer)) {

@@ -10,7 +10,8 @@
  * @typedef {{charter: Charter, signatures: string[]}} SignedCharter
  *
  * @typedef {{peer: number, seq: number, body: string, signature: string}} Action
- * @typedef {{view: number, parent_view: number, parent: string, actions: Action[]}} Block
+ * @typedef {{type: "block", view: number, parent_view: number, parent: string,
+ *   actions: Action[]}} Block
  * @typedef {{kind: string, view: number, block: string}} Ballot
  * @typedef {Ballot & {peer: number, signature: string}} Vote
  * @typedef {Ballot & {signatures: [number, string][]}} Certificate
@@ -23,7 +24,7 @@
  * @typedef {{type: "fork", low: Certificate, high: Certificate, blocks: Block[],
  *   proofs: DoubleVote[]}} Fork
  * @typedef {{type: "seal", ending: string, peer: number, signature: string}} Seal
- * @typedef {Header | Final | Fork | Seal} RecordLine
+ * @typedef {Header | Final | Block | Fork | Seal} RecordLine
  *
  * @typedef {[creature: string, salt: string]} Opening
  * @typedef {{cards: string[], objective: string}} Pack
@@ -33,7 +34,8 @@
  * @typedef {{type: "release", seat: number, meet: number, context: string, slot: number,
  *   salt: string, parcel: string[]}} Release
  * @typedef {{type: "audit", seat: number, cards: Opening[], objective: string}} Audit
- * @typedef {Release | Audit
+ * @typedef {{type: "proof", seat: number, points: string[], blind: string, rings: string[]}} Proof
+ * @typedef {Proof | Release | Audit
  *   | {type: "ready" | "withdraw", seat: number}
  *   | {type: "call", seat: number, sound: string, card: string}
  *   | {type: "offer", seat: number, call: number, to: number, to_call: number}
@@ -49,7 +51,7 @@
  *   | {type: "adjourn" | "back"}} Body
  *
  * @typedef {{event: "result", game: string, head: string, ending: string, scores: number[],
- *   winners: number[], standing: string[],
+ *   winners: number[], standing: string[], left?: number[],
  *   objectives: ({name: string, points: number} | null)[]}} Result
  */
 

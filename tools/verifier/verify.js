@@ -2,9 +2,8 @@
 
 /** @import { Judgement } from "./record.js" */
 
-import { closeSync, openSync, readSync } from "node:fs";
-import { checkPrimitives } from "./primitives.js";
-import { judge, MAX_RECORD_BYTES } from "./record.js";
+import { closeSync, openSync, readFileSync, readSync } from "node:fs";
+import { UNFINISHED } from "./score.js";
 
 const USAGE = `usage: node verify.js FILE               print a record's result as JSON
        node verify.js --many FILE...     print a verdict for each record, one JSON line each
@@ -14,24 +13,26 @@ for a file that cannot be read or judged. With --many, it exits with the highest
 
 const CHUNK_BYTES = 2 ** 18;
 
+// Node's own status for a missing package is 1, which here would condemn the record.
+const [{ checkPrimitives }, { judge }] = await Promise.all([
+  import("./primitives.js"),
+  import("./record.js"),
+]).catch((error) => {
+  if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
+  console.error(`${error.message}\nRun \`npm install\` in the verifier's folder first.`);
+  process.exit(2);
+});
+
 /**
- * Stops just past the limit, since a pipe or device may never end.
- * @param {string} path
+ * A piece at a time, since a pipe or device may never end.
+ * @param {number} file
  */
-function read(path) {
-  const file = openSync(path, "r");
-  try {
-    const chunk = Buffer.alloc(CHUNK_BYTES);
-    const parts = [];
-    for (let size = 0; size <= MAX_RECORD_BYTES; ) {
-      const length = readSync(file, chunk);
-      if (length === 0) break;
-      parts.push(Buffer.from(chunk.subarray(0, length)));
-      size += length;
-    }
-    return Buffer.concat(parts);
-  } finally {
-    closeSync(file);
+function* chunksOf(file) {
+  for (;;) {
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+    const length = readSync(file, chunk);
+    if (length === 0) return;
+    yield chunk.subarray(0, length);
   }
 }
 
@@ -43,19 +44,22 @@ const reason = (error) => (error instanceof Error ? error.message : String(error
  * @returns {Judgement}
  */
 function judgeFile(path) {
-  let data;
+  let file;
   try {
-    data = read(path);
+    file = openSync(path, "r");
+    return judge(chunksOf(file));
   } catch (error) {
-    return { verdict: "unreadable", line: 0, why: reason(error) };
+    if (!(error instanceof Error && "syscall" in error)) throw error;
+    return { verdict: "unreadable", line: 0, why: error.message };
+  } finally {
+    if (file !== undefined) closeSync(file);
   }
-  return judge(data);
 }
 
 /** @param {Judgement} judgement */
 function status(judgement) {
   if (judgement.verdict !== "true") return judgement.verdict.startsWith("un") ? 2 : 1;
-  return Number(["abandoned", "forked"].includes(judgement.result.ending));
+  return Number(UNFINISHED.includes(judgement.result.ending));
 }
 
 /** @param {string} path */
@@ -86,7 +90,7 @@ function many(paths) {
 /** @param {string} path */
 function primitives(path) {
   try {
-    const report = checkPrimitives(JSON.parse(new TextDecoder().decode(read(path))));
+    const report = checkPrimitives(JSON.parse(new TextDecoder().decode(readFileSync(path))));
     console.log(JSON.stringify(report));
     return Number(report.wrong.length > 0);
   } catch (error) {

@@ -1,28 +1,46 @@
-// Holds every key of a made-up game, and signs whatever it is told to. See forge.js.
+// Holds every key of a made-up game, and signs whatever it is told to. See ../forge.js.
 
-/** @import * as T from "./types.js" */
+/** @import * as T from "../types.js" */
 
 import { createCipheriv, createHash, sign } from "node:crypto";
-import { PACK_SIZE } from "./board.js";
-import { agree, keySchedule, P, privateKey, publicOf } from "./curves.js";
-import { DRAWS_PER_SEAT } from "./draws.js";
-import { bytes, canonical, hash, integer, pick, range, statement } from "./encoding.js";
-import { Game } from "./game.js";
-import { SCHEMES } from "./reveal.js";
-import { COUNTERS, CREATURES } from "./score.js";
-import { Table } from "./table.js";
+import { PACK_SIZE } from "../board.js";
+import { agree, keySchedule, P, privateKey, publicOf } from "../curves.js";
+import { DRAWS_PER_SEAT } from "../draws.js";
+import { bytes, canonical, integer, Labels, range } from "../encoding.js";
+import { Game } from "../game.js";
+import { SCHEMES } from "../reveal.js";
+import { COUNTERS, CREATURES } from "../score.js";
+import { Table } from "../table.js";
+import { prove, slotsOf } from "./prover.js";
 
+export const ZERO = Buffer.alloc(32).toString("base64");
 const ACTIONS_PER_BLOCK = 6;
+const DICE = new Labels(1);
 
+/**
+ * What is not given is left to the seed.
+ * @typedef {object} Plan
+ * @property {number} seed
+ * @property {number} version
+ * @property {boolean} [orderly] If so, nothing that happens one time in so many ever does.
+ * @property {number[]} [seats] How many each peer has.
+ * @property {Partial<T.Options>} [options]
+ */
+
+/** Owns the keys, the secrets and the log, and a table that follows the log. */
 export class Forger {
   rolls = 0;
   /** @type {T.Action[]} */
   log = [];
+  /** @type {string | null} An ending for the seal, in place of the true one. */
+  claim = null;
 
-  /** @param {number} seed */
-  constructor(seed) {
+  /** @param {Plan} plan */
+  constructor({ seed, version, orderly = false, seats, options: given }) {
     this.seed = seed;
-    const peers = this.any([1, 2, 2, 3, 3, 3, 4, 4, 5, 8]);
+    this.orderly = orderly;
+    this.format = version === 1 ? 1 : 2;
+    const peers = seats?.length ?? this.any([1, 2, 2, 3, 3, 3, 4, 4, 5, 8]);
     const secrets = range(peers)
       .map((peer) => this.secret("key", peer))
       .sort((a, b) => bytes(publicOf("Ed25519", a)).compare(bytes(publicOf("Ed25519", b))));
@@ -31,9 +49,11 @@ export class Forger {
     const members = secrets.map((secret, peer) => ({
       key: publicOf("Ed25519", secret),
       nonce: this.secret("nonce", peer),
-      players: range(peers === 1 || (peers < 5 && this.oneIn(4)) ? 2 : 1).map((id) => {
-        return { id: `p${id}`, name: `Zoë 🦊 ${peer}${id}`, colour: peer, kind: "bot", tally };
-      }),
+      players: range(seats?.[peer] ?? (peers === 1 || (peers < 5 && this.oneIn(4)) ? 2 : 1)).map(
+        (id) => {
+          return { id: `p${id}`, name: `Zoë 🦊 ${peer}${id}`, colour: peer, kind: "bot", tally };
+        },
+      ),
     }));
     const options = {
       mating_bonus: this.oneIn(2),
@@ -43,23 +63,37 @@ export class Forger {
       discard_pace_s: 0,
       spectators: true,
       timeouts: { program_ms: 5000, ready_ms: 120000, audit_ms: 20000 },
+      ...given,
     };
-    this.charter = { version: 1, table: "Forged", members, options };
+    this.charter = { version, table: "Forged", members, options };
     this.game = new Game(this.charter);
-    this.table = new Table(this.game, this.any([SCHEMES.get(options.reveal) ?? []].flat()));
-    /** @type {T.Opening[][]} By seat and slot. Some packs are stacked. */
-    this.packs = this.game.owners.map((_, seat) => {
-      const creatures = CREATURES.slice(0, this.oneIn(12) ? 2 : undefined);
-      return range(PACK_SIZE).map((slot) => [
-        creatures[slot % creatures.length],
-        this.salt("card", seat, slot),
-      ]);
-    });
+    this.table = new Table(
+      this.game,
+      SCHEMES.get(options.reveal) ?? this.any([...SCHEMES.values()]),
+    );
+    /** @type {T.Opening[][]} By seat and slot: the cards behind the points. */
+    this.proven = this.game.owners.map((_, seat) => this.pack(seat, CREATURES));
+    /** @type {T.Opening[][]} The cards behind the hashes. Some packs are stacked. */
+    this.packs = this.proven.map((pack, seat) =>
+      this.oneIn(12) ? this.pack(seat, CREATURES.slice(0, 2)) : pack,
+    );
+  }
+
+  /**
+   * @param {number} seat
+   * @param {string[]} creatures
+   * @returns {T.Opening[]}
+   */
+  pack(seat, creatures) {
+    return range(PACK_SIZE).map((slot) => [
+      creatures[slot % creatures.length],
+      this.salt("card", seat, slot),
+    ]);
   }
 
   /** @param {unknown[]} name */
   secret(...name) {
-    return hash("forge", this.seed, ...name);
+    return DICE.hash("forge", this.seed, ...name);
   }
 
   /** @param {unknown[]} name */
@@ -69,12 +103,12 @@ export class Forger {
 
   /** @param {number} count */
   below(count) {
-    return pick(count, "roll", this.seed, this.rolls++);
+    return Number(DICE.pick(count, "roll", this.seed, this.rolls++));
   }
 
   /** @param {number} count */
   oneIn(count) {
-    return this.below(count) === 0;
+    return !this.orderly && this.below(count) === 0;
   }
 
   /**
@@ -103,7 +137,7 @@ export class Forger {
    * @param {unknown[]} fields Those after the game's id.
    */
   sign(peer, label, ...fields) {
-    const message = statement(label, this.game.id, ...fields);
+    const message = this.game.statement(label, ...fields);
     return sign(null, message, this.signers[peer]).toString("base64");
   }
 
@@ -119,25 +153,40 @@ export class Forger {
   act(peer, move) {
     const body = typeof move === "string" ? move : canonical(move);
     const seq = this.nextSeq(peer);
-    const signature = this.sign(peer, "action", peer, seq, hash("body", this.game.id, peer, body));
+    const signature = this.sign(peer, "action", peer, seq, this.game.hash("body", peer, body));
     const action = { type: "action", peer, seq, body, signature };
     this.log.push(action);
     this.table.apply(action);
   }
 
+  /** @param {number} seat */
+  hashes(seat) {
+    return this.packs[seat].map((card, slot) => this.game.hash("card", seat, slot, ...card));
+  }
+
+  /** @param {number} seat */
+  slots(seat) {
+    return slotsOf(this.game.id, seat, this.proven[seat]);
+  }
+
+  /** @param {number} seat */
+  packProof(seat, slots = this.slots(seat)) {
+    return prove(this.game.id, seat, this.hashes(seat), slots);
+  }
+
   /** @param {number} peer */
   commit(peer) {
-    const { id, owners } = this.game;
+    const { owners } = this.game;
     return {
       type: "commit",
       packs: this.table.board.seatsOf(peer).map(({ number: seat }) => ({
-        cards: this.packs[seat].map((card, slot) => hash("card", id, seat, slot, ...card)),
-        objective: hash("objective", id, seat, this.secret("objective", seat)),
+        cards: this.hashes(seat),
+        objective: this.game.hash("objective", seat, this.secret("objective", seat)),
       })),
-      seed: hash("seed-part", id, peer, this.secret("seed", peer)),
+      seed: this.game.hash("seed-part", peer, this.secret("seed", peer)),
       cuts: owners.flatMap((_, seat) =>
         range(DRAWS_PER_SEAT).map((draw) =>
-          hash("cut", id, peer, seat, draw, this.secret("cut", peer, seat, draw)),
+          this.game.hash("cut", peer, seat, draw, this.secret("cut", peer, seat, draw)),
         ),
       ),
       flip_keys: range(PACK_SIZE * owners.length - 1).map((meet) =>
@@ -169,7 +218,7 @@ export class Forger {
       const sender = createHash("sha256").update(share).digest("base64");
       const encapsulated = bytes(publicOf("X25519", sender));
       const receiver = this.table.commits[peer].flip_keys[meet];
-      const info = statement("share", this.game.id, seat, meet, peer);
+      const info = this.game.statement("share", seat, meet, peer);
       const { key, nonce } = keySchedule(
         agree(sender, bytes(receiver)),
         encapsulated,
@@ -214,7 +263,7 @@ export class Forger {
     const finals = range(Math.ceil(this.log.length / ACTIONS_PER_BLOCK)).map((index, _, all) => {
       const actions = this.log.slice(index * ACTIONS_PER_BLOCK, (index + 1) * ACTIONS_PER_BLOCK);
       const block = { type: "block", view: 2 * index + 2, parent_view, parent, actions };
-      [parent, parent_view] = [hash("block", id, block), block.view];
+      [parent, parent_view] = [this.game.hash("block", block), block.view];
       const last = index === all.length - 1;
       return {
         type: "final",
@@ -222,15 +271,15 @@ export class Forger {
         certificate: last ? this.certificate(block.view, parent) : null,
       };
     });
-    return [{ type: "p2pwild-record", format: 1, charter }, ...finals];
+    return [{ type: "p2pwild-record", format: this.format, charter }, ...finals];
   }
 
   /** @param {any[]} lines */
   sealed(lines) {
     const { game, table } = this;
-    const unfinished = lines.some(({ type }) => type === "fork") ? "forked" : "abandoned";
-    const ending = table.over ? table.board.ending : unfinished;
-    const last = lines.reduce((before, line) => hash("record", game.id, before, line), game.id);
+    const logged = table.over ? table.board.ending : "abandoned";
+    const ending = this.claim ?? (lines.some(({ type }) => type === "fork") ? "forked" : logged);
+    const last = lines.reduce((before, line) => game.hash("record", before, line), game.id);
     const seal = {
       type: "seal",
       ending,

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from typing import Annotated, Any
 
 import msgspec
@@ -16,6 +17,8 @@ from p2pwild.rules.events import Ending
 RECORD_FORMAT = 2
 MAX_RECORD_CHARS = 256 * 1024 * 1024
 MAX_LINE_CHARS = 4 * 1024 * 1024
+MAX_NESTING = 64
+MAX_DIGITS = 40  # a number cut down to this many is still too big for any field
 
 _SPACING = (
     "\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007"
@@ -23,6 +26,8 @@ _SPACING = (
 )
 _BLANK = re.compile("(```[a-z]*)?")  # a chat puts a code fence round what is pasted into it
 _ARRAY = re.compile(r"\[ *(\{|\Z)")
+_ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^][{}"]+', re.S)
+_REPEATS_A_KEY = object()
 _ONE_A_LINE = "A record has one JSON object a line: use the file as p2pwild wrote it"
 
 
@@ -83,22 +88,21 @@ class Lines:
             size, text = size + len(raw), raw.strip(_SPACING)
             if first and _ARRAY.match(text):
                 raise UnknownRecord(f"it has been wrapped in a JSON array. {_ONE_A_LINE}")
-            if len(raw) > MAX_LINE_CHARS or size > MAX_RECORD_CHARS:
-                raise self.altered("the record is larger than any game's")
-            if _BLANK.fullmatch(text):
+            too_long = len(raw) > MAX_LINE_CHARS or size > MAX_RECORD_CHARS
+            if _BLANK.fullmatch(text) and not too_long:
                 continue
             if torn and torn[1] == "{" and text.startswith('"'):
                 raise UnknownRecord(f"it has been pretty-printed. {_ONE_A_LINE}")
             if torn:
                 raise BadRecord(torn[0], "this line is not JSON")
+            if too_long or _nesting(text) > MAX_NESTING:
+                raise self.altered("the record is larger, or nested deeper, than any game's")
             try:
-                value = json.loads(text, object_pairs_hook=_unique_keys, parse_constant=_not_json)
+                value = _JSON.decode(text)
             except json.JSONDecodeError:
                 if not text.startswith("{"):
                     raise self.altered("this line is not JSON") from None
                 torn = (self.number, text)
-            except (ValueError, RecursionError):
-                raise self.altered("this line repeats a key, or is beyond all limits") from None
             else:
                 yield self._typed(value, first)
             first = False
@@ -115,8 +119,8 @@ class Lines:
             line = decode(_DECODER, canonical)
         except Malformed as error:
             raise self.altered(str(error)) from None
-        except (ValueError, OverflowError, RecursionError):
-            raise self.altered("this line holds an impossible value") from None
+        except (ValueError, OverflowError, TypeError):
+            raise self.altered("this line repeats a key, or holds an impossible value") from None
         if encode(line) != canonical:
             raise self.altered("a value is missing, or is not in its canonical form")
         return line
@@ -126,8 +130,19 @@ def _not_json(word: str) -> object:
     raise json.JSONDecodeError("NaN and Infinity are Python's, not JSON's", word, 0)
 
 
-def _unique_keys(pairs: list[tuple[str, object]]) -> dict[str, object]:
+def _nesting(text: str) -> int:
+    brackets = _ALL_BUT_BRACKETS.sub("", text)
+    return max(accumulate(1 if bracket in "[{" else -1 for bracket in brackets), default=0)
+
+
+def _object(pairs: list[tuple[str, object]]) -> object:
     found = dict(pairs)
-    if len(found) != len(pairs):
-        raise ValueError("a key is repeated")
-    return found
+    return found if len(found) == len(pairs) else _REPEATS_A_KEY
+
+
+# No hook but the last raises, so that a line which is torn further on is still found to be so.
+_JSON = json.JSONDecoder(
+    object_pairs_hook=_object,
+    parse_int=lambda digits: int(digits[:MAX_DIGITS]),
+    parse_constant=_not_json,
+)

@@ -34,7 +34,7 @@ def slug(text: str) -> str:
 def encoding_of(start: bytes, otherwise: str = "utf-8-sig") -> str:
     """What an editor or a shell saved a text file as, if its first four bytes tell.
 
-    Given only two, it never finds UTF-32, which the specification does not allow for a record.
+    Given only three, it never finds UTF-32, which the specification does not allow for a record.
     """
     if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"

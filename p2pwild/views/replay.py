@@ -35,8 +35,8 @@ class Past(NamedTuple):
 
 def lines_of(file: io.BufferedReader | io.BytesIO) -> Iterator[str]:
     """A record's lines, whatever it was saved as. No line is read far past the limit."""
-    start = file.getvalue()[:2] if isinstance(file, io.BytesIO) else file.peek(2)[:2]
-    text = io.TextIOWrapper(file, encoding_of(start), errors="replace")
+    start = file.getvalue()[:3] if isinstance(file, io.BytesIO) else file.peek(3)[:3]
+    text = io.TextIOWrapper(file, encoding_of(start, "utf-8"), errors="replace")
     return iter(lambda: text.readline(MAX_LINE_CHARS + 1), "")
 
 

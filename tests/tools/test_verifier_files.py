@@ -167,11 +167,14 @@ AWKWARD = {
     "two-thirds-of-a-mark": (b"\xef\xbb", altered(1)),
     "torn-after-a-repeated-key": ('{"a":{"b":1,"b":1},', incomplete(1)),
     "torn-after-a-huge-number": ('{"a":' + "9" * 5000 + ",", incomplete(1)),
-    "torn-and-deep": ('{"a":' + "[" * 50_000, incomplete(1)),
+    "torn-and-deep": ('{"a":' + "[" * 63, incomplete(1)),
+    "torn-and-too-deep": ('{"a":' + "[" * 64, altered(1)),
+    "torn-with-brackets-in-a-string": ('{"a":"\\"' + "[" * 64, incomplete(1)),
     "torn-before-a-long-line": ('{"a\n' + "x" * 2 * MAX_LINE, altered(1)),
     "pretty-before-a-long-line": ('{\n"' + "x" * 2 * MAX_LINE, UNJUDGEABLE),
     "newer-by-a-huge-number": (NEWER + "9" * 5000 + "}", UNJUDGEABLE),
-    "newer-and-deep": (NEWER + '3,"x":' + "[" * 50_000 + "]" * 50_000 + "}", UNJUDGEABLE),
+    "newer-and-deep": (NEWER + '3,"x":' + "[" * 63 + "]" * 63 + "}", UNJUDGEABLE),
+    "newer-and-too-deep": (NEWER + '3,"x":' + "[" * 50_000 + "]" * 50_000 + "}", altered(1)),
     "newer-and-repeating-within": (NEWER + '3,"x":{"a":1,"a":1}}', UNJUDGEABLE),
 }
 

@@ -7,10 +7,11 @@ import { Game, weight } from "./game.js";
 import { readLines } from "./lines.js";
 import { SCHEMES } from "./reveal.js";
 import { result } from "./score.js";
-import { isRecordLine, parse, writtenFields } from "./shape.js";
+import { isRecordLine, nesting, parse, writtenFields } from "./shape.js";
 import { Table } from "./table.js";
 
 const MAX_PEER_WEIGHT = 24576;
+const MAX_NESTING = 64;
 const LATEST_FORMAT = 2;
 const LATEST_VERSION = 2;
 
@@ -154,6 +155,7 @@ function readLine({ text, overLimit }, first, next) {
     throw new Fault("the record has been wrapped in an array", "unjudgeable");
   }
   need(!overLimit, "the line or the record is too long");
+  need(nesting(text) <= MAX_NESTING, "the line is nested too deeply");
   const value = parse(text);
   if (value === undefined && text.startsWith("{")) {
     const after = next();

@@ -108,6 +108,22 @@ export function parse(text) {
   }
 }
 
+/**
+ * The most brackets that are open at once, outside strings.
+ * @param {string} text It need not be JSON.
+ */
+export function nesting(text) {
+  let [depth, deepest, quoted] = [0, 0, false];
+  for (let at = 0; at < text.length; at += 1) {
+    const character = text[at];
+    if (character === '"') quoted = !quoted;
+    else if (quoted) at += Number(character === "\\");
+    else if ("[{".includes(character)) deepest = Math.max(deepest, ++depth);
+    else if ("]}".includes(character)) depth -= 1;
+  }
+  return deepest;
+}
+
 /** @param {string} json */
 const withoutStrings = (json) => json.replace(/\\./g, "").replace(/"[^"]*"/g, "");
 

@@ -105,6 +105,9 @@ class Table:
     def gone(self, peer: int) -> bool:
         return all(self.board.seats[seat].out for seat in self.seats_of(peer))
 
+    def has_left(self, peer: int) -> bool:
+        return self.forfeited.issuperset(self.seats_of(peer))
+
     def has_unpaid_cut(self, peer: int, meet: int) -> bool:
         """While it has, the peer's release and flip in that meet do not count."""
         return not self.board.ending and self.deal.still_owes(peer, self.meets[meet].noted_cuts)
@@ -294,6 +297,8 @@ class Table:
     def _overdue(self, peer: int, duty: Duty) -> None:
         if duty not in self.duties() or (duty.kind == "cut" and duty.peer in self.away):
             return
+        if duty.peer == peer and duty.kind != "ready" and not self.protocol_1:
+            return  # or it could go away at will, to adjourn the game or to shed a cut
         self.claims.setdefault(duty, set()).add(peer)
         if len(self.claims[duty]) < self.committee.quorum:
             return
@@ -371,9 +376,7 @@ class Table:
     def _left_without_quorum(self) -> bool:
         """Nobody counts on an expelled peer either, though it may well go on voting."""
         staying = [peer for peer in self.peers if peer not in self.away and not self.gone(peer)]
-        return len(staying) < self.committee.quorum and any(
-            self.forfeited.issuperset(self.seats_of(peer)) for peer in self.peers
-        )
+        return len(staying) < self.committee.quorum and any(map(self.has_left, self.peers))
 
     def _begin(self) -> None:
         """Else a cutter could make a rival play with no Objective."""

@@ -36,6 +36,10 @@ class Fetcher:
         """This peer has just shown that it is ahead, so ask it next, and without delay."""
         self._source = peer
 
+    def ask(self, peer: int, final_view: int) -> list[tuple[int | None, Fetch]]:
+        """Ask one peer for all that is missing, whatever the timers say."""
+        return [(peer, Fetch(block, final_view)) for block in self._wanted]
+
     def requests(self, final_view: int, reach: Reach, now: float) -> list[tuple[int | None, Fetch]]:
         source, self._source = self._source, None
         first_at = now + GRACE_S if source is None else now

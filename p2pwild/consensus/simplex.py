@@ -81,6 +81,7 @@ class Simplex:
         self._proposals = Proposals()
         self._my_proposal: Proposal | None = None
         self._written: set[bytes] = set()
+        self._misled = False  # by a certificate that only a whole quorum of cheats could sign
         self._timeout_s = FIRST_TIMEOUT_S
         self._timer_at = self._propose_at = math.inf
         self._busy_since = self._batch_since = math.inf  # both within this view
@@ -93,7 +94,8 @@ class Simplex:
     def full(self) -> bool:
         """Whether it holds all the blocks that it will take on others' word."""
         if self.me is None:
-            return self.chain.candidate_bytes + self.chain.log_bytes > MAX_SPECTATOR_BYTES
+            held = self.chain.candidate_bytes + self.chain.log_bytes
+            return self._misled or held > MAX_SPECTATOR_BYTES
         return self.chain.candidate_bytes > MAX_CANDIDATE_BYTES
 
     @property
@@ -148,6 +150,12 @@ class Simplex:
         if isinstance(message, Action) and message.peer < len(self.committee.keys):
             return message.peer
         return None
+
+    def prompts_answer(self, sender: int, message: Message) -> bool:
+        """Whether a message may get a certificate in reply, however often it is repeated."""
+        if isinstance(message, Vote):
+            return message.kind == "nullify" and message.view < self.view and sender == message.peer
+        return isinstance(message, Heartbeat)
 
     def receive(self, sender: int, message: Message, now: float) -> None:
         """Take one message from a peer's authenticated link. Raises `Malformed` to drop it."""
@@ -212,10 +220,8 @@ class Simplex:
     def _take_vote(self, sender: int, vote: Vote) -> None:
         if vote.kind == "propose" or vote.view > self.view + MAX_VIEWS_AHEAD:
             return
-        if vote.kind == "nullify" and vote.view < self.view and sender == vote.peer:
-            ending = self.chain.ending(vote.view)  # rule 16
-            if ending:
-                self.outbox.append((sender, ending))
+        if self.prompts_answer(sender, vote) and (ending := self.chain.ending(vote.view)):
+            self.outbox.append((sender, ending))  # rule 16
         if vote.view <= self.chain.final_view or self.chain.decided(
             vote.kind, vote.view, vote.block
         ):
@@ -242,6 +248,8 @@ class Simplex:
             self._proposals.add(Heard(at, proposal, sender))
 
     def _take_certificate(self, sender: int, certificate: Certificate, now: float) -> None:
+        if self.retired:  # whoever showed a rival certificate first may be keeping its blocks back
+            self.outbox += self._fetcher.ask(sender, self.chain.final_view)
         if self.chain.decided(certificate.kind, certificate.view, certificate.block):
             return
         if not self._voting and (
@@ -326,7 +334,8 @@ class Simplex:
                     self.retire()
                     self.resend(None)
                     return
-                del self.chain.finalizing[certificate.block]  # only a whole quorum could sign this
+                self.chain.finalizing.pop(certificate.block, None)
+                self._misled = True
             elif branch.blocks and self._next_seq(branch) is not None:
                 self._write_blocks(branch.blocks)
                 self._written.difference_update(at for at, _ in branch.blocks)

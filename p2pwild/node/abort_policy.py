@@ -38,7 +38,9 @@ class AbortPolicy:
         if game.timers.paused or waited_s >= MAX_STAY_S:
             return waited_s >= LEAVE_WAIT_S
         opened = all(table.board.seats[n].out or n in table.audits for n in game.leaving)
-        needed = len(game.staying - {game.me}) < table.committee.quorum
+        needed = len(game.timers.staying - {game.me}) < table.committee.quorum
+        if table.protocol_1:  # which has no way to score a game that a leaver strands
+            return waited_s >= LEAVE_WAIT_S or (opened and not table.board.ending)
         return opened and not needed and (not table.board.ending or waited_s >= LEAVE_WAIT_S)
 
     def setup_failed(self, now: float) -> bool:

@@ -37,7 +37,12 @@ class DutyTimers:
         self._owed_since: dict[Duty, float] = {}
         self._claimed_at: dict[Duty, float] = {}
         self._paused_since = self._waiting_since = self._stuck_since = math.inf
-        self._updated_at = math.inf
+        self._updated_at = self._short_since = math.inf
+
+    @property
+    def staying(self) -> set[int]:
+        """The peers in reach that still have a seat in the game."""
+        return {peer for peer in self.reachable if not self._table.gone(peer)}
 
     def update(self, now: float) -> None:
         table, consensus = self._table, self._consensus
@@ -58,6 +63,7 @@ class DutyTimers:
         waiting = not moved and consensus.pool.pending
         self._waiting_since = min(self._waiting_since, now) if waiting else math.inf
         self._stuck_since = min(self._stuck_since, now) if self._is_stuck() else math.inf
+        self._short_since = min(self._short_since, now) if self._rests_on_leaver() else math.inf
 
     def overdue(self, me: int, now: float) -> list[Duty]:
         """The duties to log as overdue now."""
@@ -103,6 +109,19 @@ class DutyTimers:
     def stuck_s(self, now: float) -> float:
         """How long only absent players could have continued the game."""
         return max(0.0, now - self._stuck_since)
+
+    def rests_on_leaver_s(self, now: float) -> float:
+        """How long a leaver has stood in for a dead peer that the log still counts as present."""
+        return max(0.0, now - self._short_since)
+
+    def _rests_on_leaver(self) -> bool:
+        table = self._table
+        return (
+            bool(table.forfeited)
+            and not (self.paused or table.board.ending)
+            and len(self.staying) < table.committee.quorum
+            and any(table.has_left(peer) for peer in self.reachable)
+        )
 
     def _is_stuck(self) -> bool:
         table = self._table

@@ -14,7 +14,7 @@ from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Action, Entry, Message
 from p2pwild.consensus.simplex import Simplex
 from p2pwild.crypto.keys import Identity
-from p2pwild.node.duty_timers import DutyTimers
+from p2pwild.node.duty_timers import NOTICEABLE_S, DutyTimers
 from p2pwild.rules.charter import SignedCharter
 
 ADJOURN_AFTER_S = 30.0
@@ -82,11 +82,6 @@ class Game:
     @property
     def forked(self) -> bool:
         return self.table.result is not None and self.table.result.ending == "forked"
-
-    @property
-    def staying(self) -> set[int]:
-        """The peers in reach that still have a seat in the game."""
-        return {peer for peer in self.timers.reachable if not self.table.gone(peer)}
 
     def heard(self, kind: type[B]) -> Iterator[tuple[int, B]]:
         """The pending bodies of one kind, each with its peer."""
@@ -191,15 +186,7 @@ class Game:
             seats[n].has_cards and seats[n].player.kind == "person" for n in secrets.seats
         ):
             return True
-        # The quorum rests on a leaver, and a dead peer that the log still counts as present.
-        short = len(self.staying) < table.committee.quorum
-        return (
-            short
-            and not (timers.paused or table.board.ending)
-            and any(
-                all(seats[n].out == "left" for n in table.seats_of(p)) for p in timers.reachable
-            )
-        )
+        return timers.rests_on_leaver_s(now) > NOTICEABLE_S
 
     def _act_for_seat(self, secrets: Secrets, number: int) -> None:
         table, seat = self.table, self.table.board.seats[number]

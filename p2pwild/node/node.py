@@ -115,12 +115,12 @@ class Node:
             self.lobby.step(now)
         if self.last and self.last.lingering(now):
             self._linger(self.last, now)
-        return self.flush()
+        return self.flush(now)
 
-    def flush(self) -> list[tuple[bytes, bytes]]:
+    def flush(self, now: float) -> list[tuple[bytes, bytes]]:
         """Journal what has been signed, and then hand over what is to be sent."""
         signed = self._journal(self.running) if self.running else False
-        frames = self.router.frames()
+        frames = self.router.frames(now)
         if signed or frames:  # others' blocks and certificates wait to share the next sync
             self._store.sync()
         return frames

@@ -15,6 +15,8 @@ CHECKS = Rate(600, 5_000)  # signatures to verify
 REQUESTS = Rate(30, 120)
 ANSWERED_ITEMS = Rate(2_400, 20_000)  # blocks and actions
 CHANGES_RELAYED = Rate(3, 12)
+PROMPTS = Rate(100, 400)
+RELAYED_BYTES = Rate(2 << 20, 4 << 20)  # of presences, for all peers together
 MAX_WARNINGS_PER_PEER = 20
 
 
@@ -27,6 +29,7 @@ class Budget:
         self.relayed_presences = TokenBucket(REQUESTS)  # other peers', which it passes on
         self.changes_relayed = TokenBucket(CHANGES_RELAYED)  # its own, which we pass on
         self.questions = TokenBucket(REQUESTS)
+        self.prompts = TokenBucket(PROMPTS)  # heartbeats and late votes, which get an answer
         self.answers = TokenBucket(ANSWERED_ITEMS)
         self.spectated = TokenBucket(CHECKS)  # what it sends us while we only watch
         self._bad = TokenBucket(BAD_FRAMES)

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from p2pwild.consensus.messages import Blocks, Fetch, Heartbeat, Message, Vote, Watch
-from p2pwild.crypto.encoding import Malformed
+from p2pwild.crypto.encoding import Malformed, encode
 from p2pwild.lobby.lobby import Lobby
 from p2pwild.lobby.presence import Announcement
 from p2pwild.net.token_bucket import TokenBucket
 from p2pwild.node.game import Game
-from p2pwild.node.rate_limits import Budget
+from p2pwild.node.rate_limits import RELAYED_BYTES, Budget
 from p2pwild.node.wire import AskCharter, Frame, Wire, read_frame, write_frames
 from p2pwild.rules.charter import SignedCharter
 
@@ -29,6 +29,7 @@ class Router:
         self._take_charter = take_charter
         self._budgets: dict[bytes, Budget] = {}
         self._outsiders = Budget(b"")  # shared by all who are not in the game, since keys are free
+        self._relayed = TokenBucket(RELAYED_BYTES)
         self._early: dict[bytes, list[Frame]] = {}
         self._outbox: dict[tuple[bytes, bytes | None], list[Wire]] = {}
 
@@ -69,10 +70,11 @@ class Router:
             for key in game.keys if to is None else (game.keys[to],):
                 self.send(key, game.id, message)
 
-    def frames(self) -> list[tuple[bytes, bytes]]:
+    def frames(self, now: float) -> list[tuple[bytes, bytes]]:
         """All that is waiting to go, each frame with the key of its link."""
         for key, announcement in self._lobby.outbox:
-            self.send(key, None, announcement)
+            if self._may_send(key, announcement, now):
+                self.send(key, None, announcement)
         self._lobby.outbox.clear()
         for game in self._games():
             self.post(game)
@@ -86,6 +88,15 @@ class Router:
                     last, encoded = (about, messages), list(write_frames(about, messages))
                 found += [(key, frame) for frame in encoded]
         return found
+
+    def _may_send(self, to: bytes, announcement: Announcement, now: float) -> bool:
+        """Keys are free, and each stranger would be relayed to every other."""
+        author = announcement.presence.key
+        if author == self._lobby.me.key or any({to, author} <= {*g.keys} for g in self._games()):
+            return True
+        if allowed := self._relayed.has_token(now):
+            self._relayed.charge(len(encode(announcement)))
+        return allowed
 
     def _budget(self, key: bytes) -> Budget:
         if key not in self._budgets:
@@ -146,6 +157,8 @@ class Router:
 
     def _deliver(self, game: Game, sender: bytes, message: Message, now: float) -> bool:
         consensus, committee, peer = game.consensus, game.table.committee, game.keys.index(sender)
+        if consensus.prompts_answer(peer, message) and not self._budget(sender).prompts.take(now):
+            return False
         payer = consensus.payer(peer, message)
         allowance = None if payer is None else self._budget(game.keys[payer]).checks
         if game.me is None:

@@ -27,7 +27,7 @@ _FIELDS = Objective.__struct_fields__
 _HEADER = re.compile(r"^([ \t]*\[\[?[ \t]*)objectives?(?=[ \t]*[\].])", re.I | re.M)
 _FENCE = re.compile(r"^```\w*$", re.M)  # round a deck that was copied from a chat
 _QUOTED = re.compile(  # a string or a comment
-    r'"""(?:\\.|[^\\])*?(?:"{3,5}|\Z)|"(?:\\.|[^"\\\n])*"?|#[^\n]*'
+    r'"""(?:\\.|[^\\])*?(?:"{3,5}|\\?\Z)|"(?:\\.|[^"\\\n])*"?|#[^\n]*'
     r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?",
     re.S,
 )

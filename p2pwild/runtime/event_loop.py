@@ -58,7 +58,7 @@ class EventLoop:
     def moved(self) -> None:
         """A move has been signed. It leaves now, ahead of whatever else the next step does."""
         with suppress(StorageError):  # the next step meets the same error, and stops the peer
-            self._send(self._node.flush())
+            self._send(self._node.flush(trio.current_time()))
         self._take_changes()
         self._wake.set()
 

@@ -42,6 +42,16 @@ def test_a_flip_is_ignored_until_the_cuts_for_the_next_draws_are_paid():
     assert [len(seat.hand) for seat in it.board.seats] == [3, 3] and it.board.history
 
 
+def test_a_cutter_cannot_shed_its_cut_by_voting_for_its_own_lapse():
+    it = Sitting((1, 1))
+    discard(it, 0)
+    it.lock(0, 1)
+    speak_but_keep_cuts(it, 1)
+    duty = next(duty for duty in it.table.duties() if (duty.kind, duty.peer) == ("cut", 1))
+    it.say(0, act.Overdue(duty)), it.say(1, act.Overdue(duty))
+    assert it.table.claims == {duty: {0}} and not it.table.away
+
+
 def test_an_honest_peer_signs_its_cuts_first():
     it = Sitting((1, 1))
     discard(it, 0)

@@ -1,5 +1,6 @@
 """What one peer can make another pay, in checks and in memory, and who is billed for it."""
 
+import pytest
 from msgspec.structs import replace
 
 from p2pwild.card_protocol.actions import Back, write
@@ -23,6 +24,7 @@ from p2pwild.node import rate_limits
 from p2pwild.node.states import State
 from p2pwild.node.wire import read_frame, write_frames
 from p2pwild.rules.charter import Charter, Member, Options, Player, SignedCharter
+from p2pwild.rules.deck import built_in_deck
 from tests.node.room import meet, seated
 
 
@@ -167,3 +169,58 @@ def test_a_strangers_endless_game_cannot_fill_a_spectators_memory(room, monkeypa
     assert 40 < max(held) < 50
     room.run(2)
     assert node.state is State.LOBBY
+
+
+def watch_a_stranger(room):
+    stranger = room.add("Stranger")
+    stranger.players.add_bot(None, "normal")
+    room.start(stranger)
+    watcher = room.add("Watcher")
+    room.run(3)
+    room.nodes.remove(stranger)
+    committee = stranger.running.table.committee
+
+    def certify(view, block):
+        vote = committee.sign_vote(stranger.identity, "finalize", view, committee.block_hash(block))
+        return Certificate("finalize", view, vote.block, ((0, vote.signature),))
+
+    assert watcher.state is State.WATCHING
+    return stranger, watcher, committee, certify
+
+
+@pytest.mark.parametrize("false_parent", [False, True])
+def test_a_spectator_stops_watching_a_quorum_that_certifies_nonsense(room, false_parent):
+    stranger, watcher, committee, certify = watch_a_stranger(room)
+    chain = watcher.session.game.consensus.chain
+    view = chain.final_view
+    low = Block(view + 1, *((0, b"?" * 32) if false_parent else (view, chain.final_hash)), ())
+    high = Block(view + 2, view + 1, committee.block_hash(low), ())
+    blocks = (low,) if false_parent else (high, low)
+    send(room, stranger, watcher, *(certify(view + 2, block) for block in blocks))
+    watcher.step(room.now)
+    send(room, stranger, watcher, Blocks(blocks))
+    watcher.step(room.now)
+    assert watcher.state is State.LOBBY
+
+
+def test_a_flood_of_heartbeats_gets_few_answers(room):
+    a, b = seated(room, "AB")
+    send(room, b, a, *[Heartbeat(0, NO_BLOCK, (0, 1))] * 5_000)
+    assert 300 < len(a.running.consensus.outbox) <= rate_limits.PROMPTS.burst
+    room.run(1)
+    assert is_read(room, b, a)
+
+
+def test_a_crowd_of_big_presences_is_relayed_within_one_allowance(room):
+    a, _ = seated(room, "AB")
+    card = built_in_deck()[0]
+    deck = tuple(replace(card, name=f"Card {n}", text="語" * 100) for n in range(64))
+    setting = Setting(0, False, Options(deck=deck))
+    for stranger in (Identity(bytes([100 + n]) * 32) for n in range(24)):
+        me = Presence(stranger.key, "den", bytes(32), a.lobby.me.players, setting)
+        (frame,) = write_frames(None, [Announcement(me, 0, stranger.sign(me.statement(0)))])
+        a.router.link_up(stranger.key)
+        a.router.receive(stranger.key, frame, room.now)
+    burst = rate_limits.RELAYED_BYTES.burst
+    assert 24 * 23 * len(frame) > 2 * burst
+    assert burst / 2 < sum(len(frame) for _, frame in a.step(room.now)) < burst * 1.1

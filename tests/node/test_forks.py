@@ -6,6 +6,7 @@ import pytest
 
 from p2pwild.node import commands as cmd
 from p2pwild.node.local_players import OWNER
+from p2pwild.node.wire import write_frames
 from p2pwild.rules.charter import Tally
 from p2pwild.sim.host import MemoryStore
 from p2pwild.views.replay import open_record
@@ -46,6 +47,25 @@ def test_a_peer_that_had_finished_takes_back_its_winner_when_it_hears_of_a_fork(
         result = room.game(node).summary.result
         assert (result.ending, result.winners, node.players[OWNER].tally) == ("forked", (), Tally())
         assert open_record(b"".join(node._store.record)).summary.result == result
+
+
+def test_a_cheat_cannot_hide_a_fork_by_showing_its_certificate_and_keeping_the_blocks(room):
+    side, (b, twin) = split(room)
+    a, cheat = side
+    finish(room, side)
+    while b.running.consensus.chain.final_view <= a.last.consensus.chain.final_view + 1:
+        call(room, b)
+        room.run(1)
+    room.remove(cheat), room.remove(twin)
+    a.router.link_up(cheat.identity.key)
+    (frame,) = write_frames(a.last.id, [b.running.consensus.chain.finalization])
+    a.router.receive(cheat.identity.key, frame, room.now)
+    room.run(5)
+    assert a.last.consensus.chain.finalizing and not a.lingering(room.now)
+    b.running.consensus._take_certificate = lambda *_: None  # so that A must find it
+    room.link(a, b)
+    room.run(3)
+    assert a.last.table.result.ending == "forked"
 
 
 def test_a_fork_of_many_blocks_is_written_with_a_line_for_each(room):

@@ -1,13 +1,16 @@
 """Going home: on purpose, which forfeits and strands nobody, or by a laptop that dies."""
 
 import pytest
+from msgspec.structs import replace
 
+from p2pwild.card_protocol.actions import Cut, Overdue
 from p2pwild.i18n import Words
+from p2pwild.lobby.roster import Roster
 from p2pwild.node import commands as cmd
 from p2pwild.node.abort_policy import MAX_STAY_S
 from p2pwild.node.states import State
 from p2pwild.rules.deck import built_in_deck
-from p2pwild.rules.intents import Offer
+from p2pwild.rules.intents import Discard, Offer
 from p2pwild.views.replay import open_record
 from tests.node.room import call, meet, seated
 
@@ -60,6 +63,42 @@ def test_the_second_to_leave_a_table_of_four_adjourns_it(room):
     quit_game(room, c)
     result = room.game(a).summary.result
     assert (result.ending, list(result.left)) == ("adjourned", seats)
+
+
+def test_after_a_leaver_a_cheat_cannot_adjourn_by_letting_itself_lapse(room):
+    a, b, cheat, d = seated(room, "ABCD")
+    quit_game(room, d)
+    game, submit = cheat.running, cheat.running.submit
+    game.submit = lambda body: None if isinstance(body, Cut) else submit(body)
+    for node in (a, b, a, b):
+        room.play(node, Discard(room.view(node).hand[0].id))
+    duty = next(duty for duty in game.table.duties() if duty.peer == game.me)
+    room.run(6)
+    assert len(game.table.claims[duty]) == 2
+    submit(Overdue(duty))
+    room.run(10)
+    assert not a.running.table.away and room.view(a).phase == "playing"
+
+
+def test_a_short_gap_between_those_who_stay_adjourns_nothing(room):
+    a, b, c = seated(room, "ABC")
+    c.running.leave([room.view(c).me])  # and it stays online
+    room.run(1)
+    room.remove(b)
+    room.run(1.2)
+    assert b.running.me not in a.running.timers.reachable and not a.running.table.adjourners
+    room.run(2)
+    assert a.running.table.board.ending == "adjourned"
+
+
+def test_leavers_cannot_share_a_win_under_protocol_1_which_has_no_forfeits(room, monkeypatch):
+    charter = Roster.charter
+    monkeypatch.setattr(Roster, "charter", lambda *args: replace(charter(*args), version=1))
+    a, _, c, d = seated(room, "ABCD")
+    for node in (c, d):
+        room.do(node, cmd.Leave())
+        room.run(3)
+    assert c.state is d.state is State.HOME and not a.running.table.board.ending
 
 
 def test_leaving_while_ahead_keeps_the_score_and_forfeits_the_win(room):

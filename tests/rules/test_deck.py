@@ -112,6 +112,7 @@ def test_a_mistake_names_the_card_and_the_cause(right, wrong, cause):
         (b"\x81\x8d", "UTF-8"),
         (b"\xef\xbb\xbf" + TYPED.encode("cp1252"), "UTF-8"),
         (b"a = " + b"[\n" * 5_000, "nested"),
+        (b'\\"""\n' * 50_000 + b"\\", "line 1"),  # each quote would be scanned to the end
         (b"\n" * (MAX_FILE_BYTES + 1), "256 KiB"),
         (TYPED.encode() * 33, "66 cards"),
         (

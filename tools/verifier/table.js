@@ -332,6 +332,7 @@ export class Table {
   lapses(sender, duty, owed) {
     const name = canonical(duty);
     if (!owed.map(canonical).includes(name)) return false;
+    if (this.game.version > 1 && sender === duty.peer && duty.kind !== "ready") return false;
     const claimants = (this.claimants.get(name) ?? new Set()).add(sender);
     this.claimants.set(name, claimants);
     return claimants.size >= this.game.quorum && this.claimants.delete(name);

@@ -185,8 +185,9 @@ def meet(a: Laptop, b: Laptop, players: tuple[str, str] = (OWNER, OWNER)) -> Non
     mine, theirs = max(product(*hands), key=lambda it: it[0].creature.prey is it[1].creature)
     a.play(Call(mine.id, theirs.creature), first)
     b.play(Call(theirs.id, theirs.creature), second)
-    a.play(Offer(b.view(second).mine.number), first)
-    b.play(Offer(a.view(first).mine.number), second)
+    for one, who, other in (a, first, b.view(second).mine), (b, second, a.view(first).mine):
+        # By the call's id, or the offer could go to an earlier call of the same sound.
+        one.play(Offer(other.number, call=other.call.id if other.call else None), who)
     wait_until(
         lambda: a.view(first).mine.meets > before and b.view(second).mine.meets > before_b,
         "the flip",

@@ -57,6 +57,7 @@ def test_demo_replay_and_verify_tell_one_game(tmp_path, home, capfd):
         "winners",
         "standing",
         "objectives",
+        "left",
     ]
     (kept,) = (home / "records").iterdir()
     assert str(kept) in err and kept.read_bytes() == record.read_bytes()

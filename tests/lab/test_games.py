@@ -28,8 +28,7 @@ def test_the_game_goes_on_when_its_founder_is_killed_for_good(lan, capsys):
     founder.kill()
     meets = len(bots[0].events("meet"))
     result = agreed_result(bots, capsys)
-    seat = bots[0].expect("start")["names"].index("Bot 0")
-    assert result["standing"] == ["unaudited" if n == seat else "audited" for n in range(4)]
+    assert all_audited(result) and result["left"] == []  # its pack was proven, so it could win
     assert len(bots[0].events("meet")) > meets + 2
 
 

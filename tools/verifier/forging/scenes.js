@@ -107,8 +107,10 @@ export const SCENES = {
   },
   "objective-cutter-away": (s) => {
     s.restart({ seats: [1, 1] });
-    s.begin(({ seat, number }) => seat > 0 || number < 10);
-    s.lapse("cut", 1);
+    s.setUp();
+    s.pay(({ seat, number }) => seat > 0 || number < 10);
+    s.move(s.seats[0], "ready");
+    s.lapse("ready", 1);
     s.lock(0, 1);
     s.pay();
     s.releaseAll();

@@ -110,7 +110,7 @@ export class Script extends Rabble {
    */
   lapse(kind, peer) {
     const duty = this.owed(kind).find((one) => one.peer === peer);
-    const claimants = [peer, ...this.peers.filter((one) => one !== peer)];
+    const claimants = [...this.peers.filter((one) => one !== peer), peer];
     for (const one of claimants.slice(0, this.game.quorum))
       this.act(one, { type: "overdue", duty });
   }

@@ -13,6 +13,7 @@ from p2pwild.node.commands import Command
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.events import Event
 from p2pwild.rules.intents import Intent
+from p2pwild.views.archive import RecordListing
 from p2pwild.web import messages
 
 TARGET = Path(__file__).parent / "page" / "messages.d.ts"
@@ -21,10 +22,14 @@ HEADER = "// Generated from the Python messages by `python -m tools.page_types`.
 ALIASES: dict[str, Any] = {
     "Creature": Creature,
     "GameEvent": Event,
-    "FromPeer": messages.PageFrame | messages.Waiting | messages.Refusal | messages.Ping,
+    "FromPeer": messages.PageFrame
+    | messages.Waiting
+    | messages.Farewell
+    | messages.Refusal
+    | messages.Ping,
     "Action": Intent | Command | messages.Ask,
 }
-HTTP_ANSWERS = (messages.Welcome, messages.RecordListing, messages.PastGame)
+HTTP_ANSWERS = (messages.Welcome, RecordListing, messages.PastGame)
 SENT_BY_PAGE = "do"  # the tag field of all that a page sends, in which it may leave defaults out
 
 _SCALARS = {

@@ -46,7 +46,8 @@ def _status(peer: Peer) -> list[str]:
         address = peer.addresses[0] if peer.addresses else "?"
         name = peer.players[0].name
         lines.append(words.say("cli.waiting", name=name, table=lobby.table, address=address))
-        names = [p.name for it in lobby.peers if it.place == "seated" for p in it.players]
+        places = (pair for it in lobby.peers for pair in zip(it.players, it.places, strict=True))
+        names = [player.name for player, place in places if place == "seated"]
         if len(names) > 1:
             lines.append(words.say("cli.seated", names=words.join(names)))
     return lines

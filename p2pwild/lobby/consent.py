@@ -1,12 +1,22 @@
 """What a player has agreed to. A peer signs a charter on the strength of this, and nothing else."""
 
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
-from p2pwild.lobby.roster import Roster
+from p2pwild.lobby.roster import Roster, Who
 from p2pwild.rules.cards import MIN_SEATS
 from p2pwild.rules.charter import Options
 
-REMATCH_SETTLE_S = 2.0  # a shrunken roster must stand this long, in case a link only dropped
+REMATCH_SETTLE_S = 2.0  # another roster must stand this long, in case a link only dropped
+
+
+class _Rematch(NamedTuple):
+    """Who was seated, and who else was waiting, when a player asked to play by these options."""
+
+    seats: frozenset[Who]
+    waiting: frozenset[Who]
+    options: Options
 
 
 class Consent:
@@ -17,7 +27,7 @@ class Consent:
         self.requested = requested
         self.players = players
         self._terms: bytes | None = None
-        self._rematch: tuple[frozenset[tuple[bytes, str]], Options] | None = None
+        self._rematch: _Rematch | None = None
 
     @property
     def awaits_rematch(self) -> bool:
@@ -27,7 +37,7 @@ class Consent:
         self._terms, self._rematch = terms, None
 
     def give_rematch(self, roster: Roster, options: Options) -> None:
-        self._terms, self._rematch = None, (roster.seats, options)
+        self._terms, self._rematch = None, _Rematch(roster.seats, frozenset(roster.line), options)
 
     def withdraw(self, automatic_too: bool = True) -> None:
         self._terms = self._rematch = None
@@ -41,8 +51,8 @@ class Consent:
             return True
         self._terms = None
         if self._rematch:
-            seats, agreed = self._rematch
-            if roster.seats <= seats and options == agreed:
+            seats, waiting, agreed = self._rematch
+            if roster.seats <= waiting and options == agreed:
                 return roster.seats == seats or unchanged_s >= REMATCH_SETTLE_S
             self._rematch = None
         return self.players is not None and roster.size >= self.players and self.accepts(options)

@@ -23,7 +23,7 @@ from p2pwild.lobby.presence import (
     Setting,
 )
 from p2pwild.lobby.roster import Roster, arrange
-from p2pwild.rules.charter import Charter, Options, Player, SignedCharter
+from p2pwild.rules.charter import Charter, Options, Player, SignedCharter, Tally
 from p2pwild.rules.text import folded
 
 SIGNATURES_WAIT_S = 3.0
@@ -66,7 +66,6 @@ class Lobby:
         self._entropy = entropy
         self._announced: Announcement | None = None
         self._announce_at = 0.0
-        self._review_due = True
         self._roster: Roster | None = None  # until something changes
         self._seats: tuple[object, float] = (None, 0.0)  # and since when they have stood
         self._signed: tuple[Charter, float] | None = None  # and until when it binds this peer
@@ -96,6 +95,11 @@ class Lobby:
         return LobbyStatus(self.me, others, self.practice, ready, self.consent.players)
 
     @property
+    def has_say(self) -> bool:
+        """A peer that is left off follows the table's options, and cannot change them."""
+        return self.roster.place_of(self.me) != "left_off"
+
+    @property
     def cosigners(self) -> tuple[bytes, ...]:
         """The peers of the charter that this one has signed, while it waits for the rest."""
         return self._signed[0].keys if self._signed else ()
@@ -112,15 +116,26 @@ class Lobby:
             self.me = me
             self._changed()
 
-    def join(self, table: str, practice: bool = False) -> None:
-        """An empty name, outside practice, is home."""
+    def join(self, table: str, practice: bool = False, kept: Setting | None = None) -> None:
+        """An empty name, outside practice, is home.
+
+        The setting `kept` from an earlier visit starts at version 0, so that it gives way to one
+        that has been chosen since, until `stand_by` gives it its version back.
+        """
         self.practice = practice
         self.consent.withdraw(automatic_too=False)
         self._renew_nonce()
-        self.update(table=table, left_off=(), setting=Setting(0, False, self.consent.requested))
+        setting = replace(kept, version=0) if kept else Setting(0, False, self.consent.requested)
+        self.update(table=table, left_off=(), setting=setting)
+
+    def stand_by(self, kept: Setting) -> None:
+        if self.me.setting.version == 0:
+            self.update(setting=kept)
 
     def choose(self, options: Options) -> None:
-        self.update(setting=Setting(self.me.setting.version + 1, True, options))
+        setting = self.me.setting
+        shelved = () if options.deck else setting.options.deck or setting.shelved
+        self.update(setting=Setting(setting.version + 1, True, options, self.me.name, shelved))
 
     def leave_off(self, key: bytes, off: bool) -> None:
         """A peer that leaves itself off sits out, and only watches."""
@@ -143,7 +158,7 @@ class Lobby:
         self._changed()
 
     def _changed(self) -> None:
-        self._roster, self._review_due = None, True
+        self._roster, self.deadline = None, -math.inf
 
     # What its game does
 
@@ -151,25 +166,31 @@ class Lobby:
         """Show as playing. The signature stays up for those who have yet to collect it."""
         charter = signed.charter
         place, game = charter.keys.index(self.me.key), game_id(charter)
+        setting = self.me.setting
+        if setting.options != charter.options:
+            setting = replace(setting, options=charter.options, shelved=())
         self._signed = None
         self.practice = not charter.table
         self.consent.withdraw(automatic_too=False)
         self.update(
             table=charter.table,
             nonce=charter.members[place].nonce,
-            setting=replace(self.me.setting, options=charter.options),
+            setting=setting,
+            in_game=tuple(player.id for player in charter.members[place].players),
             signed=(game, signed.signatures[place]),
             playing=game,
         )
 
     def leave_game(self, finished: bool) -> None:
         self._last_game = self.me.playing if finished else None
-        self.deadline = -math.inf
+        if finished:
+            self.update(finished=self.me.playing)
         self._renew_nonce()
 
     def _renew_nonce(self) -> None:
         self._signed = None
         self.update(nonce=self._entropy(32), agreed=None, signed=None, playing=None)
+        self.update(in_game=(), paused_for=(), hurry=False)
 
     # What the network does
 
@@ -208,30 +229,30 @@ class Lobby:
         if due and self.directory.expire(now):
             self._changed()
         signed = None
-        if self.seated and not self.me.playing and (self._review_due or now >= self.deadline):
+        if self.seated and not self.me.playing and now >= self.deadline:
             if not self._signed:
                 self._adopt_options()
                 self._sign_if_agreed(now)
             if self._signed:
                 signed = self._collect_signatures(*self._signed, now)
-        self._review_due = False
         self._announce(due, now)
         self.deadline = min(self._announce_at, self._sign_at if self._sign_at > now else math.inf)
         return signed
 
     def _adopt_options(self) -> None:
-        def rank(setting: Setting) -> tuple[int, bytes]:
-            return setting.version, encode(setting)
+        def rank(setting: Setting) -> tuple[int, bool, bytes]:
+            return setting.version, setting.by_hand, encode(setting)
 
-        mine = self.me.setting
-        best = max((p.setting for p in self.roster.seated), key=rank, default=mine)
-        if rank(best) > rank(mine):
+        mine, roster = self.me.setting, self.roster
+        voiced = (p.setting for p in roster.here if roster.place_of(p) != "left_off")
+        best = max(voiced, key=rank, default=mine)
+        if best != mine:
             mine = replace(best, version=min(best.version, max(mine.version, self._max_version)))
         wanted = self.consent.with_requests(mine.options)
         # A person's own choice, or a friend's, outranks a flag. A bot has only its flags.
         insists = not mine.by_hand or self.me.players[0].kind == "bot"
-        if insists and wanted != mine.options:
-            mine = Setting(mine.version + 1, mine.by_hand, wanted)
+        if insists and wanted != mine.options and self.has_say:
+            mine = Setting(mine.version + 1, mine.by_hand, wanted, self.me.name)
         self.update(setting=mine)
 
     def _sign_if_agreed(self, now: float) -> None:
@@ -243,6 +264,8 @@ class Lobby:
             and options.reveal in self.schemes
             and self.consent.covers(roster, options, now - self._seats[1])
         )
+        if self.me.key not in roster.players:
+            self.consent.withdraw(automatic_too=False)
         self.update(agreed=roster.terms(options) if ready else None)
         seated = self.roster.seated
         if not ready or now < self._sign_at or any(p.agreed != self.me.agreed for p in seated):
@@ -278,8 +301,8 @@ class Lobby:
     def _announce(self, due: bool, now: float) -> None:
         public = self.me
         if self.practice:
-            plain = Setting(0, False, Options())
-            public = Presence(public.key, "", bytes(32), public.players[:1], plain)
+            plain, owner = Setting(0, False, Options()), replace(public.players[0], tally=Tally())
+            public = Presence(public.key, "", bytes(32), (owner,), plain)
             public = replace(public, links=self.me.links, addresses=self.me.addresses)
         last = self._announced
         if last is None or last.presence != public:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from p2pwild.crypto.encoding import NO_GAME, Bytes32, Malformed, Signature, Strict, encode
 from p2pwild.crypto.keys import verify
 from p2pwild.rules.cards import MAX_SEATS
-from p2pwild.rules.charter import Options, Player, Title
+from p2pwild.rules.charter import Deck, Options, Player, Slug, Tally, Title
 
 ANNOUNCE_EVERY_S = 1.0
 FORGET_AFTER_S = 4.0
@@ -16,9 +16,17 @@ MAX_KEYS_LISTED = 64
 MAX_ADDRESSES = 16
 MAX_RELAYED_PEERS = 32
 MAX_DECK_BYTES = 40 * 1024
+MAX_GUESTS = 24
+MAX_LOCAL_PLAYERS = MAX_GUESTS + MAX_SEATS  # with the owner, and bots for the other seats
+MAX_UNSCORED = 8
+MAX_SCORES_TOLD = 16
+LAST_TICKET = 2**53 - 1
 
 _Keys = Annotated[tuple[Bytes32, ...], Meta(max_length=MAX_KEYS_LISTED)]
+_Ids = Annotated[tuple[Slug, ...], Meta(max_length=MAX_LOCAL_PLAYERS)]
 _Counter = Annotated[int, Meta(ge=0, lt=2**53)]
+_PeerNumber = Annotated[int, Meta(ge=0, lt=MAX_SEATS)]
+Tickets = Annotated[dict[Slug, _Counter], Meta(max_length=MAX_LOCAL_PLAYERS)]
 Address = Annotated[str, Meta(max_length=64, pattern="^[!-~]+$(?!\\n)")]
 
 
@@ -28,19 +36,33 @@ class Setting(Strict, frozen=True):
     version: _Counter
     by_hand: bool
     options: Options
+    by: Title = ""  # the name of whoever changed them last
+    shelved: Deck = ()  # the table's deck, while Objectives are switched off
 
     def __post_init__(self) -> None:
-        if self.options.deck and len(encode(self.options.deck)) > MAX_DECK_BYTES:
+        cards = self.options.deck + self.shelved
+        if cards and len(encode(cards)) > MAX_DECK_BYTES:
             raise ValueError("the deck is too big")
 
 
-class Presence(Strict, frozen=True):
-    """One peer's table, players and options, and how far it has agreed to a game."""
+class Scores(Strict, frozen=True):
+    """What one peer's players earned in a game whose end that peer has missed."""
+
+    game: Bytes32
+    key: Bytes32
+    earned: Annotated[dict[Slug, Tally], Meta(max_length=MAX_SEATS)]
+
+
+class Presence(Strict, frozen=True, omit_defaults=True):
+    """One peer's table, players and options, and how far it has agreed to a game.
+
+    Its first player is its owner, who names the machine.
+    """
 
     key: Bytes32
     table: Title  # empty when at no table
     nonce: Bytes32
-    players: Annotated[tuple[Player, ...], Meta(min_length=1, max_length=MAX_SEATS)]
+    players: Annotated[tuple[Player, ...], Meta(min_length=1, max_length=MAX_LOCAL_PLAYERS)]
     setting: Setting
     left_off: _Keys = ()
     agreed: Bytes32 | None = None  # the terms on which it is ready
@@ -49,6 +71,23 @@ class Presence(Strict, frozen=True):
     dealt: Bytes32 | None = None  # the last game that it was dealt into
     links: _Keys = ()
     addresses: Annotated[tuple[Address, ...], Meta(max_length=MAX_ADDRESSES)] = ()
+    tickets: Tickets = field(default_factory=dict)  # for a seat: the lowest has waited longest
+    sitting_out: _Ids = ()
+    dozing: _Ids = ()
+    in_game: _Ids = ()  # its players who have seats in the game that it is `playing`
+    paused_for: Annotated[tuple[_PeerNumber, ...], Meta(max_length=MAX_SEATS)] = ()
+    hurry: bool = False  # one of its players wants to start without those who are still reading
+    finished: Bytes32 | None = None  # a game whose ending it can still send to a straggler
+    unscored: Annotated[tuple[Bytes32, ...], Meta(max_length=MAX_UNSCORED)] = ()
+    scores: Annotated[tuple[Scores, ...], Meta(max_length=MAX_SCORES_TOLD)] = ()
+
+    def __post_init__(self) -> None:
+        if len({player.id for player in self.players}) < len(self.players):
+            raise ValueError("two players have one id")
+
+    @property
+    def name(self) -> str:
+        return self.players[0].name
 
     def statement(self, counter: int) -> bytes:
         return NO_GAME.statement("presence", self, counter)

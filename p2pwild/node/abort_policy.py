@@ -1,5 +1,6 @@
 """When to stop waiting for a game that cannot go on, and whom to name for it."""
 
+from p2pwild.consensus.reach import UNREACHABLE_S
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.presence import Directory, Presence
 from p2pwild.node.duty_timers import SETUP_TIMEOUT_S
@@ -7,6 +8,7 @@ from p2pwild.node.game import Game
 
 GIVE_UP_AFTER_S = 60.0  # for a peer of bots alone; people wait as long as they like
 DESERTED_AFTER_S = 20.0  # peers that have finished answer a straggler well within this
+OVER_AFTER_S = 1.0  # instead, if none of them can tell the ending
 LEAVE_WAIT_S = 1.5  # for a result that is about to come, or a quorum that is about to return
 MAX_STAY_S = 30.0  # for a leaver whom the quorum needs: a meet and an audit can both lapse in this
 
@@ -14,7 +16,11 @@ MAX_STAY_S = 30.0  # for a leaver whom the quorum needs: a meet and an audit can
 class AbortPolicy:
     """Owns the clocks by which this peer gives up one game. Only `update` changes them."""
 
-    def __init__(self, game: Game, directory: Directory, headless: bool, now: float) -> None:
+    def __init__(
+        self, game: Game, directory: Directory, headless: bool, now: float, resumed: bool
+    ) -> None:
+        self.resumed = resumed
+        self.recorded = False  # a record of the game's end has been found
         self._game = game
         self._directory = directory
         self._headless = headless
@@ -25,12 +31,24 @@ class AbortPolicy:
         game = self._game
         spare = len(game.keys) - game.table.committee.quorum
         unanswered = game.timers.paused and not game.consensus.chain.finalizing
-        if not unanswered or len(self._moved_on()) <= spare:
+        if not unanswered or not (self.recorded or self._told_over(spare)):
             self._viable_at = now
 
+    def deserted(self, now: float) -> bool:
+        if now - self._viable_at <= OVER_AFTER_S:
+            return False
+        game = self._game
+        helped = any(it.finished == game.id for it in self._moved_on().values())
+        patient = helped or not (self.resumed or (game.table.deal.seed and not self._headless))
+        return not patient or now - self._viable_at > DESERTED_AFTER_S
+
     def gives_up(self, now: float) -> bool:
-        stalled = self._headless and self._game.timers.stalled_s(now) > GIVE_UP_AFTER_S
-        return stalled or now - self._viable_at > DESERTED_AFTER_S
+        return self._headless and self._game.timers.stalled_s(now) > GIVE_UP_AFTER_S
+
+    def is_confirmed(self, now: float) -> bool:
+        """Whether the game is known to be alive, and so worth showing to spectators."""
+        tried = now - self._started_at > UNREACHABLE_S and not self._game.timers.paused
+        return tried or not self.resumed
 
     def may_go(self, waited_s: float) -> bool:
         """Whether a peer that asked to leave this long ago can go without stranding the others."""
@@ -39,7 +57,7 @@ class AbortPolicy:
             return waited_s >= LEAVE_WAIT_S
         opened = all(table.board.seats[n].out or n in table.audits for n in game.leaving)
         needed = len(game.timers.staying - {game.me}) < table.committee.quorum
-        if table.protocol_1:  # which has no way to score a game that a leaver strands
+        if table.protocol_1 or len(game.keys) == 1:  # no way, or no need, to score it for others
             return waited_s >= LEAVE_WAIT_S or (opened and not table.board.ending)
         return opened and not needed and (not table.board.ending or waited_s >= LEAVE_WAIT_S)
 
@@ -68,6 +86,12 @@ class AbortPolicy:
         names = ", ".join(table.charter.members[peer].players[0].name for peer in sorted(blamed))
         key = "note.setup_cheat" if table.expelled else "note.setup_stalled"
         return Note(key, {"names": names})
+
+    def _told_over(self, spare: int) -> bool:
+        """Of three peers any one could stop the game anyway, so there its scores are believed."""
+        moved_on, game = self._moved_on().values(), self._game
+        scored = any(scores.game == game.id for it in moved_on for scores in it.scores)
+        return len(moved_on) > spare or (scored and len(game.keys) <= 3)
 
     def _moved_on(self) -> dict[int, Presence]:
         """The game's peers that are here, and say that they are no longer in it."""

@@ -4,6 +4,7 @@ from msgspec import Struct, ValidationError, convert, to_builtins
 
 from p2pwild.bots.difficulty import Difficulty
 from p2pwild.lobby.presence import Setting
+from p2pwild.node.local_players import OWNER
 from p2pwild.node.node import Node
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import Colour, Options
@@ -68,6 +69,13 @@ class LeaveOff(_Command, frozen=True, tag="leave_off"):
     off: bool = True
 
 
+class SitOut(_Command, frozen=True, tag="sit_out"):
+    """One of this peer's people only watches, or joins the back of the line for a seat."""
+
+    out: bool = True
+    player: str = OWNER
+
+
 class SetReady(_Command, frozen=True, tag="set_ready"):
     """Agree to the roster and options. `terms` is the `LobbyView.terms` that was on screen."""
 
@@ -87,6 +95,24 @@ class Adjourn(_Command, frozen=True, tag="adjourn"):
     """Vote to end a stuck game and score it as it stands."""
 
 
+class Hurry(_Command, frozen=True, tag="hurry"):
+    """Give those who are still reading their cards a few seconds more, and then start."""
+
+
+class GiveUp(_Command, frozen=True, tag="give_up"):
+    """Leave the game on screen for good, but stay at its table."""
+
+
+class NewEvening(_Command, frozen=True, tag="new_evening"):
+    """Go home, and forget this peer's tables, guests and totals."""
+
+
+class ClaimSeat(_Command, frozen=True, tag="claim_seat"):
+    """Say whether the unfinished game that another command left here is this player's."""
+
+    mine: bool
+
+
 class Leave(_Command, frozen=True, tag="leave"):
     """Go home. In a game, open this peer's cards and leave it for good."""
 
@@ -100,10 +126,15 @@ Command = (
     | RemovePlayer
     | SetOptions
     | LeaveOff
+    | SitOut
     | SetReady
     | Rematch
     | BackToLobby
     | Adjourn
+    | Hurry
+    | GiveUp
+    | NewEvening
+    | ClaimSeat
     | Leave
 )
 
@@ -111,8 +142,16 @@ Command = (
 def carry_out(node: Node, command: Command, now: float) -> None:
     """Raises `Refused`. `SetProfile` and `Connect` need I/O, so the live peer does those."""
     match command:
-        case Leave():
-            node.leave(now)
+        case ClaimSeat():
+            node.unclaimed &= not command.mine
+        case _ if node.unclaimed:
+            raise Refused("not_seated")
+        case Leave() | GiveUp():
+            node.leave(now, stay_at_table=isinstance(command, GiveUp))
+        case SitOut():
+            _sit_out(node, command)
+        case Hurry():
+            node.hurry()
         case RemovePlayer():
             node.players.remove(command.player)
         case Adjourn():
@@ -123,23 +162,29 @@ def carry_out(node: Node, command: Command, now: float) -> None:
             table = tidy(command.table, MAX_TITLE_CHARS)
             if not table:
                 raise Refused("bad_name")
-            if node.lobby.practice:
-                node.leave(now)
             node.join(table)
+        case NewEvening():
+            node.join("")
+            node.evening.start_anew()
         case Practise():
-            _practise(node, command, now)
+            _practise(node, command)
         case _ if not node.lobby.seated:
             raise Refused("no_table")
         case _:
             _at_table(node, command)
 
 
-def _practise(node: Node, command: Practise, now: float) -> None:
-    people = sum(player.kind != "bot" for player in node.players.all)
-    if not 1 <= command.bots <= MAX_SEATS - people:
+def _sit_out(node: Node, command: SitOut) -> None:
+    node.players.sit_out(command.player, command.out)
+    if not command.out:
+        node.lobby.leave_off(node.identity.key, False)
+
+
+def _practise(node: Node, command: Practise) -> None:
+    if not 1 <= command.bots < MAX_SEATS:
         raise Refused("table_full")
-    node.leave(now)
     node.join("", practice=True)
+    node.players.sit_out(OWNER, False)
     for _ in range(command.bots):
         node.players.add_bot(None, command.difficulty)
     node.lobby.agree()
@@ -152,6 +197,8 @@ def _at_table(node: Node, command: Command) -> None:
             if lobby.roster.size >= MAX_SEATS:
                 raise Refused("table_full")
             node.players.add_bot(command.strategy, command.difficulty)
+        case SetOptions() if not lobby.has_say:
+            raise Refused("left_off")
         case SetOptions():
             try:  # as the other peers will check them
                 convert(to_builtins(Setting(0, True, command.options)), Setting)
@@ -161,12 +208,15 @@ def _at_table(node: Node, command: Command) -> None:
                 raise Refused("bad_options")
             lobby.choose(command.options)
         case LeaveOff():
-            keys = {key.hex(): key for key in (*lobby.roster.places, *lobby.me.left_off)}
+            here = (presence.key for presence in lobby.roster.here)
+            keys = {key.hex(): key for key in (*here, *lobby.me.left_off)}
             if command.key not in keys:
                 raise Refused("no_such_player")
             lobby.leave_off(keys[command.key], command.off)
         case SetReady(ready=False):
             lobby.withdraw()
+        case SetReady() if lobby.me.key not in lobby.roster.players:
+            raise Refused("no_seat_next")
         case SetReady():
             if command.terms not in (None, lobby.roster.terms(lobby.options).hex()):
                 raise Refused("roster_changed")

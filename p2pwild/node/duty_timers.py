@@ -13,6 +13,8 @@ from p2pwild.consensus.simplex import Simplex
 SETUP_TIMEOUT_S = 15.0
 NOTICEABLE_S = 1.5  # before a screen names whom it waits for
 STUCK_SHOWN_AFTER_S = 6.0  # longer than a cut takes to lapse
+HURRY_S = 10.0  # left for reading, once somebody wants to start without the rest
+READY_EARLY_S = 2.0
 
 
 class Delays(NamedTuple):
@@ -22,6 +24,8 @@ class Delays(NamedTuple):
     unreachable: tuple[int, ...] = ()  # peers that are still in the game
     late: tuple[Duty, ...] = ()
     stuck: bool = False  # only absent players could continue
+    ready_by: float | None = None  # when play starts, even if somebody is still reading
+    hurried: bool = False
 
 
 class DutyTimers:
@@ -37,12 +41,34 @@ class DutyTimers:
         self._owed_since: dict[Duty, float] = {}
         self._claimed_at: dict[Duty, float] = {}
         self._paused_since = self._waiting_since = self._stuck_since = math.inf
-        self._updated_at = self._short_since = math.inf
+        self._updated_at = self._short_since = self._hurried_at = math.inf
 
     @property
     def staying(self) -> set[int]:
         """The peers in reach that still have a seat in the game."""
         return {peer for peer in self.reachable if not self._table.gone(peer)}
+
+    @property
+    def ready_by(self) -> float:
+        """Each peer readies its own seats then, just before the others would call them overdue."""
+        owed = [duty for duty in self._duties if duty.kind == "ready"]
+        if not owed or self.paused or self._solo_game():
+            return math.inf
+        return min(map(self._due_at, owed)) - min(READY_EARLY_S, self._limit_s(owed[0]) / 4)
+
+    @property
+    def missing(self) -> tuple[int, ...]:
+        """The peers out of reach. One that has left is named only if no other explains a pause."""
+        unseen = [peer for peer in self._table.peers if peer not in self.reachable]
+        still_in = [peer for peer in unseen if not self._table.gone(peer)]
+        return tuple(still_in or (unseen if self.paused else ()))
+
+    def hurry(self, now: float) -> None:
+        self._hurried_at = min(self._hurried_at, now)
+
+    def assume_missing(self, peers: set[int]) -> None:
+        """A spectator hears no heartbeats, and goes by what the game's peers say."""
+        self.reachable = set(self._table.peers) - peers
 
     def update(self, now: float) -> None:
         table, consensus = self._table, self._consensus
@@ -71,9 +97,8 @@ class DutyTimers:
         found = []
         for duty in self._duties:
             limit_s = self._limit_s(duty)
-            if now - self._owed_since[duty] < limit_s or me in table.claims.get(duty, ()):
+            if now < self._due_at(duty) or me in table.claims.get(duty, ()):
                 continue
-            # A person who plays alone with bots may read for as long as they like.
             own = duty.peer == me and (duty.kind != "ready" or self._solo_game())
             cannot_lapse = duty.kind == "commit" or (duty.kind == "cut" and duty.peer in table.away)
             if (
@@ -91,9 +116,11 @@ class DutyTimers:
             return Delays()
         return Delays(
             self.paused,
-            tuple(p for p in table.peers if p not in self.reachable and not table.gone(p)),
+            self.missing,
             tuple(duty for duty, since in self._owed_since.items() if now - since > NOTICEABLE_S),
             self.stuck_s(now) > STUCK_SHOWN_AFTER_S,
+            ready_by if (ready_by := self.ready_by) < math.inf else None,
+            self._hurried_at < math.inf,
         )
 
     def stalled_s(self, now: float) -> float:
@@ -145,8 +172,14 @@ class DutyTimers:
         ]
 
     def _solo_game(self) -> bool:
+        """A person who plays alone with bots may read for as long as they like."""
         players = self._table.charter.players
         return len(self._table.peers) == 1 and sum(p.kind != "bot" for p in players) < 2
+
+    def _due_at(self, duty: Duty) -> float:
+        since = self._owed_since[duty]
+        hurried = max(since, self._hurried_at) + HURRY_S + READY_EARLY_S
+        return min(since + self._limit_s(duty), hurried if duty.kind == "ready" else math.inf)
 
     def _limit_s(self, duty: Duty) -> float:
         timeouts = self._table.charter.options.timeouts

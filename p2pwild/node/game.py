@@ -197,7 +197,7 @@ class Game:
             if seat.meet is None and not self.timers.paused:
                 self.submit_once(secrets.audit(number))
         elif table.phase == "reading":
-            if not seat.ready and (seat.player.kind == "bot" or seat.dozing) and self.dealt(number):
+            if not seat.ready and seat.player.kind == "bot" and self.dealt(number):
                 self.submit_once(act.Ready(number))
         elif seat.call and self.all_final and secrets.called_slot(number) is None:
             self.submit_once(act.Withdraw(number))  # a foul took the card while the call travelled

@@ -1,36 +1,54 @@
-"""The players that one peer seats: its owner, guests and bots, and their evening so far."""
+"""The players that one peer seats: its owner, its guests and its bots."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from itertools import count
 from random import Random
-from typing import Any
+from typing import Annotated, Any
 
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from p2pwild.bots.catalogue import BotSettings, make_driver, pick_strategy
 from p2pwild.bots.difficulty import Difficulty
 from p2pwild.bots.driver import Driver
+from p2pwild.lobby.presence import MAX_GUESTS
 from p2pwild.node.player_session import PlayerSession
 from p2pwild.rules.cards import MAX_SEATS
-from p2pwild.rules.charter import COLOURS, Player, PlayerKind, Tally
-from p2pwild.rules.intents import Refused
-from p2pwild.rules.text import tidy
+from p2pwild.rules.charter import COLOURS, MAX_COUNT, Player, Tally
+from p2pwild.rules.intents import Ready, Refused
+from p2pwild.rules.text import folded, numbered, tidy
 
 OWNER = "owner"  # the player id of whoever runs the peer
+START_WITHOUT_S = 15.0  # how long somebody who dozes holds up the start of a game
+MAX_BOTS = MAX_SEATS - 1
+
+Bots = Annotated[tuple[tuple[Player, BotSettings], ...], Meta(max_length=MAX_BOTS)]
+
+
+class SavedPeople(Struct, frozen=True):
+    """What an evening keeps of a peer's players. The owner's name is in the profile."""
+
+    guests: Annotated[tuple[Player, ...], Meta(max_length=MAX_GUESTS)] = ()
+    sitting_out: tuple[str, ...] = ()
+    bots_made: Annotated[int, Meta(ge=0, le=MAX_COUNT)] = 0
 
 
 class LocalPlayers:
-    """Owns this peer's players, which of them are dozing, and the drivers of its bots."""
+    """Owns this peer's players, which of them sit out or doze, and the drivers of its bots."""
 
     def __init__(self, owner: Player, rng: Random, pace: float | None) -> None:
         """`rng` is for the bots' choices alone. No secret of a game ever comes from it."""
         self.on_change: Callable[[], None] = lambda: None
-        self.bots: dict[str, BotSettings] = {}  # by player id, as are the next three
+        self.bots: dict[str, BotSettings] = {}  # by player id, as are the next four
         self.drivers: dict[str, Driver] = {}
         self.dozing: set[str] = set()
+        self.sitting_out: set[str] = set()
+        self._dozed_at: dict[str, float] = {}  # in the running game
         self._players = {OWNER: owner}
+        self._bots_made = 0  # so that no bot takes over the id, and so the totals, of another
         self._rng = rng
         self._pace = pace
         self._shown: object = None  # the table as the bots last saw it; None while they cannot move
@@ -46,6 +64,18 @@ class LocalPlayers:
         return tuple(self._players.values())
 
     @property
+    def guests(self) -> tuple[Player, ...]:
+        return tuple(player for player in self.all if player.kind == "guest")
+
+    @property
+    def people(self) -> SavedPeople:
+        return SavedPeople(self.guests, tuple(sorted(self.sitting_out)), self._bots_made)
+
+    @property
+    def seated_bots(self) -> Bots:
+        return tuple((self[bot], settings) for bot, settings in self.bots.items())
+
+    @property
     def deadline(self) -> float:
         due = [driver.due for driver in self.drivers.values()] if self._shown else []
         return min(due, default=math.inf)
@@ -55,54 +85,90 @@ class LocalPlayers:
         return self.drivers[OWNER]
 
     def add_bot(self, strategy: str | None, difficulty: Difficulty) -> None:
+        if len(self.bots) >= MAX_BOTS:
+            raise Refused("table_full")
         for _ in range(MAX_SEATS):  # look for a personality that is not here yet
             settings = BotSettings(strategy or pick_strategy(difficulty, self._rng), difficulty)
             driver = self._driver(settings)
             if all(player.name != driver.name for player in self.all):
                 break
-        player = self._add("bot", driver.name, None, "bot")
-        self.bots[player], self.drivers[player] = settings, driver
+        self._bots_made = next(n for n in count(self._bots_made + 1) if f"bot-{n}" not in self)
+        bot = f"bot-{self._bots_made}"
+        self.bots[bot], self.drivers[bot] = settings, driver
+        self._players[bot] = Player(bot, driver.name, self._spare_colour(), "bot")
+        self.on_change()
 
-    def add_guest(self, name: str, colour: int | None) -> str:
-        # Never reused, so that a removed guest's id cannot lead to a later guest's cards.
-        return self._add(f"guest-{self._rng.randbytes(6).hex()}", name, colour, "guest")
+    def add_guest(self, name: str, colour: int | None, earlier: Iterable[Player] = ()) -> str:
+        """One of the `earlier` players who comes back under their name keeps their id."""
+        if len(self.guests) >= MAX_GUESTS:
+            raise Refused("party_full")
+        name = self._free_name(name, None)
+        same = (it for it in earlier if it.kind == "guest" and folded(it.name) == folded(name))
+        guest = next((it.id for it in same if it.id not in self), None)
+        guest = guest or f"guest-{self._rng.randbytes(6).hex()}"
+        if colour is None or not 0 <= colour < len(COLOURS):
+            colour = self._spare_colour()
+        self._players[guest] = Player(guest, name, colour, "guest")
+        self.on_change()
+        return guest
 
     def change(self, player: str, **fields: Any) -> None:
         self._players[player] = replace(self._players[player], **fields)
         self.on_change()
 
+    def rename(self, guest: str, name: str) -> None:
+        self.change(guest, name=self._free_name(name, guest))
+
     def doze(self, player: str, dozing: bool) -> None:
         if player in self:
             (self.dozing.add if dozing else self.dozing.discard)(player)
+            self.on_change()
+
+    def sit_out(self, player: str, out: bool) -> None:
+        if player not in self or self[player].kind == "bot":
+            raise Refused("no_such_player")
+        (self.sitting_out.add if out else self.sitting_out.discard)(player)
+        self.on_change()
 
     def remove(self, player: str) -> None:
         if player == OWNER or player not in self:
             raise Refused("no_such_player")
-        del self._players[player]
-        self.bots.pop(player, None)
-        self.drivers.pop(player, None)
-        self.dozing.discard(player)
+        self._forget([player])
         self.on_change()
 
-    def restore(self, players: tuple[Player, ...], bots: Mapping[str, BotSettings]) -> None:
+    def restore(self, saved: SavedPeople) -> None:
         """After a restart. Guests doze until they are heard from."""
-        self._players = {player.id: player for player in players}
-        self.bots = {player: settings for player, settings in bots.items() if player in self}
-        self.drivers |= {player: self._driver(settings) for player, settings in self.bots.items()}
-        self.dozing = {player.id for player in players if player.kind == "guest"}
+        self._forget([guest.id for guest in self.guests])
+        self._players |= {it.id: it for it in saved.guests if it.kind == "guest" and it.id != OWNER}
+        self.dozing |= {guest.id for guest in self.guests}
+        self.sitting_out = {player for player in saved.sitting_out if player in self}
+        self._bots_made = saved.bots_made
         self.on_change()
 
-    def go_home(self) -> None:
-        """Bots stay behind, and the evening's totals start again."""
-        for bot in list(self.bots):
-            self.remove(bot)
-        for player in self._players:
-            self.change(player, tally=Tally())
+    def restore_from_game(
+        self, players: tuple[Player, ...], bots: Mapping[str, BotSettings], people_too: bool
+    ) -> None:
+        """For a resumed game whose players no stored evening lists."""
+        fresh = [replace(player, tally=Tally()) for player in players]
+        if people_too:
+            self._players |= {player.id: player for player in fresh if player.id == OWNER}
+            self.restore(SavedPeople(tuple(fresh)))
+        self.seat_bots(tuple((it, bots[it.id]) for it in fresh if it.id in bots))
+
+    def seat_bots(self, bots: Bots) -> None:
+        """In place of those that there are."""
+        self._forget(list(self.bots))
+        for player, settings in bots:
+            if player.id not in self:
+                with suppress(Refused):  # a strategy that this release does not have
+                    self.drivers[player.id] = self._driver(settings)
+                    self._players[player.id], self.bots[player.id] = player, settings
+        self.on_change()
 
     # In a game
 
     def begin(self) -> None:
-        self._shown = None
+        self._shown, self._dozed_at = None, {}
         for driver in self.drivers.values():
             driver.new_game()
 
@@ -116,6 +182,8 @@ class LocalPlayers:
                 if not seat.out and seat.dozing != (player in self.dozing):
                     with suppress(Refused):
                         session.doze(number, not seat.dozing)
+            if game.table.phase == "reading":
+                self._stop_waiting(session, now)
         self.wake_bots(session, now)
         for player, driver in self.drivers.items() if self._shown else ():
             if player in session.numbers and now >= driver.due:
@@ -127,6 +195,15 @@ class LocalPlayers:
                         driver.refused(intent, refusal)
                     self.wake_bots(session, now)
 
+    def _stop_waiting(self, session: PlayerSession, now: float) -> None:
+        """Count a player as ready who has dozed for long, or whose time for reading is up."""
+        self._dozed_at = {player: self._dozed_at.get(player, now) for player in self.dozing}
+        for player, number in session.numbers.items():
+            asleep = now - self._dozed_at.get(player, now) >= START_WITHOUT_S
+            if asleep or now >= session.game.timers.ready_by:
+                with suppress(Refused):  # as when they are ready already
+                    session.play(number, Ready(), now)
+
     def wake_bots(self, session: PlayerSession, now: float) -> None:
         """Let the bots know if what they can see has changed."""
         session.refresh(now)
@@ -136,30 +213,30 @@ class LocalPlayers:
             if player in session.numbers:
                 driver.changed(now)
 
-    def end(self, session: PlayerSession, players: tuple[Player, ...], now: float) -> None:
-        """Keep each seat's colour and new totals. `players` are the whole table's."""
+    def end(self, session: PlayerSession, now: float) -> None:
+        """Each player keeps the colour that the game gave them."""
         for player, number in session.numbers.items():
             if player in self:  # unless it was removed during the game
-                self.change(player, colour=players[number].colour, tally=players[number].tally)
+                self.change(player, colour=session.board.seats[number].player.colour)
             if player in self.drivers:
                 self.drivers[player].game_over(session.view(number, now))
-
-    def take_back(self, after: Player, before: Tally) -> None:
-        """Undo a game's totals, unless the player's have moved on since."""
-        if after.id in self and self[after.id].tally == after.tally:
-            self.change(after.id, tally=before)
 
     def _driver(self, settings: BotSettings) -> Driver:
         return make_driver(settings.strategy, settings.difficulty, self._pace, self._rng)
 
-    def _add(self, stem: str, name: str, colour: int | None, kind: PlayerKind) -> str:
-        if len(self._players) >= MAX_SEATS:
-            raise Refused("table_full")
+    def _free_name(self, name: str, player: str | None) -> str:
         if not tidy(name):
             raise Refused("bad_name")
-        key = next(f"{stem}-{n}" for n in count(1) if f"{stem}-{n}" not in self)
-        if colour is None or not 0 <= colour < len(COLOURS):
-            colour = max(set(range(len(COLOURS))) - {player.colour for player in self.all})
-        self._players[key] = Player(key, tidy(name), colour, kind)
-        self.on_change()
-        return key
+        return numbered(tidy(name), {folded(it.name) for it in self.all if it.id != player})
+
+    def _spare_colour(self) -> int:
+        used = Counter(player.colour for player in self.all)
+        return min(reversed(range(len(COLOURS))), key=used.__getitem__)
+
+    def _forget(self, players: list[str]) -> None:
+        for player in players:
+            del self._players[player]
+            self.bots.pop(player, None)
+            self.drivers.pop(player, None)
+            self.dozing.discard(player)
+            self.sitting_out.discard(player)

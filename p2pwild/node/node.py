@@ -6,52 +6,30 @@ that those frames rest on has been synced to the store by then.
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Protocol
+from collections.abc import Callable, Iterable, Mapping
 
 from p2pwild.bots.catalogue import BotSettings
 from p2pwild.card_protocol.actions import Adjourn
+from p2pwild.card_protocol.public import Table
 from p2pwild.card_protocol.record import write_record
-from p2pwild.consensus.messages import Block, Certificate, Entry
+from p2pwild.consensus.messages import Block, Certificate
 from p2pwild.crypto.keys import Identity
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.lobby import Lobby
 from p2pwild.node.abort_policy import AbortPolicy
+from p2pwild.node.evening import Evening
 from p2pwild.node.game import Game, GameMaker, Parts, Start
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.player_session import PlayerSession
 from p2pwild.node.router import Router
 from p2pwild.node.spectator import Spectator
 from p2pwild.node.states import TRANSITIONS, Change, State
-from p2pwild.node.tallies import players_after
+from p2pwild.node.store import Store
 from p2pwild.node.wire import AskCharter
-from p2pwild.rules.charter import Player, SignedCharter, Tally
+from p2pwild.rules.charter import SignedCharter
 from p2pwild.rules.events import Ending
 from p2pwild.rules.intents import Refused
-
-
-class Store(Protocol):
-    """What outlives a node: the journal of its running game, its records and its friends."""
-
-    def begin(self, signed: SignedCharter, seed: bytes, bots: Mapping[str, BotSettings]) -> None:
-        """Start a journal. This much is durable at once."""
-
-    def append(self, entries: Sequence[Entry]) -> None:
-        """A crash loses these, until the next `sync`."""
-
-    def sync(self) -> None: ...
-
-    def keep_addresses(self, addresses: Mapping[bytes, tuple[str, ...]]) -> None:
-        """So that the game's peers find each other after all have died, even without mDNS."""
-
-    def finish(self, record: Iterable[bytes] | None) -> None:
-        """Keep the record, if there was a game to record, and then drop the journal."""
-
-    def rewrite_record(self, record: Iterable[bytes]) -> None:
-        """Put this in place of the last record kept."""
-
-    def keep_friends(self, owners: Iterable[tuple[bytes, Player]]) -> None: ...
 
 
 class Node:
@@ -73,19 +51,20 @@ class Node:
         self.players = players
         self.headless = players[OWNER].kind == "bot"  # plays one game, and never watches
         self.lobby = Lobby(identity, players.all, consent, entropy, parts.schemes)
-        players.on_change = lambda: self.lobby.update(players=players.all)
+        self.evening = Evening(self.lobby, players, store.keep_evening, entropy)
         self.router = Router(self.lobby, self._games, self._watch)
         self.state = State.HOME
         self.session: PlayerSession | None = None  # the game on screen
         self.last: Game | None = None  # kept to help those who missed its end
-        self.setback: Note | None = None  # why the last set-up came to nothing
-        self.tallies: dict[tuple[bytes, str], Tally] = {}  # as this peer saw them earned
+        self.setback: Note | None = None  # why the last game came to nothing
+        self.unclaimed = False  # the game was resumed by another command, and is not shown yet
         self._store = store
         self._entropy = entropy
         self._parts = parts
         self._make_game = make_game
         self._spectator = Spectator(self.lobby)
         self._left_at = 0.0
+        self._stays_at_table = False  # once it has left its game
         self._reported: dict[Change, object] = {}
 
     @property
@@ -103,16 +82,16 @@ class Node:
 
     def step(self, now: float) -> list[tuple[bytes, bytes]]:
         """Do all that can be done now. Returns the frames to send."""
-        if not self.running and (signed := self.lobby.step(now)):
-            seed = self._entropy(32)
-            self._store.begin(signed, seed, self.players.bots)
-            self._enter(Start(signed, now, seed, (), self.identity))
+        if not self.running:
+            self.evening.step(now)  # places in line come first, since the roster rests on them
+            self._step_lobby(now)
         if self.session and self.running:
             self._play(self.session, now)
         elif not self.headless:
             self._spectate(now)
+        self.evening.step(now)
         if self.running:
-            self.lobby.step(now)
+            self._step_lobby(now)
         if self.last and self.last.lingering(now):
             self._linger(self.last, now)
         return self.flush(now)
@@ -136,8 +115,8 @@ class Node:
         before, self._reported = (
             self._reported,
             {
-                Change.STATE: (self.state, game, self.setback, self.lingering(now)),
-                Change.LOBBY: self.lobby.status,
+                Change.STATE: (self.state, game, self.setback, self.lingering(now), self.unclaimed),
+                Change.LOBBY: (self.lobby.status, self.evening.version),
                 Change.MOVES: game and game.moves,
                 Change.DELAYS: game and game.timers.delays(now),
             },
@@ -160,25 +139,36 @@ class Node:
 
     # What its player asks for
 
-    def resume(self, start: Start, bots: Mapping[str, BotSettings]) -> None:
-        charter = start.signed.charter
-        self.players.restore(charter.members[charter.keys.index(self.identity.key)].players, bots)
-        self._enter(start._replace(identity=self.identity))
+    def resume(
+        self, start: Start, bots: Mapping[str, BotSettings], record: Table | None = None
+    ) -> None:
+        """Take a seat back, after any `evening.restore`. A `record` shows that it is over."""
+        charter, evening = start.signed.charter, self.evening
+        known = bool(evening.id)
+        evening.move(charter.table, practice=not charter.table)
+        if not known or not charter.table:
+            players = charter.members[charter.keys.index(self.identity.key)].players
+            self.players.restore_from_game(players, bots, people_too=not known)
+        self._enter(start._replace(identity=self.identity), resumed=True)
+        if record:
+            evening.count_seen(record)
+            self._abort.recorded = True
 
     def join(self, table: str, practice: bool = False) -> None:
         """An empty name, outside practice, is home."""
         self._become(State.LOBBY if table or practice else State.HOME)
         self.setback = None
         self._spectator = Spectator(self.lobby)
-        self.lobby.join(table, practice)
+        self.evening.move(table, practice)
 
-    def leave(self, now: float) -> None:
+    def leave(self, now: float, stay_at_table: bool = False) -> None:
         """Go home. From a game, that takes a moment, in which this peer's packs are opened."""
+        self._stays_at_table = stay_at_table
         if self.state is State.PLAYING:
             self._become(State.LEAVING, self.session)
             self._left_at = now
         elif self.state is not State.LEAVING:
-            self._go_home()
+            self._depart()
 
     def back_to_lobby(self) -> None:
         self._become(State.LOBBY)
@@ -190,9 +180,16 @@ class Node:
         if game.me not in game.table.adjourners:
             game.submit_once(Adjourn())
 
-    def _go_home(self) -> None:
-        self.players.go_home()
-        self.join("")
+    def hurry(self) -> None:
+        if self.running is None or self.running.table.phase != "reading":
+            raise Refused("not_playing")
+        self.lobby.update(hurry=True)
+
+    def _depart(self) -> None:
+        if self._stays_at_table and self.lobby.me.table:
+            self.back_to_lobby()
+        else:
+            self.join("")
 
     def _games(self) -> list[Game]:
         """Those that take messages."""
@@ -202,42 +199,83 @@ class Node:
 
     # Playing
 
-    def _enter(self, start: Start) -> None:
+    def _step_lobby(self, now: float) -> None:
+        if signed := self.lobby.step(now):
+            seed = self._entropy(32)
+            self.evening.save()
+            self._store.begin(signed, seed, self.players.bots)
+            self._enter(Start(signed, now, seed, (), self.identity), resumed=False)
+
+    def _enter(self, start: Start, resumed: bool) -> None:
         game = self._make_game(start, self._parts)
         self._become(State.PLAYING, PlayerSession(game))
-        self._abort = AbortPolicy(game, self.lobby.directory, self.headless, start.now)
+        self._abort = AbortPolicy(game, self.lobby.directory, self.headless, start.now, resumed)
         self.lobby.enter_game(start.signed)
         self.players.begin()
         self.router.replay_early(start.now)
 
     def _play(self, session: PlayerSession, now: float) -> None:
-        game, leaving = session.game, self.state is State.LEAVING
-        game.leave(n for who, n in session.numbers.items() if leaving or who not in self.players)
-        game.step(now)
-        signed = game.consensus.next_seq
-        self.players.play(session, now)
-        if signed != game.consensus.next_seq:
-            game.step(now)
-            self.players.wake_bots(session, now)
-        self._store.keep_addresses(self.lobby.directory.addresses(game.keys))
-        self._abort.update(now)
-        done = self._abort.gives_up(now) or (leaving and self._abort.may_go(now - self._left_at))
+        game, abort, leaving = session.game, self._abort, self.state is State.LEAVING
+        self._advance(session, now)
+        abort.update(now)
+        deserted = abort.deserted(now)
+        done = deserted or abort.gives_up(now) or (leaving and abort.may_go(now - self._left_at))
         if game.table.phase != "setup":
-            self.setback = None
-            self.lobby.update(dealt=game.id)
+            if abort.is_confirmed(now) or game.table.result:
+                self.setback = None
+                self.lobby.update(dealt=game.id)
             if not done and not game.table.result:
                 return
             self._conclude(session, now)
-        elif done or leaving or self._abort.setup_failed(now):
+        elif done or leaving or abort.setup_failed(now):
             self._call_off(game)
         else:
             return
+        self.unclaimed = False
         if leaving:
-            self._go_home()
+            self._depart()
+        elif deserted and (abort.resumed or not self.headless):
+            self._become(State.LOBBY)
+            self.setback = Note("note.game_over", {"table": game.signed.charter.table})
+            self.last = None
         elif game.table.result:
             self._become(State.FINISHED, session)
+            if self.headless:  # it has played its one game
+                self.lobby.withdraw()
+                self.lobby.join("")
         else:
             self._become(State.LOBBY)
+
+    def _advance(self, session: PlayerSession, now: float) -> None:
+        """Let the game and this peer's players do all that they can."""
+        game, lobby = session.game, self.lobby
+        game.leave(n for who, n in session.numbers.items() if self._is_leaving(game, who, n))
+        self._heed_hurry(game, now)
+        game.step(now)
+        signed = game.consensus.next_seq
+        if not self.unclaimed:
+            self.players.play(session, now)
+        if signed != game.consensus.next_seq:
+            game.step(now)
+            self.players.wake_bots(session, now)
+        self._store.keep_addresses(lobby.directory.addresses(game.keys))
+        paused_for = game.timers.missing if self.paused else ()
+        in_game = tuple(who for who, n in session.numbers.items() if n not in game.leaving)
+        if (paused_for, in_game) != (lobby.me.paused_for, lobby.me.in_game):
+            lobby.update(paused_for=paused_for, in_game=in_game)
+
+    def _is_leaving(self, game: Game, player: str, seat: int) -> bool:
+        """With no other peer there is no game to leave the bots in, so it simply stops."""
+        stays = len(game.keys) == 1 and player in self.players.bots
+        removed = player not in self.players or seat in game.table.forfeited
+        return removed or (self.state is State.LEAVING and not stays)
+
+    def _heed_hurry(self, game: Game, now: float) -> None:
+        if game.table.phase == "reading" and any(
+            it.hurry and it.playing == game.id and it.key in game.keys
+            for it in self.lobby.roster.here
+        ):
+            game.timers.hurry(now)
 
     def _call_off(self, game: Game) -> None:
         self.setback = self._abort.explain()
@@ -251,6 +289,10 @@ class Node:
         game, lobby = session.game, self.lobby
         result = game.table.stop("abandoned")
         game.step(now)  # stops its consensus, and signs nothing
+        self.players.end(session, now)
+        self._journal(game)
+        self._store.sync()  # the totals must not count a game whose end could still be lost
+        self.evening.count(game.table)
         self._close(game, self._record(game, result.ending))
         # The charter may have numbered a name, and it is the name as given that returns.
         self._store.keep_friends(
@@ -258,28 +300,19 @@ class Node:
             for member in game.signed.charter.members
             if member.key != self.identity.key
         )
-        players = players_after(game.table)
-        self.tallies = {
-            (game.keys[peer], player.id): player.tally
-            for peer, player in zip(game.table.owners, players, strict=True)
-        }
-        self.players.end(session, players, now)
         self.last, self._spectator.seen = game, game.id
-        lobby.withdraw()
+        if not self.headless:
+            lobby.withdraw()
         lobby.leave_game(result.finished)
-        if self.headless:
-            lobby.join("")
 
     def _linger(self, game: Game, now: float) -> None:
         """Help those who missed the end of the last game, and take its result back if it forked."""
-        result, players = game.table.result, players_after(game.table)
+        result = game.table.result
         game.step(now)
         game.consensus.writes.clear()  # its journal is closed, and it signs nothing
         if result and result is not game.table.result and game.secrets:
             self._store.rewrite_record(self._record(game, "forked"))
-            self.tallies = {}
-            for seat in game.secrets.seats:
-                self.players.take_back(players[seat], game.signed.charter.players[seat].tally)
+            self.evening.take_back(game.id)
 
     def _record(self, game: Game, ending: Ending) -> Iterable[bytes]:
         log, fork = game.consensus.chain.log.values(), game.consensus.fork
@@ -304,9 +337,12 @@ class Node:
     def _spectate(self, now: float) -> None:
         if self.state is State.WATCHING and self.session:
             game = self.session.game
+            game.timers.assume_missing(self._spectator.missing(game))
+            self._heed_hurry(game, now)
             game.step(now)
             game.consensus.writes.clear()  # a spectator keeps no journal
             if game.table.result:
+                self.evening.count_seen(game.table)
                 self._become(State.WATCHED, self.session)
             elif game.consensus.full:  # no real game is this big, so it is not asked for again
                 self._become(State.LOBBY)

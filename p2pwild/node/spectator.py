@@ -6,6 +6,7 @@ from p2pwild.consensus.genesis import game_id, signed_by_all
 from p2pwild.crypto.encoding import PROTOCOL_VERSION, Malformed
 from p2pwild.lobby.lobby import Lobby
 from p2pwild.lobby.presence import Presence
+from p2pwild.node.game import Game
 from p2pwild.rules.charter import SignedCharter
 from p2pwild.rules.text import folded
 
@@ -51,6 +52,13 @@ class Spectator:
             raise Malformed("a charter is wrongly signed, or is not this table's")
         self.seen, self._asked, self._live_at = self._asked, None, now
         return True
+
+    def missing(self, game: Game) -> set[int]:
+        """The peers that the game's own say that it is paused for. None, if a quorum plays on."""
+        playing = [it for it in self._players() if it.playing == game.id and it.key in game.keys]
+        paused_for = {peer for it in playing for peer in it.paused_for}
+        going_on = sum(not it.paused_for for it in playing) >= game.table.committee.quorum
+        return set() if going_on else paused_for
 
     def lost(self, game: bytes, now: float) -> bool:
         """Whether the game being watched has gone from the table."""

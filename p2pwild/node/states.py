@@ -23,8 +23,8 @@ HOME, LOBBY, PLAYING, LEAVING, FINISHED, WATCHING, WATCHED = State
 TRANSITIONS = {
     HOME: {HOME, LOBBY, PLAYING},  # straight to PLAYING when a journal is resumed
     LOBBY: {HOME, LOBBY, PLAYING, WATCHING},
-    PLAYING: {LEAVING, FINISHED, LOBBY},  # to LOBBY when the set-up is called off
-    LEAVING: {HOME},
+    PLAYING: {LEAVING, FINISHED, LOBBY},  # to LOBBY when it is called off, or found over
+    LEAVING: {HOME, LOBBY},  # to LOBBY when its player only gave the game up
     FINISHED: {HOME, LOBBY, PLAYING},
     WATCHING: {HOME, LOBBY, PLAYING, WATCHED},
     WATCHED: {HOME, LOBBY, PLAYING, WATCHING},
@@ -35,6 +35,6 @@ class Change(Enum):
     """The parts of a node that can change. Between them, they cover all that a screen shows."""
 
     STATE = auto()  # the state, the game on screen, or whether others still need this peer
-    LOBBY = auto()  # any peer's presence, this one's included, or what its player has agreed to
+    LOBBY = auto()  # any peer's presence, this one's included, its player's consent, or the evening
     MOVES = auto()  # an action was heard, or became final
     DELAYS = auto()  # what the game is waiting for

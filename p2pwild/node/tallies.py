@@ -1,25 +1,26 @@
-"""Adds a finished game to its players' running totals."""
+"""What a finished game adds to its players' running totals."""
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from p2pwild.card_protocol.public import Table
 from p2pwild.rules.charter import MAX_COUNT, Player, Tally
 
 
-def players_after(table: Table) -> tuple[Player, ...]:
-    """The players, with this game added to their totals if it finished."""
+def earned(table: Table) -> tuple[Tally, ...]:
+    """By seat. A game counts only if it finished, and only for those who did not leave it."""
     result = table.result
-    if result is None or not result.finished:
-        return table.charter.players
-    players = []
-    for seat in table.board.seats:
-        before = seat.player.tally
-        totals = (
-            before.games + 1,
-            before.wins + (seat.number in result.winners),
-            before.points + result.scores[seat.number],
-            before.meets + seat.meets,
-            before.honest + seat.honest,
-        )
-        players.append(replace(seat.player, tally=Tally(*(min(n, MAX_COUNT) for n in totals))))
-    return tuple(players)
+    return tuple(
+        Tally(1, int(n in result.winners), result.scores[n], seat.meets, seat.honest)
+        if result and result.finished and n not in (result.left or ())
+        else Tally()
+        for n, seat in enumerate(table.board.seats)
+    )
+
+
+def add(player: Player, more: Tally, sign: int = 1) -> Player:
+    sums = (a + sign * b for a, b in zip(astuple(player.tally), astuple(more), strict=True))
+    return replace(player, tally=Tally(*(max(0, min(n, MAX_COUNT)) for n in sums)))
+
+
+def players_after(table: Table) -> tuple[Player, ...]:
+    return tuple(map(add, table.charter.players, earned(table)))

@@ -73,11 +73,14 @@ class Timeouts(_Term, frozen=True):
     audit_ms: _Wait = 20_000
 
 
+Deck = Annotated[tuple[Objective, ...], Meta(max_length=MAX_DECK_CARDS)]
+
+
 class Options(_Term, frozen=True):
     """`deck` holds the Objectives, and is empty when they are not in play."""
 
     mating_bonus: bool = False
-    deck: Annotated[tuple[Objective, ...], Meta(max_length=MAX_DECK_CARDS)] = ()
+    deck: Deck = ()
     relaxed: bool = False
     discard_pace_s: Annotated[int, Meta(ge=0, le=MAX_DISCARD_PACE_S)] = 0
     spectators: bool = True

@@ -3,6 +3,8 @@
 import codecs
 import re
 import unicodedata
+from collections.abc import Container
+from itertools import count
 
 MAX_NAME_CHARS = 24
 MAX_TITLE_CHARS = 40
@@ -24,6 +26,16 @@ def folded(text: str) -> str:
     """Equal for names that differ only in case, width, spacing or invisible characters."""
     plain = unicodedata.normalize("NFKC", text).casefold()
     return " ".join("".join(c for c in plain if unicodedata.category(c) != "Cf").split())
+
+
+def numbered(name: str, taken: Container[str], limit: int = MAX_NAME_CHARS) -> str:
+    """The name or, if its folded form is taken, the first of "name 2", "name 3" that is not."""
+    for number in count(1):
+        ending = f" {number}" if number > 1 else ""
+        found = name[: limit - len(ending)] + ending
+        if folded(found) not in taken:
+            break
+    return found
 
 
 def slug(text: str) -> str:

@@ -31,6 +31,7 @@ class Config:
     resumable: bool = True  # False skips the journal's syncs, for a home that is thrown away
     headless: bool = False  # the owner's seat is a bot's, and the peer plays one game
     strategy: str | None = None  # None leaves a headless seat to be played through `Peer.play`
+    not_profiles: tuple[Path, ...] = ()  # whose unfinished games are somebody else's
     make_game: GameMaker = Game
 
     @property

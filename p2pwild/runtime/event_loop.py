@@ -15,6 +15,7 @@ from p2pwild.node.node import Node
 from p2pwild.node.states import Change
 from p2pwild.rules.text import folded, tidy
 from p2pwild.runtime.config import Config
+from p2pwild.runtime.typed_addresses import TypedAddresses
 from p2pwild.storage.files import StorageError
 from p2pwild.views.network_advice import advise
 
@@ -36,6 +37,7 @@ class EventLoop:
         self.version = 0  # rises whenever a screen has something new to draw
         self.advice: tuple[Note, ...] = ()
         self.taps: list[Callable[[bool, bytes, bytes], None]] = []  # sent?, key, frame
+        self.typed = TypedAddresses()
         self._node = node
         self._has_screen = not config.strategy  # or an external bot
         self._wake = trio.Event()
@@ -43,8 +45,6 @@ class EventLoop:
         self._screens_first = False
         self._advise_at = -math.inf
         self._alone_since = trio.current_time()
-        self._typed: set[bytes] = set()  # the peers at addresses that the player typed
-        self._follow_until = -math.inf
         self._hinted: dict[bytes, tuple[str, ...]] = {}
 
     async def changed(self, since: int) -> None:
@@ -67,25 +67,27 @@ class EventLoop:
         self._wake.set()
         self._redraw()
 
-    def follow(self, for_s: float) -> None:
-        """Join the table of the next typed address to answer, if one does in time."""
-        self._typed.clear()
-        self._follow_until = trio.current_time() + for_s
+    def connect(self, address: str) -> None:
+        """Dial an address, and join its table. Raises `ValueError` if that is no address."""
+        now = trio.current_time()
+        self.typed.typed(address, now, follow=not self._node.running)
+        self.mesh.connect(address)
+        self._advise_at = -math.inf
 
     def changed_table(self) -> None:
-        self._alone_since, self.advice, self._follow_until = trio.current_time(), (), -math.inf
+        self._alone_since, self.advice = trio.current_time(), ()
+        self.typed.forget()
 
     # What the mesh calls
 
     def link_up(self, key: bytes, typed: bool) -> None:
         self._node.router.link_up(key)
         if typed:
-            self._typed.add(key)
+            self.typed.answered(key, trio.current_time())
         self._wake.set()
 
     def link_down(self, key: bytes) -> None:
         self._node.router.link_down(key)
-        self._typed.discard(key)
         self._wake.set()
 
     def received(self, key: bytes, frame: bytes) -> None:
@@ -115,8 +117,7 @@ class EventLoop:
         now = trio.current_time()
         if now >= self._advise_at:
             self._update_advice(now)
-        if self._typed and now < self._follow_until:
-            self._join_typed(now)
+        self._join_typed(now)
         self._send(self._node.step(now))
         self._take_changes()
         self._screens_first = False
@@ -156,17 +157,21 @@ class EventLoop:
         if busy or not lobby.me.table or len(lobby.roster.here) > 1:
             self._alone_since = now
         quiet = busy or lobby.practice
-        advice = () if quiet else advise(self.mesh.report(), now - self._alone_since)
+        if len(lobby.roster.here) > 1:
+            self.typed.found_company()
+        advice: tuple[Note, ...] = ()
+        if not quiet:
+            report = self.typed.current(self.mesh.report(), now)
+            advice = (*self.typed.notes(lobby.directory), *advise(report, now - self._alone_since))
         if advice != self.advice:
             self.advice = advice
             self._redraw()
 
     def _join_typed(self, now: float) -> None:
-        lobby = self._node.lobby
-        for key in sorted(self._typed):
-            presence = lobby.directory[key]
-            if presence and tidy(presence.table) and not self._node.members:
-                self._follow_until = -math.inf
-                if folded(presence.table) != folded(lobby.me.table):
-                    carry_out(self._node, Join(presence.table), now)
+        node = self._node
+        for presence in self.typed.friends(node.lobby.directory):
+            if tidy(presence.table) and not node.members:
+                self.changed_table()
+                if folded(presence.table) != folded(node.lobby.me.table):
+                    carry_out(node, Join(presence.table), now)
                 return

@@ -1,6 +1,5 @@
 """A running peer, as screens and outside bots hold it: snapshots out, intents and commands in."""
 
-import math
 import os
 import sys
 from collections.abc import AsyncIterator, Sequence
@@ -8,6 +7,7 @@ from contextlib import asynccontextmanager, closing
 from random import Random
 
 import trio
+from msgspec.structs import replace
 
 from p2pwild.card_protocol.public import Table
 from p2pwild.i18n import Words
@@ -17,7 +17,7 @@ from p2pwild.lobby.presence import Presence
 from p2pwild.node import commands as cmd
 from p2pwild.node.abort_policy import LEAVE_WAIT_S, MAX_STAY_S
 from p2pwild.node.commands import carry_out
-from p2pwild.node.game import Parts, Start
+from p2pwild.node.game import Parts
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import Node
 from p2pwild.node.states import State
@@ -25,15 +25,18 @@ from p2pwild.rules.cards import MIN_SEATS
 from p2pwild.rules.charter import COLOURS, Player
 from p2pwild.rules.events import Event, Result
 from p2pwild.rules.intents import Intent, Refused
-from p2pwild.rules.text import MAX_TITLE_CHARS, tidy
-from p2pwild.runtime.config import DEFAULT_TABLE, Config
+from p2pwild.rules.text import tidy
+from p2pwild.runtime.config import Config
 from p2pwild.runtime.event_loop import EventLoop
+from p2pwild.runtime.resuming import pick_up, sit_down
 from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.profile import Profile, default_home
-from p2pwild.views import build_snapshot
-from p2pwild.views.snapshot import LobbyView, Snapshot, TableListing
+from p2pwild.views.lobby_view import lobby_notes
+from p2pwild.views.prospect import speaks_for_peer
+from p2pwild.views.snapshot import Snapshot
+from p2pwild.views.snapshots import Snapshots
 
-FOLLOW_WAIT_S = 60.0  # how long a typed address may take to lead to its table
+CHECK_EVENING_EVERY_S = 5.0
 
 
 class Peer:
@@ -48,11 +51,9 @@ class Peer:
         self.loop = EventLoop(config, self._node, store.profile.settings.port)
         self.mesh = self.loop.mesh
         self._settings = store.profile.settings
-        self._lobby_views: tuple[object, tuple[TableListing, ...], LobbyView | None] = (
-            None,
-            (),
-            None,
-        )
+        self._snapshots = Snapshots(self._node, store.profile.friends)
+        self._name = self._node.players[OWNER].name  # as asked for, until a resumed seat is claimed
+        self.disowned = trio.Event()  # the player has said that this profile is somebody else's
 
     @property
     def version(self) -> int:
@@ -61,6 +62,10 @@ class Peer:
     @property
     def players(self) -> tuple[Player, ...]:
         return self._node.players.all
+
+    @property
+    def evening_id(self) -> str:
+        return self._node.evening.id
 
     @property
     def dozing(self) -> set[str]:
@@ -82,7 +87,7 @@ class Peer:
 
     @property
     def notes(self) -> tuple[Note, ...]:
-        return (*self.store.notes, *build_snapshot.lobby_notes(self._node), *self.loop.advice)
+        return (*self.store.notes, *lobby_notes(self._node), *self.loop.advice)
 
     @property
     def state(self) -> State:
@@ -119,86 +124,114 @@ class Peer:
 
     def snapshot(self, player: str | None = OWNER) -> Snapshot:
         """What one of this peer's players may see. With None, what anybody may."""
-        node, session = self._node, self._node.session
-        owner = node.players[OWNER]
-        record = (
-            str(self.store.record) if self.store.record and session and session.numbers else None
-        )
-        player = player if player in node.players else None
-        if self._lobby_views[0] != (status := node.lobby.status):
-            lobby = build_snapshot.lobby_view(node, self.store.profile.friends)
-            self._lobby_views = (status, build_snapshot.tables(node), lobby)
-        return Snapshot(
-            stage="game" if session else "lobby" if node.lobby.seated else "home",
-            name=owner.name,
-            colour=owner.colour,
-            language=self.language,
-            addresses=self.addresses,
-            tables=self._lobby_views[1],
-            lobby=self._lobby_views[2],
-            game=build_snapshot.game_view(session, player, record, trio.current_time())
-            if session
-            else None,
-            notes=self.notes,
-        )
+        record = str(self.store.record) if self.store.record else None
+        seen = self._snapshots.of(player, trio.current_time(), record)
+        return replace(seen, language=self.language, addresses=self.addresses, notes=self.notes)
 
     def play(self, intent: Intent, player: str = OWNER) -> None:
         """Raises `Refused`, as `command` and `add_guest` do."""
         session = self._node.session
-        if session is None or player not in session.numbers or player not in self._node.players:
+        seated = session and player in session.numbers and player in self._node.players
+        if session is None or not seated or self._node.unclaimed:
             raise Refused("not_seated")
         session.play(session.numbers[player], intent, trio.current_time())
         self.loop.moved()
 
     def command(self, command: cmd.Command) -> None:
+        node = self._node
         if isinstance(command, cmd.SetProfile):
             self._set_profile(command)
         elif isinstance(command, cmd.Connect):
-            self._connect(command.address, 0 if self._node.running else FOLLOW_WAIT_S)
+            try:
+                self.loop.connect(command.address)
+            except ValueError:
+                raise Refused("bad_address") from None
+        elif command == cmd.ClaimSeat(mine=False) and node.unclaimed:
+            self.disowned.set()
         else:
-            carry_out(self._node, command, trio.current_time())
-            if isinstance(command, cmd.Join | cmd.Practise | cmd.Leave):
+            carry_out(node, command, trio.current_time())
+            if isinstance(command, cmd.Join | cmd.Practise | cmd.Leave | cmd.NewEvening):
                 self.loop.changed_table()
-        self.loop.commanded()
+        self._settle_in()
+        self._changed_by_player()
+
+    def may_command(self, player: str, command: cmd.Command) -> bool:
+        """A guest may do a few things for themselves, or for a laptop whose owner sits out."""
+        if isinstance(command, cmd.SetReady | cmd.Rematch):
+            return speaks_for_peer(self._node, player)
+        if isinstance(command, cmd.Hurry):
+            return self._node.session is not None and player in self._node.session.numbers
+        return player == OWNER or (isinstance(command, cmd.SitOut) and command.player == player)
 
     def add_guest(self, name: str, colour: int | None) -> str:
-        player = self._node.players.add_guest(name, colour)
-        self.loop.commanded()
+        player = self._node.players.add_guest(name, colour, self._node.evening.own_players)
+        self._changed_by_player()
         return player
+
+    def rename_guest(self, guest: str, name: str) -> None:
+        self._node.players.rename(guest, name)
+        self._changed_by_player()
 
     def doze(self, player: str, dozing: bool) -> None:
         self._node.players.doze(player, dozing)
         self.loop.commanded()
 
+    def _changed_by_player(self) -> None:
+        self._node.evening.save_if_allowed(trio.current_time())
+        self.loop.commanded()
+
     def _start(self) -> None:
-        """Take back a seat from the journal, or do as the configuration says."""
         config, node = self.config, self._node
-        if self._settings.port != self.mesh.port:
-            self._settings.port = self.mesh.port
-            self.store.save_profile()
-        if saved := self.store.load():
-            now = trio.current_time()
-            node.resume(Start(saved.charter, now, saved.seed, saved.entries), saved.bots)
-            for key, addresses in saved.addresses.items():
-                self.mesh.hint(key, addresses)
-        elif config.table or config.headless or config.bots or config.players:
-            node.join(tidy(config.table or "", MAX_TITLE_CHARS) or DEFAULT_TABLE)
-            for _ in range(config.bots):
-                node.players.add_bot(None, "normal")
+        saved = pick_up(node, self.store, config, trio.current_time())
+        for key, addresses in saved.addresses.items() if saved else ():
+            self.mesh.hint(key, addresses)
+        if node.unclaimed and node.session and OWNER in node.session.numbers:
+            seat = node.session.board.seats[node.session.numbers[OWNER]]
+            node.players.change(OWNER, name=seat.player.name)
+        self._settle_in()
+        self.loop.typed.given(config.connect, follow=not (config.table or saved))
         for address in config.connect:
-            self._connect(address, 0 if config.table or saved else math.inf)
+            self.mesh.connect(address)
+        node.evening.save()
         self.loop.step()
+
+    def _settle_in(self) -> None:
+        """Make the profile this command's, unless its unfinished game may be somebody else's."""
+        settings, mine = self._settings, (self.mesh.port, self.config.command)
+        if not self._node.unclaimed and (settings.port, settings.command) != mine:
+            settings.port, settings.command = mine
+            self._node.players.change(OWNER, name=self._name)
+            self.store.save_profile()
+
+    async def _follow_resumed_game(self) -> None:
+        """If it turns out to be over, do as the command says, and keep the explanation."""
+        node, game = self._node, self._node.running
+        while game and node.running is game:
+            await self.changed(self.version)
+        self._settle_in()
+        if game and node.state is State.LOBBY and (setback := node.setback):
+            sit_down(node, self.config, node.lobby.me.table)
+            node.setback = setback
+            self.loop.commanded()
+
+    async def _end_silent_evenings(self) -> None:
+        while not self.config.headless:
+            await trio.sleep(CHECK_EVENING_EVERY_S)
+            if self.store.evening_is_over and not self._node.running:
+                self.command(cmd.NewEvening())
+                sit_down(self._node, self.config, "")
 
     async def _shut_down(self) -> None:
         """Leave any game on purpose, and let the last frames out.
 
         A paused game cannot be told, so its journal stays, and the same command resumes it.
         """
-        if self._node.running and not self.paused:
-            self.command(cmd.Leave())
+        if self._node.running and not self.paused and not self._node.unclaimed:
+            self.command(cmd.GiveUp())
             if not await self._out_of_game_within(LEAVE_WAIT_S + 0.5):
                 print(Words(self.language).say("cli.staying"), file=sys.stderr, flush=True)
                 await self._out_of_game_within(MAX_STAY_S)
+        self._node.evening.save()
         await self.mesh.flush()
 
     async def _out_of_game_within(self, seconds: float) -> bool:
@@ -207,19 +240,12 @@ class Peer:
                 await self.changed(self.version)
         return not self._node.running
 
-    def _connect(self, address: str, follow_s: float) -> None:
-        self.loop.follow(follow_s)
-        try:
-            self.mesh.connect(address)
-        except ValueError:
-            raise Refused("bad_address") from None
-
     def _set_profile(self, command: cmd.SetProfile) -> None:
         settings, players = self._settings, self._node.players
         if command.name is not None:
             if not tidy(command.name):
                 raise Refused("bad_name")
-            settings.name = tidy(command.name)
+            settings.name = self._name = tidy(command.name)
             players.change(OWNER, name=settings.name)
         if command.colour is not None:
             settings.colour = command.colour % len(COLOURS)
@@ -249,7 +275,9 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
     """Run a peer. Raises `StorageError` or `CannotListen`, perhaps inside an exception group."""
     kind = "bot" if config.headless else "player"
     with (
-        closing(Profile(config.home or default_home(), kind, config.command)) as profile,
+        closing(
+            Profile(config.home or default_home(), kind, config.command, config.not_profiles)
+        ) as profile,
         closing(DiskStore(profile, config.record, config.resumable)) as store,
     ):
         peer = Peer(config, store)
@@ -263,6 +291,8 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
                     async with trio.open_nursery() as nursery:
                         await nursery.start(peer.mesh.run)
                         peer._start()
+                        nursery.start_soon(peer._follow_resumed_game)
+                        nursery.start_soon(peer._end_silent_evenings)
                         started.set()
                         await peer.loop.run()
             finally:

@@ -23,7 +23,9 @@ from p2pwild.storage.files import StorageError
 MAX_TRACE_BYTES = 256 * 1024 * 1024
 SHOWN_CHARS = 6
 
-_BLOB = re.compile(r"[A-Za-z0-9+/]{22,}={1,2}|[A-Za-z0-9+/]{256}")  # a proof's ring needs no padding
+_BLOB = re.compile(
+    r"[A-Za-z0-9+/]{22,}={1,2}|[A-Za-z0-9+/]{256}"
+)  # a proof's ring needs no padding
 
 
 class Traced(Struct, frozen=True):

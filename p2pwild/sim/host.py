@@ -11,6 +11,7 @@ from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES, BotSettings
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
+from p2pwild.node.evening import SavedEvening
 from p2pwild.node.game import GameMaker, Parts, Start
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import Node
@@ -49,8 +50,11 @@ class MemoryStore:
     entries: list[Entry] = field(default_factory=list)
     unsynced: list[Entry] = field(default_factory=list)
     record: list[bytes] | None = None
+    evening: SavedEvening | None = None
 
     def resume(self, node: Node, now: float) -> None:
+        if self.evening:
+            node.evening.restore(self.evening)
         if self.start:
             signed, seed, bots = self.start
             node.resume(Start(signed, now, seed, list(self.entries)), bots)
@@ -74,6 +78,9 @@ class MemoryStore:
 
     def rewrite_record(self, record: Iterable[bytes]) -> None:
         self.record = list(record)
+
+    def keep_evening(self, evening: SavedEvening) -> None:
+        self.evening = evening
 
     def keep_friends(self, owners: Iterable[tuple[bytes, Player]]) -> None:
         """Bots keep none."""

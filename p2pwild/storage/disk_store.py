@@ -1,23 +1,38 @@
-"""Where a live peer's games go: the journal while they run, and a record when they end."""
+"""Where a live peer's things go: a game's journal and then its record, and the evening."""
 
 import logging
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Generic, Literal, TypeVar
+
+from msgspec import Struct
 
 from p2pwild.bots.catalogue import BotSettings
 from p2pwild.consensus.genesis import game_id
 from p2pwild.consensus.messages import Entry
 from p2pwild.i18n.note import Note
 from p2pwild.rules.charter import Player, SignedCharter
-from p2pwild.storage.files import StorageError, replace_file
+from p2pwild.storage.files import StorageError, replace_file, write_json
 from p2pwild.storage.journal import Addresses, DamagedJournal, Journal, Saved
 from p2pwild.storage.profile import Profile
 
 MAX_ADDRESS_CHANGES = 100  # journalled for one peer in one game
+EVENING_ENDS_AFTER_S = 12 * 3600  # in which nothing about it has changed
+EVENING_FILE = "evening.json"
+
+T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
+
+
+class _EveningFile(Struct, Generic[T]):
+    """The contents of `evening.json`."""
+
+    format: Literal[1]
+    saved_at: float
+    evening: T
 
 
 class DiskStore:
@@ -25,21 +40,58 @@ class DiskStore:
 
     def __init__(self, profile: Profile, also_record: Path | None, synced: bool = True) -> None:
         self.record: Path | None = None  # the last game's
-        self.notes = [Note("note.file_damaged", {"path": str(p)}) for p in profile.set_aside]
+        self._notes: list[Note] = []
+        self._evening_at = time.time()
         self.profile = profile
         self._last_record = Path()  # kept into the next game, unlike `record`
         self._also_record = also_record
-        self._journal = Journal(profile.journal, synced)
+        self._synced = synced
+        self._journal = Journal(profile.unfinished, synced)
         self._game = b""
         self._unsynced: list[Entry | Addresses] = []
         self._addresses: dict[bytes, tuple[str, ...]] = {}
         self._address_changes: Counter[bytes] = Counter()
 
+    @property
+    def notes(self) -> list[Note]:
+        damaged = (Note("note.file_damaged", {"path": str(it)}) for it in self.profile.set_aside)
+        return [*damaged, *self._notes]
+
+    @property
+    def evening_is_over(self) -> bool:
+        return time.time() - self._evening_at > EVENING_ENDS_AFTER_S
+
+    def read(self, name: str, kind: type[T]) -> T | None:
+        """A file of the profile that the peer can do without."""
+        try:
+            return self.profile.read(name, kind)
+        except OSError as error:
+            self.not_saved(self.profile.folder / name, error)
+            return None
+
+    def write(self, name: str, value: object) -> None:
+        """A full disk must not stop a game, so a failure is only noted."""
+        try:
+            write_json(self.profile.folder / name, value)
+        except OSError as error:
+            self.not_saved(self.profile.folder / name, error)
+
+    def load_evening(self, kind: type[T]) -> T | None:
+        file = self.read(EVENING_FILE, _EveningFile[kind])  # type: ignore[valid-type]
+        if file is None or time.time() - file.saved_at > EVENING_ENDS_AFTER_S:
+            return None
+        self._evening_at = file.saved_at
+        return file.evening
+
+    def keep_evening(self, evening: object) -> None:
+        self._evening_at = time.time()
+        self.write(EVENING_FILE, _EveningFile(1, self._evening_at, evening))
+
     def load(self) -> Saved | None:
         try:
             saved = self._journal.load()
         except DamagedJournal as damaged:
-            self.notes.append(Note("note.journal_damaged", {"path": str(damaged)}))
+            self._notes.append(Note("note.journal_damaged", {"path": str(damaged)}))
             return None
         if saved:
             self._game, self._addresses = game_id(saved.charter.charter), dict(saved.addresses)
@@ -49,7 +101,10 @@ class DiskStore:
         self._game, self._addresses = game_id(signed.charter), {}
         self._address_changes.clear()
         self.record = None
-        self.notes.clear()
+        self._notes.clear()
+        self.profile.set_aside.clear()
+        self._journal.close()
+        self._journal = Journal(self.profile.journal, self._synced)
         self._journal.begin(signed, seed, bots)
 
     def append(self, entries: Sequence[Entry]) -> None:
@@ -69,8 +124,11 @@ class DiskStore:
 
     def finish(self, record: Iterable[bytes] | None) -> None:
         if record is not None:
-            name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{self._game.hex()[:8]}"
-            path = self.profile.records / f"{name}-{self.profile.folder.name}.jsonl"
+            # A peer that was killed just now has written one already, and writes over it.
+            folder, ending = self.profile.records, f"-{self.profile.folder.name}.jsonl"
+            written = (it for it in self.records_of(self._game) if it.name.endswith(ending))
+            name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{self._game.hex()[:8]}{ending}"
+            path = next(written, folder / name)
             try:
                 self._write_record(path, list(record))
             except OSError as error:
@@ -80,6 +138,10 @@ class DiskStore:
                 ) from None
             self.record = self._last_record = path
         self._journal.delete()
+
+    def records_of(self, game: bytes) -> list[Path]:
+        """Those that any profile of this home has written."""
+        return sorted(self.profile.records.glob(f"*-{game.hex()[:8]}-*.jsonl"))
 
     def rewrite_record(self, record: Iterable[bytes]) -> None:
         try:
@@ -110,7 +172,7 @@ class DiskStore:
 
     def not_saved(self, path: Path, error: OSError) -> None:
         _log.warning("could not save %s: %s", path, error.strerror)
-        self.notes = [Note("note.not_saved", {"what": str(path), "why": str(error.strerror)})]
+        self._notes = [Note("note.not_saved", {"what": str(path), "why": str(error.strerror)})]
 
     def close(self) -> None:
         self._journal.close()

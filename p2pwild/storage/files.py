@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
@@ -12,7 +13,7 @@ from p2pwild.crypto.encoding import Malformed, decode
 from p2pwild.errors import Failure
 from p2pwild.rules.text import encoding_of
 
-MAX_SMALL_FILE_BYTES = 1024 * 1024
+MAX_SMALL_FILE_BYTES = 4 * 1024 * 1024
 
 T = TypeVar("T")
 
@@ -31,6 +32,13 @@ def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def remove_leftovers(folder: Path, pattern: str) -> None:
+    """The temporary files of a `replace_file` that was killed. Nobody else may be writing them."""
+    for path in folder.glob(f"{pattern}.*.tmp"):
+        with suppress(OSError):
+            path.unlink()
 
 
 def write_json(path: Path, value: object) -> None:
@@ -53,9 +61,10 @@ def set_aside(path: Path) -> Path:
     return path.replace(next(name for name in names if not name.exists()))
 
 
-def read_or_set_aside(path: Path, kind: type[T], set_aside_as: list[Path]) -> T:
+def read_or_set_aside(path: Path, kind: type[T], set_aside_as: list[Path]) -> T | None:
+    """None if there is no such file, or no longer."""
     try:
-        return read_json(path, kind) or kind()
-    except Malformed:
+        return read_json(path, kind)
+    except (Malformed, IsADirectoryError, PermissionError):
         set_aside_as.append(set_aside(path))
-        return kind()
+        return None

@@ -9,6 +9,9 @@ from p2pwild.rules.text import folded
 
 MAX_FRIENDS = 2_000  # the longest unseen are forgotten first
 
+# "renamed" is a friend under the name of another.
+Acquaintance = Literal["stranger", "known", "renamed", "new_key"]
+
 
 class Friends(Struct):
     """The contents of `friends.json`."""
@@ -16,14 +19,13 @@ class Friends(Struct):
     format: int = 1
     names: dict[str, str] = {}  # by key, in hex
 
-    def judge(self, key: bytes, owner: Player) -> Literal["stranger", "known", "new_key"]:
-        name = folded(owner.name)
-        known_as = self.names.get(key.hex())
-        if known_as is not None and folded(known_as) == name:
-            return "known"
-        if any(folded(other) == name for other in self.names.values()):
-            return "new_key"
-        return "stranger" if known_as is None else "known"
+    def judge(self, key: bytes, owner: Player) -> tuple[Acquaintance, str]:
+        """Also gives the name under which that key, or else that name, is known."""
+        name, known_as = folded(owner.name), self.names.get(key.hex())
+        namesake = next((other for other in self.names.values() if folded(other) == name), None)
+        if known_as is None:
+            return ("new_key", namesake) if namesake else ("stranger", "")
+        return "renamed" if namesake and folded(known_as) != name else "known", known_as
 
     def remember(self, key: bytes, owner: Player) -> None:
         if owner.kind == "person":

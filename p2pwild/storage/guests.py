@@ -1,38 +1,21 @@
-"""`guests.json`: what lets guests find their seats again when a killed peer resumes its game."""
+"""`guests.json`: what lets guests and the projector find their peer again after a restart."""
 
-import logging
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from p2pwild.storage.files import read_or_set_aside, write_json
-
 FILE = "guests.json"
 
-log = logging.getLogger(__name__)
+_Port = Annotated[int, Meta(ge=0, lt=2**16)]
 
 
 class SavedGuests(Struct):
-    """The file's contents. One with no `format` is of format 1."""
+    """The file's contents. Format 1, which may have no number, has only `port` and `players`."""
 
-    format: int = 1
-    port: Annotated[int, Meta(ge=0, lt=2**16)] = 0  # where the guests' pages will look
+    format: Literal[1, 2] = 2
+    port: _Port = 0  # where the guests' pages will look; 0 while guests are switched off
     players: dict[str, str] = {}  # player ids, by the hash of each guest's key
-
-
-def load_guests(folder: Path) -> SavedGuests:
-    """Nobody, if the file is missing or unreadable. A damaged one is set aside."""
-    try:
-        return read_or_set_aside(folder / FILE, SavedGuests, [])
-    except OSError as error:
-        log.warning("guests cannot have their seats back: %s", error)
-        return SavedGuests()
-
-
-def save_guests(folder: Path, saved: SavedGuests) -> None:
-    """A full disk must not stop a game, so a failure is only logged."""
-    try:
-        write_json(folder / FILE, saved)
-    except OSError as error:
-        log.warning("guests will lose their seats if p2pwild restarts: %s", error)
+    evening: str = ""  # the id of the evening that `port` and `code` belong to
+    code: str = ""
+    owner_port: _Port = 0
+    projector_key: Annotated[str, Meta(pattern=r"^([A-Za-z0-9_-]{32})?$(?!\n)")] = ""

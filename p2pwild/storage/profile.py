@@ -2,19 +2,29 @@
 
 import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Collection
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import Struct
 
 from p2pwild.crypto.encoding import Bytes32, Malformed
 from p2pwild.crypto.keys import Identity
 from p2pwild.rules.charter import Colour
-from p2pwild.storage.files import StorageError, read_json, read_or_set_aside, write_json
+from p2pwild.storage.files import (
+    StorageError,
+    read_json,
+    read_or_set_aside,
+    remove_leftovers,
+    write_json,
+)
 from p2pwild.storage.friends import Friends
 
 MAX_PROFILES = 64  # of each kind
 CHOOSING_WAIT_S = 10.0
+
+T = TypeVar("T")
 
 
 class _IdentityFile(Struct):
@@ -32,6 +42,7 @@ class Settings(Struct):
     colour: Colour | None = None
     language: str | None = None
     port: int | None = None  # tried first, so that peers who knew the old address find it again
+    command: str | None = None  # the last that was run here, whose game it resumes unasked
 
 
 def default_home() -> Path:
@@ -45,24 +56,31 @@ def default_home() -> Path:
 class Profile:
     """Owns the lock on one profile folder, and the identity, settings and friends in it."""
 
-    def __init__(self, home: Path, kind: str, command: str) -> None:
+    def __init__(self, home: Path, kind: str, command: str, skip: Collection[Path] = ()) -> None:
         """Lock a profile of this kind: if it can, one with a game that `command` left open."""
+        self.set_aside: list[Path] = []
         try:
             self.records = home / "records"
             self.records.mkdir(parents=True, exist_ok=True)
             # Choosing peeks at other profiles' locks, so only one process may choose at a time.
             with closing(_lock(home / "lock", CHOOSING_WAIT_S)):
-                self.folder, self._lock = _choose(home / "profiles", kind, command)
+                self.folder, self._lock = _choose(home / "profiles", kind, command, skip)
             self.journal = self.folder / f"{command}.journal"
+            others = self.folder.glob("*.journal") if kind != "bot" else ()
+            latest = max(others, key=lambda path: path.stat().st_mtime, default=self.journal)
+            self.unfinished = self.journal if self.journal.exists() else latest
+            remove_leftovers(self.folder, "*")
+            remove_leftovers(self.records, f"*-{self.folder.name}.jsonl")
             self.identity = self._identity()
-            self.set_aside: list[Path] = []
-            self.settings = read_or_set_aside(
-                self.folder / "settings.json", Settings, self.set_aside
-            )
-            self.friends = read_or_set_aside(self.folder / "friends.json", Friends, self.set_aside)
+            self.settings = self.read("settings.json", Settings) or Settings()
+            self.friends = self.read("friends.json", Friends) or Friends()
         except (OSError, sqlite3.Error) as error:
             advice = "Free some space, or set P2PWILD_HOME to another folder."
             raise StorageError(f"cannot use {home}: {error}. {advice}") from None
+
+    def read(self, name: str, kind: type[T]) -> T | None:
+        """One of this profile's files. A damaged one is set aside."""
+        return read_or_set_aside(self.folder / name, kind, self.set_aside)
 
     def save(self) -> None:
         write_json(self.folder / "settings.json", self.settings)
@@ -97,13 +115,24 @@ def _lock(path: Path, wait_s: float) -> sqlite3.Connection:
     return connection
 
 
-def _choose(root: Path, kind: str, command: str) -> tuple[Path, sqlite3.Connection]:
-    folders = [root / f"{kind}-{number}" for number in range(1, MAX_PROFILES + 1)]
-    existing = [folder for folder in folders if folder.is_dir()]
-    mine = [folder for folder in existing if (folder / f"{command}.journal").exists()]
-    # A person keeps their key whatever the command. A bot leaves a killed bot's seat alone.
-    spoken_for = [f for f in existing if kind == "bot" and any(f.glob("*.journal"))]
-    for folder in (*mine, *(f for f in folders if f not in spoken_for), *spoken_for):
+def _last_command(folder: Path) -> str | None:
+    with suppress(OSError, Malformed):
+        return (read_json(folder / "settings.json", Settings) or Settings()).command
+    return None
+
+
+def _choose(
+    root: Path, kind: str, command: str, skip: Collection[Path]
+) -> tuple[Path, sqlite3.Connection]:
+    def rank(folder: Path) -> tuple[bool, bool, bool]:
+        """A person is offered any unfinished game. A bot leaves a killed bot's seat alone."""
+        journals = {path.stem for path in folder.glob("*.journal")}
+        if kind == "bot":
+            return command not in journals, bool(journals), False
+        return command not in journals, not journals, _last_command(folder) != command
+
+    folders = (root / f"{kind}-{number}" for number in range(1, MAX_PROFILES + 1))
+    for folder in sorted((folder for folder in folders if folder not in skip), key=rank):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
             return folder, _lock(folder / "lock", 0)

@@ -20,7 +20,8 @@ def alerts(context: ScreenContext, game: GameView) -> list[str]:
     lines = []
     unreachable = late_seats(game.waits, None)
     if game.paused:
-        lines.append(say("paused_for", names=names(unreachable)) if unreachable else say("paused"))
+        why = say("paused_for", names=names(unreachable)) if unreachable else say("paused")
+        lines.append(f"{why} {say('give_up_hint')}")
     elif unreachable:
         lines.append(say("unreachable", names=names(unreachable)))
     if game.stuck and view.me is not None:

@@ -3,11 +3,14 @@
 import os
 import signal
 import sys
+from contextlib import suppress
 
 import trio
 import urwid
 
 from p2pwild.errors import UsageError
+from p2pwild.node.commands import SitOut
+from p2pwild.rules.intents import Refused
 from p2pwild.runtime.peer import Peer
 from p2pwild.terminal.art import PALETTE
 from p2pwild.terminal.context import Prompt
@@ -34,6 +37,10 @@ def check_terminal() -> None:
 async def run(peer: Peer) -> None:
     """Show the table until the player quits. The terminal is put back however that ends."""
     check_terminal()
+    for guest in peer.players:
+        if guest.kind == "guest":  # of the browser table: their pages cannot reach this one
+            with suppress(Refused):
+                peer.command(SitOut(player=guest.id))
     display = _Display(Screen(peer))
     with trio.open_signal_receiver(signal.SIGTERM) as stop_signals, display.loop.start():
         display.disable_flow_control()

@@ -9,7 +9,8 @@ from typing import Protocol
 import urwid
 
 from p2pwild.i18n import LANGUAGES, Words
-from p2pwild.node.commands import Command, SetProfile
+from p2pwild.i18n.note import Note
+from p2pwild.node.commands import Command, Leave, NewEvening, SetProfile, SitOut
 from p2pwild.rules.charter import COLOURS
 from p2pwild.rules.text import MAX_NAME_CHARS
 from p2pwild.runtime.peer import Peer
@@ -75,6 +76,7 @@ class ScreenContext:
         self.next_change = math.inf
         self.question: Menu | Prompt | None = None
         self.reading_rules = False
+        self.in_past_games = False
         self.quitting = False
         self._flash = ("", -math.inf)
 
@@ -150,6 +152,36 @@ class ScreenContext:
         language = LANGUAGES[LANGUAGES.index(self.words.language) - 1]
         do = partial(self.peer.command, SetProfile(language=language))
         return Key("l", Words(language).say("tty.language"), do)
+
+    def evening_keys(self) -> list[Key]:
+        """Past games, and a new evening."""
+        sure = partial(self.confirm, self.question_of("web.ask.new_evening"), NewEvening())
+        return [self.key("a", "past", self.toggle_past_games), self.key("e", "new_evening", sure)]
+
+    def sit_keys(self) -> list[Key]:
+        place = self.snapshot.prospect.place if self.snapshot.prospect else "left_off"
+        out = place != "watching"
+        return (
+            []
+            if place == "left_off"
+            else [self.key("w", f"sit_{'out' if out else 'in'}", SitOut(out))]
+        )
+
+    def leave(self) -> None:
+        """Asks first, and says what it would do, unless nobody else would lose anything."""
+        effects = self.snapshot.prospect.leaving if self.snapshot.prospect else ()
+        if effects:
+            self.confirm(self.question_of("web.ask.leave", *effects), Leave())
+        else:
+            self.peer.command(Leave())
+
+    def question_of(self, key: str, *effects: Note, **values: str) -> str:
+        """In the words of the page's dialog."""
+        say = partial(self.words.say, **values)
+        return " ".join([say(key), *map(self.words.note, effects), say(f"{key}.text")])
+
+    def toggle_past_games(self) -> None:
+        self.in_past_games = not self.in_past_games
 
     def rules_key(self) -> Key:
         return self.key("?", "rules", self.toggle_rules)

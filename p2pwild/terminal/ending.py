@@ -1,6 +1,7 @@
 """The page after a game: the scores and how they add up, the receipt, and the rematch."""
 
-from p2pwild.node.commands import BackToLobby, Leave, Rematch
+from p2pwild.node.commands import BackToLobby, Rematch
+from p2pwild.terminal import evening
 from p2pwild.terminal.alerts import expulsions
 from p2pwild.terminal.art import badge
 from p2pwild.terminal.context import Drawing, Key, ScreenContext
@@ -18,19 +19,26 @@ CANNOT_WIN = ("receipt.left", "receipt.unaudited")  # told beside the scores, wh
 class EndPage:
     """Draws a finished game's summary. It keeps no state."""
 
-    def __init__(self, context: ScreenContext, game: GameView, summary: Summary) -> None:
+    def __init__(
+        self, context: ScreenContext, game: GameView, summary: Summary, has_news: bool
+    ) -> None:
+        self._has_news = has_news
         self.context = context
         self.game = game
         self.summary = summary
 
     def keys(self) -> list[Key]:
         context = self.context
+        prospect = context.snapshot.prospect
         return [
-            context.key("r", "rematch", Rematch()),
+            *([context.key("r", "rematch", Rematch())] if prospect and prospect.may_agree else []),
             context.key("b", "to_lobby", BackToLobby()),
+            *context.sit_keys(),
+            context.profile_keys()[0],
+            context.evening_keys()[0],
             context.language_key(),
             context.rules_key(),
-            context.key("q", "leave_table", Leave()),
+            context.key("q", "leave_table", context.leave),
         ]
 
     def draw(self, width: int, height: int) -> Drawing:
@@ -40,6 +48,9 @@ class EndPage:
         lines = wrap(headline, width, "good" if me in result.winners else "bold")
         lines += [*wrap(words.say(f"ending.{result.ending}.text"), width, "dim"), []]
         lines += [*self._scores(width), []]
+        prospect = context.snapshot.prospect
+        lines += evening.prospect(context, width, waiting=not (prospect and prospect.may_agree))
+        lines += evening.news(context, width) if self._has_news else []
         for remark in self._remarks():
             lines += wrap(remark, width)
         lines += wrap(context.say("receipt", words=" ".join(summary.words)), width, "bold")
@@ -49,7 +60,9 @@ class EndPage:
                 lines += wrap(words.note(note), width, bullet="· ")
         if summary.record:
             lines += wrap(context.say("record", path=summary.record), width, "dim")
-        return Drawing(lines + context.notes(width) + self._objectives(width))
+        return Drawing(
+            lines + context.notes(width) + self._objectives(width) + evening.totals(context, width)
+        )
 
     def _scores(self, width: int) -> list[Line]:
         say, summary, options = self.context.say, self.summary, self.game.view.options

@@ -6,6 +6,7 @@ from p2pwild.node.commands import Connect, Join, Practise
 from p2pwild.node.local_players import OWNER
 from p2pwild.rules.charter import Player
 from p2pwild.rules.text import MAX_TITLE_CHARS
+from p2pwild.terminal import evening
 from p2pwild.terminal.art import PORTRAITS, badge
 from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.paint import Line, beside, fit, spread, text, wrap
@@ -33,6 +34,8 @@ class HomePage:
                 context.key("up", "", partial(self._choose, names[at - 1])),
                 context.key("down", "", partial(self._choose, names[(at + 1) % len(names)])),
             ]
+        if table := context.snapshot.evening.table:
+            keys.append(Key("b", context.say("back_to", table=table), partial(self._join, table)))
         title = context.say("my_table", name=context.snapshot.name)
         ask_name = partial(context.ask, "table_name", self._join, MAX_TITLE_CHARS, title)
         ask_address = partial(context.ask, "address", self._dial, MAX_ADDRESS_CHARS)
@@ -42,6 +45,7 @@ class HomePage:
             context.key("j", "by_address", ask_address),
             context.key("p", "practise", partial(context.choose_difficulty, Practise)),
             *context.profile_keys(),
+            *context.evening_keys(),
             context.language_key(),
             context.rules_key(),
             context.key("q", "quit", context.quit),
@@ -60,7 +64,8 @@ class HomePage:
             lines.append(self._row(table, width))
         if not snapshot.tables:
             lines += wrap(context.say("no_tables"), width, bullet="  ")
-        return Drawing([*lines, [], *context.notes(width), *context.addresses(width)], cursor)
+        lines += [[], *context.notes(width), *context.addresses(width)]
+        return Drawing(lines + evening.totals(context, width), cursor)
 
     def _portraits(self, width: int) -> list[Line]:
         each, columns = width // len(PORTRAITS), []

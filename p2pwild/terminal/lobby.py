@@ -1,19 +1,22 @@
 """The page before a game: who is here, the options, and what this roster can promise."""
 
+import math
 from functools import partial
 
 from msgspec.structs import replace
 
-from p2pwild.node.commands import AddBot, Join, Leave, LeaveOff, RemovePlayer, SetOptions, SetReady
+from p2pwild.node.commands import AddBot, Join, LeaveOff, RemovePlayer, SetOptions, SetReady
 from p2pwild.node.local_players import OWNER
-from p2pwild.rules.charter import Objective, Options, Player
+from p2pwild.rules.charter import Options, Player
 from p2pwild.rules.deck import built_in_deck
+from p2pwild.terminal import evening
 from p2pwild.terminal.art import badge
 from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.paint import Line, beside, spread, text, wrap
 from p2pwild.views.snapshot import LobbyPeer, LobbyView
 
 DISCARD_PACES_S = (0, 2, 5, 10)
+DOUBLE_PRESS_S = 0.7  # a second Enter within this does not take Ready back
 WEAK_REVEAL = "promise.weak_reveal"  # shown at the top, where it cannot scroll out of sight
 OPTIONS_WIDTH = 32
 TWO_COLUMNS_WIDTH = 76
@@ -22,33 +25,43 @@ _Row = tuple[LobbyPeer, Player]
 
 
 class LobbyPage:
-    """Owns the cursor in the roster, and the deck of Objectives while it is switched off."""
+    """Owns the cursor in the roster, and since when its player has been ready."""
 
     def __init__(self, context: ScreenContext, lobby: LobbyView) -> None:
         self.context = context
         self.lobby = lobby
         self._chosen: tuple[str, str] | None = None  # a peer's key and its player's id
-        self._deck: tuple[Objective, ...] = ()  # kept, so that off and on again does not lose it
+        self._ready_at = math.inf
 
     def keys(self) -> list[Key]:
-        context, lobby = self.context, self.lobby
-        self._deck = lobby.options.deck or self._deck
-        ready = SetReady(not lobby.ready, lobby.terms)
-        keys = [
-            context.key("enter", "not_ready" if lobby.ready else "ready", ready),
+        context, lobby, prospect = self.context, self.lobby, self.context.snapshot.prospect
+        self._ready_at = min(self._ready_at, context.now) if lobby.ready else math.inf
+        keys = []
+        if prospect and prospect.may_agree:
+            keys = [
+                context.key("enter", "not_ready" if lobby.ready else "ready", self._toggle_ready)
+            ]
+        keys += [
             context.key("b", "add_bot", partial(context.choose_difficulty, AddBot)),
             *self._roster_keys(),
+            *context.sit_keys(),
         ]
         for number, (_, _, changed) in enumerate(self._options(), 1):
             keys.append(context.key(str(number), "", SetOptions(changed)))
         if lobby.spare_table:
             keys.append(context.key("t", "split", Join(lobby.spare_table)))
-        leave = context.key("q", "leave_table", Leave())
-        return [*keys, *context.profile_keys(), context.language_key(), context.rules_key(), leave]
+        if lobby.nearby:
+            keys.append(context.key("o", "join_nearby", Join(lobby.nearby[0].name)))
+        keys += [*context.profile_keys(), *context.evening_keys(), context.language_key()]
+        return [*keys, context.rules_key(), context.key("q", "leave_table", context.leave)]
+
+    def _toggle_ready(self) -> None:
+        if not self.lobby.ready or self.context.now - self._ready_at > DOUBLE_PRESS_S:
+            self.context.peer.command(SetReady(not self.lobby.ready, self.lobby.terms))
 
     def draw(self, width: int, height: int) -> Drawing:
         context, lobby, rows = self.context, self.lobby, self._rows()
-        seated = sum(peer.place == "seated" for peer, _ in rows)
+        seated = sum(place in ("seated", "playing") for it in lobby.peers for place in it.places)
         left = width - OPTIONS_WIDTH - 2 if width >= TWO_COLUMNS_WIDTH else width
         roster = [context.heading("roster", seated=seated), *(self._row(row, left) for row in rows)]
         options = [context.heading("options")]
@@ -60,18 +73,21 @@ class LobbyPage:
             lines = [*roster, [], *options]
         else:
             lines = beside((roster, left), ([], 2), (options, OPTIONS_WIDTH))
-        state = "need_players" if seated < 2 else "wait_for_ready" if lobby.ready else "press_ready"
-        lines += [[], *wrap(context.say(state), width, "good" if lobby.ready else "bold")]
+        top = [*evening.prospect(context, width), []]  # where no long roster can hide it
+        lines = [*top, *lines, [], *evening.news(context, width)]
         for warning in self._warnings():
             lines += wrap(warning, width, "bad", "! ")
         lines += context.notes(width) + ([] if lobby.practice else context.addresses(width))
+        lines += evening.totals(context, width)
         if lobby.promises:
             lines += [[], context.heading("promises")]
         for promise in lobby.promises:
             if promise.key != WEAK_REVEAL:
                 lines += wrap(context.words.note(promise), width, bullet="· ")
         ids = [(peer.key, player.id) for peer, player in rows]
-        return Drawing(lines, 1 + ids.index(self._chosen) if self._chosen in ids else None)
+        return Drawing(
+            lines, len(top) + 1 + ids.index(self._chosen) if self._chosen in ids else None
+        )
 
     def _rows(self) -> list[_Row]:
         peers = sorted(self.lobby.peers, key=lambda peer: not peer.is_me)
@@ -81,20 +97,25 @@ class LobbyPage:
         """The cursor visits whoever can be removed: my bots and guests, and other peers."""
         context = self.context
         rows = {
-            (peer.key, player.id): peer
+            (peer.key, player.id): (peer, player)
             for peer, player in self._rows()
             if (player.id != OWNER if peer.is_me else player == peer.players[0])
         }
         if not (ids := list(rows)):
             return []
         at = ids.index(self._chosen) if self._chosen in ids else 0
-        self._chosen = key, player = ids[at]
-        peer = rows[key, player]
-        if peer.is_me:
-            remove = context.key("x", "remove", RemovePlayer(player))
+        self._chosen = ids[at]
+        peer, player = rows[self._chosen]
+        if peer.is_me and player.kind == "guest":
+            question = context.question_of("web.ask.remove", name=player.name)
+            remove = context.key(
+                "x", "remove", partial(context.confirm, question, RemovePlayer(player.id))
+            )
+        elif peer.is_me:
+            remove = context.key("x", "remove", RemovePlayer(player.id))
         else:
             label = "take_back" if peer.left_off_by_me else "leave_off"
-            remove = context.key("x", label, LeaveOff(key, not peer.left_off_by_me))
+            remove = context.key("x", label, LeaveOff(peer.key, not peer.left_off_by_me))
         return [
             context.key("up", "", partial(self._choose, ids[at - 1])),
             context.key("down", "choose", partial(self._choose, ids[(at + 1) % len(ids)])),
@@ -112,13 +133,14 @@ class LobbyPage:
         if player.kind != "person" or peer.is_me:
             line += text(f" {say(f'kind_{player.kind}')}", "dim")
         elif peer.friend != "stranger":
-            line += text(f" {say(peer.friend)}", "bad" if peer.friend == "new_key" else "dim")
+            line += text(f" {say(peer.friend)}", "dim" if peer.friend == "known" else "bad")
         if player.tally.games:
             line += text(f" · {say('points', points=player.tally.points)}", "dim")
-        if not first:
-            return spread(line, [], width)
-        if peer.place != "seated":
-            return spread(line, text(f" {say(f'place_{peer.place}')}", "warn"), width)
+        if player.id in peer.dozing:
+            line += text(f" · {say('dozing')}", "dim")
+        if (place := peer.places[peer.players.index(player)]) != "seated":
+            style = "bad" if place == "left_off" else "dim"
+            return spread(line, text(f" {say(f'place_{place}')}", style), width)
         state = text(f" √ {say('is_ready')}", "good") if peer.ready else text(" …", "dim")
         return spread(line, state, width)
 
@@ -130,7 +152,7 @@ class LobbyPage:
             deck = switch[bool(now.deck)]
         else:
             deck = say("own_deck", cards=len(now.deck))
-        other_deck = () if now.deck else self._deck or built_in_deck()
+        other_deck = () if now.deck else self.lobby.deck
         pace = f"{now.discard_pace_s} s" if now.discard_pace_s else switch[False]
         slower = next((s for s in DISCARD_PACES_S if s > now.discard_pace_s), 0)
         bonus = self.context.words.say("term.mating_bonus")
@@ -146,11 +168,15 @@ class LobbyPage:
     def _warnings(self) -> list[str]:
         say, lobby = self.context.say, self.lobby
         warnings = [
-            say("new_key_warning", name=peer.players[0].name)
-            for peer in lobby.peers
-            if peer.friend == "new_key" and peer.players
+            self.context.words.say(
+                f"web.lobby.{it.friend}", name=it.players[0].name, known_as=it.known_as
+            )
+            for it in lobby.peers
+            if it.friend in ("new_key", "renamed")
         ]
         warnings += [self.context.words.note(it) for it in lobby.promises if it.key == WEAK_REVEAL]
         if lobby.spare_table:
             warnings.append(say("too_many", table=lobby.spare_table))
+        for table in lobby.nearby[:1]:
+            warnings.append(say("nearby", table=table.name, names=", ".join(table.players)))
         return warnings

@@ -10,6 +10,7 @@ from p2pwild.rules import events as ev
 from p2pwild.rules.view import View
 from p2pwild.terminal.paint import Line, wrap
 from p2pwild.views import controls
+from p2pwild.views.snapshot import LobbyView
 
 MAX_NEWS = 40
 
@@ -17,7 +18,9 @@ MAX_NEWS = 40
 class News:
     """Owns one game's latest events, and the meet that the table page shows."""
 
-    def __init__(self) -> None:
+    def __init__(self, lobby: LobbyView | None) -> None:
+        self.any_announced = False  # at the table, since this game began
+        self._announced = lobby.news_told if lobby else 0
         self.meet: ev.Met | None = None  # my latest, or anybody's if I am only watching
         self.meet_at = -math.inf
         self._items: deque[ev.Event | Note] = deque(maxlen=MAX_NEWS)
@@ -39,6 +42,11 @@ class News:
                 self._on_last_card.add(seat)
                 key = "tell.last_card.you" if seat == view.me else "tell.last_card"
                 self._items.append(Note(key, {"name": players[seat].name}))
+
+    def read_announcements(self, lobby: LobbyView | None) -> None:
+        if lobby and lobby.news_told > self._announced:
+            self._items += lobby.news[self._announced - lobby.news_told :]
+            self._announced, self.any_announced = lobby.news_told, True
 
     def draw(self, view: View, words: Words, width: int, height: int) -> list[Line]:
         """The newest first, and only as many as fit whole."""

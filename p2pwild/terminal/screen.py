@@ -4,12 +4,14 @@ import math
 
 from p2pwild.rules.intents import Refused
 from p2pwild.runtime.peer import Peer
+from p2pwild.terminal.claim import ClaimPage
 from p2pwild.terminal.context import Drawing, Key, Menu, Page, Prompt, ScreenContext
 from p2pwild.terminal.ending import EndPage
 from p2pwild.terminal.home import HomePage
 from p2pwild.terminal.lobby import LobbyPage
 from p2pwild.terminal.manual import ManualPage
 from p2pwild.terminal.paint import Line, box, clip, fit, flow, pad, spread, text, width_of, wrap
+from p2pwild.terminal.past import PastPage
 from p2pwild.terminal.table import FULL_WIDTH, TablePage
 
 MIN_WIDTH = 40
@@ -82,7 +84,13 @@ class Screen:
     def _select_page(self) -> None:
         context, before = self.context, self._page
         game, lobby = context.snapshot.game, context.snapshot.lobby
-        if context.snapshot.stage == "game" and game:
+        if game and not game.summary and game.view.me is not None:
+            context.in_past_games = False
+        if claim := context.snapshot.claim:
+            self._page = ClaimPage(context, claim)
+        elif context.in_past_games:
+            self._page = before if isinstance(before, PastPage) else PastPage(context)
+        elif context.snapshot.stage == "game" and game:
             if self._table is None or self._table.game.id != game.id:
                 hiding = self._table is not None and self._table.moves.hiding
                 self._table = TablePage(context, game)
@@ -93,7 +101,9 @@ class Screen:
             if game.summary:
                 self._over_at = min(self._over_at, context.now)
                 if not context.before(self._over_at + LAST_MEET_S):
-                    self._page = EndPage(context, game, game.summary)
+                    self._page = EndPage(
+                        context, game, game.summary, self._table.news.any_announced
+                    )
         elif context.snapshot.stage == "lobby" and lobby:
             self._page = self._lobby = self._lobby or LobbyPage(context, lobby)
             self._lobby.lobby = lobby
@@ -155,8 +165,9 @@ class Screen:
             found.do()
         else:
             self._scroll += SCROLL_LINES.get(key, 0)
-        if reading != context.reading_rules:
-            self._scroll = 0
+        opened = isinstance(self._page, PastPage) and key in ("enter", "esc", "q")
+        if reading != context.reading_rules or opened:
+            self._scroll, self._cursor = 0, None
 
     def _type(self, prompt: Prompt, key: str) -> None:
         edit = prompt.edit

@@ -3,11 +3,11 @@
 import math
 from functools import partial
 
-from p2pwild.node.commands import Adjourn, Leave
+from p2pwild.node.commands import Adjourn, GiveUp, Hurry
 from p2pwild.rules.cards import hand_limit
 from p2pwild.rules.intents import Ready, SelfFlip
 from p2pwild.rules.scoring import counters, fulfilled
-from p2pwild.terminal import cards, tiles
+from p2pwild.terminal import cards, evening, tiles
 from p2pwild.terminal.alerts import alerts
 from p2pwild.terminal.art import DIGITS
 from p2pwild.terminal.context import Drawing, Key, ScreenContext
@@ -31,7 +31,7 @@ class TablePage:
         self.context = context
         self.game = game
         self.moves = Moves(context, game.view)
-        self.news = News()
+        self.news = News(context.snapshot.lobby)
         self._clock_gap = context.now - game.view.now
         self._locked: tuple[int | None, float] = (None, -math.inf)  # my meet, and since when
 
@@ -42,6 +42,7 @@ class TablePage:
         self.game = game
         self.moves.update(view)
         self.news.read(self.context.peer.events, view, self.context.words, now)
+        self.news.read_announcements(self.context.snapshot.lobby)
         if view.me is not None and view.mine.meet not in (None, self._locked[0]):
             self._locked = (view.mine.meet, now)
 
@@ -54,15 +55,19 @@ class TablePage:
 
     def keys(self) -> list[Key]:
         context, moves, view = self.context, self.moves, self.game.view
-        leave = context.key("q", "" if self.playing else "leave_table", self._leave)
+        leave = context.key("q", "" if self.playing else "leave_table", context.leave)
         language = context.language_key()
         adjourn = partial(context.confirm, context.say("sure_adjourn"), Adjourn())
         may_adjourn = self.game.stuck and view.me is not None
         keys = [context.key("v", "adjourn", adjourn)] if may_adjourn else []
+        if self.game.paused:
+            keys = [context.key("v", "give_up", self._give_up)]
         if not self.playing:
-            return [*keys, language, context.rules_key(), leave]
+            return [*keys, *context.sit_keys(), language, context.rules_key(), leave]
         if view.phase == "reading" and not view.mine.ready:
             keys.append(context.key("enter", "ready", partial(context.peer.play, Ready())))
+        elif self.game.ready_by is not None and not self.game.hurried:
+            keys.append(context.key("v", "hurry", Hurry()))
         live = view.phase == "playing"
         others = [seat.number for seat in view.seats if seat.number != view.me]
         return [
@@ -85,18 +90,19 @@ class TablePage:
 
     def _menu(self) -> None:
         context, card = self.context, self.moves.chosen
-        choices = [context.language_key(), context.key("q", "leave_game", self._leave)]
+        choices = [context.language_key(), context.key("q", "leave_game", context.leave)]
         if card and self.game.view.phase == "playing":
             question = self._warned("sure_self_flip")
             flip = partial(context.confirm, question, partial(context.peer.play, SelfFlip(card.id)))
             choices.insert(0, context.key("z", "self_flip", flip))
         context.choose(context.say("menu_title"), *choices)
 
-    def _leave(self) -> None:
-        if self.playing:
-            self.context.confirm(self.context.say("sure_leave"), Leave())
+    def _give_up(self) -> None:
+        context, prospect = self.context, self.context.snapshot.prospect
+        if self.playing and prospect:
+            context.confirm(context.question_of("web.ask.give_up", *prospect.leaving[:1]), GiveUp())
         else:
-            self.context.peer.command(Leave())
+            context.peer.command(GiveUp())
 
     def _warned(self, question: str) -> str:
         """A question about losing a card, with a warning if that would spoil the Objective."""
@@ -161,8 +167,11 @@ class TablePage:
     def _seconds_to_wait(self) -> int:
         """The whole seconds that are left of the countdown, or of a rest."""
         view = self.game.view
-        until = view.may_call_at + self._clock_gap
-        if view.phase != "playing" or not self.context.before(until):
+        return self._seconds_until(view.may_call_at) if view.phase == "playing" else 0
+
+    def _seconds_until(self, moment: float) -> int:
+        until = moment + self._clock_gap
+        if not self.context.before(until):
             return 0
         seconds = math.ceil(until - self.context.now)
         self.context.before(until - seconds + 1)
@@ -174,10 +183,15 @@ class TablePage:
             return f"{self.context.words.say(f'ending.{view.ending}.text')} {say('auditing')}"
         if view.phase == "setup":
             return say("setting_up")
+        if view.phase == "reading":
+            told = (
+                say("wait_for_ready" if view.mine.ready else "read_cards") if self.playing else ""
+            )
+            seconds = self._seconds_until(self.game.ready_by or -math.inf)
+            clock = self.context.words.say("wait.ready_by", seconds=seconds) if seconds else ""
+            return f"{told} {clock}"
         if not self.playing:
             return ""
-        if view.phase == "reading":
-            return say("wait_for_ready" if view.mine.ready else "read_cards")
         if seconds := self._seconds_to_wait():
             return say("rest" if view.history else "countdown", seconds=seconds)
         if not view.mine.has_cards:
@@ -197,7 +211,7 @@ class TablePage:
     def _objective(self, width: int) -> list[Line]:
         context, view = self.context, self.game.view
         if not self.playing:
-            return [fit(text(context.say("watching"), "bold"), width, "^")]
+            return evening.prospect(context, width)
         if self.moves.hidden:
             return [text(context.say("hidden"), "dim")]
         if view.objective is None:

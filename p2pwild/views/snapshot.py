@@ -5,9 +5,11 @@ from typing import Literal
 from msgspec import Struct
 
 from p2pwild.i18n.note import Note
+from p2pwild.lobby.roster import Place
 from p2pwild.rules.charter import Objective, Options, Player
 from p2pwild.rules.events import DutyKind, Met, Offence, Result, Standing
 from p2pwild.rules.view import View
+from p2pwild.storage.friends import Acquaintance
 
 
 class TableListing(Struct, frozen=True):
@@ -26,10 +28,12 @@ class LobbyPeer(Struct, frozen=True):
     players: tuple[Player, ...]  # with the distinct names and colours that a game would give
     is_me: bool
     ready: bool
-    # "seated" is on the roster. "playing" is in a game, and "overflow" does not fit in eight seats.
-    place: Literal["seated", "left_off", "playing", "overflow"]
+    place: Place  # that of whichever of its players is nearest to a game
     left_off_by_me: bool
-    friend: Literal["stranger", "known", "new_key"]
+    friend: Acquaintance
+    known_as: str  # the name in the list of friends that `friend` is about
+    places: tuple[Place, ...]  # by player
+    dozing: tuple[str, ...]  # player ids
 
 
 class LobbyView(Struct, frozen=True):
@@ -42,7 +46,44 @@ class LobbyView(Struct, frozen=True):
     terms: str  # changes whenever the roster or the options do
     ready: bool
     promises: tuple[Note, ...]  # what this roster can and cannot promise
-    spare_table: str | None  # with more than eight here, the name of a table to split off to
+    spare_table: str | None  # with people on the bench, the name of a table to split off to
+    deck: tuple[Objective, ...] = ()  # the one that Objectives have, or would have if switched on
+    has_say: bool = True  # this peer may change the options
+    news: tuple[Note, ...] = ()  # the latest announcements, oldest first
+    news_told: int = 0  # how many there have been
+    nearby: tuple[TableListing, ...] = ()  # other tables, while this one has hardly begun
+
+
+class Total(Struct, frozen=True):
+    """One row of the evening's totals."""
+
+    player: Player
+    gone: bool
+
+
+class EveningView(Struct, frozen=True):
+    """The totals, best first, and the table to go back to."""
+
+    totals: tuple[Total, ...] = ()
+    table: str = ""
+
+
+class Prospect(Struct, frozen=True):
+    """Where one person stands at the table, and what they can do or must wait for."""
+
+    place: Place
+    standing: Note | None  # why they have no seat, and when they will
+    waiting: Note | None  # what the next game is waiting for
+    may_agree: bool  # they speak for their machine, which has seats in a game that could start
+    leaving: tuple[Note, ...]  # what leaving would do
+
+
+class SeatClaim(Struct, frozen=True):
+    """An unfinished game that another command left, as much as a stranger may see of it."""
+
+    seats: tuple[str, ...]
+    table: str
+    others: tuple[str, ...]
 
 
 class WaitingFor(Struct, frozen=True):
@@ -99,6 +140,8 @@ class GameView(Struct, frozen=True):
     quorum: int
     summary: Summary | None
     proven: bool = False  # every pack has been proven to hold two of each creature
+    ready_by: float | None = None  # on the view's clock: play starts then, whoever is reading
+    hurried: bool = False
 
 
 class Snapshot(Struct, frozen=True):
@@ -113,3 +156,6 @@ class Snapshot(Struct, frozen=True):
     lobby: LobbyView | None  # also there during a game and on its end screen
     game: GameView | None
     notes: tuple[Note, ...]  # network advice and warnings that hold just now
+    evening: EveningView = EveningView()
+    prospect: Prospect | None = None  # of the player whose snapshot this is, at a table
+    claim: SeatClaim | None = None  # to be answered before anything else is shown

@@ -8,7 +8,9 @@ import trio
 
 from p2pwild.node.local_players import OWNER
 from p2pwild.web.lesson import Lesson
-from p2pwild.web.messages import Role
+from p2pwild.web.messages import Farewell, Role
+
+RELOAD_S = 2.0
 
 
 def new_key() -> str:
@@ -38,26 +40,42 @@ class Viewer:
     player: str | None = None  # whose cards it sees: nobody's for a projector, or until admitted
     lesson: Lesson | None = None
     windows: list[Window] = field(default_factory=list)
-    banned: bool = False
+    banned: Farewell | None = None
+    seen_at: float | None = None  # when it last had a tab open
+
+    def is_awake(self, now: float, silence_s: float) -> bool:
+        """A tab of its own is visible and answers, or one may be reloading."""
+        if self.windows:
+            self.seen_at = now
+            return any(it.visible and now - it.heard_at < silence_s for it in self.windows)
+        return self.seen_at is not None and now - self.seen_at < RELOAD_S
 
     def redraw(self) -> None:
         for window in self.windows:
             window.stale.set()
 
-    def ban(self) -> None:
-        self.banned = True
+    def ban(self, farewell: Farewell) -> None:
+        self.banned = farewell
         for window in self.windows:
             window.scope.cancel()
 
 
-class LocalViewers:
-    """Owns the keys of the owner and the projector, which are new on every run."""
+@dataclass
+class OwnerPage:
+    """The address of the owner's page. Its key is new on every run."""
 
-    def __init__(self) -> None:
+    key: str = field(default_factory=new_key)
+    port: int = 0
+
+
+class LocalViewers:
+    """Owns the keys of the owner and the projector. The projector's shows no card, and lasts."""
+
+    def __init__(self, owner_key: str, projector_key: str) -> None:
         self.owner = Viewer("owner", OWNER)
         self.projector = Viewer("projector")
-        self.owner_key = new_key()
-        self.projector_key = new_key()
+        self.owner_key = owner_key
+        self.projector_key = projector_key or new_key()
         by_key = {self.owner_key: self.owner, self.projector_key: self.projector}
         self._by_digest = {digest(key): viewer for key, viewer in by_key.items()}
         self._ticket: str | None = None

@@ -37,7 +37,7 @@ class FrameBuilder:
     def frame(self, done: int) -> PageFrame | Waiting:
         viewer, words = self._viewer, self.words
         if viewer.role == "guest" and viewer.player is None:
-            return Waiting(self._peer.snapshot(None).name)
+            return Waiting(self._peer.snapshot(None).name, self._guests.name_of(viewer))
         snapshot = self._peer.snapshot(viewer.player)
         events, coach = self._peer.events, None
         if viewer.role != "owner":
@@ -96,4 +96,5 @@ def _public_part(snapshot: Snapshot) -> Snapshot:
     game = snapshot.game
     if game and game.summary and game.summary.record:
         game = replace(game, summary=replace(game.summary, record="record"))
-    return replace(snapshot, tables=(), notes=(), game=game)
+    lobby = snapshot.lobby and replace(snapshot.lobby, nearby=())
+    return replace(snapshot, tables=(), notes=(), game=game, lobby=lobby, claim=None)

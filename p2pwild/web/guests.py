@@ -1,8 +1,7 @@
 """Guests: people who play a seat of this peer from a browser of their own.
 
 A guest asks to join ("knocks") with the code, waits until the owner admits them, and keeps the
-seat by a secret key. The list is saved, so that guests find their seats again when a peer resumes
-a game.
+seat by a secret key.
 """
 
 from collections.abc import Callable
@@ -12,29 +11,30 @@ from itertools import count
 
 import trio
 
+from p2pwild.lobby.presence import MAX_GUESTS
 from p2pwild.node.commands import RemovePlayer
-from p2pwild.rules.intents import Ready, Refused
-from p2pwild.rules.text import tidy
+from p2pwild.rules.charter import Player
+from p2pwild.rules.intents import Refused
+from p2pwild.rules.text import folded, numbered, tidy
 from p2pwild.runtime.peer import Peer
-from p2pwild.storage.guests import SavedGuests, load_guests, save_guests
 from p2pwild.web.auth import Viewer, digest, new_key
 from p2pwild.web.invitation import Code, invitation
-from p2pwild.web.messages import Declined, GuestListing, GuestsView, Knock, Role
+from p2pwild.web.messages import Declined, Farewell, GuestListing, GuestsView, Knock, Role, Why
 
-MAX_WAITING = 16
+MAX_WAITING = MAX_GUESTS
 MAX_WAITING_PER_ADDRESS = 4
+MAX_FAREWELLS = 256
 FORGET_KNOCK_S = 120.0  # after which somebody who knocked and went away leaves the list
 DOZE_AFTER_S = 5.0  # of silence: three missed pings
-START_WITHOUT_S = 15.0  # how long a dozing guest holds up the start of a game
 
 
 @dataclass(eq=False)
 class Guest:
-    """One person who has knocked. They have a seat once `viewer.player` is set."""
+    """One person who has knocked. They are a player of the peer once `viewer.player` is set."""
 
     number: int
-    name: str
-    colour: int | None
+    knock: Knock
+    name: str  # as asked for, with a number if somebody here has it already
     address: str
     awake_at: float
     viewer: Viewer = field(default_factory=lambda: Viewer("guest"))
@@ -44,25 +44,46 @@ class GuestList:
     """Owns the guests and their keys, the invitation's code, and the port that they use.
 
     The peer owns their seats, and knows who is dozing. `changed` is called when the pages need a
-    redraw.
+    redraw, and `keys` or the code may need saving.
     """
 
-    def __init__(self, peer: Peer, changed: Callable[[], None]) -> None:
+    def __init__(
+        self, peer: Peer, keys: dict[str, str], code: str, changed: Callable[[], None]
+    ) -> None:
+        """`keys` are those of before a restart. A guest who has none can knock for their seat."""
         self.port: int | None = None  # None while guests are switched off
-        self.code = Code()
+        self.code = Code(code)
         self._peer = peer
         self._changed = changed
         self._guests: dict[str, Guest] = {}
+        self._farewells: dict[str, Farewell] = {}  # for pages that were asleep at the time
         self._numbers = count(1)
+        key_of = {player: key for key, player in keys.items()}
+        for it in self._players().values():
+            guest = Guest(next(self._numbers), Knock("", it.name), it.name, "", trio.current_time())
+            guest.viewer.player = it.id
+            self._guests[key_of.get(it.id) or digest(new_key())] = guest
 
     @property
     def viewers(self) -> list[Viewer]:
         return [guest.viewer for guest in self._guests.values()]
 
+    @property
+    def keys(self) -> dict[str, str]:
+        """Player ids, by the hash of each admitted guest's key."""
+        return {key: it.viewer.player for key, it in self._guests.items() if it.viewer.player}
+
     def find(self, key: str) -> Viewer | None:
         self.drop_unseated()
         guest = self._guests.get(digest(key))
         return guest.viewer if guest else None
+
+    def why_gone(self, key: str) -> str:
+        farewell = self._farewells.get(digest(key))
+        return farewell.why if farewell else ""
+
+    def name_of(self, viewer: Viewer) -> str:
+        return next((it.name for it in self._guests.values() if it.viewer is viewer), "")
 
     def number_of(self, player: str) -> int | None:
         return next((it.number for it in self._guests.values() if it.viewer.player == player), None)
@@ -74,13 +95,31 @@ class GuestList:
         hosts = [address.rpartition(":")[0] for address in self._peer.addresses]
         if not self._peer.config.interface:  # no phone can reach a machine with only loopback
             hosts = [host for host in hosts if not host.startswith("127.")]
-        code, dozing = self.code.text, self._peer.dozing
-        invitations = tuple(invitation(f"{host}:{self.port}", code) for host in hosts)
-        guests = tuple(
-            GuestListing(it.number, it.name, it.viewer.player, it.viewer.player in dozing)
-            for it in self._guests.values()
+        invitations = tuple(invitation(f"{host}:{self.port}", self.code.text) for host in hosts)
+        listed = tuple(map(self._listing, self._guests.values())) if role == "owner" else ()
+        return GuestsView(self.code.text, invitations, listed)
+
+    def _listing(self, guest: Guest) -> GuestListing:
+        if it := self._players().get(guest.viewer.player or ""):
+            dozing = it.id in self._peer.dozing
+            return GuestListing(guest.number, it.name, it.id, dozing, it.colour, None)
+        namesake = self._dozing_namesake(guest)
+        return GuestListing(
+            guest.number,
+            guest.name,
+            None,
+            False,
+            guest.knock.colour,
+            namesake.name if namesake else None,
         )
-        return GuestsView(code, invitations, guests if role == "owner" else ())
+
+    def _players(self) -> dict[str, Player]:
+        return {player.id: player for player in self._peer.players if player.kind == "guest"}
+
+    def _dozing_namesake(self, guest: Guest) -> Player | None:
+        name, dozing = folded(tidy(guest.knock.name)), self._peer.dozing
+        same = (it for it in self._players().values() if folded(it.name) == name)
+        return next((it for it in same if it.id in dozing), None)
 
     # Joining and leaving
 
@@ -88,51 +127,70 @@ class GuestList:
         """The new guest's key. It opens nothing until they are admitted."""
         now = trio.current_time()
         self.code.check(knock.code, address, now)
-        name = tidy(knock.name)
-        if not name:
+        if not tidy(knock.name):
             raise Declined("refused.bad_name")
-        waiting = [it.address for it in self._guests.values() if it.viewer.player is None]
-        if len(waiting) >= MAX_WAITING or waiting.count(address) >= MAX_WAITING_PER_ADDRESS:
+        waiting = [it for it in self._guests.values() if it.viewer.player is None]
+        from_there = sum(it.address == address for it in waiting)
+        if len(waiting) >= MAX_WAITING or from_there >= MAX_WAITING_PER_ADDRESS:
             raise Declined("web.door.crowded")
+        taken = {folded(it.name) for it in self._peer.players} | {folded(it.name) for it in waiting}
+        guest = Guest(next(self._numbers), knock, numbered(tidy(knock.name), taken), address, now)
+        if len(self._players()) >= MAX_GUESTS and not self._dozing_namesake(guest):
+            raise Declined("refused.party_full")
         key = new_key()
-        self._guests[digest(key)] = Guest(next(self._numbers), name, knock.colour, address, now)
+        self._guests[digest(key)] = guest
         self._changed()
         return key
 
-    def admit(self, number: int) -> None:
+    def admit(self, number: int, old_seat: bool = False) -> None:
+        """With `old_seat`, in place of the page that the guest of that name has lost."""
+        self.drop_unseated()
         guest = self._numbered(number)
-        if guest.viewer.player is None:
-            guest.viewer.player = self._peer.add_guest(guest.name, guest.colour)
-            self._save()
-            self._changed()
+        if guest.viewer.player is not None:
+            return
+        if not old_seat:
+            guest.viewer.player = self._peer.add_guest(guest.name, guest.knock.colour)
+        elif namesake := self._dozing_namesake(guest):
+            self._forget(next(it for it in self.viewers if it.player == namesake.id), "moved")
+            guest.viewer.player = namesake.id
+        else:
+            raise Refused("no_such_player")
+        self._changed()
 
     def dismiss(self, number: int) -> None:
-        """The code changes too, so that whoever was sent away cannot keep knocking."""
-        self.remove(self._numbered(number).viewer)
-        self.code.renew()
+        """Removing a guest changes the code, so that they cannot simply come back."""
+        guest = self._numbered(number)
+        if guest.viewer.player:
+            self.code.renew_against(guest.address, trio.current_time())
+        self.remove(guest.viewer, "removed" if guest.viewer.player else "refused")
 
-    def remove(self, viewer: Viewer) -> None:
+    def remove(self, viewer: Viewer, why: Why) -> None:
         """Close a guest's tabs, forget their key and give up their seat."""
-        viewer.ban()
-        self._guests = {key: it for key, it in self._guests.items() if it.viewer is not viewer}
+        self._forget(viewer, why)
         if viewer.player is not None:
             with suppress(Refused):  # the peer has unseated them already
                 self._peer.command(RemovePlayer(viewer.player))
-            self._save()
         self._changed()
 
     def drop_unseated(self) -> None:
         """Remove the guests whom the peer no longer seats, so that their keys stop working."""
-        seated = {None, *(player.id for player in self._peer.players)}
+        seated = {None, *self._players()}
         for viewer in self.viewers:
             if viewer.player not in seated:
-                self.remove(viewer)
+                self.remove(viewer, "removed")
 
     def close(self) -> None:
-        for viewer in self.viewers:
-            self.remove(viewer)
         self.port = None
         self.code.renew()
+        for viewer in self.viewers:
+            self.remove(viewer, "switched_off")
+
+    def _forget(self, viewer: Viewer, why: Why) -> None:
+        viewer.ban(Farewell(why))
+        for key in [key for key, it in self._guests.items() if it.viewer is viewer]:
+            del self._guests[key]
+            self._farewells[key] = Farewell(why)
+        self._farewells = dict(list(self._farewells.items())[-MAX_FAREWELLS:])
 
     def _numbered(self, number: int) -> Guest:
         for guest in self._guests.values():
@@ -140,44 +198,16 @@ class GuestList:
                 return guest
         raise Refused("no_such_player")
 
-    # Dozing
-
     def check_activity(self) -> None:
-        """Tell the peer who is dozing, and stop waiting for guests who have long been silent.
-
-        A guest is awake while one of their tabs is visible and answers pings.
-        """
+        """Tell the peer who is dozing, and forget those who knocked and have long been silent."""
         now = trio.current_time()
         self.drop_unseated()
         for guest in list(self._guests.values()):
             viewer = guest.viewer
-            awake = any(it.visible and now - it.heard_at < DOZE_AFTER_S for it in viewer.windows)
-            if awake:
+            if awake := viewer.is_awake(now, DOZE_AFTER_S):
                 guest.awake_at = now
             if viewer.player is None:
                 if now - guest.awake_at > FORGET_KNOCK_S:
-                    self.remove(viewer)
-                continue
-            if awake == (viewer.player in self._peer.dozing):
+                    self.remove(viewer, "timed_out")
+            elif awake == (viewer.player in self._peer.dozing):
                 self._peer.doze(viewer.player, not awake)
-                self._changed()
-            if now - guest.awake_at > START_WITHOUT_S:
-                with suppress(Refused):  # unless a game is waiting for them to read their hand
-                    self._peer.play(Ready(), viewer.player)
-
-    # Saving and restoring
-
-    def restore(self) -> int | None:
-        """Take back the guests of a resumed game. Returns the port on which they will look."""
-        saved = load_guests(self._peer.folder)
-        seated = {player.id: player for player in self._peer.players if player.kind == "guest"}
-        for key, player_id in saved.players.items():
-            if player := seated.get(player_id):
-                number, now = next(self._numbers), trio.current_time()
-                viewer = Viewer("guest", player.id)
-                self._guests[key] = Guest(number, player.name, player.colour, "", now, viewer)
-        return saved.port if self._guests else None
-
-    def _save(self) -> None:
-        players = {key: it.viewer.player for key, it in self._guests.items() if it.viewer.player}
-        save_guests(self._peer.folder, SavedGuests(port=self.port or 0, players=players))

@@ -3,6 +3,7 @@
 import secrets
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
 from p2pwild.net.token_bucket import Rate, TokenBucket
 from p2pwild.web.messages import Declined, Invitation
@@ -12,18 +13,39 @@ CODE_ALPHABET = "BCDFGHJKMNPQRSTVWXZ34679"
 CODE_CHARS = 7
 GUESSES_AT_ONCE, GUESS_EVERY_S = 5, 10.0  # from one address
 ALL_GUESSES_AT_ONCE, ANY_GUESS_EVERY_S = 30, 2.0  # from all addresses together
+OLD_CODE_S = 120.0
+MAX_OLD_CODES = 4
 _QUIET_ZONE = 4  # modules of white around a QR code, as its standard asks
+
+
+class _OldCode(NamedTuple):
+    """A code that has been replaced, and until when it still works from which addresses."""
+
+    text: str
+    until: float
+    barred: frozenset[str]
 
 
 class Code:
     """Owns the current code, and the count of wrong guesses from each address and from all."""
 
-    def __init__(self) -> None:
+    def __init__(self, text: str = "") -> None:
         self._all = TokenBucket(Rate(1 / ANY_GUESS_EVERY_S, ALL_GUESSES_AT_ONCE))
         self._each: dict[str, TokenBucket] = {}
+        self._old: list[_OldCode] = []
         self.renew()
+        if len(text) == CODE_CHARS and set(text) <= set(CODE_ALPHABET):
+            self.text = text
+
+    def renew_against(self, address: str, now: float) -> None:
+        """Friends who are still typing the old code can finish, but not from this address."""
+        old = [it._replace(barred=it.barred | {address}) for it in self._old if now < it.until]
+        old.append(_OldCode(self.text, now + OLD_CODE_S, frozenset([address])))
+        self.renew()
+        self._old = old[-MAX_OLD_CODES:]
 
     def renew(self) -> None:
+        self._old = []
         self.text = "".join(secrets.choice(CODE_ALPHABET) for _ in range(CODE_CHARS))
 
     def check(self, typed: str, address: str, now: float) -> None:
@@ -34,7 +56,8 @@ class Code:
         if not (own.has_token(now) and self._all.has_token(now)):
             raise Declined("web.door.slow_down")
         plain = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", typed))).upper()
-        if not secrets.compare_digest(plain.encode(), self.text.encode()):
+        old = (it.text for it in self._old if now < it.until and address not in it.barred)
+        if not any(secrets.compare_digest(plain.encode(), it.encode()) for it in (self.text, *old)):
             own.take(now)
             self._all.take(now)
             self._each[address] = own

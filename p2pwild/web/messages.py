@@ -17,6 +17,7 @@ from p2pwild.views.controls import Facts, Hint
 from p2pwild.views.snapshot import Snapshot, Summary
 
 Role = Literal["owner", "guest", "projector"]
+Why = Literal["refused", "timed_out", "removed", "left", "moved", "switched_off"]
 _Short = Annotated[str, Meta(max_length=200)]
 
 
@@ -52,6 +53,16 @@ class Depart(_Ask, frozen=True, tag="depart"):
     """A guest gives up their seat."""
 
 
+class Rename(_Ask, frozen=True, tag="rename"):
+    """A guest changes their name."""
+
+    name: _Short
+
+
+class NewCode(_Ask, frozen=True, tag="new_code"):
+    """The owner changes the invitation's code."""
+
+
 class Invite(_Ask, frozen=True, tag="invite"):
     """The owner switches guests on or off."""
 
@@ -59,9 +70,10 @@ class Invite(_Ask, frozen=True, tag="invite"):
 
 
 class Admit(_Ask, frozen=True, tag="admit"):
-    """The owner seats the waiting guest with this number."""
+    """The owner lets in the waiting guest with this number, perhaps to their `old_seat`."""
 
     guest: int
+    old_seat: bool = False
 
 
 class Dismiss(_Ask, frozen=True, tag="dismiss"):
@@ -70,7 +82,7 @@ class Dismiss(_Ask, frozen=True, tag="dismiss"):
     guest: int
 
 
-Ask = Heartbeat | LessonStep | Depart | Invite | Admit | Dismiss
+Ask = Heartbeat | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss
 
 
 class PageMessage(Struct, frozen=True, forbid_unknown_fields=True):
@@ -141,6 +153,8 @@ class GuestListing(Struct, frozen=True):
     name: str
     player: str | None  # None while they wait to be admitted
     dozing: bool
+    colour: int | None
+    namesake: str | None  # a dozing guest whom this one may be, on another page
 
 
 class GuestsView(Struct, frozen=True):
@@ -179,6 +193,13 @@ class Waiting(Struct, frozen=True, tag_field="type", tag="waiting"):
     """For a guest who has knocked, and sees nothing until admitted."""
 
     host: str
+    name: str
+
+
+class Farewell(Struct, frozen=True, tag_field="type", tag="farewell"):
+    """Why somebody is no longer a guest, or no longer knocking. It is the last that they hear."""
+
+    why: Why
 
 
 class Refusal(Struct, frozen=True, tag_field="type", tag="refusal"):
@@ -210,11 +231,3 @@ class PastGame(Struct, frozen=True):
     summary: Summary
     scoreboard: Scoreboard
     steps: tuple[PastStep, ...]
-
-
-class RecordListing(Struct, frozen=True):
-    """One file in the list of past games."""
-
-    file: str
-    saved_at: float
-    players: tuple[str, ...]

@@ -5,6 +5,7 @@ and knows none of the owner's keys.
 """
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 import msgspec
 import trio
@@ -20,16 +21,16 @@ from p2pwild.card_protocol.record_lines import BadRecord, UnknownRecord
 from p2pwild.i18n import Words
 from p2pwild.rules.cards import CREATURES, MAX_SEATS
 from p2pwild.rules.deck import BadDeck, built_in_deck, parse_deck
-from p2pwild.web import archive
+from p2pwild.views import archive
 from p2pwild.web.assets import assets
 from p2pwild.web.auth import LocalViewers, Viewer
 from p2pwild.web.messages import Declined, Knock, Welcome
+from p2pwild.web.past_game import past_game
 from p2pwild.web.security import RequestGuard
 from p2pwild.web.tab import SiteControls, Tab
 
 MAX_KNOCK_BYTES = 4 * 1024
 MAX_DECK_BYTES = 1024 * 1024
-MAX_RECORD_BYTES = 64 * 1024 * 1024
 BODY_TIMEOUT_S = 20.0
 
 _Endpoint = Callable[[Request], Awaitable[Response]]
@@ -89,10 +90,10 @@ class _App:
         ]
         return RequestGuard(Starlette(routes=[*routes, *common]))
 
-    def _welcome(self, key: str, projector_key: str | None, unknown_key: str) -> Response:
+    def _welcome(self, key: str, projector_key: str | None, unknown: Response) -> Response:
         viewer = self._find(key)
         if viewer is None:
-            return _problem(unknown_key, 403)
+            return unknown
         return _json(Welcome(viewer.role, key, projector_key, MAX_SEATS, built_in_deck()))
 
     async def _socket(self, socket: WebSocket) -> None:
@@ -109,7 +110,7 @@ class _App:
             raise HTTPException(403)
         game = self._site.peer.snapshot(viewer.player).game
         if game is None or game.summary is None or game.summary.record is None:
-            raise HTTPException(404)
+            return _problem("web.past.gone", 404)
         try:
             data = await trio.Path(game.summary.record).read_bytes()
         except OSError as error:
@@ -124,12 +125,15 @@ class OwnerApp(_App):
         super().__init__(site, local_viewers.find)
         self._local = local_viewers
         self._verifier_limit = trio.CapacityLimiter(1)
+        self._uploaded: bytes | None = None  # kept, so that a reload can show it again
         self.app = self._app(
             Route("/who", self._who),
             Route("/deck", self._owner_only(self._deck), methods=["POST"]),
             Route("/past", self._owner_only(self._listing)),
             Route("/past", self._owner_only(self._upload), methods=["POST"]),
             Route("/past/{file}", self._owner_only(self._stored)),
+            Route("/past/{file}/outcome", self._owner_only(self._outcome)),
+            Route("/uploaded", self._owner_only(self._last_upload)),
         )
 
     def _owner_only(self, endpoint: _Endpoint) -> _Endpoint:
@@ -142,7 +146,7 @@ class OwnerApp(_App):
 
     async def _who(self, request: Request) -> Response:
         key = self._local.redeem(request.headers.get("x-key", ""))
-        return self._welcome(key, self._local.projector_key, "web.locked")
+        return self._welcome(key, self._local.projector_key, _problem("web.locked", 403))
 
     async def _deck(self, request: Request) -> Response:
         try:
@@ -151,29 +155,48 @@ class OwnerApp(_App):
             return _problem("web.deck.bad", 400, error)
 
     async def _listing(self, request: Request) -> Response:
-        return _json(await trio.to_thread.run_sync(archive.listing, self._site.peer.records))
+        try:
+            skip = max(0, int(request.query_params.get("skip", "0")))
+        except ValueError:
+            return _problem("web.malformed", 400)
+        return _json(await trio.to_thread.run_sync(archive.listing, self._site.peer.records, skip))
+
+    async def _outcome(self, request: Request) -> Response:
+        folder, name = self._site.peer.records, request.path_params["file"]
+        saved_at = (await trio.to_thread.run_sync(archive.files, folder)).get(name)
+        if saved_at is None:
+            return _problem("web.past.gone", 404)
+        read = partial(archive.outcome, folder / name, saved_at)
+        return _json(
+            await trio.to_thread.run_sync(
+                read, abandon_on_cancel=True, limiter=self._verifier_limit
+            )
+        )
 
     async def _upload(self, request: Request) -> Response:
-        return await self._open(request, await _body(request, MAX_RECORD_BYTES))
+        self._uploaded = await _body(request, archive.MAX_RECORD_BYTES)
+        return await self._open(request, self._uploaded)
+
+    async def _last_upload(self, request: Request) -> Response:
+        if self._uploaded is None:
+            return _problem("web.past.gone", 404)
+        return await self._open(request, self._uploaded)
 
     async def _stored(self, request: Request) -> Response:
         folder, name = self._site.peer.records, request.path_params["file"]
-        if name not in [it.file for it in await trio.to_thread.run_sync(archive.listing, folder)]:
-            raise HTTPException(404)
+        if name not in await trio.to_thread.run_sync(archive.files, folder):
+            return _problem("web.past.gone", 404)
         try:
-            async with await trio.open_file(folder / name, "rb") as file:
-                data = await file.read(MAX_RECORD_BYTES + 1)
+            data = await trio.to_thread.run_sync(archive.read, folder / name)
         except OSError as error:
             return _problem("web.past.unreadable", 404, error.strerror)
-        if len(data) > MAX_RECORD_BYTES:
-            raise HTTPException(413)
         return await self._open(request, data)
 
     async def _open(self, request: Request, data: bytes) -> Response:
         words = Words(request.query_params.get("language", "en"))
         try:
             game = await trio.to_thread.run_sync(
-                archive.past_game, data, words, abandon_on_cancel=True, limiter=self._verifier_limit
+                past_game, data, words, abandon_on_cancel=True, limiter=self._verifier_limit
             )
         except UnknownRecord as error:
             return _problem("web.past.unreadable", 400, error)
@@ -192,7 +215,8 @@ class GuestApp(_App):
         )
 
     async def _who(self, request: Request) -> Response:
-        return self._welcome(request.headers.get("x-key", ""), None, "web.door")
+        key = request.headers.get("x-key", "")
+        return self._welcome(key, None, _problem("web.door", 403, self._site.guests.why_gone(key)))
 
     async def _knock(self, request: Request) -> Response:
         try:

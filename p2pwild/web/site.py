@@ -1,5 +1,6 @@
 """A peer's web site: the owner's server on loopback, and while it is on, the guests' on the LAN."""
 
+import math
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -7,8 +8,10 @@ from functools import partial
 
 import trio
 
+from p2pwild.node.local_players import OWNER
 from p2pwild.runtime.peer import Peer
-from p2pwild.web.auth import LocalViewers
+from p2pwild.storage.guests import FILE, SavedGuests
+from p2pwild.web.auth import LocalViewers, OwnerPage, Viewer
 from p2pwild.web.guests import GuestList
 from p2pwild.web.listener import listen, serve_on
 from p2pwild.web.messages import Declined
@@ -19,26 +22,36 @@ OWNER_PORTS = range(8700, 8720)
 GUEST_PORTS = range(8888, 8900)
 MAX_OWNER_MESSAGE_BYTES = 256 * 1024  # options with the largest deck
 MAX_GUEST_MESSAGE_BYTES = 2 * 1024
-POLL_GUESTS_EVERY_S = 0.5
+POLL_EVERY_S = 0.5
+FAREWELL_S = 1.0  # for the guests' pages to hear that they have been switched off
 
 
 class Site:
-    """Owns both servers and their viewers, and redraws every tab when the peer changes."""
+    """Owns both servers and their viewers, and redraws every tab when the peer changes.
 
-    def __init__(self, peer: Peer, nursery: trio.Nursery) -> None:
+    It stores what the pages need to find it again after a restart.
+    """
+
+    def __init__(self, peer: Peer, page: OwnerPage, nursery: trio.Nursery) -> None:
+        self._saved = saved = peer.store.read(FILE, SavedGuests) or SavedGuests()
+        self._evening = peer.evening_id
+        tonight = saved.evening == self._evening
         self.peer = peer
-        self.guests = GuestList(peer, self._redraw)
-        self.local_viewers = LocalViewers()
+        self.guests = GuestList(peer, saved.players, saved.code if tonight else "", self._changed)
+        self.local_viewers = LocalViewers(page.key, saved.projector_key)
         self._nursery = nursery
         self._guest_server = trio.CancelScope()
-        sock = listen("127.0.0.1", OWNER_PORTS)
-        self.origin = f"http://127.0.0.1:{sock.getsockname()[1]}"
+        sock = listen("127.0.0.1", filter(None, (page.port, saved.owner_port, *OWNER_PORTS)))
+        self._port = page.port = sock.getsockname()[1]
+        self.origin = f"http://127.0.0.1:{self._port}"
         app = OwnerApp(self, self.local_viewers).app
         nursery.start_soon(partial(serve_on, sock, app, max_message_bytes=MAX_OWNER_MESSAGE_BYTES))
         nursery.start_soon(self._follow_peer)
-        if port := self.guests.restore():
+        nursery.start_soon(self._poll)
+        if self.guests.viewers or (tonight and saved.port):
             with suppress(Declined):
-                self._open_to_guests(port)
+                self._open_to_guests(saved.port)
+        self._changed()
 
     @property
     def address(self) -> str:
@@ -48,15 +61,31 @@ class Site:
     def invite(self, on: bool) -> None:
         """Switching guests off also unseats them."""
         if not on:
+            self._nursery.start_soon(_close_after, self.guests.viewers, self._guest_server)
             self.guests.close()
-            self._guest_server.cancel()
         elif self.guests.port is None:
             self._open_to_guests()
-        self._redraw()
+        self._changed()
 
-    def _open_to_guests(self, *preferred: int) -> None:
+    def new_code(self) -> None:
+        self.guests.code.renew()
+        self._changed()
+
+    def check_activity(self) -> None:
+        """The owner dozes as a guest does, but only once they have opened the page."""
+        if self._evening != self.peer.evening_id:
+            self._evening = self.peer.evening_id
+            self.invite(False)
+        owner = self.local_viewers.owner
+        awake = owner.is_awake(trio.current_time(), math.inf) or owner.seen_at is None
+        if awake == (OWNER in self.peer.dozing):
+            self.peer.doze(OWNER, not awake)
+        self.guests.check_activity()
+
+    def _open_to_guests(self, last_port: int = 0) -> None:
+        ports = filter(None, (last_port, *GUEST_PORTS))
         try:
-            sock = listen(self.peer.config.interface or "0.0.0.0", (*preferred, *GUEST_PORTS))
+            sock = listen(self.peer.config.interface or "0.0.0.0", ports)
         except OSError:
             raise Declined("web.invite.cannot_listen") from None
         self.guests.port = sock.getsockname()[1]
@@ -65,15 +94,12 @@ class Site:
 
     async def _serve_guests(self, sock: socket.socket, scope: trio.CancelScope) -> None:
         with scope:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._poll_guests)
-                app = GuestApp(self).app
-                await serve_on(sock, app, max_message_bytes=MAX_GUEST_MESSAGE_BYTES)
+            await serve_on(sock, GuestApp(self).app, max_message_bytes=MAX_GUEST_MESSAGE_BYTES)
 
-    async def _poll_guests(self) -> None:
+    async def _poll(self) -> None:
         while True:
-            await trio.sleep(POLL_GUESTS_EVERY_S)
-            self.guests.check_activity()
+            await trio.sleep(POLL_EVERY_S)
+            self.check_activity()
 
     async def _follow_peer(self) -> None:
         while True:
@@ -81,14 +107,35 @@ class Site:
             self._redraw()
             await self.peer.changed(version)
 
+    def _changed(self) -> None:
+        saved = SavedGuests(
+            port=self.guests.port or 0,
+            players=self.guests.keys,
+            evening=self._evening,
+            code=self.guests.code.text,
+            owner_port=self._port,
+            projector_key=self.local_viewers.projector_key,
+        )
+        if saved != self._saved:
+            self._saved = saved
+            self.peer.store.write(FILE, saved)
+        self._redraw()
+
     def _redraw(self) -> None:
         local = self.local_viewers
         for viewer in (local.owner, local.projector, *self.guests.viewers):
             viewer.redraw()
 
 
+async def _close_after(guests: list[Viewer], server: trio.CancelScope) -> None:
+    with trio.move_on_after(FAREWELL_S):
+        while any(guest.windows for guest in guests):  # noqa: ASYNC110
+            await trio.sleep(FAREWELL_S / 50)
+    server.cancel()
+
+
 @asynccontextmanager
-async def open_site(peer: Peer) -> AsyncIterator[Site]:
+async def open_site(peer: Peer, page: OwnerPage | None = None) -> AsyncIterator[Site]:
     async with trio.open_nursery() as nursery:
-        yield Site(peer, nursery)
+        yield Site(peer, page or OwnerPage(), nursery)
         nursery.cancel_scope.cancel()

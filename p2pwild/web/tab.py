@@ -42,6 +42,10 @@ class SiteControls(Protocol):
 
     def invite(self, on: bool) -> None: ...
 
+    def new_code(self) -> None: ...
+
+    def check_activity(self) -> None: ...
+
 
 class Tab:
     """Owns one websocket, and the tasks that send its frames, ping it and read from it."""
@@ -61,6 +65,7 @@ class Tab:
         for old in windows[: 1 - MAX_TABS]:
             old.scope.cancel()
         windows.append(self._window)
+        self._site.check_activity()
         try:
             with self._window.scope:
                 await self._socket.accept()
@@ -69,6 +74,8 @@ class Tab:
                     nursery.start_soon(self._ping)
                     await self._listen()
                     nursery.cancel_scope.cancel()
+            if self._viewer.banned:
+                await self._send(self._viewer.banned)
         finally:
             windows.remove(self._window)
         with suppress(WebSocketDisconnect, RuntimeError):  # the page hung up first
@@ -133,25 +140,34 @@ class Tab:
             case m.Heartbeat() as beat:
                 self._heartbeat(beat)
             case m.Depart() if viewer.role == "guest":
-                site.guests.remove(viewer)
+                site.guests.remove(viewer, "left")
+            case m.Rename(name) if viewer.role == "guest" and viewer.player:
+                site.peer.rename_guest(viewer.player, name)
             case m.LessonStep(step) if viewer.player:
                 self._learn(step, viewer.player)
             case _ if message.play and viewer.player:
                 self._play(message.play, viewer.player)
-            case _ if viewer.role != "owner":
+            case _ if viewer.role != "owner" and not self._may_command(message):
                 raise m.Declined("web.not_yours")
             case m.Invite(on):
                 site.invite(on)
-            case m.Admit(guest):
-                site.guests.admit(guest)
+            case m.NewCode():
+                site.new_code()
+            case m.Admit(guest, old_seat):
+                site.guests.admit(guest, old_seat)
             case m.Dismiss(guest):
                 site.guests.dismiss(guest)
             case RemovePlayer(player) if number := site.guests.number_of(player):
                 site.guests.dismiss(number)
             case _ if message.command:
                 site.peer.command(message.command)
+                site.check_activity()  # a new evening sends the guests home
             case _:
                 raise m.Declined("web.malformed")
+
+    def _may_command(self, message: m.PageMessage) -> bool:
+        player, command = self._viewer.player, None if message.ask else message.command
+        return bool(player and command and self._site.peer.may_command(player, command))
 
     def _heartbeat(self, beat: m.Heartbeat) -> None:
         words = Words(beat.language)
@@ -160,7 +176,7 @@ class Tab:
             self._window.stale.set()
         if beat.visible != self._window.visible:
             self._window.visible = beat.visible
-            self._site.guests.check_activity()
+            self._site.check_activity()
 
     def _play(self, intent: Intent, player: str) -> None:
         lesson, peer = self._viewer.lesson, self._site.peer

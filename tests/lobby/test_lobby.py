@@ -7,7 +7,7 @@ from p2pwild.node.wire import read_frame, write_frames
 from p2pwild.rules.charter import Options, Timeouts
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Refused
-from p2pwild.views import build_snapshot
+from p2pwild.views.lobby_view import lobby_notes, tables
 from tests.node.room import Room
 
 
@@ -21,7 +21,7 @@ def games(*nodes):
 
 
 def note_keys(node):
-    return [note.key for note in build_snapshot.lobby_notes(node)]
+    return [note.key for note in lobby_notes(node)]
 
 
 def test_tables_whose_names_differ_in_case_or_spacing_are_one(room):
@@ -31,9 +31,7 @@ def test_tables_whose_names_differ_in_case_or_spacing_are_one(room):
     other = room.add("D", "elsewhere")
     room.run()
     assert len(games(*nodes) - {None}) == 1 and not other.running
-    assert [(sorted(t.players), t.playing) for t in build_snapshot.tables(other)] == [
-        (["A", "B", "C"], True)
-    ]
+    assert [(sorted(t.players), t.playing) for t in tables(other)] == [(["A", "B", "C"], True)]
 
 
 def test_a_game_waits_for_everybody_on_the_roster(room):
@@ -84,7 +82,11 @@ def test_an_idle_peer_can_be_left_off_and_is_told(room):
     a, idle, bot = room.add("A"), room.add("Idle"), room.add("Bot", bot=True, players=2)
     room.run()
     room.do(a, cmd.LeaveOff(idle.identity.key.hex()))
-    assert note_keys(idle) == ["note.left_off"]
+    assert room.places(idle) == room.places(a) and room.places(a)["Idle"] == "left_off"
+    prospect = room.snapshot(idle).prospect
+    assert (prospect.standing.values, prospect.may_agree) == ({"names": "A"}, False)
+    with pytest.raises(Refused, match="has a seat"):
+        room.do(idle, cmd.SetReady())
     room.ready(a)
     assert a.running and games(a) == games(bot) and not idle.running
 
@@ -95,7 +97,10 @@ def test_a_peer_that_is_left_off_cannot_leave_others_off_or_set_options(room):
     for node in (a, b):
         room.do(node, cmd.LeaveOff(pest.identity.key.hex()))
     room.do(pest, cmd.LeaveOff(b.identity.key.hex()))
-    room.do(pest, cmd.SetOptions(Options(relaxed=True)))
+    with pytest.raises(Refused, match="left off"):
+        room.do(pest, cmd.SetOptions(Options(relaxed=True)))
+    pest.lobby.choose(Options(relaxed=True))
+    room.run()
     assert room.roster(a) == room.roster(b) == ["A", "B"]
     assert room.lobby(a).options == Options()
 
@@ -125,9 +130,8 @@ def test_more_than_eight_can_split_into_two_tables(room):
         for number in range(3):
             node.players.add_guest(f"guest {number}", None)
     room.run()
-    (extra,) = [n for n in (a, b, c) if n.lobby.roster.places[n.identity.key] == "overflow"]
     assert {room.lobby(node).spare_table for node in (a, b, c)} == {"den 2"}
-    room.do(extra, cmd.Join("den 2"))
+    room.do(c, cmd.Join("den 2"))
     room.ready(a, b, c)
     assert sorted(len(node.running.signed.charter.players) for node in (a, b, c)) == [4, 8, 8]
 
@@ -143,10 +147,10 @@ def test_two_peers_with_no_link_meet_through_a_third(room):
 def test_a_silent_peer_and_its_table_are_forgotten_within_seconds(room):
     a, gone = room.add("A"), room.add("B", "other")
     room.run()
-    assert [table.name for table in build_snapshot.tables(a)] == ["other"]
+    assert [table.name for table in tables(a)] == ["other"]
     room.nodes.remove(gone)  # its link never closes
     room.run(5.1)
-    assert build_snapshot.tables(a) == ()
+    assert tables(a) == ()
 
 
 @pytest.mark.parametrize("ticks", range(1, 7))
@@ -199,7 +203,7 @@ def test_practice_is_never_announced(room):
     a, b = room.add("A", ""), room.add("B", "")
     room.do(a, cmd.Practise("easy", 2))
     assert len(a.running.signed.charter.players) == 3
-    assert build_snapshot.tables(b) == () and b.lobby.directory[a.identity.key].playing is None
+    assert tables(b) == () and b.lobby.directory[a.identity.key].playing is None
 
 
 def test_a_huge_version_does_not_make_honest_peers_flood_each_other(room):

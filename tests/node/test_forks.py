@@ -5,7 +5,6 @@ import json
 import pytest
 
 from p2pwild.node import commands as cmd
-from p2pwild.node.local_players import OWNER
 from p2pwild.node.wire import write_frames
 from p2pwild.rules.charter import Tally
 from p2pwild.sim.host import MemoryStore
@@ -40,12 +39,16 @@ def test_a_peer_that_had_finished_takes_back_its_winner_when_it_hears_of_a_fork(
     room.run(1)
     for side in sides[:finished]:
         finish(room, side)
-    assert room.game(a).summary.result.winners and a.players[OWNER].tally.games == 1
+    assert room.game(a).summary.result.winners and a.lobby.me.players[0].tally.games == 1
     room.link(a, b)
     room.run(3)
     for node in (a, b):
         result = room.game(node).summary.result
-        assert (result.ending, result.winners, node.players[OWNER].tally) == ("forked", (), Tally())
+        assert (result.ending, result.winners, node.lobby.me.players[0].tally) == (
+            "forked",
+            (),
+            Tally(),
+        )
         assert open_record(b"".join(node._store.record)).summary.result == result
 
 

@@ -95,10 +95,12 @@ def test_leavers_cannot_share_a_win_under_protocol_1_which_has_no_forfeits(room,
     charter = Roster.charter
     monkeypatch.setattr(Roster, "charter", lambda *args: replace(charter(*args), version=1))
     a, _, c, d = seated(room, "ABCD")
+    table = a.running.table
     for node in (c, d):
         room.do(node, cmd.Leave())
         room.run(3)
-    assert c.state is d.state is State.HOME and not a.running.table.board.ending
+    assert c.state is d.state is State.HOME
+    assert (table.result.ending, table.result.winners) == ("abandoned", ())
 
 
 def test_leaving_while_ahead_keeps_the_score_and_forfeits_the_win(room):

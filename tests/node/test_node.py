@@ -13,14 +13,13 @@ from p2pwild.consensus.messages import NO_BLOCK, Fetch, Heartbeat, Watch
 from p2pwild.crypto.encoding import Malformed, encode
 from p2pwild.node import commands as cmd
 from p2pwild.node import player_session, rate_limits
-from p2pwild.node.local_players import OWNER
 from p2pwild.node.wire import MAX_FRAME_BYTES, AskCharter, read_frame, write_frames
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Tally
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused, Withdraw
 from p2pwild.rules.pace import COUNTDOWN_S
-from p2pwild.views import build_snapshot
+from p2pwild.views.lobby_view import lobby_notes
 from p2pwild.views.snapshot import WaitingFor
 from tests.node.room import YIP, call, meet, seated
 
@@ -187,9 +186,10 @@ def test_a_rematch_keeps_colours_and_totals_and_does_not_wait_for_who_left(room)
 def test_a_total_that_was_not_earned_is_pointed_out(room):
     a, b = seated(room, "AB")
     room.finish(b)
-    b.players.change(OWNER, tally=Tally(1, 1, 99))
+    b.evening.scores.with_totals = lambda player: replace(player, tally=Tally(1, 1, 99))
+    b.players.on_change()
     room.run()
-    assert [note.key for note in build_snapshot.lobby_notes(a)] == ["note.tally"]
+    assert [note.key for note in lobby_notes(a)] == ["note.tally"]
 
 
 def test_a_latecomer_watches_learns_nothing_secret_and_is_dealt_into_the_next_game(room):
@@ -328,7 +328,8 @@ def test_a_peer_that_slept_through_the_end_and_the_next_game_stops_waiting(room)
     room.nodes.append(c)
     room.link(a, c), room.link(b, c)
     room.run(22)
-    assert room.game(c).summary.result.ending == "abandoned"
+    assert (c.running, c.setback.key) == (None, "note.game_over")
+    assert b'"abandoned"' in c._store.record[-1]
 
 
 def test_a_peer_that_was_cut_off_for_long_still_learns_how_the_game_ended(room):
@@ -361,10 +362,7 @@ def test_a_peer_restarted_during_set_up_commits_once_and_is_dealt_in(room):
     a, *rest = (room.add(name, players=4) for name in "ABCD")
     while not a.running:
         room.tick()
-    room.remove(a)
-    again = room.add("A", secret=bytes([1]) * 32)
-    again._store = a._store
-    a._store.resume(again, room.now)
+    again = room.restart(a)
     room.run(2)
     assert {room.view(node).phase for node in (again, *rest)} == {"reading"}
 
@@ -401,6 +399,7 @@ def test_the_game_of_a_peer_that_i_left_off_does_not_take_my_screen(room):
     a, pest = room.add("A"), room.add("Pest")
     room.run()
     room.do(a, cmd.LeaveOff(pest.identity.key.hex()))
+    room.do(pest, cmd.LeaveOff(a.identity.key.hex()))
     room.do(pest, cmd.AddBot())
     room.ready(pest)
     room.run(3)

@@ -15,7 +15,7 @@ from p2pwild.node.states import TRANSITIONS, Change, State
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options
 from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused
-from p2pwild.views import build_snapshot
+from p2pwild.views.lobby_view import lobby_notes, tables
 from tests.node.room import Room
 
 
@@ -82,7 +82,7 @@ def test_a_rematch_that_no_longer_holds_is_reported():
 def screen(room, node):
     game = node.session and room.game(node)
     game = game and replace(game, view=replace(game.view, now=0.0))
-    return game, room.lobby(node), build_snapshot.tables(node), build_snapshot.lobby_notes(node)
+    return game, room.lobby(node), tables(node), lobby_notes(node)
 
 
 def do_anything(room, node, rng):

@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,12 +11,14 @@ import pytest
 import trio
 
 from p2pwild.bots.catalogue import BotSettings
+from p2pwild.consensus.genesis import game_id
 from p2pwild.consensus.messages import NO_BLOCK, Vote
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Player
 from p2pwild.rules.intents import Call
 from p2pwild.runtime.config import Config
 from p2pwild.runtime.peer import open_peer
+from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.files import StorageError
 from p2pwild.storage.friends import Friends
 from p2pwild.storage.journal import Addresses, DamagedJournal, Journal
@@ -47,6 +50,9 @@ def killed(tmp_path, charter):
     shutil.copytree(tmp_path / "live", tmp_path / "killed")
     journal.close()
     return tmp_path / "killed" / "a.journal"
+
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def load(path):
@@ -183,11 +189,11 @@ def test_a_known_name_with_a_new_key_is_pointed_out():
     friends = Friends()
     friends.remember(b"ana", person("Ana"))
     friends.remember(b"bo", person("Bo"))
-    assert friends.judge(b"ana", person("Ana")) == "known"
-    assert friends.judge(b"ana", person("Annie")) == "known"
-    assert friends.judge(b"eve", person("ANA")) == "new_key"
-    assert friends.judge(b"bo", person("Ana")) == "new_key"
-    assert friends.judge(b"cy", person("Cy")) == "stranger"
+    assert friends.judge(b"ana", person("Ana")) == ("known", "Ana")
+    assert friends.judge(b"ana", person("Annie")) == ("known", "Ana")
+    assert friends.judge(b"eve", person("ANA")) == ("new_key", "Ana")
+    assert friends.judge(b"bo", person("Ana")) == ("renamed", "Bo")
+    assert friends.judge(b"cy", person("Cy")) == ("stranger", "")
 
 
 async def test_a_live_peer_sends_nothing_until_all_before_it_is_on_disk():
@@ -200,3 +206,19 @@ async def test_a_live_peer_sends_nothing_until_all_before_it_is_on_disk():
                 while not a.result:
                     await a.changed(a.version)
     assert len(unsynced) > 20 and set(unsynced) == {0}
+
+
+def test_a_kill_while_the_record_is_written_leaves_one_record_and_nothing_else(home):
+    shutil.copytree(FIXTURES / "journal-2", home / "profiles/player-1")
+    (home / "records").mkdir()
+    for attempt in range(2):
+        with closing(Profile(home, "player", "other")) as profile:
+            store = DiskStore(profile, None)
+            game = game_id(store.load().charter.charter).hex()[:8]
+            if attempt:
+                store.finish([b"whole"])
+            else:
+                for ending in ("jsonl", "jsonl.4242.tmp"):
+                    (home / f"records/2026-01-01-000000-{game}-player-1.{ending}").touch()
+            store.close()
+    assert [path.read_bytes() for path in (home / "records").iterdir()] == [b"whole"]

@@ -9,14 +9,18 @@ from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.view import Card, View
 from p2pwild.terminal.screen import Screen
 from p2pwild.views.snapshot import (
+    EveningView,
     Expulsion,
     GameView,
     LobbyPeer,
     LobbyView,
+    Prospect,
     ScoreLine,
+    SeatClaim,
     Snapshot,
     Summary,
     TableListing,
+    Total,
     WaitingFor,
 )
 from tests.rules.plain import F, Game, K, M, S, W
@@ -106,13 +110,36 @@ class Stage:
             for n, name in enumerate(self.names)
         ]
         bot = replace(players[1], id="bot-1", kind="bot")
-        peers = [LobbyPeer("00", (players[0], bot), True, False, "seated", False, "stranger")]
+        peers = [
+            LobbyPeer(
+                "00",
+                (players[0], bot),
+                True,
+                False,
+                "seated",
+                False,
+                "stranger",
+                "",
+                ("seated",) * 2,
+                (),
+            )
+        ]
         for n, player in enumerate(players[2:], 2):
             friend = {2: "new_key", 3: "known"}.get(n, "stranger")
             place = "left_off" if n == 3 else "seated"
-            peers.append(LobbyPeer(f"0{n}", (player,), False, n % 2 == 0, place, n == 3, friend))
+            peers.append(
+                LobbyPeer(
+                    f"0{n}", (player,), False, n % 2 == 0, place, n == 3, friend, "Cy", (place,), ()
+                )
+            )
         lobby = LobbyView("Friday", False, tuple(peers), Options(), "t1", False, (NOTE,) * 3, None)
-        self.base = replace(self.base, stage="lobby", lobby=lobby)
+        news = (Note("news.here", {"names": self.names[1]}),)
+        lobby = replace(lobby, deck=DECK, news=news, news_told=1)
+        prospect = Prospect("seated", None, Note("next.agree"), True, (Note("leave.play_on"),))
+        evening = EveningView((Total(players[1], True),), "Friday")
+        self.base = replace(
+            self.base, stage="lobby", lobby=lobby, prospect=prospect, evening=evening
+        )
 
     def reading(self, ready=False):
         self.lobby()
@@ -156,6 +183,10 @@ class Stage:
             "lapses": (WaitingFor((1,), "release"),),
         }
 
+    def stuck(self):
+        self.paused()
+        self.trouble["paused"] = False
+
     def expelled(self):
         self.calling()
         self.game.board.expel((1,), "false_card")
@@ -164,6 +195,12 @@ class Stage:
     def watching(self):
         self.me = None
         self.eaten()
+        prospect = Prospect("bench", Note("next.dealt_in"), None, False, ())
+        self.base = replace(self.base, prospect=prospect)
+
+    def claim(self):
+        claim = SeatClaim((self.names[0],), "Friday", tuple(self.names[1:]))
+        self.base = replace(self.base, claim=claim)
 
     def over(self):
         self.calling()
@@ -182,6 +219,7 @@ class Stage:
         words = ("moss", "river", "fang", "dawn")
         summary = Summary(result, lines, players, game.board.history[0], (NOTE,) * 2, words, record)
         self.trouble = {"summary": summary}
+        self.base = replace(self.base, prospect=replace(self.base.prospect, leaving=()))
         self.look()
         self.look(after=3)
 
@@ -199,7 +237,7 @@ class Stage:
 
 SCENES = (
     *("home", "prompt", "lobby", "reading", "countdown", "calling", "locked", "eaten"),
-    *("paused", "expelled", "watching", "menu", "rules", "over"),
+    *("paused", "expelled", "watching", "menu", "rules", "over", "claim"),
 )
 
 

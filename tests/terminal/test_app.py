@@ -80,7 +80,7 @@ def test_a_whole_game_by_keys_alone_against_a_bot_on_another_peer(tmux, tmp_path
             tmux.press("Enter")
             number = re.search(r"(\d) . Bo", tmux.wait_for(r"\d . Bo"))[1]
 
-            screen = tmux.wait_for("rematch", lambda _: tmux.press(number))
+            screen = tmux.wait_for("back to the lobby", lambda _: tmux.press(number))
             assert bot.wait(PATIENCE_S) == 0
         finally:
             bot.kill()

@@ -65,7 +65,7 @@ def test_tiles_and_buttons_stay_put_whatever_happens():
         ("eaten", ["EATEN", "Bo called Yip, but was a Megalotaur. It eats your Snerlep."]),
         ("paused", ["hear from Bo", "out of reach", "too late releasing a card", "0 of 3"]),
         ("expelled", ["with proof: Bo, for playing a card that was not the sealed one"]),
-        ("watching", ["It eats Ana's Snerlep", "You are watching", "Q leave"]),
+        ("watching", ["It eats Ana's Snerlep", "dealt into the next game", "Q leave"]),
         ("rules", ["Double-cross by calling", "The game goes on"]),
         ("over", ["Bo wins with 3", "moss river fang dawn", "friday.jsonl", "21 pts", "rematch"]),
     ],

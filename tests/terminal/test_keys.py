@@ -44,7 +44,7 @@ from tests.terminal.scenes import DECK, staged
         ("dealt", ["esc"], []),
         ("calling", ["esc"], [Withdraw()]),
         ("calling", ["s"], []),
-        ("paused", ["v", "enter"], [do.Adjourn()]),
+        ("stuck", ["v", "enter"], [do.Adjourn()]),
         ("rules", ["a", "2"], []),
         ("watching", ["a", "2", "x", "x", "q"], [do.Leave()]),
         ("over", ["r", "b", "q"], [do.Rematch(), do.BackToLobby(), do.Leave()]),
@@ -131,9 +131,8 @@ def test_a_refusal_is_explained_and_what_was_typed_is_kept():
 def test_a_tables_own_deck_survives_being_switched_off_and_on():
     stage = staged("lobby")
     for deck, asked in (DECK[:2], ()), ((), DECK[:2]):
-        stage.base = replace(
-            stage.base, lobby=replace(stage.base.lobby, options=Options(deck=deck))
-        )
+        lobby = replace(stage.base.lobby, options=Options(deck=deck), deck=DECK[:2])
+        stage.base = replace(stage.base, lobby=lobby)
         assert stage.press("2") == [do.SetOptions(Options(deck=asked))]
 
 
@@ -141,3 +140,39 @@ def test_changing_the_language_retells_the_news_too():
     stage = staged("eaten")
     stage.press("l")
     assert "Bo chamou Yip, mas era um Megalotauro." in stage.look()
+
+
+def test_a_double_press_of_enter_stays_ready():
+    stage = staged("lobby")
+    assert stage.press("enter") == [do.SetReady(True, "t1")]
+    stage.base = replace(stage.base, lobby=replace(stage.base.lobby, ready=True))
+    assert stage.press("enter", gap=0.2) == []
+    assert stage.press("enter") == [do.SetReady(False, "t1")]
+
+
+@pytest.mark.parametrize(
+    ("scene", "key", "says", "asked"),
+    [
+        ("dealt", "q", "The others play on", do.Leave()),
+        ("paused", "v", "Give this game up?", do.GiveUp()),
+        ("lobby", "e", "Start a new evening?", do.NewEvening()),
+    ],
+)
+def test_what_cannot_be_undone_is_explained_and_asked_first(scene, key, says, asked):
+    stage = staged(scene)
+    assert stage.press(key) == [] and says in stage.look()
+    assert stage.press("enter") == [asked]
+
+
+def test_waiting_for_ready_counts_down_and_can_be_cut_short():
+    stage = staged("reading")
+    stage.trouble = {"ready_by": stage.now + 90}
+    stage.game.board.ready(0)
+    assert "90 s" in stage.look()
+    assert stage.press("v") == [do.Hurry()]
+
+
+def test_another_commands_seat_is_named_and_asked_about():
+    stage = staged("claim")
+    assert "seat for Ana" in " ".join(stage.look().split())
+    assert stage.press("y", "n") == [do.ClaimSeat(True), do.ClaimSeat(False)]

@@ -59,6 +59,6 @@ def test_a_record_that_an_editor_has_reshaped_is_told_exactly_that(capsys, name,
     ],
 )
 def test_the_lobby_warns_of_each_unusual_time_out(timeouts, told):
-    notes = guarantees([[Player("a", "A", 0, "person")]], Options(timeouts=timeouts))
+    notes = guarantees([("A", [Player("a", "A", 0, "person")])], Options(timeouts=timeouts))
     warnings = [text for text in map(Words("en").note, notes) if text.startswith("Warning")]
     assert len(warnings) == len(told) and all(map(str.__contains__, warnings, told))

@@ -40,7 +40,7 @@ runpy.run_module("p2pwild", run_name="__main__")"""
 def playing(home, *flags, guest_port=None):
     """`p2pwild play` as a process of its own. `.page` is the address that it printed."""
     program = ("-c", _ON_GUEST_PORT.format(guest_port)) if guest_port else ("-m", "p2pwild")
-    out = home.with_suffix(".out")
+    out = home.with_suffix(f".{time.monotonic_ns()}.out")
     with out.open("wb") as file:
         process = subprocess.Popen(
             [sys.executable, *program, "play", *LOOPBACK, *flags],

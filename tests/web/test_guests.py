@@ -23,6 +23,12 @@ OWNER_ONLY = [
     {"command": {"do": "profile", "name": "Mallory"}},
     {"command": {"do": "remove_player", "player": "owner"}},
     {"command": {"do": "connect", "address": "127.0.0.1:1"}},
+    {"command": {"do": "set_ready"}},
+    {"command": {"do": "sit_out", "player": "owner"}},
+    {"command": {"do": "give_up"}},
+    {"command": {"do": "new_evening"}},
+    {"ask": {"do": "new_code"}},
+    {"ask": {"do": "invite", "on": False}, "command": {"do": "hurry"}},
     {"ask": {"do": "invite", "on": False}},
     {"ask": {"do": "admit", "guest": 1}},
     {"ask": {"do": "dismiss", "guest": 1}},
@@ -81,11 +87,10 @@ def test_nothing_listens_for_guests_until_they_are_switched_on_or_after(laptop):
     guest = Socket(origin, knock(link)["key"])
     ana.admit()
     assert page.say(ask={"do": "invite", "on": False}) is None
-    with pytest.raises(Closed):
-        guest.until(lambda _: False)
+    assert guest.until(lambda it: it["type"] == "farewell")["why"] == "switched_off"
     assert [player.name for player in ana.do(lambda site: site.peer.players)] == ["Ana"]
     with pytest.raises(ConnectionRefusedError):
-        dial(origin)
+        wait_until(lambda: dial(origin).close(), "the port to close")
 
 
 def test_a_wrong_code_gets_no_key_and_soon_no_answer(evening):
@@ -146,6 +151,8 @@ def test_a_removed_guest_is_cut_off_and_cannot_come_back(evening, how):
     with pytest.raises(Closed):
         Socket(evening.origin, evening.key)
     assert fetch(evening.origin, "/record", evening.key).status == 403
+    why = json.loads(fetch(evening.origin, "/who", evening.key).data)["detail"]
+    assert why == ("left" if how == "depart" else "removed")
     wait_until(lambda: evening.ana.view().seats[1].out == "left", "the seat to leave")
     if how != "depart":
         assert knock(evening.link)["problem"] == "web.door.wrong_code"
@@ -198,7 +205,7 @@ def test_the_owners_list_shows_a_guest_dozing_until_their_page_connects(laptop):
 
 
 def test_a_game_starts_without_a_guest_who_sleeps_on(laptop, monkeypatch):
-    monkeypatch.setattr(guests, "START_WITHOUT_S", 0.5)
+    monkeypatch.setattr("p2pwild.node.local_players.START_WITHOUT_S", 0.5)
     ana = laptop("Ana", table="Den")
     knock(ana.invite())
     ana.admit()
@@ -239,3 +246,50 @@ def test_a_guest_has_their_hand_back_after_the_laptop_is_killed(tmp_path, reserv
         hand = Socket(*guest).view(lambda view: len(view["hand"]) == 3)["hand"]
     with playing(tmp_path / "ana", *flags):  # only guests.json names the port now
         assert Socket(*guest).view(lambda view: len(view["hand"]) == 3)["hand"] == hand
+
+
+def test_refusing_a_knock_leaves_the_code_as_it_is(laptop):
+    ana = laptop("Ana")
+    link = ana.invite()
+    pest = Socket(split_link(link)[0], knock(link, "Pest")["key"])
+    owners_socket(ana).say(ask={"do": "dismiss", "guest": 1})
+    assert pest.until(lambda it: it["type"] == "farewell")["why"] == "refused"
+    assert "key" in knock(link, "Friend")
+
+
+def test_a_knock_that_was_dropped_is_told_so(laptop, monkeypatch):
+    monkeypatch.setattr(guests, "FORGET_KNOCK_S", 0.1)
+    link = laptop("Ana").invite()
+    key = knock(link)["key"]
+    wait_until(lambda: b"timed_out" in fetch(split_link(link)[0], "/who", key).data, "the reason")
+
+
+def test_a_guest_who_has_lost_their_page_can_be_given_their_seat_back(evening):
+    ana, hand = evening.ana, evening.gil.view(lambda view: view["phase"] == "playing")["hand"]
+    owner, key = owners_socket(ana), knock(evening.link, "gil")["key"]
+    back = {"do": "admit", "guest": 2, "old_seat": True}
+    assert owner.say(ask=back) == "no_such_player"  # Gil is awake, so this is somebody else
+    evening.gil.say(ask={"do": "here", "visible": False, "language": "en"})
+    assert owner.say(ask=back) is None
+    assert evening.gil.until(lambda it: it["type"] == "farewell")["why"] == "moved"
+    assert Socket(evening.origin, key).view()["hand"] == hand
+
+
+def test_an_owner_who_closes_the_tab_dozes_and_loses_their_call(evening):
+    with owners_socket(evening.ana).raw:
+        assert evening.is_untouched()
+    seat = evening.gil.view(lambda view: view["seats"][0]["dozing"])["seats"][0]
+    assert seat["call"] is None
+    owners_socket(evening.ana).view(lambda view: not view["seats"][0]["dozing"])
+
+
+def test_guests_start_games_on_a_laptop_whose_owner_sits_out(laptop):
+    ana = laptop("Ana", table="Den")
+    link, pages = ana.invite(), []
+    for name in ("Gil", "Gil"):
+        pages.append(Socket(split_link(link)[0], knock(link, name)["key"]))
+        ana.admit()
+    assert pages[0].say(ask={"do": "rename", "name": "Ana"}) is None
+    assert owners_socket(ana).say(command={"do": "sit_out"}) is None
+    assert pages[1].say(command={"do": "set_ready"}) is None
+    assert [seat["player"]["name"] for seat in pages[0].view()["seats"]] == ["Ana 2", "Gil 2"]

@@ -1,6 +1,6 @@
 import pytest
 
-from p2pwild.web.invitation import CODE_ALPHABET, CODE_CHARS, GUESSES_AT_ONCE, Code
+from p2pwild.web.invitation import CODE_ALPHABET, CODE_CHARS, GUESSES_AT_ONCE, OLD_CODE_S, Code
 from p2pwild.web.messages import Declined
 
 
@@ -32,3 +32,14 @@ def test_a_day_of_guessing_from_endless_addresses_has_under_one_chance_in_50000(
     code = Code()
     hour = [answer(code, "?", f"address {n}", n / 10) for n in range(36_000)]
     assert 24 * hour.count("wrong_code") / len(CODE_ALPHABET) ** CODE_CHARS < 1 / 50_000
+
+
+def test_a_code_changed_against_one_address_lets_the_others_finish_typing():
+    code = Code()
+    old = code.text
+    code.renew_against("10.0.0.9", 0)
+    code.check(old, "10.0.0.2", OLD_CODE_S - 1)
+    for address, now in ("10.0.0.9", 1), ("10.0.0.2", OLD_CODE_S + 1):
+        with pytest.raises(Declined, match="wrong_code"):
+            code.check(old, address, now)
+    assert Code(code.text).text == code.text != old != Code("nonsense").text

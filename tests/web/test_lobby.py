@@ -6,8 +6,10 @@ import pytest
 from playwright.sync_api import expect
 
 from p2pwild.i18n import Words
+from p2pwild.lobby.presence import MAX_GUESTS
 from p2pwild.node.commands import AddBot, Connect, Leave, SetOptions
 from p2pwild.rules.charter import Objective, Options
+from tests.web import client
 from tests.web.players import result
 from tools.browsing import knock, play_out, start_game
 from tools.lab import wait_until
@@ -92,11 +94,12 @@ def test_house_rules_and_ones_own_objectives_reach_the_other_peer(laptop, visit)
     card = Objective("Coração", "Acople uma vez.", 7, {"mates": 1})
     assert bo.snapshot().lobby.options == Options(deck=(card,), relaxed=True, discard_pace_s=5)
     page.get_by_role("button", name="Only watch").click()
-    expect(page.locator(".actions")).to_contain_text("nobody waits for you")
+    expect(page.locator(".actions")).to_contain_text("You are only watching")
+    expect(page.locator(".tag.bad, .actions .big")).to_have_count(0)
     wait_until(
-        lambda: "left_off" in [it.place for it in bo.snapshot().lobby.peers], "Ana to sit out"
+        lambda: "watching" in [it.place for it in bo.snapshot().lobby.peers], "Ana to sit out"
     )
-    page.get_by_role("button", name="Take a seat").click()
+    page.locator(".actions").get_by_role("button", name="Take a seat").click()
     expect(page.locator(".machine.aside")).to_have_count(0)
     page.get_by_role("button", name="Leave off: Bo").click()
     expect(page.locator(".machine.aside")).to_contain_text("Left off")
@@ -154,3 +157,36 @@ def test_a_downloaded_record_is_verified_and_stepped_through_with_bluffs_shown(d
         expect(page.locator(".meet .bluff")).to_have_count(2 - met.cards.count(met.call))
     page.get_by_role("button", name="Scores").click()
     assert result(page) == ending
+
+
+def test_a_double_click_does_one_thing(duel, visit):
+    ana, bo = duel()
+    play_out(ana, bo)
+    page = visit(ana.site.address)
+    page.get_by_role("button", name="Rematch").dblclick(delay=80)
+    page.get_by_role("button", name="Not ready").click()
+    page.get_by_role("button", name="I'm ready").dblclick(delay=80)
+    expect(page.locator(".actions")).to_contain_text("Waiting for Bo")
+    assert ana.snapshot().lobby.ready
+
+    link = ana.invite()
+    for name in ("Gil", "Gil"):
+        client.knock(link, name)
+        ana.admit()
+    page.get_by_role("button", name="Invite guests").click()
+    expect(page.locator("dialog li bdi")).to_have_text(["Gil", "Gil 2"])
+    page.locator("dialog").get_by_role("button", name="Remove: Gil", exact=True).dblclick(delay=80)
+    expect(page.get_by_role("dialog")).to_contain_text("Remove Gil?")
+    page.get_by_role("button", name="Remove", exact=True).dblclick(delay=80)
+    expect(page.locator("dialog li bdi")).to_have_text(["Gil 2"])
+
+
+def test_a_refusal_is_drawn_above_an_open_dialog(laptop, visit):
+    ana = laptop("Ana", table="Den")
+    client.knock(ana.invite(), "Late")
+    ana.do(lambda site: [site.peer.add_guest("Gil", None) for _ in range(MAX_GUESTS)])
+    page = visit(ana.site.address)
+    page.get_by_role("button", name="Late is knocking").click()
+    page.get_by_role("button", name="Let in: Late").click()
+    expect(page.locator("dialog .toast")).to_contain_text("24 guests at most")
+    expect(page.locator("dialog .toast")).to_be_in_viewport()

@@ -1,6 +1,6 @@
 // Generated from the Python messages by `python -m tools.page_types`. Do not edit.
 
-type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | LeaveOff | SetReady | Rematch | BackToLobby | Adjourn | Leave | Heartbeat | LessonStep | Depart | Invite | Admit | Dismiss;
+type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | LeaveOff | SitOut | SetReady | Rematch | BackToLobby | Adjourn | Hurry | GiveUp | NewEvening | ClaimSeat | Leave | Heartbeat | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss;
 
 type AddBot = {
   do: "add_bot";
@@ -15,6 +15,7 @@ type Adjourn = {
 type Admit = {
   do: "admit";
   guest: number;
+  old_seat?: boolean;
 };
 
 type Audited = {
@@ -55,6 +56,11 @@ type CameBack = {
 type Card = {
   id: number;
   creature: Creature;
+};
+
+type ClaimSeat = {
+  do: "claim_seat";
+  mine: boolean;
 };
 
 type Coach = {
@@ -116,6 +122,11 @@ type Ended = {
   seats: Array<number>;
 };
 
+type EveningView = {
+  totals: Array<Total>;
+  table: string;
+};
+
 type EventLine = {
   number: number;
   event: GameEvent;
@@ -149,13 +160,18 @@ type Facts = {
   on_last_card: Array<number>;
 };
 
+type Farewell = {
+  type: "farewell";
+  why: "left" | "moved" | "refused" | "removed" | "switched_off" | "timed_out";
+};
+
 type Flipped = {
   event: "flip";
   number: number;
   peers: Array<number>;
 };
 
-type FromPeer = PageFrame | Waiting | Refusal | Ping;
+type FromPeer = PageFrame | Waiting | Farewell | Refusal | Ping;
 
 type GameEvent = Started | Committed | Proven | Seeded | Drew | Readied | Began | Called | Withdrew | Offered | Locked | Released | Flipped | Met | FaceDown | WentAway | CameBack | Dozed | Left | Expelled | Ended | Audited | Result;
 
@@ -172,6 +188,12 @@ type GameView = {
   quorum: number;
   summary: Summary | null;
   proven: boolean;
+  ready_by: number | null;
+  hurried: boolean;
+};
+
+type GiveUp = {
+  do: "give_up";
 };
 
 type GuestListing = {
@@ -179,6 +201,8 @@ type GuestListing = {
   name: string;
   player: string | null;
   dozing: boolean;
+  colour: number | null;
+  namesake: string | null;
 };
 
 type GuestsView = {
@@ -197,6 +221,10 @@ type Hint = {
   label: string;
   text: string;
   risky: boolean;
+};
+
+type Hurry = {
+  do: "hurry";
 };
 
 type Invitation = {
@@ -241,9 +269,12 @@ type LobbyPeer = {
   players: Array<Player>;
   is_me: boolean;
   ready: boolean;
-  place: "left_off" | "overflow" | "playing" | "seated";
+  place: "bench" | "left_off" | "playing" | "seated" | "watching";
   left_off_by_me: boolean;
-  friend: "known" | "new_key" | "stranger";
+  friend: "known" | "new_key" | "renamed" | "stranger";
+  known_as: string;
+  places: Array<"bench" | "left_off" | "playing" | "seated" | "watching">;
+  dozing: Array<string>;
 };
 
 type LobbyView = {
@@ -255,6 +286,11 @@ type LobbyView = {
   ready: boolean;
   promises: Array<Note>;
   spare_table: string | null;
+  deck: Array<Objective>;
+  has_say: boolean;
+  news: Array<Note>;
+  news_told: number;
+  nearby: Array<TableListing>;
 };
 
 type Locked = {
@@ -280,6 +316,14 @@ type Met = {
   outcome: "avoid" | "eat" | "forfeit" | "mate";
   taker: number | null;
   number: number;
+};
+
+type NewCode = {
+  do: "new_code";
+};
+
+type NewEvening = {
+  do: "new_evening";
 };
 
 type Note = {
@@ -366,6 +410,14 @@ type Practise = {
   bots?: number;
 };
 
+type Prospect = {
+  place: "bench" | "left_off" | "playing" | "seated" | "watching";
+  standing: Note | null;
+  waiting: Note | null;
+  may_agree: boolean;
+  leaving: Array<Note>;
+};
+
 type Proven = {
   event: "proof";
   seat: number;
@@ -406,6 +458,11 @@ type Rematch = {
 type RemovePlayer = {
   do: "remove_player";
   player: string;
+};
+
+type Rename = {
+  do: "rename";
+  name: string;
 };
 
 type Result = {
@@ -457,6 +514,12 @@ type Seat = {
   out: "expelled" | "left" | null;
 };
 
+type SeatClaim = {
+  seats: Array<string>;
+  table: string;
+  others: Array<string>;
+};
+
 type Seeded = {
   event: "seed";
   seed: string;
@@ -485,6 +548,12 @@ type SetReady = {
   terms?: string | null;
 };
 
+type SitOut = {
+  do: "sit_out";
+  out?: boolean;
+  player?: string;
+};
+
 type Snapshot = {
   stage: "game" | "home" | "lobby";
   name: string;
@@ -495,6 +564,9 @@ type Snapshot = {
   lobby: LobbyView | null;
   game: GameView | null;
   notes: Array<Note>;
+  evening: EveningView;
+  prospect: Prospect | null;
+  claim: SeatClaim | null;
 };
 
 type Started = {
@@ -536,6 +608,11 @@ type Timeouts = {
   audit_ms: number;
 };
 
+type Total = {
+  player: Player;
+  gone: boolean;
+};
+
 type Trophy = {
   creature: Creature | null;
   owner: number;
@@ -562,6 +639,7 @@ type View = {
 type Waiting = {
   type: "waiting";
   host: string;
+  name: string;
 };
 
 type WaitingFor = {

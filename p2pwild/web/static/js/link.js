@@ -1,14 +1,19 @@
 // The page's link to its peer: finding its key, keeping a websocket open, and asking for things.
 
 import { receive } from "./news.js";
+import { reopenPastGames, retellPastGame } from "./screens/past.js";
 import { state, toast, update } from "./state.js";
 import { changeSettings, recall, remember } from "./storage.js";
 import { loadWords, say } from "./words.js";
 
 const RETRY_MS = 700;
 const SILENCE_MS = 6000; // four missed pings: the Wi-Fi has gone, whatever the socket says
+const LONG_OFFLINE_MS = 20_000;
+/** @type {Record<number, string>} */
+const BY_STATUS = { 403: "web.not_yours", 404: "web.past.gone", 413: "web.too_big" };
 
 let key = "";
+let onlineAt = 0;
 /** @type {WebSocket | null} */
 let socket = null;
 let lastId = 0;
@@ -20,6 +25,7 @@ export class Problem extends Error {
   constructor(key, detail = "") {
     super(say(key, { detail }));
     this.key = key;
+    this.detail = detail;
   }
 }
 
@@ -30,7 +36,7 @@ export async function request(path, body) {
     throw new Problem("web.unreachable");
   });
   if (response.ok) return response;
-  const fallback = { problem: response.status === 413 ? "web.too_big" : "web.unreachable" };
+  const fallback = { problem: BY_STATUS[response.status] ?? "web.unreachable" };
   const { problem, detail } = await response.json().catch(() => fallback);
   throw new Problem(problem, detail);
 }
@@ -49,6 +55,21 @@ export function start() {
   connect();
 }
 
+export function isProjectorAddress() {
+  return location.hash.startsWith("#watch");
+}
+
+/** Back to the join form. @param {string} why somebody is no longer a guest, if that is known */
+function showDoor(why) {
+  hangUp();
+  const known = why || (state.welcome ? "unknown" : "");
+  const problem = known && say(`web.door.gone.${known}`);
+  // Somebody who was only kept waiting can knock again with the same code.
+  const code = state.welcome && why !== "timed_out" ? "" : state.joinForm.code;
+  const joinForm = { ...state.joinForm, code, problem, busy: false };
+  update({ link: "join", joinForm, welcome: null, frame: null, waitingFor: null, dialog: null });
+}
+
 async function connect() {
   await loadWords();
   try {
@@ -59,26 +80,17 @@ async function connect() {
     if (welcome.role !== "projector") {
       history.replaceState(null, "", remember("key", key) ? "/" : `/#key=${key}`);
     }
+    if (!state.welcome && welcome.role === "owner") reopenPastGames();
     update({ welcome });
     open();
   } catch (error) {
     const why = error instanceof Problem ? error.key : "";
     if (why === "web.door") {
-      const problem = state.welcome ? say("web.door.removed") : "";
-      const code = state.welcome ? "" : state.joinForm.code;
-      const joinForm = { ...state.joinForm, code, problem, busy: false };
-      update({
-        link: "join",
-        joinForm,
-        welcome: null,
-        frame: null,
-        waitingFor: null,
-        dialog: null,
-      });
+      showDoor(error instanceof Problem ? error.detail : "");
     } else if (why === "web.locked") {
       // The peer was restarted. If it has opened another tab, that one has stored the new key.
       const stored = recall("key");
-      if (stored && !location.hash.startsWith("#watch")) key = stored;
+      if (stored && !isProjectorAddress()) key = stored;
       update({ link: "locked", frame: null, dialog: null });
       setTimeout(connect, 4 * RETRY_MS);
     } else reconnect();
@@ -105,22 +117,30 @@ function resetWatchdog() {
   watchdog = setTimeout(reconnect, SILENCE_MS);
 }
 
-function reconnect() {
+function hangUp() {
   clearTimeout(watchdog);
   if (socket) {
     socket.onclose = socket.onmessage = null;
     socket.close();
     socket = null;
   }
-  update({ link: "offline", pending: null });
+}
+
+function reconnect() {
+  hangUp();
+  const offlineForLong = performance.now() - onlineAt > LONG_OFFLINE_MS;
+  update({ link: "offline", pending: null, offlineForLong });
   setTimeout(connect, RETRY_MS);
 }
 
 /** @param {FromPeer} message */
 function handleMessage(message) {
+  onlineAt = performance.now();
   if (message.type === "ping") sendHeartbeat();
+  else if (message.type === "farewell") showDoor(message.why);
   else if (message.type === "refusal") toast(message.text);
-  else if (message.type === "waiting") update({ link: "online", waitingFor: message.host });
+  else if (message.type === "waiting")
+    update({ link: "online", waitingFor: { name: message.host, you: message.name } });
   else {
     receive(message);
     followLanguage();
@@ -128,7 +148,9 @@ function handleMessage(message) {
 }
 
 export async function followLanguage() {
-  if (await loadWords()) sendHeartbeat();
+  if (!(await loadWords())) return;
+  sendHeartbeat();
+  retellPastGame();
 }
 
 function sendHeartbeat() {
@@ -161,6 +183,8 @@ export async function knock(name, code) {
     key = (await answer.json()).key;
     await connect();
   } catch (error) {
-    update({ joinForm: { ...state.joinForm, problem: explain(error), busy: false } });
+    const closed = error instanceof Problem && error.key === "web.unreachable";
+    const problem = closed ? say("web.door.closed") : explain(error);
+    update({ joinForm: { ...state.joinForm, problem, busy: false } });
   }
 }

@@ -25,7 +25,8 @@ function draw() {
 function tickClock() {
   clearTimeout(clock);
   const view = currentView();
-  const waits = view ? [view.may_call_at, view.may_discard_at].map(secondsUntil) : [];
+  const readyBy = state.frame?.snapshot.game?.ready_by ?? 0;
+  const waits = view ? [view.may_call_at, view.may_discard_at, readyBy].map(secondsUntil) : [];
   const next = Math.min(...waits.filter(Boolean).map((wait) => wait % 1));
   if (Number.isFinite(next)) clock = setTimeout(update, 1000 * next + 5);
 }

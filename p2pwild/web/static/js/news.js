@@ -1,9 +1,10 @@
 // A new frame from the peer: what has changed, and so what to tell, announce and sound.
 // Every cue here comes from a public event, never from a card in the hand.
 
+import { closePastGames } from "./screens/past.js";
 import { cue } from "./sound.js";
 import { currentView, state, toast, update } from "./state.js";
-import { say } from "./words.js";
+import { say, sayNote } from "./words.js";
 
 const MAX_LINES = 40;
 const MAX_ANNOUNCEMENTS = 6;
@@ -22,6 +23,7 @@ export function receive(frame) {
   if (waitingGuests(frame) > waitingGuests(before)) cue("knock");
 
   const view = currentView();
+  tellNews(before?.snapshot.lobby, frame.snapshot);
   if (view) {
     state.clockOffset = view.now - performance.now() / 1000;
     if (!old) enterGame(view);
@@ -37,6 +39,18 @@ export function receive(frame) {
   update();
 }
 
+/** Whoever is playing is not interrupted: they have it in the feed, and afterwards in the lobby.
+ * @param {LobbyView | null | undefined} before @param {Snapshot} snapshot */
+function tellNews(before, { lobby, game }) {
+  if (!before || !lobby || lobby.practice || lobby.news_told <= before.news_told) return;
+  const text = lobby.news
+    .slice(before.news_told - lobby.news_told)
+    .map(sayNote)
+    .join(" ");
+  if (game && !game.summary) addToFeed({ key: `news ${lobby.news_told}`, text }, true);
+  else if (!state.dialog) toast(text);
+}
+
 /** @param {PageFrame | null} frame */
 function waitingGuests(frame) {
   return frame?.party?.guests.filter((guest) => !guest.player).length ?? 0;
@@ -46,7 +60,11 @@ function waitingGuests(frame) {
 function enterGame(view) {
   const callChangedAt = view.seats.map(() => performance.now());
   Object.assign(state, { chosen: null, callChangedAt, endScreenAt: 0, stageHeldUntil: 0 });
-  if (view.me !== null) Object.assign(state, { past: null, dialog: null });
+  state.newsBeforeGame = state.frame?.snapshot.lobby?.news_told ?? 0;
+  if (view.me !== null && view.phase !== "over") {
+    state.dialog = null;
+    closePastGames();
+  }
 }
 
 /** @param {EventLine} told @param {View} view @param {boolean} live false for what a reload missed */

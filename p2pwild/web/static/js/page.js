@@ -1,10 +1,10 @@
 // The whole page: the scenery, whichever screen is due, and what floats above it.
 
 import { h } from "./dom.js";
-import { dialog } from "./parts/dialogs.js";
+import { dialog, toastLine } from "./parts/dialogs.js";
 import { endScreen } from "./screens/end.js";
 import { homeScreen } from "./screens/home.js";
-import { joinScreen, lockedScreen, waitingScreen } from "./screens/join.js";
+import { claimScreen, joinScreen, lockedScreen, waitingScreen } from "./screens/join.js";
 import { lobbyScreen } from "./screens/lobby.js";
 import { pastScreen } from "./screens/past.js";
 import { projectorLobby } from "./screens/projector.js";
@@ -18,7 +18,8 @@ const FULL_PACK = 10;
 export function page() {
   if (!state.words["game.title"]) return [scenery()];
   const offline = state.link === "offline";
-  const away = state.welcome?.role === "guest" ? "web.offline.guest" : "web.offline.owner";
+  const guest = state.offlineForLong ? "web.offline.long" : "web.offline.guest";
+  const away = state.welcome?.role === "guest" ? guest : "web.offline.owner";
   return [
     scenery(),
     screen(),
@@ -26,11 +27,7 @@ export function page() {
       "aside.floating",
       { "aria-label": say("web.messages") },
       h("div", { role: "alert" }, offline && h("p.toast.offline", {}, say(away))),
-      h(
-        "div",
-        { role: "status" },
-        state.toast && h("p.toast", { key: state.toast.key }, state.toast.text),
-      ),
+      !state.dialog && toastLine(),
       h(
         "div.unseen",
         { role: "log", "aria-live": "polite" },
@@ -47,15 +44,18 @@ function screen() {
   if (state.link === "join") return joinScreen();
   if (state.waitingFor !== null) return waitingScreen("web.door.waiting", state.waitingFor);
   if (!frame || !welcome) return null;
+  const { stage, game, lobby, name, claim } = frame.snapshot;
+  if (claim) return claimScreen(claim);
   if (state.past) return pastScreen(state.past);
-  const { stage, game, lobby, name } = frame.snapshot;
   if (stage === "game" && game) {
     const over = game.summary && performance.now() >= state.endScreenAt;
     return over && game.summary ? endScreen(frame, game, game.summary) : tableScreen(frame, game);
   }
   if (welcome.role === "projector") return projectorLobby(frame);
   if (stage === "lobby" && lobby) return lobbyScreen(frame, lobby);
-  return welcome.role === "owner" ? homeScreen(frame) : waitingScreen("web.door.no_table", name);
+  return welcome.role === "owner"
+    ? homeScreen(frame)
+    : waitingScreen("web.door.no_table", { name });
 }
 
 /** The sun sinks as the shortest pack runs out, and so shows how near Sunset is. */

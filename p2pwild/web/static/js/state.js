@@ -5,9 +5,10 @@
  * @typedef {{key: string, text: string, met?: Met}} Line
  * @typedef {{mute: boolean, sameRoom: boolean, holdToPeek: boolean, language: string | null,
  *   name: string, learnt: boolean}} Settings
- * @typedef {{title: string, text: string, yes: string, act: () => void}} Question
- * @typedef {{files: RecordListing[], game: PastGame | null, step: number,
- *   busy: boolean, problem: string}} Past
+ * @typedef {{title: string, text: string, yes: string, act: () => void,
+ *   after?: () => void}} Question
+ * @typedef {{files: RecordListing[], more: boolean, outcomes: Record<string, Note[]>, path: string,
+ *   game: PastGame | null, step: number, busy: boolean, problem: string}} Past
  */
 
 export const state = {
@@ -17,7 +18,9 @@ export const state = {
   welcome: null,
   /** @type {PageFrame | null} */
   frame: null,
-  /** Whose admission this guest waits for. @type {string | null} */
+  offlineForLong: false,
+  /** Whose admission this guest waits for, and under which name.
+   * @type {{name: string, you: string} | null} */
   waitingFor: null,
   joinForm: { code: "", colour: /** @type {number | null} */ (null), problem: "", busy: false },
   language: "en",
@@ -55,6 +58,8 @@ export const state = {
   endScreenAt: 0,
   /** My last meet keeps the stage until then, even if I call again. */
   stageHeldUntil: 0,
+  /** How many announcements the table had had when the game on screen began. */
+  newsBeforeGame: 0,
   /** @type {Line[]} */
   feed: [],
   /** For screen readers. @type {Line[]} */

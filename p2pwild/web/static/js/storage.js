@@ -2,19 +2,21 @@
 
 import { state, update } from "./state.js";
 
-/** @param {string} name */
-export function recall(name) {
+/** @typedef {"localStorage" | "sessionStorage"} Place for the whole browser, or for this tab */
+
+/** @param {string} name @param {Place} [place] */
+export function recall(name, place = "localStorage") {
   try {
-    return localStorage.getItem(`p2pwild.${name}`);
+    return window[place].getItem(`p2pwild.${name}`);
   } catch {
     return null;
   }
 }
 
-/** True if it was stored. @param {string} name @param {string} value */
-export function remember(name, value) {
+/** True if it was stored. @param {string} name @param {string} value @param {Place} [place] */
+export function remember(name, value, place = "localStorage") {
   try {
-    localStorage.setItem(`p2pwild.${name}`, value);
+    window[place].setItem(`p2pwild.${name}`, value);
     return true;
   } catch {
     return false;

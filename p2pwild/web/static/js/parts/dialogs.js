@@ -3,12 +3,15 @@
 import { h } from "../dom.js";
 import { followLanguage, send } from "../link.js";
 import { inputContext, loseCard } from "../moves.js";
+import { nameField, newEvening, rename } from "../screens/home.js";
+import { openPastGames } from "../screens/past.js";
 import { currentView, isOwner, mySeat, state, update } from "../state.js";
 import { changeSettings } from "../storage.js";
-import { say } from "../words.js";
+import { say, sayNote } from "../words.js";
 import { creatureRow, foodChain, token } from "./cards.js";
 import { icon, solid } from "./icons.js";
 import { invitePanel, projectorLink } from "./invite.js";
+import { sitButton } from "./roster.js";
 import { ask, button, iconButton, select, toggle } from "./widgets.js";
 
 /** Each in its own language, so that whoever is lost in another can find it. */
@@ -25,14 +28,27 @@ export function dialog() {
   if (open === "invite") {
     return modal("invite", say("web.invite"), invitePanel(state.frame?.party ?? null));
   }
-  const agree = () => {
+  /** @param {boolean} yes */
+  const answer = (yes) => () => {
     close();
-    open.act();
+    open.after?.();
+    if (yes) open.act();
   };
   return modal("question", open.title, [
     h("p", {}, open.text),
-    h(".row", {}, button("plain", say("web.cancel"), close), button("red", open.yes, agree)),
+    h(
+      ".row",
+      {},
+      button("plain", say("web.cancel"), answer(false)),
+      button("red", open.yes, answer(true)),
+    ),
   ]);
+}
+
+/** An open dialog covers all else, so then this is drawn inside it. */
+export function toastLine() {
+  const { toast } = state;
+  return h(".toasts", { role: "status" }, toast && h("p.toast", { key: toast.key }, toast.text));
 }
 
 /** @param {string} name @param {string} title @param {Child} content */
@@ -47,10 +63,11 @@ function modal(name, title, content) {
       onclose: (/** @type {{target: Node}} */ { target }) => {
         if (target.isConnected) close();
       },
-      onclick: (/** @type {Event} */ { target, currentTarget }) => {
-        if (target === currentTarget) close();
+      onclick: (/** @type {MouseEvent} */ { target, currentTarget, detail }) => {
+        if (target === currentTarget && detail < 2) close(); // not by the click that opened it
       },
     },
+    name !== "question" && toastLine(),
     h(
       ".sheet-body",
       {},
@@ -104,6 +121,7 @@ function menu() {
     else followLanguage();
   };
   return [
+    ownName(state.frame),
     toggle("web.menu.sound", !mute, (on) => changeSettings({ mute: !on })),
     toggle("web.menu.same_room", sameRoom, (on) => changeSettings({ sameRoom: on })),
     toggle("web.menu.peek", holdToPeek, (on) => changeSettings({ holdToPeek: on })),
@@ -121,30 +139,46 @@ function menu() {
 /** @returns {Child[]} */
 function tableActions() {
   const { frame } = state;
-  if (!frame || frame.coach) return [];
-  const view = currentView();
-  const playing = mySeat(view) !== null && !frame.snapshot.game?.summary;
-  const atTable = isOwner() && frame.snapshot.stage !== "home";
-  const depart = () => ask("web.ask.depart", () => send("ask", { do: "depart" }));
+  if (!frame || frame.coach || frame.snapshot.claim) return [];
+  const { game, stage, prospect } = frame.snapshot;
+  const playing = mySeat(currentView()) !== null && !game?.summary;
+  const atTable = isOwner() && stage !== "home";
+  const depart = () => askToLeave("web.ask.depart", () => send("ask", { do: "depart" }));
   return [
     playing &&
-      view?.phase === "playing" &&
+      game?.view.phase === "playing" &&
       button("small", say("web.table.self_flip"), () =>
         loseCard("self_flip", inputContext(), true),
       ),
+    !playing && prospect && frame.player && sitButton("small", frame.player, prospect.place),
     atTable && [
       button("small", [icon("phone"), say("web.invite")], () => update({ dialog: "invite" })),
       projectorLink(),
+      !playing && button("small", [icon("clock"), say("web.past")], openPastGames),
+      (!game || game.summary) && button("small", say("web.new_evening"), newEvening),
       button("small.red", say("web.leave"), leaveTable),
     ],
     state.welcome?.role === "guest" && button("small.red", say("web.leave"), depart),
   ];
 }
 
-/** Asks first if a game is being played, since the peer's guests and bots leave it too. */
+/** @param {PageFrame | null} frame */
+function ownName(frame) {
+  const mine = frame?.snapshot.lobby?.peers.find((peer) => peer.is_me)?.players;
+  const guest = mine?.find((player) => player.id === frame?.player);
+  const name = isOwner() ? frame?.snapshot.name : guest?.name;
+  return name && !frame?.snapshot.claim && nameField(name, { onchange: rename });
+}
+
+/** Says what it would do to the others. @param {string} key @param {() => void} act */
+function askToLeave(key, act) {
+  ask(key, act, { text: state.frame?.snapshot.prospect?.leaving.map(sayNote).join(" ") });
+}
+
+/** Asks first, unless nobody else would notice more than an empty chair. */
 export function leaveTable() {
   const leave = () => send("command", { do: "leave" });
-  if (mySeat(currentView()) && !state.frame?.snapshot.game?.summary) ask("web.ask.leave", leave);
+  if (state.frame?.snapshot.prospect?.leaving.length) askToLeave("web.ask.leave", leave);
   else {
     close();
     leave();

@@ -4,7 +4,8 @@ import { h } from "../dom.js";
 import { send } from "../link.js";
 import { state, update } from "../state.js";
 import { say } from "../words.js";
-import { icon } from "./icons.js";
+import { badge, icon } from "./icons.js";
+import { removeGuest, sitButton } from "./roster.js";
 import { actionButton, ask, button, select, warning } from "./widgets.js";
 
 /** @param {GuestsView} party */
@@ -42,27 +43,43 @@ export function addressChoice({ invitations }) {
   );
 }
 
+const reopen = () => update({ dialog: "invite" });
+
 /** @param {GuestListing} guest */
-function guestRow({ number, name, player, dozing }) {
-  /** @param {string} classes @param {string} key @param {"admit" | "dismiss"} action */
+function guestRow({ number: guest, name, player, dozing, colour, namesake }) {
+  const label = (/** @type {string} */ key) => ({ "aria-label": `${say(key)}: ${name}` });
+  /** @param {string} classes @param {string} key @param {Admit | Dismiss} action */
   const choice = (classes, key, action) =>
-    actionButton(
-      classes,
-      say(key),
-      { do: action, guest: number },
-      {
-        kind: "ask",
-        "aria-label": `${say(key)}: ${name}`,
-      },
-    );
+    actionButton(classes, say(key), action, { kind: "ask", ...label(key) });
+  const mine = state.frame?.snapshot.lobby?.peers.find((peer) => peer.is_me);
+  const place = mine?.places[mine.players.findIndex((it) => it.id === player)];
   return h(
-    "li.row",
-    { key: number, flags: { knocking: !player } },
-    icon("phone"),
-    h("bdi.grow", {}, name),
-    player && dozing && h("span.tag", {}, say("web.seat.dozing")),
-    !player && choice("small.gold", "web.invite.admit", "admit"),
-    choice("small", player ? "web.remove" : "web.invite.refuse", "dismiss"),
+    "li.row.wrap",
+    { key: guest, flags: { knocking: !player } },
+    colour === null ? icon("phone") : badge(colour),
+    h(
+      "span.grow",
+      {},
+      h("bdi", {}, name),
+      namesake && h("small", {}, say("web.invite.namesake", { name: namesake })),
+    ),
+    dozing && h("span.tag", {}, say("web.seat.dozing")),
+    player
+      ? [
+          place && sitButton("link", player, place),
+          button(
+            "small",
+            say("web.remove"),
+            () => removeGuest(name, player, reopen),
+            label("web.remove"),
+          ),
+        ]
+      : [
+          namesake &&
+            choice("small.gold", "web.invite.old_seat", { do: "admit", guest, old_seat: true }),
+          choice(namesake ? "small" : "small.gold", "web.invite.admit", { do: "admit", guest }),
+          choice("small", "web.invite.refuse", { do: "dismiss", guest }),
+        ],
   );
 }
 
@@ -86,9 +103,10 @@ export function invitePanel(party) {
     party.guests.length === 0 && h("p.faint", {}, say("web.invite.nobody")),
     warning(say("web.invite.trust")),
     h(
-      ".row",
+      ".row.wrap",
       {},
       projectorLink(),
+      actionButton("small", say("web.invite.new_code"), { do: "new_code" }, { kind: "ask" }),
       button("small", say("web.invite.off"), () =>
         party.guests.length ? ask("web.ask.no_guests", stop) : stop(),
       ),

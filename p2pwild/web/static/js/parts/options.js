@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { explain, request, send } from "../link.js";
 import { isOwner, state, update } from "../state.js";
 import { say } from "../words.js";
-import { fileButton, panel, problem, select, toggle } from "./widgets.js";
+import { button, fileButton, panel, problem, select, toggle } from "./widgets.js";
 
 const DISCARD_PACES_S = [0, 2, 5, 10];
 
@@ -28,8 +28,13 @@ async function loadDeck(file) {
 }
 
 /** @param {Objective[]} deck */
+function isBuiltIn(deck) {
+  return JSON.stringify(deck) === JSON.stringify(state.welcome?.deck);
+}
+
+/** @param {Objective[]} deck */
 function deckList(deck) {
-  const builtIn = JSON.stringify(deck) === JSON.stringify(state.welcome?.deck);
+  const builtIn = isBuiltIn(deck);
   /** @param {Objective} card @param {"name" | "text"} part */
   const text = (card, part) =>
     builtIn ? say(`objective.${card.name.toLowerCase().replaceAll(" ", "_")}.${part}`) : card[part];
@@ -47,14 +52,15 @@ function deckList(deck) {
   );
 }
 
-/** @param {Options} options */
-export function optionsPanel(options) {
-  const mine = isOwner();
+/** @param {LobbyView} lobby */
+export function optionsPanel({ options, deck, has_say }) {
+  const mine = isOwner() && has_say;
+  const builtIn = state.welcome?.deck ?? [];
   /** @param {"mating_bonus" | "relaxed" | "spectators"} name */
   const flag = (name) =>
     toggle(`web.options.${name}`, options[name], mine ? (on) => setOptions({ [name]: on }) : null);
   /** @param {boolean} on */
-  const useDeck = (on) => setOptions({ deck: on ? (state.welcome?.deck ?? []) : [] });
+  const useDeck = (on) => setOptions({ deck: on ? deck : [] });
   /** @type {[string, string][]} */
   const paces = [...new Set([...DISCARD_PACES_S, options.discard_pace_s])].map((seconds) => [
     String(seconds),
@@ -73,6 +79,9 @@ export function optionsPanel(options) {
       {},
       options.deck.length > 0 && deckList(options.deck),
       mine && fileButton(say("web.deck.load"), ".toml,.txt", loadDeck),
+      mine &&
+        !isBuiltIn(deck) &&
+        button("link", say("web.deck.use_built_in"), () => setOptions({ deck: builtIn })),
       problem(state.deckProblem),
     ),
     flag("spectators"),

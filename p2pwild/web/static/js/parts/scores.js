@@ -1,9 +1,12 @@
 // How a game came out, for the end screen and for a past game; and the evening's running totals.
 
 import { h } from "../dom.js";
+import { state } from "../state.js";
 import { join, say, sayNote } from "../words.js";
 import { icon, solid } from "./icons.js";
 import { panel, playerName } from "./widgets.js";
+
+const PROJECTED_ROWS = 8; // nobody can scroll a projector
 
 /** @param {Summary} summary @param {number | null} me */
 export function verdict({ result: { winners }, players }, me) {
@@ -90,21 +93,32 @@ export function receiptPanel(summary) {
   );
 }
 
-/** Nothing, until somebody here has finished a game. @param {Player[]} players */
-export function totalsPanel(players) {
-  const ranked = players
-    .filter((player) => player.tally.games)
-    .sort((a, b) => b.tally.wins - a.tally.wins || b.tally.points - a.tally.points);
-  /** @param {Player} player */
-  const row = ({ tally, ...player }) =>
+/** Nothing, until somebody has finished a game. @param {Total[]} totals */
+export function totalsPanel(totals) {
+  const shown = totals.slice(0, state.welcome?.role === "projector" ? PROJECTED_ROWS : undefined);
+  /** @param {Total} total */
+  const row = ({ player, player: { tally }, gone }) =>
     h(
       "tr",
       {},
-      h("th", { scope: "row" }, playerName({ tally, ...player })),
+      h(
+        "th",
+        { scope: "row" },
+        h(".row", {}, playerName(player), gone && h("span.tag", {}, say("web.totals.gone"))),
+      ),
       h("td", {}, `${tally.honest}/${tally.meets}`),
       h("td", {}, tally.points),
       h("td.total", {}, `${tally.wins}`, h("small", {}, `/${tally.games}`)),
     );
   const columns = ["web.end.player", "web.totals.honest", "web.totals.points", "web.totals.wins"];
-  return ranked.length > 0 && panel("totals", say("web.totals"), grid(columns, ranked.map(row)));
+  const count = totals.length - shown.length;
+  return (
+    totals.length > 0 &&
+    panel(
+      "totals",
+      say("web.totals"),
+      grid(columns, shown.map(row)),
+      count > 0 && h("p.faint", {}, say("web.totals.more", { count })),
+    )
+  );
 }

@@ -9,9 +9,20 @@ import { badge, COLOUR_NAMES, icon } from "./icons.js";
 
 /** @typedef {Parameters<typeof icon>[0]} IconName */
 
-/** @param {string} classes classes @param {Child} label @param {() => void} onclick
+/** @type {{target: EventTarget | null, text: string | null}} */
+let lastClicked = { target: null, text: null };
+
+/** The second click of a double click counts only if the same button is still under it.
+ * @param {string} classes @param {Child} label @param {() => void} act
  * @param {Record<string, unknown>} [props] */
-export function button(classes, label, onclick, props) {
+export function button(classes, label, act, props) {
+  /** @param {MouseEvent & {currentTarget: Element}} event */
+  const onclick = ({ detail, currentTarget: target }) => {
+    const same = target === lastClicked.target && target.textContent === lastClicked.text;
+    if (detail > 1 && !same) return;
+    lastClicked = { target, text: target.textContent };
+    act();
+  };
   return h(`button.button.${classes}`, { type: "button", onclick, ...props }, label);
 }
 
@@ -192,10 +203,14 @@ export function warning(text, props) {
 
 /** What went wrong with something that the player has just tried. @param {string} text */
 export function problem(text) {
-  return text !== "" && warning(text, { role: "alert" });
+  const mounted = (/** @type {Element} */ it) => it.scrollIntoView({ block: "center" });
+  return text !== "" && warning(text, { role: "alert", key: text, mounted });
 }
 
-/** @param {string} key of the question, with `.text` and `.yes` @param {() => void} act */
-export function ask(key, act) {
-  update({ dialog: { title: say(key), text: say(`${key}.text`), yes: say(`${key}.yes`), act } });
+/** `text` goes before the key's own, and `after` is called on either answer.
+ * @param {string} key of the question, with `.text` and `.yes` @param {() => void} act
+ * @param {{values?: Record<string, string>, text?: string, after?: () => void}} [more] */
+export function ask(key, act, { values, text = "", after } = {}) {
+  const [title, own, yes] = ["", ".text", ".yes"].map((part) => say(key + part, values));
+  update({ dialog: { title, text: `${text} ${own}`.trim(), yes, act, after } });
 }

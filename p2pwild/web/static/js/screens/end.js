@@ -6,12 +6,13 @@ import { portrait } from "../parts/cards.js";
 import { leaveTable } from "../parts/dialogs.js";
 import { icon, paint, solid } from "../parts/icons.js";
 import { invitation } from "../parts/invite.js";
+import { newsPanel, prospectLine } from "../parts/prospect.js";
+import { playersIn, sitButton } from "../parts/roster.js";
 import { receiptPanel, scorePanel, totalsPanel, verdict } from "../parts/scores.js";
 import { meetScene } from "../parts/stage.js";
 import * as w from "../parts/widgets.js";
 import { isOwner, state, toast } from "../state.js";
 import { join, say } from "../words.js";
-import { myMachine, rosterButton } from "./lobby.js";
 
 const CONFETTI = 24;
 
@@ -21,7 +22,9 @@ export function endScreen(frame, { view }, summary) {
   const projector = state.welcome?.role === "projector";
   const betrayal = betrayalPanel(summary);
   const roomy = players.length <= 4; // under the scores, which are short
-  const totals = players.some((it) => it.tally.games > 1) && totalsPanel(players);
+  const { evening, lobby } = frame.snapshot;
+  const more = evening.totals.some(({ player }) => player.tally.games > 1);
+  const totals = (more || evening.totals.length > players.length) && totalsPanel(evening.totals);
   return w.screen(
     "end",
     w.topBar(isOwner() && w.iconButton("back", say("web.leave"), leaveTable)),
@@ -54,6 +57,7 @@ export function endScreen(frame, { view }, summary) {
         ".stack",
         {},
         projector && frame.party && h("section.panel", {}, invitation(frame.party)),
+        !projector && lobby && lobby.news_told > state.newsBeforeGame && newsPanel(lobby),
         !projector && !roomy && betrayal,
         receiptPanel(summary),
       ),
@@ -100,30 +104,34 @@ async function download(game) {
   }
 }
 
-/** A rematch agrees to whoever is on the roster now, so say who is new there.
- * @param {LobbyView | null} lobby @param {Player[]} players */
-function newcomers(lobby, players) {
-  const others = lobby?.peers.filter((peer) => peer.place === "seated" && !peer.is_me) ?? [];
-  const names = others
-    .flatMap((peer) => peer.players)
-    .map((it) => it.name)
-    .filter((name) => !players.some((it) => it.name === name));
-  return (
-    names.length > 0 &&
-    h("p.newcomers", { role: "status" }, say("web.end.newcomers", { names: join(names) }))
-  );
+/** A rematch agrees to whoever is on the roster now, so say how that differs.
+ * @param {LobbyView} lobby @param {Player[]} players */
+function nextRoster(lobby, players) {
+  const played = (/** @type {Player} */ { id, name }) =>
+    players.some((it) => it.id === id && it.name === name);
+  /** @param {string} key @param {Player[]} some */
+  const line = (key, some) =>
+    some.length > 0 && say(key, { names: join(some.map((it) => it.name)), count: some.length });
+  const lines = [
+    line(
+      "web.end.newcomers",
+      playersIn(lobby, "seated").filter((it) => !played(it)),
+    ),
+    line("web.end.benched", playersIn(lobby, "bench").filter(played)),
+  ].filter(Boolean);
+  return lines.length > 0 && h("p.newcomers", { role: "status" }, lines.join(" "));
 }
 
 /** @param {PageFrame} frame @param {View} view @param {Summary} summary */
-function actions({ snapshot: { name, lobby } }, view, { record, result, players }) {
+function actions({ player, snapshot: { lobby, prospect } }, view, { record, result, players }) {
+  if (!lobby || !prospect || player === null) return null;
   const save = say("web.end.record");
-  const owner = isOwner();
-  const mine = myMachine(lobby);
-  const again = say(view.me === null ? "web.end.deal_me_in" : "web.end.rematch");
+  const newcomer = view.me === null && prospect.place === "seated";
+  const again = say(newcomer ? "web.end.deal_me_in" : "web.end.rematch");
   return h(
     "footer.actions",
     {},
-    owner && newcomers(lobby, players),
+    playersIn(lobby, "playing").length === 0 && nextRoster(lobby, players),
     record !== null &&
       w.button(
         "small",
@@ -131,12 +139,10 @@ function actions({ snapshot: { name, lobby } }, view, { record, result, players 
         () => download(result.game),
         w.named(save),
       ),
-    h("p.grow", {}, !owner && say("web.end.guest", { name })),
-    owner && [
-      w.actionButton("small", say("web.end.lobby"), { do: "lobby" }),
-      mine?.left_off_by_me
-        ? rosterButton("gold", mine)
-        : w.actionButton("gold.big", again, { do: "rematch" }),
-    ],
+    prospectLine(prospect, !prospect.may_agree),
+    isOwner() && w.actionButton("small", say("web.end.lobby"), { do: "lobby" }),
+    prospect.may_agree
+      ? w.actionButton("gold.big", again, { do: "rematch" })
+      : prospect.place === "watching" && sitButton("gold", player, "watching"),
   );
 }

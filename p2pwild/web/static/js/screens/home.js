@@ -5,7 +5,7 @@ import { send } from "../link.js";
 import { creatureRow, portrait } from "../parts/cards.js";
 import { icon } from "../parts/icons.js";
 import * as w from "../parts/widgets.js";
-import { state } from "../state.js";
+import { isOwner, state } from "../state.js";
 import { join, say, sayNote } from "../words.js";
 import { openPastGames } from "./past.js";
 
@@ -41,17 +41,43 @@ export function nameField(value, props) {
   });
 }
 
+/** @param {Event} event of a name field */
+export function rename(event) {
+  const name = /** @type {HTMLInputElement} */ (event.target).value;
+  if (isOwner()) send("command", { do: "profile", name });
+  else send("ask", { do: "rename", name });
+}
+
+export function newEvening() {
+  w.ask("web.ask.new_evening", () => send("command", { do: "new_evening" }));
+}
+
+/** @param {EveningView} evening */
+function tonight({ table, totals }) {
+  return (
+    (table !== "" || totals.length > 0) &&
+    h(
+      "section.panel.tonight",
+      { "aria-label": say("web.totals") },
+      h(
+        ".row.wrap",
+        {},
+        h("p.grow", {}, say("web.home.kept")),
+        w.button("small", say("web.new_evening"), newEvening),
+        table !== "" &&
+          w.actionButton("small.gold", say("web.home.back_to", { table }), { do: "join", table }),
+      ),
+    )
+  );
+}
+
 /** @param {PageFrame} frame */
 export function homeScreen({ snapshot }) {
-  /** @param {Event} event */
-  const rename = (event) => {
-    const name = /** @type {HTMLInputElement} */ (event.target).value;
-    send("command", { do: "profile", name });
-  };
   return w.screen(
     "home",
     w.topBar(w.button("small", [icon("clock"), say("web.past")], openPastGames)),
     hero(),
+    tonight(snapshot.evening),
     h(
       ".columns.three",
       {},
@@ -80,7 +106,7 @@ function levels() {
 }
 
 /** @param {TableListing} table */
-function tableRow({ name, players, playing, spectators }) {
+export function tableRow({ name, players, playing, spectators }) {
   const action = say(playing && spectators ? "web.home.watch" : "web.home.join");
   return h(
     "li.row",

@@ -1,11 +1,12 @@
-// The screens of somebody who is not in yet: a guest asking to join, or a page without its key.
+// The screens of somebody who is not in yet: a guest at the door, a page without its key, and
+// whoever has found an unfinished game that may not be theirs.
 
 import { h } from "../dom.js";
-import { knock } from "../link.js";
+import { isProjectorAddress, knock } from "../link.js";
 import { portrait } from "../parts/cards.js";
 import * as w from "../parts/widgets.js";
 import { isOwner, state, update } from "../state.js";
-import { say } from "../words.js";
+import { join, say } from "../words.js";
 import { hero, lessonButton, nameField } from "./home.js";
 
 export function joinScreen() {
@@ -39,8 +40,8 @@ export function joinScreen() {
   );
 }
 
-/** @param {string} key @param {string} name of the player whose laptop this is */
-export function waitingScreen(key, name) {
+/** @param {string} key @param {Record<string, string>} names for its blanks */
+export function waitingScreen(key, names) {
   const admitted = state.frame !== null && !isOwner();
   return w.screen(
     "waiting",
@@ -48,18 +49,44 @@ export function waitingScreen(key, name) {
     hero(),
     w.panel(
       "narrow",
-      say(key, { name }),
-      h("p.searching", { role: "status" }, say(`${key}.text`, { name })),
+      say(key),
+      h("p.searching", { role: "status" }, say(`${key}.text`, names)),
       admitted && lessonButton(),
     ),
   );
 }
 
-export function lockedScreen() {
+/** @param {string} title @param {...Child} children */
+function notice(title, ...children) {
   return w.screen(
     "locked",
     w.topBar(),
-    h(".hero", {}, w.heading(say("web.locked"), "banner"), portrait("megalotaur")),
-    h("section.panel.narrow", {}, h("p", {}, say("web.locked.text"))),
+    h(".hero", {}, w.heading(title, "banner"), portrait("megalotaur")),
+    h("section.panel.narrow", {}, ...children),
+  );
+}
+
+/** A projector must never send anybody to the owner's address, which shows their hand. */
+export function lockedScreen() {
+  const key = isProjectorAddress() ? "web.locked.projector" : "web.locked";
+  return notice(say(key), h("p", {}, say(`${key}.text`)));
+}
+
+/** @param {SeatClaim} claim */
+export function claimScreen({ seats, table, others }) {
+  const names = {
+    seats: join(seats),
+    others: join(others),
+    table: table || say("web.lobby.practice"),
+  };
+  return notice(
+    say("claim.title"),
+    h("p", {}, say("claim.text", names)),
+    h(
+      ".row.wrap",
+      {},
+      w.actionButton("gold", say("claim.mine"), { do: "claim_seat", mine: true }),
+      w.actionButton("plain", say("claim.not_mine"), { do: "claim_seat", mine: false }),
+    ),
   );
 }

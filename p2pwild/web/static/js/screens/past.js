@@ -9,29 +9,83 @@ import { callScene, feed, meetScene, noticeScene, wateringHole } from "../parts/
 import { tiles } from "../parts/tiles.js";
 import * as w from "../parts/widgets.js";
 import { state, update } from "../state.js";
-import { join, say } from "../words.js";
+import { recall, remember } from "../storage.js";
+import { join, say, sayNote } from "../words.js";
 
 /** @typedef {import("../state.js").Past} Past */
 
-/** @param {Partial<Past>} changes */
+const PAGE_SIZE = 50;
+const UPLOADED = "uploaded";
+
+/** This tab keeps its place, for a reload. @param {Partial<Past>} changes */
 function change(changes) {
-  if (state.past) update({ past: { ...state.past, ...changes } });
+  if (!state.past) return;
+  const past = { ...state.past, ...changes };
+  update({ past });
+  remember("past", JSON.stringify({ path: past.path, step: past.step }), "sessionStorage");
 }
 
-/** @param {"files" | "game"} what @param {string} path @param {File} [file] */
-async function load(what, path, file) {
+/** @param {string} path @param {number} step @param {File} [file] */
+async function openGame(path, step, file) {
+  const { language } = state;
   change({ busy: true, problem: "" });
   try {
-    const response = await request(`${path}?language=${state.language}`, file);
-    change({ [what]: await response.json(), step: 0, busy: false });
+    const response = await request(`${file ? "past" : path}?language=${language}`, file);
+    change({ game: await response.json(), path, step, busy: false });
+    if (language !== state.language) retellPastGame();
+  } catch (error) {
+    change({ problem: explain(error), game: null, path: "", busy: false });
+  }
+}
+
+/** The next page of records and then, since each takes a moment, how their games came out. */
+async function listMore() {
+  const before = state.past?.files ?? [];
+  change({ more: false });
+  try {
+    /** @type {RecordListing[]} */
+    const page = await (await request(`past?skip=${before.length}`)).json();
+    const fresh = page.filter(({ file }) => !before.some((it) => it.file === file));
+    change({ files: [...before, ...fresh], more: page.length === PAGE_SIZE, busy: false });
+    for (const { file } of fresh) {
+      if (!state.past) return;
+      const answer = await request(`${pathOf(file)}/outcome`).catch(() => null);
+      const notes = answer ? await answer.json() : [];
+      change({ outcomes: { ...state.past?.outcomes, [file]: notes } });
+    }
   } catch (error) {
     change({ problem: explain(error), busy: false });
   }
 }
 
+/** @param {string} file */
+function pathOf(file) {
+  return `past/${encodeURIComponent(file)}`;
+}
+
 export function openPastGames() {
-  update({ past: { files: [], game: null, step: 0, busy: false, problem: "" } });
-  load("files", "past");
+  const list = { files: [], more: false, outcomes: {} };
+  const past = { ...list, path: "", game: null, step: 0, busy: true, problem: "" };
+  update({ past, dialog: null });
+  listMore();
+}
+
+export function closePastGames() {
+  update({ past: null });
+  remember("past", "", "sessionStorage");
+}
+
+export function reopenPastGames() {
+  const place = recall("past", "sessionStorage");
+  if (!place) return;
+  const { path, step } = JSON.parse(place);
+  openPastGames();
+  if (path) openGame(path, step);
+}
+
+/** A game's captions come from the peer, in the language that was asked for. */
+export function retellPastGame() {
+  if (state.past?.game) openGame(state.past.path, state.past.step);
 }
 
 /** The step after the last is the result. @param {number} by */
@@ -45,7 +99,7 @@ export function pastScreen(past) {
   if (!past.game) return recordList(past);
   const { game, step } = past;
   const bar = w.topBar(
-    w.iconButton("back", say("web.back"), () => change({ game: null })),
+    w.iconButton("back", say("web.back"), () => change({ game: null, path: "" })),
     w.heading(h("bdi", {}, game.table || say("web.past"))),
     h("span.tag.good", {}, icon("shield"), say("web.past.verified")),
   );
@@ -54,7 +108,7 @@ export function pastScreen(past) {
 }
 
 /** @param {Past} past */
-function recordList({ files, busy, problem }) {
+function recordList({ files, more, outcomes, busy, problem }) {
   const when = new Intl.DateTimeFormat(state.language, { dateStyle: "medium", timeStyle: "short" });
   /** @param {RecordListing} record */
   const row = ({ file, saved_at, players }) =>
@@ -66,27 +120,22 @@ function recordList({ files, busy, problem }) {
         {},
         h("b", {}, when.format(1000 * saved_at)),
         h("small", { title: file }, join(players) || file),
+        h("span.came-out", {}, outcomes[file]?.map(sayNote).join(" ")),
       ),
-      w.button(
-        "small.gold",
-        say("web.past.open"),
-        () => load("game", `past/${encodeURIComponent(file)}`),
-        {
-          "aria-label": `${say("web.past.open")}: ${when.format(1000 * saved_at)}`,
-        },
-      ),
+      w.button("small.gold", say("web.past.open"), () => openGame(pathOf(file), 0), {
+        "aria-label": `${say("web.past.open")}: ${when.format(1000 * saved_at)}`,
+      }),
     );
   return w.screen(
     "shelf",
-    w.topBar(
-      w.iconButton("back", say("web.back"), () => update({ past: null })),
-      w.heading(say("web.past")),
-    ),
+    w.topBar(w.iconButton("back", say("web.back"), closePastGames), w.heading(say("web.past"))),
     h(
       "section.panel.narrow",
       {},
       h("p", {}, say("web.past.about")),
-      w.fileButton(say("web.past.file"), ".jsonl,.json,.txt", (file) => load("game", "past", file)),
+      w.fileButton(say("web.past.file"), ".jsonl,.json,.txt", (file) =>
+        openGame(UPLOADED, 0, file),
+      ),
       h(
         "p.faint",
         { role: "status", flags: { searching: busy } },
@@ -94,6 +143,7 @@ function recordList({ files, busy, problem }) {
       ),
       w.problem(problem),
       h("ul.rows", {}, files.map(row)),
+      more && w.button("small", say("web.past.older"), listMore),
     ),
   );
 }

@@ -2,14 +2,14 @@
 
 import { h } from "../dom.js";
 import { addressChoice, invitation } from "../parts/invite.js";
+import { roster, seatCount } from "../parts/roster.js";
 import { totalsPanel } from "../parts/scores.js";
 import * as w from "../parts/widgets.js";
 import { say } from "../words.js";
 import { hero } from "./home.js";
-import { roster, seatCount } from "./lobby.js";
 
 /** @param {PageFrame} frame */
-export function projectorLobby({ party, snapshot: { lobby } }) {
+export function projectorLobby({ party, snapshot: { lobby, evening } }) {
   return w.screen(
     "foyer",
     w.topBar(),
@@ -24,7 +24,7 @@ export function projectorLobby({ party, snapshot: { lobby } }) {
       ),
       lobby && [
         w.panel("roster", [h("bdi", {}, lobby.table), seatCount(lobby)], roster(lobby, null)),
-        totalsPanel(lobby.peers.flatMap((peer) => peer.players)),
+        totalsPanel(evening.totals),
       ],
     ),
   );

@@ -7,6 +7,8 @@ import { cardBack, foodChain, portrait } from "../parts/cards.js";
 import { dock } from "../parts/dock.js";
 import { icon } from "../parts/icons.js";
 import { invitation } from "../parts/invite.js";
+import { prospectLine } from "../parts/prospect.js";
+import { sitButton } from "../parts/roster.js";
 import { callScene, feed, meetScene, noticeScene, ticker, wateringHole } from "../parts/stage.js";
 import { tiles } from "../parts/tiles.js";
 import * as w from "../parts/widgets.js";
@@ -14,7 +16,6 @@ import { cue } from "../sound.js";
 import { isOwner, mySeat, secondsUntil, state } from "../state.js";
 import { changeSettings } from "../storage.js";
 import { names, say, sayNote } from "../words.js";
-import { myMachine, rosterButton } from "./lobby.js";
 
 /** @param {PageFrame} frame @param {GameView} game */
 export function tableScreen(frame, game) {
@@ -65,7 +66,7 @@ function scene(frame, game) {
     const backs = players.slice(0, 3).map((player) => cardBack(player.colour));
     return noticeScene("setup", h(".shuffling", {}, backs), h("p", {}, say("web.table.dealing")));
   }
-  if (view.phase === "reading") return readingScene(frame, view);
+  if (view.phase === "reading") return readingScene(frame, game);
   const wait = Math.ceil(secondsUntil(view.may_call_at));
   if (wait && view.history.length === 0) {
     const mounted = () => (wait === 1 ? [cue("tick"), cue("go", 1)] : cue("tick"));
@@ -111,12 +112,28 @@ function advice(view, seat) {
   return say(state.settings.sameRoom ? "web.table.shout" : "web.table.calling");
 }
 
-/** @param {PageFrame} frame @param {View} view */
-function readingScene({ objective }, view) {
+/** @param {PageFrame} frame @param {GameView} game */
+function readingScene({ objective }, { view, ready_by, hurried }) {
   const seat = mySeat(view);
+  const seconds = ready_by === null ? 0 : Math.ceil(secondsUntil(ready_by));
+  const clock =
+    seconds > 0 &&
+    h("p.ready-by", { role: "timer", flags: { hurried } }, say("wait.ready_by", { seconds }));
   if (!seat || seat.ready) {
     const late = view.seats.filter((it) => !it.ready && !it.out && !it.away).map((it) => it.number);
-    return noticeScene("ready", h("p", {}, say("web.wait.for", { names: names(view, late) })));
+    return noticeScene(
+      "ready",
+      h(
+        "p",
+        {},
+        late.length ? say("web.wait.for", { names: names(view, late) }) : say("web.table.dealing"),
+      ),
+      clock,
+      seat &&
+        clock &&
+        !hurried &&
+        w.actionButton("small.hurry", say("web.wait.hurry"), { do: "hurry" }),
+    );
   }
   return noticeScene(
     "reading",
@@ -127,6 +144,7 @@ function readingScene({ objective }, view) {
     w.button("gold.big", [say("web.ready"), h("kbd", {}, "Enter")], ready, {
       flags: { pending: state.pending?.on === "ready" },
     }),
+    clock,
   );
 }
 
@@ -152,32 +170,47 @@ function alerts(frame, game) {
   ];
   if (!game.paused && !game.stuck)
     return lines.map((text) => h("p.trouble", { key: text }, icon("warning"), text));
-  const votes = { votes: game.adjourn_votes, quorum: game.quorum };
   return h(
     ".halt",
     {},
     h("h2", {}, say(game.paused ? "web.wait.paused" : "web.wait.stuck")),
     h("p", {}, say(game.paused ? "web.wait.paused.text" : "web.wait.stuck.text")),
     lines.map((text) => h("p", {}, h("b", {}, text))),
-    !game.paused &&
-      isOwner() &&
-      view.me !== null &&
-      w.actionButton("gold.small", say("web.wait.adjourn", votes), { do: "adjourn" }),
+    wayOut(frame, game),
+  );
+}
+
+/** @param {PageFrame} frame @param {GameView} game */
+function wayOut({ snapshot }, { paused, adjourn_votes: votes, quorum }) {
+  const { name, lobby } = snapshot;
+  const inGame = lobby?.peers.some((peer) => peer.is_me && peer.place === "playing");
+  if (!isOwner()) return inGame && h("p.faint", {}, say("web.wait.host", { name }));
+  if (paused) {
+    const giveUp = () => send("command", { do: "give_up" });
+    const text = snapshot.prospect?.leaving.slice(0, 1).map(sayNote).join("");
+    const act = inGame ? () => w.ask("web.ask.give_up", giveUp, { text }) : giveUp;
+    return w.button("small", say("web.wait.give_up"), act);
+  }
+  return (
+    inGame &&
+    w.actionButton("gold.small", say("web.wait.adjourn", { votes, quorum }), { do: "adjourn" })
   );
 }
 
 /** In place of a hand, for whoever has none. @param {PageFrame} frame */
-function spectatorBar({ party, snapshot: { lobby } }) {
+function spectatorBar({ party, player, snapshot: { prospect } }) {
   if (state.welcome?.role === "projector")
     return party && h("section.panel.corner-invitation", {}, invitation(party));
-  const mine = myMachine(lobby);
-  const next = isOwner() ? "web.watch" : "web.watch.dealt_in";
-  return h(
-    "footer.actions",
-    {},
-    icon("eye"),
-    h("p.grow", {}, say(mine?.left_off_by_me ? "web.watch.only" : next)),
-    isOwner() && mine && rosterButton("small", mine),
+  return (
+    prospect &&
+    player !== null &&
+    h(
+      "footer.actions",
+      {},
+      icon("eye"),
+      prospectLine(prospect),
+      sitButton("small", player, prospect.place),
+    )
   );
 }
 

@@ -1,39 +1,16 @@
-"""Past games: the list of records, and one record verified and laid out for stepping through."""
-
-from contextlib import suppress
-from pathlib import Path
+"""One record, verified and laid out for stepping through."""
 
 from msgspec.structs import replace
 
-from p2pwild.card_protocol.record import Reader
 from p2pwild.i18n import Words
 from p2pwild.rules import events as ev
 from p2pwild.rules.charter import Options
 from p2pwild.views import controls
-from p2pwild.views.replay import lines_of, open_record
+from p2pwild.views.replay import open_record
 from p2pwild.web.frames import scoreboard
-from p2pwild.web.messages import PastGame, PastStep, RecordListing
+from p2pwild.web.messages import PastGame, PastStep
 
-MAX_LISTED = 50
 MAX_STEPS = 1500  # beyond which calls are left out, and then the earliest steps
-
-
-def listing(folder: Path) -> list[RecordListing]:
-    """The latest records, newest first."""
-    found = []
-    for path in folder.glob("*.jsonl"):
-        with suppress(OSError):  # deleted meanwhile
-            found.append((path.stat().st_mtime, path))
-    return [RecordListing(it.name, at, _players(it)) for at, it in sorted(found)[::-1][:MAX_LISTED]]
-
-
-def _players(record: Path) -> tuple[str, ...]:
-    """From the charter alone. A damaged record is still listed, and opening it says why."""
-    try:
-        with record.open("rb") as file:
-            return tuple(player.name for player in Reader(lines_of(file)).table.charter.players)
-    except (OSError, ValueError):
-        return ()
 
 
 def past_game(data: bytes, words: Words) -> PastGame:

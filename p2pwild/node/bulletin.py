@@ -1,0 +1,102 @@
+"""Announcements: what has changed in a table's roster and rules, and who changed it."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from p2pwild.i18n.note import Note
+from p2pwild.lobby.presence import Presence, Setting
+from p2pwild.lobby.roster import Place, Roster, Who
+from p2pwild.rules.charter import Options
+
+MAX_NEWS = 8
+MAX_NAMES = 8  # in one announcement
+
+_Change = tuple[str, str]  # a key of the word lists, and the name of whoever caused it
+
+
+class Bulletin:
+    """Owns one table's latest announcements, and the roster and options that they lead up to."""
+
+    def __init__(self, roster: Roster, options: Options, told: int = 0) -> None:
+        self.news: deque[Note] = deque(maxlen=MAX_NEWS)
+        self.told = told  # how many there have been, so that a screen can tell which are new
+        self._roster = roster
+        self._options = options
+        self._benched: dict[Who, bool] = {}  # as of the last time between games
+
+    def update(self, roster: Roster, setting: Setting) -> None:
+        before, self._roster = self._roster, roster
+        changes: dict[_Change, list[str]] = {}
+        for change, name in (*_roster_changes(before, roster), *self._bench_changes(roster)):
+            changes.setdefault(change, []).append(name)
+        notes = [
+            Note(key, {"names": _listed(names), "by": by}) for (key, by), names in changes.items()
+        ]
+        notes += _rule_changes(self._options, setting)
+        self._options = setting.options
+        self.news += notes
+        self.told += len(notes)
+
+    def _bench_changes(self, roster: Roster) -> Iterator[tuple[_Change, str]]:
+        if any(presence.playing for presence in roster.here):
+            return  # who is next is not settled until every peer has finished
+        before = self._benched
+        self._benched = {who: roster.places[who] == "bench" for who in roster.line}
+        for who, benched in self._benched.items():
+            if benched != before.get(who, False):
+                yield ("news.benched" if benched else "news.seated", ""), roster.everybody[who].name
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:MAX_NAMES]) + (", …" if len(names) > MAX_NAMES else "")
+
+
+def _roster_changes(before: Roster, after: Roster) -> Iterator[tuple[_Change, str]]:
+    was, now = ({it.key: it for it in roster.here} for roster in (before, after))
+    for who, player in before.everybody.items():
+        if who not in after.everybody:
+            host = now.get(who[0])
+            yield ("news.removed", host.name) if host else ("news.gone", ""), player.name
+    for presence in after.here:
+        old = was.get(presence.key)
+        asked = {player.id: player.name for player in old.players} if old else {}
+        for player in presence.players:
+            who = (presence.key, player.id)
+            name = after.everybody[who].name
+            if player.id not in asked:
+                yield (
+                    (f"news.added.{player.kind}", presence.name) if old else ("news.here", ""),
+                    name,
+                )
+            elif player.name != asked[player.id]:
+                yield ("news.renamed", before.everybody[who].name), name
+            elif change := _moved(before.places[who], after.places[who], presence, before, after):
+                yield change, name
+
+
+def _moved(old: Place, new: Place, it: Presence, before: Roster, after: Roster) -> _Change | None:
+    if (old == "left_off") != (new == "left_off"):
+        key, roster = ("news.left_off", after) if new == "left_off" else ("news.taken_back", before)
+        return key, _listed(objectors(roster, it.key) or [it.name])
+    if (old == "watching") != (new == "watching"):
+        return "news.sits_out" if new == "watching" else "news.sits_in", ""
+    return None
+
+
+def objectors(roster: Roster, key: bytes) -> list[str]:
+    """The names of those who have left this peer off."""
+    return [it.name for it in roster.here if key in it.left_off and it.key != key]
+
+
+def _rule_changes(old: Options, setting: Setting) -> Iterator[Note]:
+    new, by = setting.options, {"by": setting.by or "?"}
+    for rule in ("mating_bonus", "relaxed", "spectators", "deck"):
+        if bool(getattr(old, rule)) != bool(getattr(new, rule)):
+            yield Note(f"news.{rule}.{'on' if getattr(new, rule) else 'off'}", by)
+    if old.deck and new.deck and old.deck != new.deck:
+        yield Note("news.deck.changed", by)
+    if old.discard_pace_s != new.discard_pace_s:
+        pace = {**by, "seconds": str(new.discard_pace_s)}
+        yield Note(f"news.discard_pace.{'on' if new.discard_pace_s else 'off'}", pace)
+    if (old.reveal, old.timeouts) != (new.reveal, new.timeouts):
+        yield Note("news.protocol", by)

@@ -1,0 +1,52 @@
+"""The game on screen, as one player may see it."""
+
+from p2pwild.card_protocol.public import Table
+from p2pwild.node.duty_timers import Delays
+from p2pwild.node.game import Game
+from p2pwild.node.local_players import OWNER
+from p2pwild.node.player_session import PlayerSession
+from p2pwild.views.snapshot import Expulsion, GameView, SeatClaim, WaitingFor
+from p2pwild.views.summary import summarise
+
+
+def _waits(table: Table, delays: Delays) -> tuple[WaitingFor, ...]:
+    found = [WaitingFor(table.seats_of(peer), None) for peer in delays.unreachable]
+    for duty in delays.late:
+        by_seat = duty.kind in ("ready", "release", "audit")
+        found.append(WaitingFor((duty.seat,) if by_seat else table.seats_of(duty.peer), duty.kind))
+    return tuple(dict.fromkeys(found))
+
+
+def game_view(
+    session: PlayerSession, player: str | None, record: str | None, now: float
+) -> GameView:
+    table, delays = session.game.table, session.game.timers.delays(now)
+    seat = session.numbers.get(player or "")
+    if seat in session.game.leaving and player != OWNER:  # a guest who left it, and has come back
+        seat = None
+    return GameView(
+        id=table.game.hex(),
+        view=session.view(seat, now, early_cards=True),
+        owners=table.owners,
+        paused=delays.paused,
+        waits=_waits(table, delays),
+        lapses=tuple(WaitingFor(table.seats_of(peer), duty) for peer, duty in table.away.items()),
+        expulsions=tuple(Expulsion(table.seats_of(p), why) for p, why in table.expelled.items()),
+        stuck=delays.stuck,
+        adjourn_votes=len(table.adjourners),
+        quorum=table.committee.quorum,
+        summary=summarise(table, table.result, record) if table.result else None,
+        proven=table.deal.proven,
+        ready_by=delays.ready_by,
+        hurried=delays.hurried,
+    )
+
+
+def seat_claim(game: Game) -> SeatClaim:
+    charter = game.signed.charter
+    seats = [
+        (peer == game.me, it) for peer, it in zip(charter.owners, charter.players, strict=True)
+    ]
+    mine = tuple(it.name for ours, it in seats if ours and it.kind != "bot")
+    others = tuple(it.name for ours, it in seats if not ours or it.kind == "bot")
+    return SeatClaim(mine, charter.table, others)

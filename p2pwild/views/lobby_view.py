@@ -1,0 +1,123 @@
+"""The tables on the network, this peer's own, and the evening's totals, as screens show them."""
+
+from itertools import count
+
+from p2pwild.i18n.note import Note
+from p2pwild.lobby.presence import Presence
+from p2pwild.lobby.roster import Place, Roster, Who
+from p2pwild.node.node import Node
+from p2pwild.rules.deck import built_in_deck
+from p2pwild.rules.text import MAX_TITLE_CHARS, folded
+from p2pwild.storage.friends import Friends
+from p2pwild.views.guarantees import guarantees
+from p2pwild.views.snapshot import EveningView, LobbyPeer, LobbyView, TableListing, Total
+
+MAX_NEARBY = 3
+
+
+def tables(node: Node) -> tuple[TableListing, ...]:
+    found: dict[str, list[Presence]] = {}
+    for presence in sorted(node.lobby.directory.presences(), key=lambda p: p.key):
+        if presence.table:
+            found.setdefault(folded(presence.table), []).append(presence)
+    return tuple(
+        TableListing(
+            here[0].table,
+            tuple(player.name for presence in here for player in presence.players),
+            any(presence.playing for presence in here),
+            all(presence.setting.options.spectators for presence in here),
+        )
+        for _, here in sorted(found.items())
+    )
+
+
+def shown_place(roster: Roster, who: Who) -> Place:
+    """While a game is on, all who wait for the next are on the bench."""
+    place = roster.places[who]
+    return "bench" if place == "seated" and roster.game_on else place
+
+
+def lobby_view(node: Node, friends: Friends) -> LobbyView | None:
+    lobby, bulletin = node.lobby, node.evening.bulletin
+    if not lobby.seated:
+        return None
+    roster, me = lobby.roster, lobby.me
+    terms = roster.terms(lobby.options)
+    machines = [(roster.everybody[it.key, it.players[0].id].name, it.key) for it in roster.seated]
+    others = [it for it in tables(node) if folded(it.name) != folded(me.table)]
+    begun = len(roster.here) > 1 and any(it.tally.games for it in roster.everybody.values())
+    return LobbyView(
+        me.table,
+        lobby.practice,
+        tuple(_peer(node, presence, terms, friends) for presence in roster.here),
+        lobby.options,
+        terms.hex(),
+        lobby.status.ready,
+        guarantees([(name, roster.players[key]) for name, key in machines], lobby.options),
+        _spare_table(node, others),
+        deck=lobby.options.deck or me.setting.shelved or built_in_deck(),
+        has_say=lobby.has_say,
+        news=tuple(bulletin.news),
+        news_told=bulletin.told,
+        nearby=() if begun or lobby.practice or roster.game_on else tuple(others[:MAX_NEARBY]),
+    )
+
+
+def _peer(node: Node, presence: Presence, terms: bytes, friends: Friends) -> LobbyPeer:
+    roster, key = node.lobby.roster, presence.key
+    is_me = key == node.identity.key
+    friend, known_as = friends.judge(key, presence.players[0])
+    return LobbyPeer(
+        key=key.hex(),
+        players=tuple(roster.everybody[key, player.id] for player in presence.players),
+        is_me=is_me,
+        ready=presence.agreed == terms,
+        place=roster.place_of(presence),
+        left_off_by_me=key in node.lobby.me.left_off,
+        friend="known" if is_me else friend,
+        known_as=known_as,
+        places=tuple(shown_place(roster, (key, player.id)) for player in presence.players),
+        dozing=presence.dozing,
+    )
+
+
+def _spare_table(node: Node, others: list[TableListing]) -> str | None:
+    roster = node.lobby.roster
+    if len(roster.here) < 2 or "bench" not in roster.places.values():
+        return None
+    names = (f"{roster.here[0].table[: MAX_TITLE_CHARS - 3]} {n}" for n in count(2))
+    full = {folded(it.name) for it in others if it.playing} | {folded(node.lobby.me.table)}
+    return next(name for name in names if folded(name) not in full)
+
+
+def evening_view(node: Node) -> EveningView:
+    """Who is here is shown with the totals that they claim, unless those lag behind a game."""
+    here, known = node.lobby.roster.everybody, node.evening.book.players
+    totals = []
+    for who, player in sorted((known | here).items()):
+        if who in known and known[who].tally.games > player.tally.games:
+            player = known[who]
+        if player.tally.games:
+            totals.append(Total(player, gone=node.lobby.seated and who not in here))
+    totals.sort(key=lambda it: (-it.player.tally.wins, -it.player.tally.points))
+    return EveningView(tuple(totals), node.evening.last_table)
+
+
+def lobby_notes(node: Node) -> list[Note]:
+    lobby = node.lobby
+    notes = [node.setback] if node.setback else []
+    if not lobby.seated or node.running:
+        return notes
+    for presence in lobby.roster.here:
+        if presence.key == lobby.me.key:
+            continue
+        # Somebody whose objection counts is named in the player's prospect instead.
+        if lobby.me.key in presence.left_off and lobby.has_say:
+            notes.append(Note("note.left_off", {"name": presence.name}))
+        disputed = node.evening.book.disputes(presence)
+        notes += [Note("note.tally", {"name": player.name}) for player in disputed]
+    if lobby.options.reveal not in lobby.schemes:
+        notes.append(Note("note.unknown_reveal", {"scheme": lobby.options.reveal}))
+    elif lobby.consent.players is not None and not lobby.consent.accepts(lobby.options):
+        notes.append(Note("note.options_differ"))
+    return notes

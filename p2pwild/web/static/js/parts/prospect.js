@@ -1,0 +1,25 @@
+// What comes next for this player, and what has changed at the table.
+
+import { h } from "../dom.js";
+import { say, sayNote } from "../words.js";
+
+/** @param {Prospect} prospect @param {boolean} [waiting] whether to say what holds the game up */
+export function prospectLine({ standing, waiting: note }, waiting = true) {
+  return h(
+    "p.grow.prospect",
+    { role: "status" },
+    standing && h("b", {}, sayNote(standing), " "),
+    waiting && note && sayNote(note),
+  );
+}
+
+/** Its height is fixed, so that nothing moves under a finger. @param {LobbyView} lobby */
+export function newsPanel({ news, news_told }) {
+  const first = news_told - news.length;
+  const lines = news.map((note, n) => h("li", { key: first + n }, sayNote(note))).reverse();
+  return h(
+    "section.panel.news",
+    { "aria-label": say("web.news") },
+    h("ol", { tabindex: 0 }, lines, news.length === 0 && h("li.faint", {}, say("web.news.none"))),
+  );
+}

@@ -50,7 +50,7 @@ def test_the_browser_is_not_given_the_lasting_key(monkeypatch, capsys, home):
     async def run():
         config = Config(interface="127.0.0.1", mdns=False, home=home)
         async with open_peer(config) as peer, trio.open_nursery() as nursery:
-            nursery.start_soon(lambda: serve(peer, open_browser=True))
+            nursery.start_soon(WebServer(open_browser=True).serve, peer)
             with trio.fail_after(PATIENCE_S):
                 await was_opened.wait()
             nursery.cancel_scope.cancel()

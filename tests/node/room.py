@@ -182,6 +182,7 @@ class Room:
             with suppress(Refused):
                 self.play(node, Ready(), who)
         self.run(3.1)
+        seats = [(node, who) for node, who in seats if node.running]  # unless found to be over
         with suppress(Refused, IndexError, ValueError):
             (a, first), (b, second) = seats[:2]
             self.play(a, Call(self.view(a, first).hand[0].id, YIP), first)

@@ -1,6 +1,6 @@
 """Commitments, the table seed and cut draws: who owes which cut, and which slot a draw takes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from p2pwild.card_protocol import hashes, pack_proof
 from p2pwild.card_protocol.actions import (
@@ -51,10 +51,14 @@ class Deal:
     def awaits_proof(self, seat: int) -> bool:
         return self._domain.version > 1 and seat not in self.proofs
 
-    def add_proof(self, proof: PackProof) -> bool:
-        if accepted := pack_proof.accepts(self._domain, proof, self.pack(proof.seat).cards):
-            self.proofs[proof.seat] = proof
-        return accepted
+    def accepts(self, proof: PackProof) -> bool:
+        return pack_proof.accepts(self._domain, proof, self.pack(proof.seat).cards)
+
+    def void_from(self, seats: Iterable[int]) -> None:
+        """Forget these seats' proofs, of which the first was false, and the seed that followed."""
+        self.seed = None
+        for seat in seats:
+            del self.proofs[seat]
 
     def usable(self, peer: int, commit: Commit) -> bool:
         seats = len(self._owners)

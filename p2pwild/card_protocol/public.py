@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -45,10 +45,19 @@ class TableParts:
 STANDARD = TableParts()
 
 
+class _Unchecked(NamedTuple):
+    """A proof that is taken on trust for a moment, and the state to go back to if it is false."""
+
+    proof: act.PackProof
+    action: Action
+    head: bytes
+    events: int
+
+
 class Table:
     """One game's public state: the board, the deal, sealed calls and meets, duties and the result.
 
-    Only `apply` and `stop` change it.
+    Only `apply`, `check_proofs` and `stop` change it.
     """
 
     _action: Action  # the one being applied
@@ -75,6 +84,7 @@ class Table:
         self.adjourners: set[int] = set()
         self.audits: dict[int, act.Audit] = {}
         self.result: ev.Result | None = None
+        self.unchecked: list[_Unchecked] = []
         self._lapsed: set[int] = set()
         self._unaudited: set[int] = set()  # seats whose audit has lapsed
         names = tuple(player.name for player in charter.players)
@@ -159,8 +169,15 @@ class Table:
                     found.append(Duty("flip", owners[seat], seat, meet.number))
         return found
 
-    def apply(self, action: Action) -> None:
-        """Take the next action of the final log."""
+    def apply(self, action: Action, check_later: bool = False) -> None:
+        """Take the next action of the final log.
+
+        With `check_later`, the deal goes ahead of `check_proofs`, so that players need not wait for
+        their hands. Whatever is not part of the deal calls that first, so the outcome is the same.
+        """
+        body = act.read(action.body)
+        if not isinstance(body, act.SetUp | act.Cut):
+            self.check_proofs()
         if self.result or self.void:
             return
         self._action, peer = action, action.peer
@@ -170,7 +187,6 @@ class Table:
             self.events.append(ev.CameBack(self.seats_of(peer)))
             for seat in self.seats_of(peer):
                 self.board.set_away(seat, False)
-        body = act.read(action.body)
         if self.deal.seed is None:
             self._set_up(peer, body)
         elif body is not None:
@@ -178,12 +194,27 @@ class Table:
                 self._play(peer, action.seq, body)
         if self.deal.seed is not None:
             self._follow_up()
+        if not check_later:
+            self.check_proofs()
+
+    def check_proofs(self) -> bool:
+        """If one is false, the set-up ends there, and all that has followed it is void."""
+        unchecked, self.unchecked = self.unchecked, []
+        for number, it in enumerate(unchecked):
+            if not self.deal.accepts(it.proof):
+                self.deal.void_from(later.proof.seat for later in unchecked[number:])
+                self.head = it.head
+                del self.events[it.events :]
+                self._convict(it.action.peer, "false_proof", it.action)
+                return False
+        return True
 
     def stop(self, ending: ev.Ending) -> ev.Result:
         """End the game here. The log ends it by itself, unless it is abandoned or forked.
 
         A fork undoes even a result, since other peers may have reached another.
         """
+        self.check_proofs()
         if self.result is None or ending == "forked" != self.result.ending:
             self.result = scoring.result(
                 self.board,
@@ -208,12 +239,10 @@ class Table:
             else:
                 self._convict(peer, "bad_commit")
         elif isinstance(body, act.PackProof) and body.seat in self.seats_of(peer):
-            if not deal.awaits_proof(body.seat):
-                return
-            if deal.add_proof(body):
+            if deal.awaits_proof(body.seat):
+                deal.proofs[body.seat] = body
+                self.unchecked.append(_Unchecked(body, self._action, self.head, len(self.events)))
                 self.events.append(ev.Proven(body.seat))
-            else:
-                self._convict(peer, "false_proof")
         elif isinstance(body, act.Overdue) and deal.committed:
             self._overdue(peer, body.duty)
         elif isinstance(body, act.Seed) and deal.committed and peer not in deal.seed_parts:
@@ -337,7 +366,7 @@ class Table:
                 self.board.leave(seat)
 
     def _convict(self, peer: int, why: ev.Offence, evidence: Action | None = None) -> None:
-        if peer in self.expelled:
+        if peer in self.expelled or not self.check_proofs():
             return
         self.expelled[peer], self.evidence[peer] = why, evidence or self._action
         if self.deal.seed is None:

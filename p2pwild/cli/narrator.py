@@ -35,7 +35,7 @@ class Narrator:
         """Print what is new. A game counts once it is dealt: a set-up may yet be called off."""
         if table is not self._table:
             self._table, self._told = table, 0
-        if table.phase == "setup":
+        if table.phase == "setup" or table.unchecked:
             return
         for event in table.events[self._told :]:
             if self.as_json:

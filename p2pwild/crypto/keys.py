@@ -1,12 +1,15 @@
 """A peer's lasting Ed25519 identity, and the secrets that it derives from one seed per game."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDFExpand
+from nacl.bindings import crypto_sign_open
+from nacl.exceptions import BadSignatureError
 
 FIELD = 2**255 - 19
 
@@ -43,7 +46,11 @@ def verify(key: bytes, signature: bytes, statement: bytes) -> bool:
     public = _public(key)
     if public is None:
         return False
-    try:
+    if len(signature) == 64:
+        with suppress(BadSignatureError):
+            crypto_sign_open(signature + statement, key)
+            return True
+    try:  # libsodium is the faster, but also the stricter, so OpenSSL has the last word
         public.verify(signature, statement)
     except InvalidSignature:
         return False

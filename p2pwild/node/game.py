@@ -18,6 +18,8 @@ from p2pwild.node.duty_timers import NOTICEABLE_S, DutyTimers
 from p2pwild.rules.charter import SignedCharter
 
 ADJOURN_AFTER_S = 30.0
+CHECK_PROOFS_S = 2.0  # the longest that packs' proofs wait for the deal to be done
+DRAW_S = 0.1  # once it is, for the screens to show it
 LINGER_S = 10.0
 FORK_CHECK_S = 3.0  # how long a finished peer waits for the blocks under a late certificate
 
@@ -64,6 +66,7 @@ class Game:
         self.timers = DutyTimers(self.table, self.consensus)
         self.ended_at = math.inf
         self.leaving: set[int] = set()  # seats to open as soon as they are out of their meets
+        self._check_at = math.inf
         self._end_view = 0
         self._acted_on = b""
         self._submitted: set[act.Body] = set()
@@ -103,6 +106,8 @@ class Game:
             self.submit(body)
 
     def step(self, now: float) -> None:
+        if self.table.unchecked and now >= self._check_at:
+            self.table.check_proofs()
         while True:
             self.consensus.step(now)
             self._apply_finals()
@@ -116,6 +121,9 @@ class Game:
                     self.consensus.step(now)
                 return
             self.timers.update(now)
+            if self.table.unchecked:
+                dealt = all(seat.hand for seat in self.table.board.seats)
+                self._check_at = min(self._check_at, now + (DRAW_S if dealt else CHECK_PROOFS_S))
             signed = self.consensus.next_seq
             if self.secrets:
                 self._act(self.secrets, now)
@@ -148,7 +156,7 @@ class Game:
             if not self.table.result and not self.table.void:
                 self._end_view = final.block.view
             for action in final.block.actions:
-                self.table.apply(action)
+                self.table.apply(action, check_later=self.me is not None)
         self.consensus.finals.clear()
 
     def _act(self, secrets: Secrets, now: float) -> None:

@@ -221,7 +221,7 @@ class Node:
         deserted = abort.deserted(now)
         done = deserted or abort.gives_up(now) or (leaving and abort.may_go(now - self._left_at))
         if game.table.phase != "setup":
-            if abort.is_confirmed(now) or game.table.result:
+            if game.table.result or (abort.is_confirmed(now) and not game.table.unchecked):
                 self.setback = None
                 self.lobby.update(dealt=game.id)
             if not done and not game.table.result:

@@ -56,8 +56,7 @@ class _WithoutFinalReleases(Secrets):
 class _WithoutPackProof(Deal):
     """Takes any proof of a pack."""
 
-    def add_proof(self, proof: PackProof) -> bool:
-        self.proofs[proof.seat] = proof
+    def accepts(self, proof: PackProof) -> bool:
         return True
 
 

@@ -5,7 +5,7 @@ from p2pwild.rules import events as ev
 from p2pwild.sim.cheat import Verdict
 
 MEANINGS: dict[Verdict, str] = {
-    "void": "the set-up was called off, with proof, before anybody saw a card",
+    "void": "the set-up was called off, with proof, before play began",
     "foul": "it fouled and lost a card, and its partner kept theirs",
     "unaudited": "its pack was proven, so never opening it cost only its Objective",
     "away": "its duty lapsed, and play went on without it",

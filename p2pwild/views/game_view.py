@@ -36,7 +36,7 @@ def game_view(
         adjourn_votes=len(table.adjourners),
         quorum=table.committee.quorum,
         summary=summarise(table, table.result, record) if table.result else None,
-        proven=table.deal.proven,
+        proven=table.deal.proven and not table.unchecked,
         ready_by=delays.ready_by,
         hurried=delays.hurried,
     )

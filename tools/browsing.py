@@ -21,7 +21,7 @@ from p2pwild.node.local_players import OWNER
 from p2pwild.rules.intents import Call, Intent, Offer, Ready, Refused
 from p2pwild.rules.view import Card, View
 from p2pwild.runtime.config import Config
-from p2pwild.runtime.peer import open_peer
+from p2pwild.runtime.lifetime import open_peer
 from p2pwild.views.snapshot import Snapshot
 from p2pwild.web.site import Site, open_site
 from tools.lab import PATIENCE_S, wait_until

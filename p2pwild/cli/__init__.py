@@ -1,6 +1,7 @@
 """The command line. Each command is a module, imported only when it runs, to start fast."""
 
 import argparse
+import codecs
 import io
 import os
 import sys
@@ -23,6 +24,7 @@ COMMANDS = {
     "compare": "measure reveal schemes against cheats and networks",
     "trace": "show a game's messages, or draw one meet",
 }
+_PLAIN = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "…": "...", "–": "-", "—": "-"})
 
 
 class _Parser(argparse.ArgumentParser):
@@ -32,10 +34,19 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message} (see '{self.prog} --help')")
 
 
+def _plainly(error: UnicodeError) -> tuple[str, int]:
+    """For a console that lacks a character: plain punctuation, and escapes for other scripts."""
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    text = error.object[error.start : error.end].translate(_PLAIN)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    codecs.register_error("p2pwild-plain", _plainly)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # names are in any script
+            stream.reconfigure(errors="p2pwild-plain")
     try:
         return _dispatch(list(sys.argv[1:] if argv is None else argv))
     except (UsageError, Failure) as error:

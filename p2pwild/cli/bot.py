@@ -1,6 +1,7 @@
 """`p2pwild bot`: a headless peer with one seat, which plays one game."""
 
 import argparse
+import sys
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -13,8 +14,13 @@ from p2pwild.cli.headless import conclude, follow_to_end
 from p2pwild.cli.narrator import Narrator
 from p2pwild.cli.running import log_to_stderr, run_until_interrupted
 from p2pwild.errors import Failure, UsageError
-from p2pwild.runtime.peer import Peer, open_peer
+from p2pwild.i18n import Words
+from p2pwild.node.commands import ClaimSeat
+from p2pwild.runtime.lifetime import run_peers
+from p2pwild.runtime.peer import Peer
 from p2pwild.runtime.trace import tracing
+from p2pwild.views.controls import claim_question
+from p2pwild.views.snapshot import SeatClaim
 
 DEFAULT_STRATEGY = "counter"
 
@@ -44,19 +50,35 @@ def run(args: argparse.Namespace) -> int:
     narrator = Narrator(args.json)
     log_to_stderr()
 
-    async def play() -> int:
-        async with open_peer(config) as peer, trio.open_nursery() as nursery:
+    finished: list[Peer] = []
+
+    async def play(peer: Peer) -> None:
+        if peer.claim:
+            peer.command(ClaimSeat(await _ask(peer.claim)))
+            return
+        async with trio.open_nursery() as nursery:
             with tracing(peer, args.trace):
                 if external:
                     nursery.start_soon(external, peer)
                 await follow_to_end(peer, narrator, show_status=True)
                 nursery.cancel_scope.cancel()
-        return conclude(peer, narrator)
+        finished.append(peer)
 
-    status = run_until_interrupted(play)
-    if status is None:
+    run_until_interrupted(lambda: run_peers(config, play))
+    if not finished:
         raise Failure("interrupted before the game was over")
-    return status
+    return conclude(finished[0], narrator)
+
+
+async def _ask(claim: SeatClaim) -> bool:
+    """With nobody at a terminal to ask, the answer is no."""
+    words = Words()
+    print(claim_question(words, claim), file=sys.stderr, flush=True)
+    if not (sys.stdin and sys.stdin.isatty()):
+        return False
+    print(words.say("claim.yes_or_no"), end=" ", file=sys.stderr, flush=True)
+    answer = await trio.to_thread.run_sync(sys.stdin.readline, abandon_on_cancel=True)
+    return answer.strip().lower().startswith(("y", "s"))
 
 
 def _external(args: argparse.Namespace) -> ExternalBot:

@@ -18,7 +18,8 @@ from p2pwild.cli.running import run_until_interrupted
 from p2pwild.errors import Failure
 from p2pwild.i18n import Words
 from p2pwild.runtime.config import Config
-from p2pwild.runtime.peer import Peer, open_peer
+from p2pwild.runtime.lifetime import open_peer
+from p2pwild.runtime.peer import Peer
 from p2pwild.runtime.trace import tracing
 from p2pwild.storage.profile import default_home
 

@@ -15,7 +15,7 @@ from p2pwild.i18n import Words
 from p2pwild.lobby.presence import Presence
 from p2pwild.net.report import NetReport
 from p2pwild.runtime.config import Config
-from p2pwild.runtime.peer import open_peer
+from p2pwild.runtime.lifetime import open_peer
 from p2pwild.views.network_advice import LONELY_S, advise, firewall
 
 LOOK_S = 6.0  # covers one round of announcements, and a dial that times out

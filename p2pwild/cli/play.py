@@ -1,16 +1,15 @@
 """`p2pwild play`: a peer with a person at it, in the browser or the terminal."""
 
 import argparse
+import os
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
-
-import trio
 
 from p2pwild.cli import flags
 from p2pwild.cli.running import run_until_interrupted
 from p2pwild.i18n import Words
 from p2pwild.rules.cards import MAX_SEATS
-from p2pwild.runtime.peer import Peer, open_peer
+from p2pwild.runtime.lifetime import run_peers
+from p2pwild.runtime.peer import Peer
 from p2pwild.runtime.trace import tracing
 
 _Screen = Callable[[Peer], Awaitable[None]]
@@ -31,18 +30,20 @@ def run(args: argparse.Namespace) -> int:
         from p2pwild.terminal import app
 
         app.check_terminal()
+    elif os.environ.get("P2PWILD_APP"):
+        from p2pwild.web.second_start import open_running_game
+
+        if open_running_game(config.command, not args.no_browser):
+            return 0
     peers: list[Peer] = []
+    show = _terminal() if args.terminal else _browser(not args.no_browser)
 
-    async def play() -> None:
-        show = _terminal() if args.terminal else _browser(not args.no_browser)
-        while not peers or peers[-1].disowned.is_set():
-            skip = tuple(peer.folder for peer in peers)
-            async with open_peer(replace(config, not_profiles=skip)) as peer:
-                peers.append(peer)
-                with tracing(peer, args.trace):
-                    await _until_disowned(show, peer)
+    async def play(peer: Peer) -> None:
+        peers.append(peer)
+        with tracing(peer, args.trace):
+            await show(peer)
 
-    run_until_interrupted(play)
+    run_until_interrupted(lambda: run_peers(config, play))
     for peer in peers[-1:]:
         if peer.store.record:
             print(Words(peer.language).say("cli.record", path=peer.store.record))
@@ -62,15 +63,3 @@ def _browser(open_browser: bool) -> _Screen:
     from p2pwild.web.server import WebServer
 
     return WebServer(open_browser).serve
-
-
-async def _until_disowned(show: _Screen, peer: Peer) -> None:
-    async with trio.open_nursery() as nursery:
-
-        async def stop_if_disowned() -> None:
-            await peer.disowned.wait()
-            nursery.cancel_scope.cancel()
-
-        nursery.start_soon(stop_if_disowned)
-        await show(peer)
-        nursery.cancel_scope.cancel()

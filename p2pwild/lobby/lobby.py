@@ -21,6 +21,7 @@ from p2pwild.lobby.presence import (
     Directory,
     Presence,
     Setting,
+    Unchanged,
 )
 from p2pwild.lobby.roster import Roster, arrange
 from p2pwild.rules.charter import Charter, Options, Player, SignedCharter, Tally
@@ -59,12 +60,13 @@ class Lobby:
         self.practice = False  # a table of this peer alone, which is never announced
         self.directory = Directory()
         self.links: set[bytes] = set()
-        self.outbox: list[tuple[bytes, Announcement]] = []
+        self.outbox: list[tuple[bytes, Announcement | Unchanged]] = []
         self.schemes = schemes
         self.deadline = 0.0
         self._identity = identity
         self._entropy = entropy
         self._announced: Announcement | None = None
+        self._repeated: Announcement | None = None  # the one of the last round
         self._announce_at = 0.0
         self._roster: Roster | None = None  # until something changes
         self._seats: tuple[object, float] = (None, 0.0)  # and since when they have stood
@@ -196,7 +198,7 @@ class Lobby:
 
     def link_up(self, key: bytes) -> None:
         self.links.add(key)
-        self._announce_at = -math.inf
+        self._announce_at, self._repeated = -math.inf, None
         self.update(links=tuple(sorted(self.links)[:MAX_KEYS_LISTED]))
 
     def link_down(self, key: bytes) -> None:
@@ -204,6 +206,10 @@ class Lobby:
         self.directory.drop(key)
         self._changed()
         self.update(links=tuple(sorted(self.links)[:MAX_KEYS_LISTED]))
+
+    def repeat_to(self, key: bytes) -> None:
+        if self._announced:
+            self.outbox.append((key, self._announced))
 
     def is_new(self, sender: bytes, announcement: Announcement, now: float) -> bool:
         mine = announcement.presence.key == self.me.key
@@ -311,8 +317,13 @@ class Lobby:
         elif not due:
             return
         self._announced = last
-        self.outbox += [(key, last) for key in sorted(self.links)]
+        # A change is sent whole in the next round too, in case it was dropped as one of too many.
+        whole = last is not self._repeated
+        self.outbox += [
+            (key, last if whole else Unchanged(last.counter)) for key in sorted(self.links)
+        ]
         if due:
+            self._repeated = last
             self._max_version = self.me.setting.version + MAX_VERSION_STEP
             self._announce_at = now + ANNOUNCE_EVERY_S
             self._relay(self.directory.first_hand(), self.links)

@@ -1,4 +1,4 @@
-"""What each peer says of itself, once a second, and the directory of what the others have said."""
+"""What each peer says of itself, and the directory of what the others have said."""
 
 from collections.abc import Iterable
 from typing import Annotated, NamedTuple
@@ -101,6 +101,16 @@ class Announcement(Strict, frozen=True, tag="presence"):
     signature: Signature
 
 
+class Unchanged(Strict, frozen=True, tag="unchanged"):
+    """Stands for its sender's announcement of this counter, which is as long as its `links`."""
+
+    counter: _Counter
+
+
+class AskPresence(Strict, frozen=True, tag="ask_presence"):
+    """The answer to `Unchanged`, from a peer that lacks that announcement."""
+
+
 class _Heard(NamedTuple):
     """An announcement, when it came, and whether from its author."""
 
@@ -141,6 +151,14 @@ class Directory:
         if held.announcement != announcement:
             return False
         self._heard[key] = _Heard(announcement, now, direct)
+        return True
+
+    def confirm(self, sender: bytes, counter: int, now: float) -> bool:
+        """False if this is not the announcement that the sender itself last gave."""
+        held = self._heard.get(sender)
+        if held is None or not held.direct or held.announcement.counter != counter:
+            return False
+        self._heard[sender] = held._replace(at=now)
         return True
 
     def add(self, sender: bytes, announcement: Announcement, now: float) -> None:

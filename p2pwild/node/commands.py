@@ -108,9 +108,13 @@ class NewEvening(_Command, frozen=True, tag="new_evening"):
 
 
 class ClaimSeat(_Command, frozen=True, tag="claim_seat"):
-    """Say whether the unfinished game that another command left here is this player's."""
+    """Say whether the unfinished game that another command or machine left is this player's."""
 
     mine: bool
+
+
+class Quit(_Command, frozen=True, tag="quit"):
+    """Leave any game, as Ctrl-C does, and stop the program."""
 
 
 class Leave(_Command, frozen=True, tag="leave"):
@@ -135,17 +139,14 @@ Command = (
     | GiveUp
     | NewEvening
     | ClaimSeat
+    | Quit
     | Leave
 )
 
 
 def carry_out(node: Node, command: Command, now: float) -> None:
-    """Raises `Refused`. `SetProfile` and `Connect` need I/O, so the live peer does those."""
+    """Raises `Refused`. Those that need I/O, such as `SetProfile`, are the live peer's to do."""
     match command:
-        case ClaimSeat():
-            node.unclaimed &= not command.mine
-        case _ if node.unclaimed:
-            raise Refused("not_seated")
         case Leave() | GiveUp():
             node.leave(now, stay_at_table=isinstance(command, GiveUp))
         case SitOut():

@@ -29,8 +29,9 @@ Bots = Annotated[tuple[tuple[Player, BotSettings], ...], Meta(max_length=MAX_BOT
 
 
 class SavedPeople(Struct, frozen=True):
-    """What an evening keeps of a peer's players. The owner's name is in the profile."""
+    """What an evening keeps of a peer's players."""
 
+    owner: Player | None = None
     guests: Annotated[tuple[Player, ...], Meta(max_length=MAX_GUESTS)] = ()
     sitting_out: tuple[str, ...] = ()
     bots_made: Annotated[int, Meta(ge=0, le=MAX_COUNT)] = 0
@@ -69,7 +70,9 @@ class LocalPlayers:
 
     @property
     def people(self) -> SavedPeople:
-        return SavedPeople(self.guests, tuple(sorted(self.sitting_out)), self._bots_made)
+        return SavedPeople(
+            self[OWNER], self.guests, tuple(sorted(self.sitting_out)), self._bots_made
+        )
 
     @property
     def seated_bots(self) -> Bots:
@@ -152,7 +155,7 @@ class LocalPlayers:
         fresh = [replace(player, tally=Tally()) for player in players]
         if people_too:
             self._players |= {player.id: player for player in fresh if player.id == OWNER}
-            self.restore(SavedPeople(tuple(fresh)))
+            self.restore(SavedPeople(guests=tuple(fresh)))
         self.seat_bots(tuple((it, bots[it.id]) for it in fresh if it.id in bots))
 
     def seat_bots(self, bots: Bots) -> None:

@@ -57,7 +57,6 @@ class Node:
         self.session: PlayerSession | None = None  # the game on screen
         self.last: Game | None = None  # kept to help those who missed its end
         self.setback: Note | None = None  # why the last game came to nothing
-        self.unclaimed = False  # the game was resumed by another command, and is not shown yet
         self._store = store
         self._entropy = entropy
         self._parts = parts
@@ -115,7 +114,7 @@ class Node:
         before, self._reported = (
             self._reported,
             {
-                Change.STATE: (self.state, game, self.setback, self.lingering(now), self.unclaimed),
+                Change.STATE: (self.state, game, self.setback, self.lingering(now)),
                 Change.LOBBY: (self.lobby.status, self.evening.version),
                 Change.MOVES: game and game.moves,
                 Change.DELAYS: game and game.timers.delays(now),
@@ -231,7 +230,6 @@ class Node:
             self._call_off(game)
         else:
             return
-        self.unclaimed = False
         if leaving:
             self._depart()
         elif deserted and (abort.resumed or not self.headless):
@@ -253,8 +251,7 @@ class Node:
         self._heed_hurry(game, now)
         game.step(now)
         signed = game.consensus.next_seq
-        if not self.unclaimed:
-            self.players.play(session, now)
+        self.players.play(session, now)
         if signed != game.consensus.next_seq:
             game.step(now)
             self.players.wake_bots(session, now)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from p2pwild.consensus.messages import Blocks, Fetch, Heartbeat, Message, Vote, Watch
 from p2pwild.crypto.encoding import Malformed, encode
 from p2pwild.lobby.lobby import Lobby
-from p2pwild.lobby.presence import Announcement
+from p2pwild.lobby.presence import Announcement, AskPresence, Unchanged
 from p2pwild.net.token_bucket import TokenBucket
 from p2pwild.node.game import Game
 from p2pwild.node.rate_limits import RELAYED_BYTES, Budget
@@ -73,7 +73,7 @@ class Router:
     def frames(self, now: float) -> list[tuple[bytes, bytes]]:
         """All that is waiting to go, each frame with the key of its link."""
         for key, announcement in self._lobby.outbox:
-            if self._may_send(key, announcement, now):
+            if isinstance(announcement, Unchanged) or self._may_send(key, announcement, now):
                 self.send(key, None, announcement)
         self._lobby.outbox.clear()
         for game in self._games():
@@ -127,6 +127,15 @@ class Router:
                 allowance = budget.presences if own else budget.relayed_presences
                 if lobby.is_new(sender, message, now) and affords(allowance):
                     lobby.receive(sender, message, now, own and budget.changes_relayed.take(now))
+                    needs_step = True
+            elif isinstance(message, Unchanged):
+                known = lobby.directory.confirm(sender, message.counter, now)
+                if not known and budget.reminders.take(now):
+                    self.send(sender, None, AskPresence())
+                    needs_step = True
+            elif isinstance(message, AskPresence):
+                if budget.reminders.take(now):
+                    lobby.repeat_to(sender)
                     needs_step = True
             elif isinstance(message, SignedCharter):
                 needs_step |= affords(budget.questions) and self._take_charter(message, now)

@@ -28,7 +28,7 @@ class Unscored(Struct, frozen=True):
 class SavedScores(Struct, frozen=True):
     """A scorebook, as it is stored."""
 
-    players: tuple[tuple[bytes, Player], ...] = ()
+    players: tuple[tuple[bytes, Player], ...] = ()  # own ones under no key, since that may change
     games: tuple[tuple[Scores, ...], ...] = ()
     unscored: tuple[Unscored, ...] = ()
 
@@ -38,14 +38,16 @@ class Scorebook:
 
     def __init__(self, me: bytes, saved: SavedScores | None = None) -> None:
         saved = saved or SavedScores()
-        self.players: dict[Who, Player] = {(key, it.id): it for key, it in saved.players}
+        self.players: dict[Who, Player] = {(key or me, it.id): it for key, it in saved.players}
         self._me = me
         self._games = {scores[0].game: scores for scores in saved.games if scores}
         self._unscored = {it.game: it for it in saved.unscored[-MAX_UNSCORED:]}
 
     @property
     def saved(self) -> SavedScores:
-        players = tuple((key, player) for (key, _), player in self.players.items())
+        players = tuple(
+            (b"" if key == self._me else key, player) for (key, _), player in self.players.items()
+        )
         return SavedScores(players, tuple(self._games.values()), tuple(self._unscored.values()))
 
     @property

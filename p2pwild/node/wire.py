@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from p2pwild.consensus.messages import Message
 from p2pwild.crypto.encoding import Bytes32, Malformed, Strict, decode, encode
-from p2pwild.lobby.presence import Announcement
+from p2pwild.lobby.presence import Announcement, AskPresence, Unchanged
 from p2pwild.net.limits import MAX_FRAME_BYTES
 from p2pwild.rules.charter import SignedCharter
 
@@ -19,7 +19,7 @@ class AskCharter(Strict, frozen=True, tag="ask_charter"):
     """From a would-be spectator of the frame's game."""
 
 
-Wire = Announcement | AskCharter | SignedCharter | Message
+Wire = Announcement | Unchanged | AskPresence | AskCharter | SignedCharter | Message
 
 
 class Frame(Strict, frozen=True):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from p2pwild.crypto.encoding import encode
+from p2pwild.i18n.note import Note
 from p2pwild.node.game import Game, GameMaker
 from p2pwild.rules.charter import Options
 from p2pwild.rules.text import folded
@@ -32,6 +33,7 @@ class Config:
     headless: bool = False  # the owner's seat is a bot's, and the peer plays one game
     strategy: str | None = None  # None leaves a headless seat to be played through `Peer.play`
     not_profiles: tuple[Path, ...] = ()  # whose unfinished games are somebody else's
+    notes: tuple[Note, ...] = ()  # from the peer whose place this one takes
     make_game: GameMaker = Game
 
     @property

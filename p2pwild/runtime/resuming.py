@@ -7,28 +7,45 @@ from p2pwild.card_protocol.record import Reader
 from p2pwild.consensus.genesis import game_id
 from p2pwild.node.evening import SavedEvening
 from p2pwild.node.game import Start
+from p2pwild.node.local_players import OWNER
 from p2pwild.node.node import Node
 from p2pwild.rules.text import MAX_TITLE_CHARS, folded, tidy
 from p2pwild.runtime.config import DEFAULT_TABLE, Config
 from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.journal import Saved
+from p2pwild.storage.machine import this_machine
 from p2pwild.views.replay import lines_of
+from p2pwild.views.snapshot import SeatClaim
 
 
-def pick_up(node: Node, store: DiskStore, config: Config, now: float) -> Saved | None:
-    """Carry on from where this profile stopped. Returns the game that was resumed, if any."""
+def seat_claim(saved: Saved, store: DiskStore, config: Config) -> SeatClaim | None:
+    """What to ask before resuming a game that another command, or another machine, began."""
+    profile, charter = store.profile, saved.charter.charter
+    began_on = saved.machine or this_machine()
+    elsewhere = this_machine().id not in (began_on.id, profile.settings.machine)
+    same_command = config.command in (profile.unfinished.stem, profile.settings.command)
+    if (same_command and not elsewhere) or _finished_record(store, game_id(charter)):
+        return None
+    own = charter.members[charter.keys.index(profile.identity.key)].players
+    mine = tuple(it.name for it in own if it.kind != "bot" or config.headless)
+    others = tuple(it.name for it in charter.players if it.name not in mine)
+    return SeatClaim(mine, charter.table, others, began_on.name if elsewhere else None)
+
+
+def pick_up(node: Node, store: DiskStore, config: Config, saved: Saved | None, now: float) -> None:
+    """Carry on from where this profile stopped."""
     evening = None if config.headless else store.load_evening(SavedEvening)
     if evening:
         node.evening.restore(evening)
-    saved = store.load()
-    if saved is None:
+        if owner := evening.people.owner:
+            node.players.change(
+                OWNER, name=tidy(config.name or "") or owner.name, colour=owner.colour
+            )
+    if saved:
+        record = _finished_record(store, game_id(saved.charter.charter))
+        node.resume(Start(saved.charter, now, saved.seed, saved.entries), saved.bots, record)
+    else:
         sit_down(node, config, node.evening.last_table if evening and evening.at_table else "")
-        return None
-    record = _finished_record(store, game_id(saved.charter.charter))
-    node.resume(Start(saved.charter, now, saved.seed, saved.entries), saved.bots, record)
-    commands = (store.profile.unfinished.stem, store.profile.settings.command)
-    node.unclaimed = config.command not in commands
-    return saved
 
 
 def sit_down(node: Node, config: Config, last_table: str) -> None:

@@ -55,7 +55,9 @@ class DiskStore:
     @property
     def notes(self) -> list[Note]:
         damaged = (Note("note.file_damaged", {"path": str(it)}) for it in self.profile.set_aside)
-        return [*damaged, *self._notes]
+        lost = self.profile.lost_identity
+        keys = [Note("note.new_key.damaged", {"path": str(lost)})] if lost else []
+        return [*keys, *damaged, *self._notes]
 
     @property
     def evening_is_over(self) -> bool:
@@ -93,6 +95,11 @@ class DiskStore:
         except DamagedJournal as damaged:
             self._notes.append(Note("note.journal_damaged", {"path": str(damaged)}))
             return None
+        if saved and self.profile.identity.key not in saved.charter.charter.keys:
+            self._notes.append(
+                Note("note.journal_old_key", {"path": str(self._journal.set_aside())})
+            )
+            return None
         if saved:
             self._game, self._addresses = game_id(saved.charter.charter), dict(saved.addresses)
         return saved
@@ -103,6 +110,7 @@ class DiskStore:
         self.record = None
         self._notes.clear()
         self.profile.set_aside.clear()
+        self.profile.lost_identity = None
         self._journal.close()
         self._journal = Journal(self.profile.journal, self._synced)
         self._journal.begin(signed, seed, bots)
@@ -160,7 +168,7 @@ class DiskStore:
 
     def keep_friends(self, owners: Iterable[tuple[bytes, Player]]) -> None:
         for key, owner in owners:
-            self.profile.friends.remember(key, owner)
+            self.profile.friends.remember(key, owner, self._addresses.get(key, ()))
         if self.profile.friends.names:
             self.save_profile()
 

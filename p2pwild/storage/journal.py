@@ -21,6 +21,7 @@ from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.encoding import Bytes32, Malformed, decode, encode
 from p2pwild.rules.charter import SignedCharter
 from p2pwild.storage.files import StorageError, set_aside
+from p2pwild.storage.machine import Machine, this_machine
 
 JOURNAL_FORMAT = 2
 
@@ -31,6 +32,7 @@ class _Start(Struct, tag="start"):
     charter: SignedCharter
     seed: Bytes32
     bots: dict[str, BotSettings] = {}  # by player id
+    machine: Machine | None = None  # format 1 does not say
 
 
 class Addresses(Struct, tag="addresses"):
@@ -53,6 +55,7 @@ class Saved(NamedTuple):
     bots: dict[str, BotSettings]
     entries: list[Entry]
     addresses: dict[bytes, tuple[str, ...]]
+    machine: Machine | None
 
 
 class DamagedJournal(Exception):
@@ -82,8 +85,7 @@ class Journal:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
                 raise self._failed(error) from None
-            kept = [set_aside(path) for path in self._files() if path.exists()]
-            raise DamagedJournal(kept[0]) from None
+            raise DamagedJournal(self.set_aside()) from None
         except OSError as error:
             raise self._failed(error) from None
         if saved is None:
@@ -100,7 +102,7 @@ class Journal:
             database.execute("COMMIT")
         except (sqlite3.Error, OSError) as error:
             raise self._failed(error) from None
-        self.append([_Start(charter, seed, dict(bots))])
+        self.append([_Start(charter, seed, dict(bots), this_machine())])
 
     def append(self, entries: Sequence[_Start | Addresses | Entry]) -> None:
         """One row and one sync, however many entries."""
@@ -123,6 +125,14 @@ class Journal:
             handle.close()
         self._open = None
 
+    def set_aside(self) -> Path:
+        self.close()
+        try:
+            kept = [set_aside(path) for path in self._files() if path.exists()]
+        except OSError as error:
+            raise self._failed(error) from None
+        return kept[0]
+
     def delete(self) -> None:
         self.close()
         self._rows, self._chain = 0, b""
@@ -142,6 +152,9 @@ class Journal:
         database.execute("PRAGMA locking_mode=EXCLUSIVE")
         database.execute("PRAGMA journal_mode=WAL")
         database.execute(f"PRAGMA synchronous={'FULL' if self._synced else 'OFF'}")
+        database.execute(
+            "PRAGMA fullfsync=ON"
+        )  # without which macOS leaves it in the drive's cache
         # A short log is soon written over in place, which syncs faster than a file that grows.
         database.execute("PRAGMA wal_autocheckpoint=128")
         database.execute("PRAGMA cache_size=-256")
@@ -175,7 +188,7 @@ class Journal:
         addresses = {it.key: it.addresses for it in items if isinstance(it, Addresses)}
         entries = [it for it in items if not isinstance(it, _Start | Addresses)]
         bots = _bots_of_format_1(start.charter) if version == 1 else start.bots
-        return Saved(start.charter, start.seed, bots, entries, addresses)
+        return Saved(start.charter, start.seed, bots, entries, addresses, start.machine)
 
     def _failed(self, error: Exception) -> StorageError:
         self.close()

@@ -17,12 +17,14 @@ from p2pwild.storage.files import (
     read_json,
     read_or_set_aside,
     remove_leftovers,
+    set_aside,
     write_json,
 )
 from p2pwild.storage.friends import Friends
 
 MAX_PROFILES = 64  # of each kind
 CHOOSING_WAIT_S = 10.0
+RUNNING_FILE = "running.json"
 
 T = TypeVar("T")
 
@@ -41,8 +43,19 @@ class Settings(Struct):
     name: str = ""
     colour: Colour | None = None
     language: str | None = None
-    port: int | None = None  # tried first, so that peers who knew the old address find it again
+    port: int | None = None  # the last one, which a resumed game's peers know
     command: str | None = None  # the last that was run here, whose game it resumes unasked
+    machine: str | None = None  # the id of one that was told to resume another's game
+
+
+class Running(Struct):
+    """The contents of `running.json`: where the peer that holds a profile shows its game."""
+
+    name: str
+    command: str
+    origin: str = ""  # of its page; empty in a terminal
+    key: str = ""
+    format: int = 1
 
 
 def default_home() -> Path:
@@ -59,6 +72,7 @@ class Profile:
     def __init__(self, home: Path, kind: str, command: str, skip: Collection[Path] = ()) -> None:
         """Lock a profile of this kind: if it can, one with a game that `command` left open."""
         self.set_aside: list[Path] = []
+        self.lost_identity: Path | None = None  # where a damaged one was set aside
         try:
             self.records = home / "records"
             self.records.mkdir(parents=True, exist_ok=True)
@@ -69,6 +83,7 @@ class Profile:
             others = self.folder.glob("*.journal") if kind != "bot" else ()
             latest = max(others, key=lambda path: path.stat().st_mtime, default=self.journal)
             self.unfinished = self.journal if self.journal.exists() else latest
+            (self.folder / RUNNING_FILE).unlink(missing_ok=True)
             remove_leftovers(self.folder, "*")
             remove_leftovers(self.records, f"*-{self.folder.name}.jsonl")
             self.identity = self._identity()
@@ -87,20 +102,40 @@ class Profile:
         if self.friends.names:
             write_json(self.folder / "friends.json", self.friends)
 
+    def renew_identity(self) -> None:
+        """For the next peer that opens this profile."""
+        try:
+            write_json(self.folder / "identity.json", _IdentityFile(os.urandom(32)))
+        except OSError as error:
+            raise StorageError(f"cannot write a new key in {self.folder}: {error}") from None
+
     def close(self) -> None:
+        with suppress(OSError):
+            (self.folder / RUNNING_FILE).unlink(missing_ok=True)
         self._lock.close()
 
     def _identity(self) -> Identity:
-        path = self.folder / "identity.json"
+        path, stored = self.folder / "identity.json", None
         try:
             stored = read_json(path, _IdentityFile)
-        except Malformed as error:
-            advice = "Restore it, or delete it to play under a new key."
-            raise StorageError(f"{path} is damaged ({error}). {advice}") from None
+        except Malformed:
+            self.lost_identity = set_aside(path)
         if stored is None:
             stored = _IdentityFile(os.urandom(32))
             write_json(path, stored)
         return Identity(stored.secret)
+
+
+def running_players(home: Path) -> dict[Path, Running | None]:
+    """The folders of the people's peers that are running, with None for one that is starting."""
+    found = {}
+    with suppress(OSError, sqlite3.Error), closing(_lock(home / "lock", CHOOSING_WAIT_S)):
+        for folder in sorted(home.glob("profiles/player-*")):
+            if lock := _try_lock(folder):
+                lock.close()
+            else:
+                found[folder] = _peek(folder / RUNNING_FILE, Running)
+    return found
 
 
 def _lock(path: Path, wait_s: float) -> sqlite3.Connection:
@@ -115,9 +150,19 @@ def _lock(path: Path, wait_s: float) -> sqlite3.Connection:
     return connection
 
 
-def _last_command(folder: Path) -> str | None:
+def _try_lock(folder: Path) -> sqlite3.Connection | None:
+    try:
+        return _lock(folder / "lock", 0)
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+    return None
+
+
+def _peek(path: Path, kind: type[T]) -> T | None:
+    """At a file of a profile that is not this process's to mend."""
     with suppress(OSError, Malformed):
-        return (read_json(folder / "settings.json", Settings) or Settings()).command
+        return read_json(path, kind)
     return None
 
 
@@ -129,14 +174,12 @@ def _choose(
         journals = {path.stem for path in folder.glob("*.journal")}
         if kind == "bot":
             return command not in journals, bool(journals), False
-        return command not in journals, not journals, _last_command(folder) != command
+        last = (_peek(folder / "settings.json", Settings) or Settings()).command
+        return command not in journals, not journals, last != command
 
     folders = (root / f"{kind}-{number}" for number in range(1, MAX_PROFILES + 1))
     for folder in sorted((folder for folder in folders if folder not in skip), key=rank):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            return folder, _lock(folder / "lock", 0)
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
+        if lock := _try_lock(folder):
+            return folder, lock
     raise StorageError(f"{MAX_PROFILES} copies of p2pwild are running here already")

@@ -41,6 +41,7 @@ async def run(peer: Peer) -> None:
         if guest.kind == "guest":  # of the browser table: their pages cannot reach this one
             with suppress(Refused):
                 peer.command(SitOut(player=guest.id))
+    peer.show_as_running()
     display = _Display(Screen(peer))
     with trio.open_signal_receiver(signal.SIGTERM) as stop_signals, display.loop.start():
         display.disable_flow_control()

@@ -1,10 +1,11 @@
-"""The question about an unfinished game that another command left here."""
+"""The question about an unfinished game that another command or machine left."""
 
 from functools import partial
 
 from p2pwild.node.commands import ClaimSeat
 from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.paint import text, wrap
+from p2pwild.views.controls import claim_question
 from p2pwild.views.snapshot import SeatClaim
 
 
@@ -25,9 +26,6 @@ class ClaimPage:
         ]
 
     def draw(self, width: int, height: int) -> Drawing:
-        words, claim = self.context.words, self.claim
-        names = {"seats": words.join(claim.seats), "others": words.join(claim.others)}
-        question = words.say(
-            "claim.text", table=claim.table or self.context.say("practice"), **names
-        )
+        words = self.context.words
+        question = claim_question(words, self.claim)
         return Drawing([[], text(words.say("claim.title"), "bold"), [], *wrap(question, width)])

@@ -12,7 +12,7 @@ from p2pwild.rules.cards import CREATURES, Creature
 from p2pwild.rules.intents import Call, Intent, Withdraw
 from p2pwild.rules.scoring import MAX_FACE_DOWN
 from p2pwild.rules.view import View
-from p2pwild.views.snapshot import Summary
+from p2pwild.views.snapshot import SeatClaim, Summary
 
 
 class Hint(Struct, frozen=True):
@@ -67,6 +67,13 @@ def hint(words: Words, card: Creature, sound: Creature) -> Hint:
     creatures = {"card": card, "prey": card.prey, "predator": card.predator}
     names = {blank: words.say(f"creature.{it}") for blank, it in creatures.items()}
     return Hint(words.say(f"hint.{step}.label"), words.say(f"hint.{step}", **names), step > 2)
+
+
+def claim_question(words: Words, claim: SeatClaim) -> str:
+    names = {"seats": words.join(claim.seats), "others": words.join(claim.others)}
+    game = words.say("claim.text", table=claim.table or words.say("tty.practice"), **names)
+    why = "command" if claim.machine is None else "machine"
+    return f"{game} {words.say(f'claim.other_{why}', machine=claim.machine)}"
 
 
 def ranking(summary: Summary) -> list[int]:

@@ -2,10 +2,9 @@
 
 from p2pwild.card_protocol.public import Table
 from p2pwild.node.duty_timers import Delays
-from p2pwild.node.game import Game
 from p2pwild.node.local_players import OWNER
 from p2pwild.node.player_session import PlayerSession
-from p2pwild.views.snapshot import Expulsion, GameView, SeatClaim, WaitingFor
+from p2pwild.views.snapshot import Expulsion, GameView, WaitingFor
 from p2pwild.views.summary import summarise
 
 
@@ -40,13 +39,3 @@ def game_view(
         ready_by=delays.ready_by,
         hurried=delays.hurried,
     )
-
-
-def seat_claim(game: Game) -> SeatClaim:
-    charter = game.signed.charter
-    seats = [
-        (peer == game.me, it) for peer, it in zip(charter.owners, charter.players, strict=True)
-    ]
-    mine = tuple(it.name for ours, it in seats if ours and it.kind != "bot")
-    others = tuple(it.name for ours, it in seats if not ours or it.kind == "bot")
-    return SeatClaim(mine, charter.table, others)

@@ -79,11 +79,12 @@ class Prospect(Struct, frozen=True):
 
 
 class SeatClaim(Struct, frozen=True):
-    """An unfinished game that another command left, as much as a stranger may see of it."""
+    """An unfinished game that another command or machine left, as far as a stranger may see it."""
 
     seats: tuple[str, ...]
     table: str
     others: tuple[str, ...]
+    machine: str | None = None  # the name of the one that began it, if that is not this one
 
 
 class WaitingFor(Struct, frozen=True):

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from p2pwild.node.local_players import OWNER
 from p2pwild.node.node import Node
 from p2pwild.storage.friends import Friends
-from p2pwild.views.game_view import game_view, seat_claim
+from p2pwild.views.game_view import game_view
 from p2pwild.views.lobby_view import evening_view, lobby_view, tables
 from p2pwild.views.prospect import prospect
 from p2pwild.views.snapshot import Snapshot
@@ -23,8 +23,6 @@ class Snapshots:
     def of(self, player: str | None, now: float, record: str | None = None) -> Snapshot:
         """What one of the node's players may see. With None, what anybody may."""
         node, session = self._node, self._node.session
-        if node.unclaimed and session:
-            return replace(self._blank(), claim=seat_claim(session.game))
         if self._built_from != (source := (node.lobby.status, node.evening.version)):
             self._built_from = source
             self._shared = replace(

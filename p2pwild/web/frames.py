@@ -65,6 +65,7 @@ class FrameBuilder:
             recap,
             coach,
             self._guests.view(viewer.role),
+            tuple(self._guests.apps),
         )
 
 

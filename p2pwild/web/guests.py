@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
+from pathlib import Path
 
 import trio
 
@@ -19,7 +20,16 @@ from p2pwild.rules.text import folded, numbered, tidy
 from p2pwild.runtime.peer import Peer
 from p2pwild.web.auth import Viewer, digest, new_key
 from p2pwild.web.invitation import Code, invitation
-from p2pwild.web.messages import Declined, Farewell, GuestListing, GuestsView, Knock, Role, Why
+from p2pwild.web.messages import (
+    AppListing,
+    Declined,
+    Farewell,
+    GuestListing,
+    GuestsView,
+    Knock,
+    Role,
+    Why,
+)
 
 MAX_WAITING = MAX_GUESTS
 MAX_WAITING_PER_ADDRESS = 4
@@ -53,6 +63,7 @@ class GuestList:
         """`keys` are those of before a restart. A guest who has none can knock for their seat."""
         self.port: int | None = None  # None while guests are switched off
         self.code = Code(code)
+        self.apps: dict[AppListing, Path] = {}  # found when guests are first switched on
         self._peer = peer
         self._changed = changed
         self._guests: dict[str, Guest] = {}

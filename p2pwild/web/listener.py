@@ -13,6 +13,7 @@ from typing import Any, cast
 
 import trio
 from hypercorn.config import Config
+from hypercorn.protocol import ws_stream
 from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import Framework
@@ -57,8 +58,14 @@ class _Connection:
             raise trio.BrokenResourceError
 
 
+def _decline_compression() -> None:
+    """Safari has a record of failing with it, and Hypercorn has no setting to turn it off."""
+    ws_stream.server_extensions_handshake = lambda *_: None  # type: ignore[attr-defined]
+
+
 async def serve_on(sock: socket.socket, app: ASGIApp, *, max_message_bytes: int) -> None:
     """Serve `app` until cancelled, which closes the socket and every connection at once."""
+    _decline_compression()
     config = Config()
     config.errorlog = log
     config.include_server_header = False

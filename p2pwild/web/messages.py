@@ -165,6 +165,15 @@ class GuestsView(Struct, frozen=True):
     guests: tuple[GuestListing, ...]
 
 
+class AppListing(Struct, frozen=True):
+    """One system's app, which admitted guests can download."""
+
+    system: str
+    file: str
+    size: int
+    sha256: str
+
+
 class Scoreboard(Struct, frozen=True):
     """How to lay out a summary's scores."""
 
@@ -187,6 +196,7 @@ class PageFrame(Struct, frozen=True, tag_field="type", tag="frame"):
     recap: bool
     coach: Coach | None
     party: GuestsView | None
+    apps: tuple[AppListing, ...]
 
 
 class Waiting(Struct, frozen=True, tag_field="type", tag="waiting"):

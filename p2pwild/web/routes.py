@@ -12,7 +12,7 @@ import trio
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket
@@ -128,6 +128,7 @@ class OwnerApp(_App):
         self._uploaded: bytes | None = None  # kept, so that a reload can show it again
         self.app = self._app(
             Route("/who", self._who),
+            Route("/ticket", self._owner_only(self._ticket), methods=["POST"]),
             Route("/deck", self._owner_only(self._deck), methods=["POST"]),
             Route("/past", self._owner_only(self._listing)),
             Route("/past", self._owner_only(self._upload), methods=["POST"]),
@@ -147,6 +148,9 @@ class OwnerApp(_App):
     async def _who(self, request: Request) -> Response:
         key = self._local.redeem(request.headers.get("x-key", ""))
         return self._welcome(key, self._local.projector_key, _problem("web.locked", 403))
+
+    async def _ticket(self, request: Request) -> Response:
+        return Response(self._local.new_ticket(), media_type="text/plain")
 
     async def _deck(self, request: Request) -> Response:
         try:
@@ -206,17 +210,29 @@ class OwnerApp(_App):
 
 
 class GuestApp(_App):
-    """The LAN server's application: it adds knocking."""
+    """The LAN server's application: it adds knocking, and the apps."""
 
     def __init__(self, site: SiteControls) -> None:
         super().__init__(site, site.guests.find)
         self.app = self._app(
-            Route("/who", self._who), Route("/knock", self._knock, methods=["POST"])
+            Route("/who", self._who),
+            Route("/knock", self._knock, methods=["POST"]),
+            Route("/apps/{file}", self._download),
         )
 
     async def _who(self, request: Request) -> Response:
         key = request.headers.get("x-key", "")
         return self._welcome(key, None, _problem("web.door", 403, self._site.guests.why_gone(key)))
+
+    async def _download(self, request: Request) -> Response:
+        """A link can send no header, so the key is in the address."""
+        viewer = self._find(request.query_params.get("key", ""))
+        if viewer is None or viewer.player is None:
+            raise HTTPException(403)
+        for app, path in self._site.guests.apps.items():
+            if app.file == request.path_params["file"] and await trio.Path(path).is_file():
+                return FileResponse(path, media_type="application/octet-stream", filename=app.file)
+        raise HTTPException(404)
 
     async def _knock(self, request: Request) -> Response:
         try:

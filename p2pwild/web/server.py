@@ -27,14 +27,16 @@ class WebServer:
                 opened = False
                 if self._open_browser:
                     link = f"{site.origin}/#key={site.local_viewers.new_ticket()}"
-                    opened = await trio.to_thread.run_sync(_open, link, abandon_on_cancel=True)
+                    opened = await trio.to_thread.run_sync(
+                        open_in_browser, link, abandon_on_cancel=True
+                    )
                 print(
                     words.say("web.serve.opened" if opened else "web.serve.no_browser"), flush=True
                 )
             await trio.sleep_forever()
 
 
-def _open(link: str) -> bool:
+def open_in_browser(link: str) -> bool:
     # With no desktop, Python would start a text browser, which cannot run the page.
     desktop = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
     if sys.platform not in ("win32", "darwin") and not desktop:

@@ -11,6 +11,7 @@ import trio
 from p2pwild.node.local_players import OWNER
 from p2pwild.runtime.peer import Peer
 from p2pwild.storage.guests import FILE, SavedGuests
+from p2pwild.web.apps import find_apps
 from p2pwild.web.auth import LocalViewers, OwnerPage, Viewer
 from p2pwild.web.guests import GuestList
 from p2pwild.web.listener import listen, serve_on
@@ -35,7 +36,7 @@ class Site:
     def __init__(self, peer: Peer, page: OwnerPage, nursery: trio.Nursery) -> None:
         self._saved = saved = peer.store.read(FILE, SavedGuests) or SavedGuests()
         self._evening = peer.evening_id
-        tonight = saved.evening == self._evening
+        tonight = saved.evening == self._evening and not peer.claim
         self.peer = peer
         self.guests = GuestList(peer, saved.players, saved.code if tonight else "", self._changed)
         self.local_viewers = LocalViewers(page.key, saved.projector_key)
@@ -48,6 +49,7 @@ class Site:
         nursery.start_soon(partial(serve_on, sock, app, max_message_bytes=MAX_OWNER_MESSAGE_BYTES))
         nursery.start_soon(self._follow_peer)
         nursery.start_soon(self._poll)
+        peer.show_as_running(self.origin, page.key)
         if self.guests.viewers or (tonight and saved.port):
             with suppress(Declined):
                 self._open_to_guests(saved.port)
@@ -93,8 +95,13 @@ class Site:
         self._nursery.start_soon(self._serve_guests, sock, self._guest_server)
 
     async def _serve_guests(self, sock: socket.socket, scope: trio.CancelScope) -> None:
+        self._nursery.start_soon(self._find_apps)
         with scope:
             await serve_on(sock, GuestApp(self).app, max_message_bytes=MAX_GUEST_MESSAGE_BYTES)
+
+    async def _find_apps(self) -> None:
+        self.guests.apps = await trio.to_thread.run_sync(find_apps, abandon_on_cancel=True)
+        self._redraw()
 
     async def _poll(self) -> None:
         while True:
@@ -116,7 +123,7 @@ class Site:
             owner_port=self._port,
             projector_key=self.local_viewers.projector_key,
         )
-        if saved != self._saved:
+        if saved != self._saved and not self.peer.claim:
             self._saved = saved
             self.peer.store.write(FILE, saved)
         self._redraw()

@@ -213,3 +213,9 @@ def test_the_guides_scheme_is_measured_and_its_flaw_is_found(tmp_path):
     flags = ["--reveal", "umpire.py", "--calm", "--cheat", "peek-and-vanish"]
     status, _, err = run("simulate", *flags, cwd=tmp_path)
     assert status == 1 and "p2pwild simulate --seed 0 --cheat peek-and-vanish" in err
+
+
+def test_a_console_without_curly_quotes_gets_plain_ones():
+    command = [sys.executable, "-m", "p2pwild", "replay", str(VECTORS / "swap-card.jsonl")]
+    out = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "cp850"})
+    assert b'calls "' in out and b"\\u" not in out

@@ -3,7 +3,7 @@
 import trio
 
 from p2pwild.runtime.config import Config
-from p2pwild.runtime.peer import open_peer
+from p2pwild.runtime.lifetime import open_peer
 from tests.lab.node import say
 
 

@@ -237,3 +237,23 @@ def test_a_colour_goes_to_a_person_before_a_bot_and_a_clash_takes_nobody_elses(r
     players = first.lobby.roster.players
     colours = [[p.colour for p in players[n.identity.key]] for n in (first, second, third)]
     assert colours == [[0, 3], [2], [1]]
+
+
+def test_an_idle_link_costs_the_same_in_a_crowd():
+    def bytes_a_link(peers):
+        room = Room()
+        first, *_ = [room.add(f"P{number}") for number in range(peers)]
+        room.run(5)
+        room.frames.clear()
+        room.run(4)
+        return sum(len(frame) for _, to, frame in room.frames if to is first) / (peers - 1)
+
+    assert 0 < bytes_a_link(12) <= 1.05 * bytes_a_link(3) < 300
+
+
+def test_a_peer_that_has_lost_a_presence_asks_for_it_again(room):
+    a, b = room.add("A"), room.add("B")
+    room.run(5)
+    a.lobby.directory.drop(b.identity.key)
+    room.run(1.1)
+    assert a.lobby.directory[b.identity.key] == b.lobby.me

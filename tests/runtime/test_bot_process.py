@@ -8,7 +8,7 @@ import trio
 
 from p2pwild.runtime import external_bot
 from p2pwild.runtime.config import Config
-from p2pwild.runtime.peer import open_peer
+from p2pwild.runtime.lifetime import open_peer
 
 ASKED = "input(); input(); "  # has read "start" and "play"
 

@@ -17,7 +17,7 @@ from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Player
 from p2pwild.rules.intents import Call
 from p2pwild.runtime.config import Config
-from p2pwild.runtime.peer import open_peer
+from p2pwild.runtime.lifetime import open_peer
 from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.files import StorageError
 from p2pwild.storage.friends import Friends
@@ -170,16 +170,28 @@ def test_settings_saved_by_an_editor_are_read(home, encoding):
     profile.close()
 
 
-def test_damaged_settings_are_set_aside_but_a_damaged_identity_stops_the_peer(home):
+def test_damaged_settings_are_set_aside(home):
     folder = home / "profiles" / "player-1"
     folder.mkdir(parents=True)
     (folder / "settings.json").write_text("{oops")
-    profile = Profile(home, "player", "x")
-    assert [path.read_text() for path in profile.set_aside] == ["{oops"]
-    profile.close()
-    (folder / "identity.json").write_text("{}")
-    with pytest.raises(StorageError, match=r"identity\.json is damaged"):
-        Profile(home, "player", "x")
+    with closing(Profile(home, "player", "x")) as profile:
+        assert [path.read_text() for path in profile.set_aside] == ["{oops"]
+
+
+@pytest.mark.parametrize("damaged", [b"", b"{}", b'{"secret": "AAAA"}', bytes(64)])
+def test_a_damaged_identity_gives_way_to_a_new_key_and_its_game_is_set_aside(home, damaged):
+    folder = shutil.copytree(FIXTURES / "journal-2", home / "profiles/player-1")
+    (folder / "identity.json").write_bytes(damaged)
+    with closing(Profile(home, "player", "x")) as profile:
+        store = DiskStore(profile, None)
+        assert store.load() is None
+        assert [note.key for note in store.notes] == [
+            "note.new_key.damaged",
+            "note.journal_old_key",
+        ]
+        assert Path(store.notes[0].values["path"]).read_bytes() == damaged
+    with closing(Profile(home, "player", "x")) as again:
+        assert (again.identity.key, again.lost_identity) == (profile.identity.key, None)
 
 
 def test_a_known_name_with_a_new_key_is_pointed_out():

@@ -37,14 +37,14 @@ runpy.run_module("p2pwild", run_name="__main__")"""
 
 
 @contextmanager
-def playing(home, *flags, guest_port=None):
+def playing(home, *flags, guest_port=None, **env):
     """`p2pwild play` as a process of its own. `.page` is the address that it printed."""
     program = ("-c", _ON_GUEST_PORT.format(guest_port)) if guest_port else ("-m", "p2pwild")
     out = home.with_suffix(f".{time.monotonic_ns()}.out")
     with out.open("wb") as file:
         process = subprocess.Popen(
             [sys.executable, *program, "play", *LOOPBACK, *flags],
-            env={"P2PWILD_HOME": str(home), "LANG": "C.UTF-8"},
+            env={"P2PWILD_HOME": str(home), "LANG": "C.UTF-8", **env},
             stdout=file,
             stderr=subprocess.STDOUT,
         )

@@ -4,17 +4,33 @@ import json
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
+import trio
 from playwright.sync_api import expect
 
-from p2pwild.node.commands import Connect, Join
-from tests.web.client import Socket
+from p2pwild.node.commands import ClaimSeat, Connect, Join
+from p2pwild.runtime.config import Config
+from p2pwild.runtime.lifetime import run_peers
+from p2pwild.storage.machine import Machine, this_machine
+from tests.web.client import Closed, Socket
 from tests.web.players import LOOPBACK, playing
 from tools.browsing import start_game
-from tools.lab import wait_until
+from tools.lab import PATIENCE_S, wait_until
 
 FLAGS = ("--no-browser", "--table", "Den", "--name", "Ana")
+
+
+def reopened(process):
+    """A socket to the page, which is away for a moment while one peer follows another."""
+
+    def attempt():
+        with suppress(Closed, ConnectionError):
+            return Socket(*process.page.split("/#key="))
+
+    return wait_until(attempt, "the page")
 
 
 @pytest.fixture
@@ -35,11 +51,14 @@ def test_another_command_names_the_seat_shows_no_card_and_takes_it_back_if_asked
         with playing(home, "--no-browser", "--name", "Annie") as process:
             page = Socket(*process.page.split("/#key="))
             if asks:
-                claim = {"seats": ["Ana"], "table": "Den", "others": ["Bo"]}
+                claim = {"seats": ["Ana"], "table": "Den", "others": ["Bo"], "machine": None}
                 assert page.frame["snapshot"]["claim"] == claim
                 assert page.say(play={"do": "ready"}) == page.say(command={"do": "leave"})
                 assert "creature" not in json.dumps(page.heard)
-                assert page.say(command={"do": "claim_seat", "mine": True}) is None
+                assert bo.snapshot().game.paused
+                page.send(json.dumps({"command": {"do": "claim_seat", "mine": True}}))
+                wait_until(lambda: not bo.snapshot().game.paused, "the game to go on")
+                page = reopened(process)
             assert page.view(lambda view: view["hand"])["hand"] == hand
             wait_until(lambda: not bo.snapshot().game.paused, "the game to go on")
 
@@ -110,3 +129,47 @@ def test_a_mistyped_address_is_forgotten_and_a_right_one_with_no_table_says_so(l
     wait_until(lambda: notes() == [("advice.typed.no_table", "Bo")], "the sign")
     bo.command(Join("Den"))
     wait_until(lambda: ana.snapshot().lobby and not notes(), "Ana to follow")
+
+
+@pytest.mark.parametrize("mine", [True, False])
+def test_another_machine_asks_before_it_resumes_and_a_no_takes_a_new_key(killed, mine, monkeypatch):
+    bo, home, hand = killed
+    monkeypatch.setattr("p2pwild.runtime.resuming.this_machine", lambda: Machine("new", "New"))
+    monkeypatch.setattr("p2pwild.runtime.peer.this_machine", lambda: Machine("new", "New"))
+    peers = []
+
+    async def use(peer):
+        peers.append(peer)
+        if peer.claim:
+            assert peer.claim.machine == this_machine().name and bo.snapshot().game.paused
+            peer.command(ClaimSeat(mine))
+        elif mine:
+            assert [card.id for card in peer.snapshot().game.view.hand] == [it["id"] for it in hand]
+        else:
+            assert [it.key for it in peer.notes[:2]] == [
+                "note.new_key.copied",
+                "note.journal_old_key",
+            ]
+
+    config = Config("Ana", "Den", home=home, interface="127.0.0.1", mdns=False)
+    with ThreadPoolExecutor() as pool:  # Playwright may own this thread's loop
+        pool.submit(trio.run, run_peers, config, use).result()
+    first, second = (peer.store.profile.identity.key for peer in peers)
+    assert (first == second) == mine
+
+
+@pytest.mark.browser
+def test_a_second_start_opens_an_apps_game_but_is_a_second_player_otherwise(tmp_path, visit):
+    home, app = tmp_path / "ana", {"P2PWILD_APP": str(tmp_path)}
+    with playing(home, "--no-browser", **app) as first:
+        with playing(home, "--no-browser", **app) as second:
+            assert (second.page, second.wait(PATIENCE_S)) == (first.page, 0)
+        with playing(home, "--no-browser") as third:
+            where = first.page.partition("/#")[0]
+            expect(visit(third.page).locator(".warning")).to_contain_text(f"as Player, at {where}")
+        page = visit(first.page)
+        page.get_by_role("button", name="Menu").click()
+        page.get_by_role("button", name="Quit p2pwild").click()
+        page.get_by_role("button", name="Quit", exact=True).click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("p2pwild has quit")
+        assert first.wait(PATIENCE_S) == 0

@@ -8,7 +8,7 @@ import trio
 from playwright.sync_api import expect
 
 from p2pwild.runtime.config import Config
-from p2pwild.runtime.peer import open_peer
+from p2pwild.runtime.lifetime import open_peer
 from p2pwild.web.server import WebServer
 from tests.web.players import ADDRESS, playing
 from tools.lab import PATIENCE_S

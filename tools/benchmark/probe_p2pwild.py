@@ -12,7 +12,8 @@ from p2pwild.rules.cards import CREATURES
 from p2pwild.rules.intents import Call, Discard, Offer, Ready
 from p2pwild.rules.view import View
 from p2pwild.runtime.config import Config
-from p2pwild.runtime.peer import Peer, open_peer
+from p2pwild.runtime.lifetime import open_peer
+from p2pwild.runtime.peer import Peer
 from p2pwild.views.snapshot import Snapshot
 from tools.benchmark.probe import obey, stamp, stamps
 

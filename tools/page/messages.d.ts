@@ -1,6 +1,6 @@
 // Generated from the Python messages by `python -m tools.page_types`. Do not edit.
 
-type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | LeaveOff | SitOut | SetReady | Rematch | BackToLobby | Adjourn | Hurry | GiveUp | NewEvening | ClaimSeat | Leave | Heartbeat | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss;
+type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | LeaveOff | SitOut | SetReady | Rematch | BackToLobby | Adjourn | Hurry | GiveUp | NewEvening | ClaimSeat | Quit | Leave | Heartbeat | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss;
 
 type AddBot = {
   do: "add_bot";
@@ -16,6 +16,13 @@ type Admit = {
   do: "admit";
   guest: number;
   old_seat?: boolean;
+};
+
+type AppListing = {
+  system: string;
+  file: string;
+  size: number;
+  sha256: string;
 };
 
 type Audited = {
@@ -375,6 +382,7 @@ type PageFrame = {
   recap: boolean;
   coach: Coach | null;
   party: GuestsView | null;
+  apps: Array<AppListing>;
 };
 
 type PastGame = {
@@ -421,6 +429,10 @@ type Prospect = {
 type Proven = {
   event: "proof";
   seat: number;
+};
+
+type Quit = {
+  do: "quit";
 };
 
 type Readied = {
@@ -518,6 +530,7 @@ type SeatClaim = {
   seats: Array<string>;
   table: string;
   others: Array<string>;
+  machine: string | null;
 };
 
 type Seeded = {

@@ -8,12 +8,16 @@ import { loadWords, say } from "./words.js";
 
 const RETRY_MS = 700;
 const SILENCE_MS = 6000; // four missed pings: the Wi-Fi has gone, whatever the socket says
+const OPEN_MS = 2000; // TCP would go on backing off long after the Wi-Fi is back
+const SOCKET_TRIES = 3;
 const LONG_OFFLINE_MS = 20_000;
 /** @type {Record<number, string>} */
 const BY_STATUS = { 403: "web.not_yours", 404: "web.past.gone", 413: "web.too_big" };
 
 let key = "";
 let onlineAt = 0;
+let unopenedSockets = 0;
+let quitting = false;
 /** @type {WebSocket | null} */
 let socket = null;
 let lastId = 0;
@@ -29,12 +33,15 @@ export class Problem extends Error {
   }
 }
 
-/** @param {string} path @param {BodyInit} [body] @throws {Problem} */
-export async function request(path, body) {
+/** @param {string} path @param {BodyInit} [body] @param {AbortSignal} [signal]
+ * @throws {Problem} */
+export async function request(path, body, signal) {
   const method = body === undefined ? "GET" : "POST";
-  const response = await fetch(path, { method, body, headers: { "x-key": key } }).catch(() => {
-    throw new Problem("web.unreachable");
-  });
+  const response = await fetch(path, { method, body, signal, headers: { "x-key": key } }).catch(
+    () => {
+      throw new Problem("web.unreachable");
+    },
+  );
   if (response.ok) return response;
   const fallback = { problem: BY_STATUS[response.status] ?? "web.unreachable" };
   const { problem, detail } = await response.json().catch(() => fallback);
@@ -53,6 +60,16 @@ export function start() {
   addEventListener("hashchange", () => location.reload());
   document.addEventListener("visibilitychange", sendHeartbeat);
   connect();
+}
+
+/** @param {string} path */
+export function addressWithKey(path) {
+  return `${path}?key=${key}`;
+}
+
+export function quit() {
+  quitting = socket?.readyState === WebSocket.OPEN;
+  send("command", { do: "quit" });
 }
 
 export function isProjectorAddress() {
@@ -74,7 +91,7 @@ async function connect() {
   await loadWords();
   try {
     /** @type {Welcome} */
-    const welcome = await (await request("who")).json();
+    const welcome = await (await request("who", undefined, AbortSignal.timeout(OPEN_MS))).json();
     key = welcome.key;
     // Out of the address bar, which others in the room can read, unless nothing else can hold it.
     if (welcome.role !== "projector") {
@@ -93,7 +110,10 @@ async function connect() {
       if (stored && !isProjectorAddress()) key = stored;
       update({ link: "locked", frame: null, dialog: null });
       setTimeout(connect, 4 * RETRY_MS);
-    } else reconnect();
+    } else {
+      unopenedSockets = 0;
+      reconnect();
+    }
   }
 }
 
@@ -104,12 +124,17 @@ function open() {
     visible: String(!document.hidden),
   });
   socket = new WebSocket(`ws://${location.host}/socket?${query}`);
+  unopenedSockets += 1;
   socket.onclose = reconnect;
+  socket.onopen = () => {
+    unopenedSockets = 0;
+    resetWatchdog();
+  };
   socket.onmessage = ({ data }) => {
     resetWatchdog();
     handleMessage(JSON.parse(data));
   };
-  resetWatchdog();
+  watchdog = setTimeout(reconnect, OPEN_MS * unopenedSockets);
 }
 
 function resetWatchdog() {
@@ -120,7 +145,7 @@ function resetWatchdog() {
 function hangUp() {
   clearTimeout(watchdog);
   if (socket) {
-    socket.onclose = socket.onmessage = null;
+    socket.onopen = socket.onclose = socket.onmessage = null;
     socket.close();
     socket = null;
   }
@@ -128,8 +153,10 @@ function hangUp() {
 
 function reconnect() {
   hangUp();
+  if (quitting) return update({ link: "quit", frame: null, dialog: null });
+  const socketBlocked = unopenedSockets >= SOCKET_TRIES;
   const offlineForLong = performance.now() - onlineAt > LONG_OFFLINE_MS;
-  update({ link: "offline", pending: null, offlineForLong });
+  update({ link: "offline", pending: null, offlineForLong, socketBlocked });
   setTimeout(connect, RETRY_MS);
 }
 
@@ -179,6 +206,7 @@ export async function knock(name, code) {
     const answer = await request(
       "knock",
       JSON.stringify({ name, code, colour: state.joinForm.colour }),
+      AbortSignal.timeout(SILENCE_MS),
     );
     key = (await answer.json()).key;
     await connect();

@@ -1,5 +1,6 @@
 // Starts the page, and redraws it at most once a frame.
 
+import { followWakeLock } from "./awake.js";
 import { patch } from "./dom.js";
 import { listenToKeys } from "./keys.js";
 import { start } from "./link.js";
@@ -19,6 +20,7 @@ function draw() {
   patch(root, page());
   noteDrawn();
   tickClock();
+  followWakeLock();
 }
 
 /** While something counts down, draw again as each second passes. */
@@ -35,6 +37,7 @@ onUpdate(() => {
   if (!scheduled) requestAnimationFrame(draw);
   scheduled = true;
 });
+document.addEventListener("visibilitychange", followWakeLock);
 loadSettings();
 listenToKeys();
 setUpSound();

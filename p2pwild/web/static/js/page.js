@@ -4,7 +4,13 @@ import { h } from "./dom.js";
 import { dialog, toastLine } from "./parts/dialogs.js";
 import { endScreen } from "./screens/end.js";
 import { homeScreen } from "./screens/home.js";
-import { claimScreen, joinScreen, lockedScreen, waitingScreen } from "./screens/join.js";
+import {
+  claimScreen,
+  joinScreen,
+  lockedScreen,
+  quitScreen,
+  waitingScreen,
+} from "./screens/join.js";
 import { lobbyScreen } from "./screens/lobby.js";
 import { pastScreen } from "./screens/past.js";
 import { projectorLobby } from "./screens/projector.js";
@@ -26,7 +32,11 @@ export function page() {
     h(
       "aside.floating",
       { "aria-label": say("web.messages") },
-      h("div", { role: "alert" }, offline && h("p.toast.offline", {}, say(away))),
+      h(
+        "div",
+        { role: "alert" },
+        offline && h("p.toast.offline", {}, say(state.socketBlocked ? "web.offline.socket" : away)),
+      ),
       !state.dialog && toastLine(),
       h(
         "div.unseen",
@@ -41,6 +51,7 @@ export function page() {
 function screen() {
   const { frame, welcome } = state;
   if (state.link === "locked") return lockedScreen();
+  if (state.link === "quit") return quitScreen();
   if (state.link === "join") return joinScreen();
   if (state.waitingFor !== null) return waitingScreen("web.door.waiting", state.waitingFor);
   if (!frame || !welcome) return null;

@@ -17,6 +17,9 @@ const lastPlayed = new Map();
 /** A browser keeps a page silent until it has been touched, and the page says so meanwhile. */
 export function setUpSound() {
   if (typeof AudioContext === "undefined") return;
+  // Without this, an iPhone whose switch is on silent plays nothing.
+  const session = Reflect.get(navigator, "audioSession");
+  if (session) session.type = "playback";
   const audio = new AudioContext();
   speaker = new GainNode(audio, { gain: VOLUME });
   speaker.connect(new DynamicsCompressorNode(audio)).connect(audio.destination);

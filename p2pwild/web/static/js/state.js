@@ -12,13 +12,15 @@
  */
 
 export const state = {
-  /** @type {"connecting" | "online" | "offline" | "locked" | "join"} */
+  /** @type {"connecting" | "online" | "offline" | "locked" | "join" | "quit"} */
   link: "connecting",
   /** @type {Welcome | null} */
   welcome: null,
   /** @type {PageFrame | null} */
   frame: null,
   offlineForLong: false,
+  /** The peer answers requests, but no websocket to it will open. */
+  socketBlocked: false,
   /** Whose admission this guest waits for, and under which name.
    * @type {{name: string, you: string} | null} */
   waitingFor: null,

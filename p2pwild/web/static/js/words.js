@@ -31,6 +31,7 @@ function wantedLanguage() {
   return chosen ?? navigator.language;
 }
 
+const WAIT_MS = 6000;
 let asked = "";
 
 /** Fetch the words of the wanted language, unless that is done. True if they changed. */
@@ -39,7 +40,9 @@ export async function loadWords() {
   if (wanted === asked) return false;
   asked = wanted;
   try {
-    const list = await (await fetch(`words/${encodeURIComponent(wanted)}`)).json();
+    const list = await (
+      await fetch(`words/${encodeURIComponent(wanted)}`, { signal: AbortSignal.timeout(WAIT_MS) })
+    ).json();
     if (asked === wanted) update(list);
     return true;
   } catch {

@@ -1,13 +1,14 @@
 // What opens above a screen: the rules, the menu, the invitation, and questions.
 
 import { h } from "../dom.js";
-import { followLanguage, send } from "../link.js";
+import { followLanguage, quit, send } from "../link.js";
 import { inputContext, loseCard } from "../moves.js";
 import { nameField, newEvening, rename } from "../screens/home.js";
 import { openPastGames } from "../screens/past.js";
 import { currentView, isOwner, mySeat, state, update } from "../state.js";
 import { changeSettings } from "../storage.js";
 import { say, sayNote } from "../words.js";
+import { appsPanel } from "./apps.js";
 import { creatureRow, foodChain, token } from "./cards.js";
 import { icon, solid } from "./icons.js";
 import { invitePanel, projectorLink } from "./invite.js";
@@ -132,7 +133,15 @@ function menu() {
         h("b.grow", {}, say("web.menu.language")),
         select(say("web.menu.language"), Object.entries(LANGUAGES), state.language, setLanguage),
       ),
-    h(".row.wrap", {}, tableActions()),
+    h(
+      ".row.wrap",
+      {},
+      tableActions(),
+      isOwner() &&
+        state.frame &&
+        button("small", say("web.quit"), () => askToLeave("web.ask.quit", quit)),
+    ),
+    !isOwner() && state.frame?.player && appsPanel(),
   ];
 }
 

@@ -86,13 +86,12 @@ function heldCard(frame, view, seat, card, index) {
   return h(
     "button.held-card",
     {
-      ...hold(
+      ...press(
+        (_, byPointer) => moves.tapCard(card.id, byPointer),
         () => moves.peek(true),
         () => moves.peek(false),
       ),
       key: card.id,
-      onclick: (/** @type {MouseEvent} */ { detail }) => moves.tapCard(card.id, detail > 0),
-
       "aria-pressed": card.id === state.chosen,
       flags: { coached: frame.coach?.card === card.id && card.id !== state.chosen },
     },

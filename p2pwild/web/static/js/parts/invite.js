@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { send } from "../link.js";
 import { state, update } from "../state.js";
 import { say } from "../words.js";
+import { appsPanel } from "./apps.js";
 import { badge, icon } from "./icons.js";
 import { removeGuest, sitButton } from "./roster.js";
 import { actionButton, ask, button, select, warning } from "./widgets.js";
@@ -99,9 +100,11 @@ export function invitePanel(party) {
     h("ul.rows", { "aria-live": "polite" }, rows(false)),
     invitation(party),
     addressChoice(party),
+    h("p.faint", {}, say("web.invite.mobile_data")),
     h("ul.rows", {}, rows(true)),
     party.guests.length === 0 && h("p.faint", {}, say("web.invite.nobody")),
     warning(say("web.invite.trust")),
+    appsPanel(),
     h(
       ".row.wrap",
       {},

@@ -1,23 +1,50 @@
-// Binds a tap to what was on screen when the finger came down, not when it lifted.
+// Taps. A move is bound to what was on screen when the finger came down, not when it lifted.
+// A browser sends no click while another finger is down, so a touch acts on its own events.
 
 import { inputContext } from "../moves.js";
 import { keepFocus } from "./widgets.js";
 
-/** @type {WeakMap<object, import("../moves.js").InputContext>} */
-const began = new WeakMap();
+/** @typedef {import("../moves.js").InputContext} InputContext */
 
-/** The properties of a button that makes a move.
- * @param {(seen: import("../moves.js").InputContext) => void} move */
-export function press(move) {
+const CLICK_AFTER_TOUCH_MS = 700;
+
+/** @type {WeakMap<object, InputContext>} */
+const began = new WeakMap();
+let touchedAt = -CLICK_AFTER_TOUCH_MS;
+
+/** @param {PointerEvent & {currentTarget: Element}} event */
+function liftedOnTarget({ currentTarget, clientX: x, clientY: y }) {
+  const { left, right, top, bottom } = currentTarget.getBoundingClientRect();
+  return left <= x && x <= right && top <= y && y <= bottom;
+}
+
+/** The properties of a button that makes a move, and perhaps does more while it is held.
+ * @param {(seen: InputContext, byPointer: boolean) => void} move
+ * @param {() => void} [down] @param {() => void} [up] */
+export function press(move, down = () => {}, up = () => {}) {
   return {
-    type: "button",
-    onmousedown: keepFocus,
-    /** @param {Event} event */
-    onpointerdown: ({ currentTarget }) => currentTarget && began.set(currentTarget, inputContext()),
-    /** @param {MouseEvent} event */
-    onclick: ({ currentTarget, detail }) => {
+    ...hold(down, up),
+    /** @param {PointerEvent & {currentTarget: Element}} event */
+    onpointerdown: ({ currentTarget, pointerType }) => {
+      if (pointerType !== "touch") touchedAt = -CLICK_AFTER_TOUCH_MS;
+      began.set(currentTarget, inputContext());
+      down();
+    },
+    /** @param {PointerEvent & {currentTarget: Element}} event */
+    onpointerup: (event) => {
+      up();
+      const seen = began.get(event.currentTarget);
+      if (event.pointerType !== "touch") return;
+      touchedAt = event.timeStamp;
+      if (seen && liftedOnTarget(event)) move(seen, true);
+    },
+    /** @param {MouseEvent & {currentTarget: Element}} event */
+    onclick: ({ currentTarget, detail, timeStamp }) => {
       // A keyboard's or a screen reader's click has no detail, and no pointer before it.
-      move((detail > 0 && currentTarget && began.get(currentTarget)) || inputContext());
+      if (detail === 0) move(inputContext(), false);
+      else if (timeStamp - touchedAt > CLICK_AFTER_TOUCH_MS) {
+        move(began.get(currentTarget) ?? inputContext(), true);
+      }
     },
   };
 }

@@ -3,6 +3,7 @@
 
 import { h } from "../dom.js";
 import { isProjectorAddress, knock } from "../link.js";
+import { appsPanel } from "../parts/apps.js";
 import { portrait } from "../parts/cards.js";
 import * as w from "../parts/widgets.js";
 import { isOwner, state, update } from "../state.js";
@@ -51,7 +52,7 @@ export function waitingScreen(key, names) {
       "narrow",
       say(key),
       h("p.searching", { role: "status" }, say(`${key}.text`, names)),
-      admitted && lessonButton(),
+      admitted && [lessonButton(), appsPanel()],
     ),
   );
 }
@@ -66,6 +67,10 @@ function notice(title, ...children) {
   );
 }
 
+export function quitScreen() {
+  return notice(say("web.quit.done"), h("p", {}, say("web.quit.done.text")));
+}
+
 /** A projector must never send anybody to the owner's address, which shows their hand. */
 export function lockedScreen() {
   const key = isProjectorAddress() ? "web.locked.projector" : "web.locked";
@@ -73,7 +78,7 @@ export function lockedScreen() {
 }
 
 /** @param {SeatClaim} claim */
-export function claimScreen({ seats, table, others }) {
+export function claimScreen({ seats, table, others, machine }) {
   const names = {
     seats: join(seats),
     others: join(others),
@@ -81,7 +86,13 @@ export function claimScreen({ seats, table, others }) {
   };
   return notice(
     say("claim.title"),
-    h("p", {}, say("claim.text", names)),
+    h(
+      "p",
+      {},
+      say("claim.text", names),
+      " ",
+      machine === null ? say("claim.other_command") : say("claim.other_machine", { machine }),
+    ),
     h(
       ".row.wrap",
       {},

@@ -1,6 +1,8 @@
 // The lobby: who is here and on whose machine, the options, the promises, and Ready.
 
+import { keepAwakeHint } from "../awake.js";
 import { h } from "../dom.js";
+import { appsPanel } from "../parts/apps.js";
 import { leaveTable } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
 import { optionsPanel } from "../parts/options.js";
@@ -32,7 +34,7 @@ export function lobbyScreen({ snapshot, player }, lobby) {
           "roster",
           [say("web.lobby.who"), seatCount(lobby)],
           roster(lobby, player),
-          owner ? ownersTools(lobby) : lessonButton(),
+          owner ? ownersTools(lobby) : [lessonButton(), keepAwakeHint(), appsPanel()],
           owner &&
             !lobby.practice &&
             snapshot.addresses.length > 0 &&

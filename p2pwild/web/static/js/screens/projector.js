@@ -20,7 +20,13 @@ export function projectorLobby({ party, snapshot: { lobby, evening } }) {
       w.panel(
         "welcome",
         say("web.projector.join"),
-        party ? [invitation(party), addressChoice(party)] : h("p", {}, say("web.projector.closed")),
+        party
+          ? [
+              invitation(party),
+              addressChoice(party),
+              h("p.faint", {}, say("web.invite.mobile_data")),
+            ]
+          : h("p", {}, say("web.projector.closed")),
       ),
       lobby && [
         w.panel("roster", [h("bdi", {}, lobby.table), seatCount(lobby)], roster(lobby, null)),

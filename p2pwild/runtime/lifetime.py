@@ -1,0 +1,161 @@
+"""A live peer from its start to its end: opening it, its background tasks, and saying goodbye."""
+
+import os
+import sys
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, closing
+from random import Random
+
+import trio
+
+from p2pwild.i18n import Words
+from p2pwild.lobby.consent import Consent
+from p2pwild.node import commands as cmd
+from p2pwild.node.abort_policy import LEAVE_WAIT_S, MAX_STAY_S
+from p2pwild.node.game import Parts
+from p2pwild.node.local_players import OWNER, LocalPlayers
+from p2pwild.node.node import Node
+from p2pwild.node.states import State
+from p2pwild.rules.cards import MIN_SEATS
+from p2pwild.rules.charter import COLOURS, Player
+from p2pwild.rules.text import tidy
+from p2pwild.runtime.config import Config
+from p2pwild.runtime.event_loop import EventLoop
+from p2pwild.runtime.peer import Peer
+from p2pwild.runtime.resuming import pick_up, seat_claim, sit_down
+from p2pwild.storage.disk_store import DiskStore
+from p2pwild.storage.journal import Saved
+from p2pwild.storage.profile import Profile, default_home
+
+CHECK_EVENING_EVERY_S = 5.0
+
+
+async def run_peers(config: Config, use: Callable[[Peer], Awaitable[None]]) -> None:
+    """Call `use` with a peer until it returns or the peer ends, and then with any successor."""
+
+    async def stop_when_ended(peer: Peer, scope: trio.CancelScope) -> None:
+        await peer.ended.wait()
+        scope.cancel()
+
+    following: Config | None = config
+    while following:
+        async with open_peer(following) as peer, trio.open_nursery() as nursery:
+            nursery.start_soon(stop_when_ended, peer, nursery.cancel_scope)
+            await use(peer)
+            nursery.cancel_scope.cancel()
+        following = peer.successor
+
+
+@asynccontextmanager
+async def open_peer(config: Config) -> AsyncIterator[Peer]:
+    """Run a peer. Raises `StorageError` or `CannotListen`, perhaps inside an exception group."""
+    kind, home = "bot" if config.headless else "player", config.home or default_home()
+    with (
+        closing(Profile(home, kind, config.command, config.not_profiles)) as profile,
+        closing(DiskStore(profile, config.record, config.resumable)) as store,
+    ):
+        node, saved = _make_node(config, store), store.load()
+        loop = EventLoop(config, node, profile.settings.port if saved else None)
+        peer = Peer(config, store, node, loop, seat_claim(saved, store, config) if saved else None)
+        if peer.claim:
+            yield peer
+            return
+        # Shielded, so that Ctrl-C stops the screens first and the peer can still say goodbye.
+        peer_scope = trio.CancelScope(shield=True)
+        started, stopped = trio.Event(), trio.Event()
+
+        async def run() -> None:
+            try:
+                with peer_scope:
+                    async with trio.open_nursery() as nursery:
+                        await nursery.start(peer.mesh.run)
+                        _start(peer, node, saved)
+                        nursery.start_soon(_follow_resumed_game, peer, node)
+                        nursery.start_soon(_end_silent_evenings, peer, node)
+                        started.set()
+                        await loop.run()
+            finally:
+                stopped.set()
+
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(run)
+            try:
+                await started.wait()
+                yield peer
+            finally:
+                if started.is_set() and not stopped.is_set():
+                    with trio.CancelScope(shield=True):
+                        await _shut_down(peer, node)
+                peer_scope.cancel()
+
+
+def _make_node(config: Config, store: DiskStore) -> Node:
+    settings, identity = store.profile.settings, store.profile.identity
+    colour = identity.key[0] % len(COLOURS) if settings.colour is None else settings.colour
+    user = os.environ.get("USER") or os.environ.get("USERNAME") or ""
+    name = tidy(config.name or "")
+    fallback = "Bot" if config.headless else tidy(settings.name or user.capitalize()) or "Player"
+    owner = Player(OWNER, name or fallback, colour, "bot" if config.headless else "person")
+    players = LocalPlayers(owner, Random(), config.pace)
+    if config.strategy:
+        driver = players.drive_owner(config.strategy)
+        players.change(OWNER, name=name or driver.name)
+    consent = Consent(config.options, config.players or (MIN_SEATS if config.headless else None))
+    return Node(identity, players, consent, store, os.urandom, Parts(), config.make_game)
+
+
+def _start(peer: Peer, node: Node, saved: Saved | None) -> None:
+    config, store, mesh = peer.config, peer.store, peer.mesh
+    settings = store.profile.settings
+    if (settings.port, settings.command) != (mesh.port, config.command):
+        settings.port, settings.command = mesh.port, config.command
+        store.save_profile()
+    pick_up(node, store, config, saved, trio.current_time())
+    friends = dict(store.profile.friends.last_seen()) if config.mdns else {}
+    for key, addresses in (friends | (saved.addresses if saved else {})).items():
+        mesh.hint(key, addresses)
+    peer.loop.typed.given(config.connect, follow=not (config.table or saved))
+    for address in config.connect:
+        mesh.connect(address)
+    node.evening.save()
+    peer.loop.step()
+
+
+async def _follow_resumed_game(peer: Peer, node: Node) -> None:
+    """If it turns out to be over, do as the command says, and keep the explanation."""
+    game = node.running
+    while game and node.running is game:
+        await peer.changed(peer.version)
+    if game and node.state is State.LOBBY and (setback := node.setback):
+        sit_down(node, peer.config, node.lobby.me.table)
+        node.setback = setback
+        peer.loop.commanded()
+
+
+async def _end_silent_evenings(peer: Peer, node: Node) -> None:
+    while not peer.config.headless:
+        await trio.sleep(CHECK_EVENING_EVERY_S)
+        if peer.store.evening_is_over and not node.running:
+            peer.command(cmd.NewEvening())
+            sit_down(node, peer.config, "")
+
+
+async def _shut_down(peer: Peer, node: Node) -> None:
+    """Leave any game on purpose, and let the last frames out.
+
+    A paused game cannot be told, so its journal stays, and the same command resumes it.
+    """
+
+    async def out_of_game_within(seconds: float) -> bool:
+        with trio.move_on_after(seconds):
+            while node.running:
+                await peer.changed(peer.version)
+        return not node.running
+
+    if node.running and not node.paused:
+        peer.command(cmd.GiveUp())
+        if not await out_of_game_within(LEAVE_WAIT_S + 0.5):
+            print(Words(peer.language).say("cli.staying"), file=sys.stderr, flush=True)
+            await out_of_game_within(MAX_STAY_S)
+    node.evening.save()
+    await peer.mesh.flush()

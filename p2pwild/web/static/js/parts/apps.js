@@ -1,0 +1,42 @@
+// The apps that this laptop can give to its guests, so that they can play as laptops of their own.
+
+import { h } from "../dom.js";
+import { addressWithKey } from "../link.js";
+import { isOwner, state } from "../state.js";
+import { say } from "../words.js";
+import { icon } from "./icons.js";
+import { warning } from "./widgets.js";
+
+/** The giver is shown the checksums, and a guest the downloads. */
+export function appsPanel() {
+  const apps = state.frame?.apps ?? [];
+  const role = isOwner() ? "giver" : "guest";
+  /** @param {AppListing} app */
+  const row = ({ system, file, size, sha256 }) => {
+    const name = say(`web.apps.system.${system}`);
+    const href = addressWithKey(`apps/${file}`);
+    return h(
+      "li",
+      { key: file },
+      isOwner()
+        ? [h("b", {}, name), h("code.checksum", {}, sha256)]
+        : [
+            h("a.button.small", { href, download: file }, icon("download"), name),
+            h("small", {}, `${Math.ceil(size / 2 ** 20)} MiB`),
+            h("code.checksum", {}, `${CHECKS[system.split("-")[0]]} ${file}`),
+          ],
+    );
+  };
+  return (
+    apps.length > 0 &&
+    h(
+      "details.apps",
+      {},
+      h("summary", {}, say(`web.apps.${role}`)),
+      h(".stack", {}, warning(say(`web.apps.${role}.text`)), h("ul.rows", {}, apps.map(row))),
+    )
+  );
+}
+
+/** The command that prints a file's checksum. @type {Record<string, string>} */
+const CHECKS = { windows: "Get-FileHash", macos: "shasum -a 256", linux: "sha256sum" };

@@ -1,0 +1,50 @@
+"""A laptop with the kit gives its apps to admitted guests, and nothing else to anybody."""
+
+import hashlib
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.web import client
+from tools.browsing import PHONE, knock
+from tools.lab import wait_until
+
+ARCHIVE = bytes(range(256)) * 2000
+
+
+@pytest.fixture
+def giver(laptop, tmp_path, monkeypatch):
+    (tmp_path / "p2pwild-windows.zip").write_bytes(ARCHIVE)
+    (tmp_path / "secret.txt").write_text("no")
+    monkeypatch.setenv("P2PWILD_APP", str(tmp_path / "p2pwild"))
+    return laptop("Ana", table="Den")
+
+
+def test_only_an_admitted_guest_gets_an_archive_and_only_by_its_name(giver):
+    link = giver.invite()
+    origin, key = client.split_link(link)[0], client.knock(link)["key"]
+    wait_until(lambda: giver.site.guests.apps, "the apps to be found")
+
+    def status(name, key):
+        return client.fetch(origin, f"/apps/{name}?key={key}").status
+
+    assert [status("p2pwild-windows.zip", it) for it in ("", key)] == [403, 403]
+    giver.admit()
+    assert status("p2pwild-windows.zip", key) == 200
+    others = ("secret.txt", "..%2Fsecret.txt", "p2pwild-linux-x86_64.tar.gz")
+    assert {status(name, key) for name in others} == {404}
+
+
+@pytest.mark.browser
+def test_a_guest_downloads_the_app_whose_checksum_the_giver_shows(giver, visit):
+    guest, owner = visit(giver.invite(), **PHONE), visit(giver.site.address)
+    knock(guest, "Gil")
+    giver.admit()
+    guest.get_by_text("Get the app").click()
+    expect(guest.locator(".apps .warning")).to_contain_text("trusts whoever gives it")
+    with guest.expect_download() as download:
+        guest.get_by_role("link", name="Windows").click()
+    owner.get_by_role("button", name="Invite guests").click()
+    checksum = hashlib.sha256(download.value.path().read_bytes()).hexdigest()
+    expect(owner.locator(".checksum")).to_have_text(checksum)
+    assert checksum == hashlib.sha256(ARCHIVE).hexdigest()

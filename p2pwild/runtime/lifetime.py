@@ -12,6 +12,7 @@ from p2pwild.i18n import Words
 from p2pwild.lobby.consent import Consent
 from p2pwild.node import commands as cmd
 from p2pwild.node.abort_policy import LEAVE_WAIT_S, MAX_STAY_S
+from p2pwild.node.evening import SavedEvening
 from p2pwild.node.game import Parts
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import Node
@@ -22,7 +23,7 @@ from p2pwild.rules.text import tidy
 from p2pwild.runtime.config import Config
 from p2pwild.runtime.event_loop import EventLoop
 from p2pwild.runtime.peer import Peer
-from p2pwild.runtime.resuming import pick_up, seat_claim, sit_down
+from p2pwild.runtime.resuming import restore_evening, resume_game, seat_claim, sit_down
 from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.journal import Saved
 from p2pwild.storage.profile import Profile, default_home
@@ -55,7 +56,10 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
         closing(DiskStore(profile, config.record, config.resumable)) as store,
     ):
         node, saved = _make_node(config, store), store.load()
-        loop = EventLoop(config, node, profile.settings.port if saved else None)
+        evening = None if config.headless else store.load_evening(SavedEvening)
+        # Whoever it was at a table with is still dialling its last port.
+        expected = saved or (evening and evening.at_table)
+        loop = EventLoop(config, node, profile.settings.port if expected else None)
         peer = Peer(config, store, node, loop, seat_claim(saved, store, config) if saved else None)
         if peer.claim:
             yield peer
@@ -69,7 +73,7 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
                 with peer_scope:
                     async with trio.open_nursery() as nursery:
                         await nursery.start(peer.mesh.run)
-                        _start(peer, node, saved)
+                        _start(peer, node, saved, evening)
                         nursery.start_soon(_follow_resumed_game, peer, node)
                         nursery.start_soon(_end_silent_evenings, peer, node)
                         started.set()
@@ -104,13 +108,18 @@ def _make_node(config: Config, store: DiskStore) -> Node:
     return Node(identity, players, consent, store, os.urandom, Parts(), config.make_game)
 
 
-def _start(peer: Peer, node: Node, saved: Saved | None) -> None:
+def _start(peer: Peer, node: Node, saved: Saved | None, evening: SavedEvening | None) -> None:
     config, store, mesh = peer.config, peer.store, peer.mesh
     settings = store.profile.settings
     if (settings.port, settings.command) != (mesh.port, config.command):
         settings.port, settings.command = mesh.port, config.command
         store.save_profile()
-    pick_up(node, store, config, saved, trio.current_time())
+    if evening:
+        restore_evening(node, config, evening)
+    if saved:
+        resume_game(node, store, saved, trio.current_time())
+    else:
+        sit_down(node, config, node.evening.last_table if evening and evening.at_table else "")
     friends = dict(store.profile.friends.last_seen()) if config.mdns else {}
     for key, addresses in (friends | (saved.addresses if saved else {})).items():
         mesh.hint(key, addresses)

@@ -32,20 +32,15 @@ def seat_claim(saved: Saved, store: DiskStore, config: Config) -> SeatClaim | No
     return SeatClaim(mine, charter.table, others, began_on.name if elsewhere else None)
 
 
-def pick_up(node: Node, store: DiskStore, config: Config, saved: Saved | None, now: float) -> None:
-    """Carry on from where this profile stopped."""
-    evening = None if config.headless else store.load_evening(SavedEvening)
-    if evening:
-        node.evening.restore(evening)
-        if owner := evening.people.owner:
-            node.players.change(
-                OWNER, name=tidy(config.name or "") or owner.name, colour=owner.colour
-            )
-    if saved:
-        record = _finished_record(store, game_id(saved.charter.charter))
-        node.resume(Start(saved.charter, now, saved.seed, saved.entries), saved.bots, record)
-    else:
-        sit_down(node, config, node.evening.last_table if evening and evening.at_table else "")
+def restore_evening(node: Node, config: Config, evening: SavedEvening) -> None:
+    node.evening.restore(evening)
+    if owner := evening.people.owner:
+        node.players.change(OWNER, name=tidy(config.name or "") or owner.name, colour=owner.colour)
+
+
+def resume_game(node: Node, store: DiskStore, saved: Saved, now: float) -> None:
+    record = _finished_record(store, game_id(saved.charter.charter))
+    node.resume(Start(saved.charter, now, saved.seed, saved.entries), saved.bots, record)
 
 
 def sit_down(node: Node, config: Config, last_table: str) -> None:

@@ -22,6 +22,7 @@ from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.files import StorageError
 from p2pwild.storage.friends import Friends
 from p2pwild.storage.journal import Addresses, DamagedJournal, Journal
+from p2pwild.storage.machine import this_machine
 from p2pwild.storage.profile import Profile
 from tests.node.room import Room
 
@@ -65,7 +66,7 @@ def load(path):
 
 def test_a_killed_peers_journal_is_whole_and_can_be_continued(killed, charter):
     journal = Journal(killed)
-    assert journal.load() == (charter, SEED, BOTS, VOTES, {SEED: ("10.0.0.2:1",)})
+    assert journal.load() == (charter, SEED, BOTS, VOTES, {SEED: ("10.0.0.2:1",)}, this_machine())
     assert journal._open[0].execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
     journal.append(VOTES[:1])
     journal.close()

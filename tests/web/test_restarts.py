@@ -133,7 +133,7 @@ def test_a_mistyped_address_is_forgotten_and_a_right_one_with_no_table_says_so(l
 
 @pytest.mark.parametrize("mine", [True, False])
 def test_another_machine_asks_before_it_resumes_and_a_no_takes_a_new_key(killed, mine, monkeypatch):
-    bo, home, hand = killed
+    _, home, hand = killed
     monkeypatch.setattr("p2pwild.runtime.resuming.this_machine", lambda: Machine("new", "New"))
     monkeypatch.setattr("p2pwild.runtime.peer.this_machine", lambda: Machine("new", "New"))
     peers = []
@@ -141,7 +141,7 @@ def test_another_machine_asks_before_it_resumes_and_a_no_takes_a_new_key(killed,
     async def use(peer):
         peers.append(peer)
         if peer.claim:
-            assert peer.claim.machine == this_machine().name and bo.snapshot().game.paused
+            assert peer.claim.machine == this_machine().name and not peer.mesh.port
             peer.command(ClaimSeat(mine))
         elif mine:
             assert [card.id for card in peer.snapshot().game.view.hand] == [it["id"] for it in hand]
@@ -173,3 +173,16 @@ def test_a_second_start_opens_an_apps_game_but_is_a_second_player_otherwise(tmp_
         page.get_by_role("button", name="Quit", exact=True).click()
         expect(page.get_by_role("heading", level=1)).to_have_text("p2pwild has quit")
         assert first.wait(PATIENCE_S) == 0
+
+
+def test_a_restart_between_games_keeps_the_name_and_is_found_again_by_address(laptop, tmp_path):
+    def others():
+        return [it.players[0].name for it in bo.snapshot().lobby.peers if not it.is_me]
+
+    with playing(tmp_path / "ana", *FLAGS) as process:
+        address = Socket(*process.page.split("/#key=")).frame["snapshot"]["addresses"][0]
+        bo = laptop("Bo", table="Den", connect=(address,))
+        wait_until(others, "Ana")
+    wait_until(lambda: not others(), "Ana to go")
+    with playing(tmp_path / "ana", "--no-browser"):
+        assert wait_until(others, "Ana to come back") == ["Ana"]

@@ -10,7 +10,7 @@ TOTALS_WIDTH = 60
 
 def prospect(context: ScreenContext, width: int, waiting: bool = True) -> list[Line]:
     it = context.snapshot.prospect
-    notes = (it.standing, it.waiting if waiting else None) if it else ()
+    notes = (it.standing, *it.changes, it.waiting if waiting else None) if it else ()
     sentences = [
         context.say("press_ready") if note.key == "next.agree" else context.words.note(note)
         for note in filter(None, notes)

@@ -24,6 +24,7 @@ def prospect(node: Node, player: str) -> Prospect | None:
         _waiting(node, may_agree),
         may_agree,
         tuple(_leaving(node, player)),
+        tuple(_changes(node)),
     )
 
 
@@ -64,6 +65,20 @@ def _waiting(node: Node, may_agree: bool) -> Note | None:
     late = [it for it in roster.seated if it.agreed != terms]
     names = (roster.everybody[it.key, it.players[0].id].name for it in late)
     return _names("next.waiting", names) if late else Note("next.starting")
+
+
+def _changes(node: Node) -> Iterator[Note]:
+    """A rematch agrees to whoever is on the roster now, so the end screen says how that differs."""
+    roster, table = node.lobby.roster, node.session.game.table if node.session else None
+    if table is None or table.result is None or roster.game_on:
+        return
+    played = {(it.key, player.id) for it in table.charter.members for player in it.players}
+    for key, place, was_in in ("next.joining", "seated", False), ("next.resting", "bench", True):
+        some = [
+            who for who in roster.line if (roster.places[who], who in played) == (place, was_in)
+        ]
+        if some:
+            yield _names(key, (roster.everybody[who].name for who in some))
 
 
 def _leaving(node: Node, player: str) -> Iterator[Note]:

@@ -76,6 +76,7 @@ class Prospect(Struct, frozen=True):
     waiting: Note | None  # what the next game is waiting for
     may_agree: bool  # they speak for their machine, which has seats in a game that could start
     leaving: tuple[Note, ...]  # what leaving would do
+    changes: tuple[Note, ...] = ()  # how the next game's seats differ from those just played
 
 
 class SeatClaim(Struct, frozen=True):

@@ -18,7 +18,8 @@ WIDTH, HEIGHT = 1000, 800
 FAULTS = """
 const faults = [];
 for (const part of document.querySelectorAll(".bubble, .sound > *, .miniature .token")) {
-  const [inner, outer] = [part, part.closest(".tile, .sound, li")].map((it) => it?.getBoundingClientRect());
+  const inner = part.getBoundingClientRect();
+  const outer = part.closest(".tile, .sound, li")?.getBoundingClientRect();
   if (part.checkVisibility?.() === false || !outer || part.matches("kbd")) continue;
   if (inner.left < outer.left - 4 || inner.right > outer.right + 4) faults.push(part.className);
 }

@@ -424,6 +424,7 @@ type Prospect = {
   waiting: Note | null;
   may_agree: boolean;
   leaving: Array<Note>;
+  changes: Array<Note>;
 };
 
 type Proven = {

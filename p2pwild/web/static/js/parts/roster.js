@@ -8,7 +8,7 @@ import { icon } from "./icons.js";
 import * as w from "./widgets.js";
 
 /** @param {LobbyView} lobby @param {...LobbyPeer["place"]} places */
-export function playersIn(lobby, ...places) {
+function playersIn(lobby, ...places) {
   return lobby.peers.flatMap((peer) =>
     peer.players.filter((_, index) => places.includes(peer.places[index])),
   );

@@ -7,12 +7,12 @@ import { leaveTable } from "../parts/dialogs.js";
 import { icon, paint, solid } from "../parts/icons.js";
 import { invitation } from "../parts/invite.js";
 import { newsPanel, prospectLine } from "../parts/prospect.js";
-import { playersIn, sitButton } from "../parts/roster.js";
+import { sitButton } from "../parts/roster.js";
 import { receiptPanel, scorePanel, totalsPanel, verdict } from "../parts/scores.js";
 import { meetScene } from "../parts/stage.js";
 import * as w from "../parts/widgets.js";
 import { isOwner, state, toast } from "../state.js";
-import { join, say } from "../words.js";
+import { say, sayNote } from "../words.js";
 
 const CONFETTI = 24;
 
@@ -104,34 +104,17 @@ async function download(game) {
   }
 }
 
-/** A rematch agrees to whoever is on the roster now, so say how that differs.
- * @param {LobbyView} lobby @param {Player[]} players */
-function nextRoster(lobby, players) {
-  const played = (/** @type {Player} */ { id, name }) =>
-    players.some((it) => it.id === id && it.name === name);
-  /** @param {string} key @param {Player[]} some */
-  const line = (key, some) =>
-    some.length > 0 && say(key, { names: join(some.map((it) => it.name)), count: some.length });
-  const lines = [
-    line(
-      "web.end.newcomers",
-      playersIn(lobby, "seated").filter((it) => !played(it)),
-    ),
-    line("web.end.benched", playersIn(lobby, "bench").filter(played)),
-  ].filter(Boolean);
-  return lines.length > 0 && h("p.newcomers", { role: "status" }, lines.join(" "));
-}
-
 /** @param {PageFrame} frame @param {View} view @param {Summary} summary */
-function actions({ player, snapshot: { lobby, prospect } }, view, { record, result, players }) {
-  if (!lobby || !prospect || player === null) return null;
+function actions({ player, snapshot: { prospect } }, view, { record, result }) {
+  if (!prospect || player === null) return null;
   const save = say("web.end.record");
   const newcomer = view.me === null && prospect.place === "seated";
   const again = say(newcomer ? "web.end.deal_me_in" : "web.end.rematch");
   return h(
     "footer.actions",
     {},
-    playersIn(lobby, "playing").length === 0 && nextRoster(lobby, players),
+    prospect.changes.length > 0 &&
+      h("p.newcomers", { role: "status" }, prospect.changes.map(sayNote).join(" ")),
     record !== null &&
       w.button(
         "small",

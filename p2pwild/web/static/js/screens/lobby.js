@@ -49,6 +49,7 @@ export function lobbyScreen({ snapshot, player }, lobby) {
         ),
         lobby.nearby.length > 0 &&
           w.panel("nearby", say("web.lobby.nearby"), h("ul.rows", {}, lobby.nearby.map(tableRow))),
+        totalsPanel(snapshot.evening.totals),
         w.panel(
           "promises",
           [icon("shield"), say("web.lobby.promises")],
@@ -60,13 +61,7 @@ export function lobbyScreen({ snapshot, player }, lobby) {
           !owner && w.warning(say("web.door.trust")),
         ),
       ),
-      h(
-        ".stack",
-        {},
-        !lobby.practice && newsPanel(lobby),
-        totalsPanel(snapshot.evening.totals),
-        optionsPanel(lobby),
-      ),
+      h(".stack", {}, !lobby.practice && newsPanel(lobby), optionsPanel(lobby)),
     ),
     snapshot.prospect && player !== null && footer(lobby, snapshot.prospect, player),
   );

@@ -17,6 +17,7 @@ from typing import Any
 from PIL import Image
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from p2pwild.lobby.presence import MAX_GUESTS
 from p2pwild.node import commands as cmd
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options
@@ -163,7 +164,7 @@ class Tour:
         yield self._stop("lobby-8", ".deck")
         yield self._stop("guest-lobby", ".deck", guest)
         watch = f"{ana.site.origin}/#watch={ana.site.local_viewers.projector_key}"
-        projector = {"projector": self._open(watch, "projector")}
+        projector = self._projector = {"projector": self._open(watch, "projector")}
         yield self._stop("projector-lobby", ".qr", projector)
         self._start(8, *guests)
         yield self._stop("reading-8", ".notice-box button")
@@ -189,7 +190,13 @@ class Tour:
         yield self._stop("projector-end", ".end", projector)
 
     def _afterwards(self) -> Iterator[Stop]:
+        for number in range(MAX_GUESTS - len(self.ana.site.peer.players)):
+            self.ana.do(partial(_seat_guest, f"Guest {number}"))
+        self.ana.command(cmd.BackToLobby())
+        yield self._stop("lobby-bench", "[data-place=bench]")
+        yield self._stop("projector-bench", ".foyer [data-place=bench]", self._projector)
         self.ana.command(cmd.Leave())
+        yield self._stop("home-evening", ".tonight")
         self._click(".home .bar-start button")
         yield self._stop("past-games", ".shelf li")
         self._click(".shelf li:first-child button")

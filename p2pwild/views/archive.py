@@ -74,5 +74,5 @@ def outcome(record: Path, saved_at: float) -> tuple[Note, ...]:
         for key, seats in (("past.won", result.winners), ("past.left", result.left))
         if seats
     ]
-    scores = Note("past.scores", {"scores": ", ".join(f"{n} {score}" for score, n in ranked)})
+    scores = Note("past.scores", {"scores": ", ".join(f"{n} ({score})" for score, n in ranked)})
     return (*([] if result.winners else [Note("past.no_winner")]), *notes, scores)

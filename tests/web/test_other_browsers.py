@@ -81,7 +81,7 @@ def test_a_guest_plays_a_whole_game(browser, laptop):
         gil = ana.admit()
         start_game(ana, seats=2)
         ana.ready()
-        find(".notice-box button").click()
+        click_until(".notice-box button", lambda: ana.view(gil).mine.ready)
         find(".sound.skeevil:not(.closed)").click()
         driver.implicitly_wait(0)
         while not ana.view().ending:

@@ -84,6 +84,7 @@ function showDoor(why) {
   // Somebody who was only kept waiting can knock again with the same code.
   const code = state.welcome && why !== "timed_out" ? "" : state.joinForm.code;
   const joinForm = { ...state.joinForm, code, problem, busy: false };
+  update({ doorClosed: why === "switched_off", toast: null });
   update({ link: "join", joinForm, welcome: null, frame: null, waitingFor: null, dialog: null });
 }
 

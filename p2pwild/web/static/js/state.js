@@ -25,6 +25,7 @@ export const state = {
    * @type {{name: string, you: string} | null} */
   waitingFor: null,
   joinForm: { code: "", colour: /** @type {number | null} */ (null), problem: "", busy: false },
+  doorClosed: false,
   language: "en",
   /** @type {Record<string, string>} */
   words: {},

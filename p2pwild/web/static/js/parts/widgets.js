@@ -9,18 +9,21 @@ import { badge, COLOUR_NAMES, icon } from "./icons.js";
 
 /** @typedef {Parameters<typeof icon>[0]} IconName */
 
-/** @type {{target: EventTarget | null, text: string | null}} */
-let lastClicked = { target: null, text: null };
+const SAME_SPOT_PX = 40;
+
+/** @type {{target: EventTarget | null, text: string | null, x: number, y: number}} */
+let lastClicked = { target: null, text: null, x: 0, y: 0 };
 
 /** The second click of a double click counts only if the same button is still under it.
  * @param {string} classes @param {Child} label @param {() => void} act
  * @param {Record<string, unknown>} [props] */
 export function button(classes, label, act, props) {
   /** @param {MouseEvent & {currentTarget: Element}} event */
-  const onclick = ({ detail, currentTarget: target }) => {
+  const onclick = ({ detail, currentTarget: target, clientX: x, clientY: y }) => {
     const same = target === lastClicked.target && target.textContent === lastClicked.text;
-    if (detail > 1 && !same) return;
-    lastClicked = { target, text: target.textContent };
+    const again = detail > 1 && Math.hypot(x - lastClicked.x, y - lastClicked.y) < SAME_SPOT_PX;
+    if (again && !same) return;
+    lastClicked = { target, text: target.textContent, x, y };
     act();
   };
   return h(`button.button.${classes}`, { type: "button", onclick, ...props }, label);

@@ -15,7 +15,8 @@ export function joinScreen() {
   return w.screen(
     "door",
     w.topBar(),
-    hero(),
+    // Pictures come from the laptop, which serves none once its guests are off.
+    state.doorClosed ? h(".hero", {}, w.heading("p2pwild", "banner")) : hero(),
     w.panel(
       "narrow",
       say("web.door"),

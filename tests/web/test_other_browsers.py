@@ -17,11 +17,15 @@ from tools.lab import PATIENCE_S, wait_until
 WIDTH, HEIGHT = 1000, 800
 FAULTS = """
 const faults = [];
-for (const part of document.querySelectorAll(".bubble, .sound > *, .miniature .token")) {
+for (const part of document.querySelectorAll(".bubble, .sound b, .miniature .token")) {
   const inner = part.getBoundingClientRect();
   const outer = part.closest(".tile, .sound, li")?.getBoundingClientRect();
-  if (part.checkVisibility?.() === false || !outer || part.matches("kbd")) continue;
+  if (!inner.width || !outer) continue;
   if (inner.left < outer.left - 4 || inner.right > outer.right + 4) faults.push(part.className);
+}
+for (const control of document.querySelectorAll(".dock button, .corner")) {
+  const { left, right } = control.getBoundingClientRect();
+  if (left < 0 || right > innerWidth) faults.push(control.className);
 }
 const { scrollWidth, clientWidth } = document.documentElement;
 return scrollWidth > clientWidth ? [...faults, "scrolls sideways"] : faults;

@@ -22,6 +22,7 @@ from p2pwild.node.evening import Evening
 from p2pwild.node.game import Game, GameMaker, Parts, Start
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.player_session import PlayerSession
+from p2pwild.node.playing import advance, heed_hurry
 from p2pwild.node.router import Router
 from p2pwild.node.spectator import Spectator
 from p2pwild.node.states import TRANSITIONS, Change, State
@@ -186,6 +187,7 @@ class Node:
 
     def _depart(self) -> None:
         if self._stays_at_table and self.lobby.me.table:
+            self.lobby.withdraw()
             self.back_to_lobby()
         else:
             self.join("")
@@ -215,7 +217,8 @@ class Node:
 
     def _play(self, session: PlayerSession, now: float) -> None:
         game, abort, leaving = session.game, self._abort, self.state is State.LEAVING
-        self._advance(session, now)
+        advance(session, self.players, self.lobby, leaving, now)
+        self._store.keep_addresses(self.lobby.directory.addresses(game.keys))
         abort.update(now)
         deserted = abort.deserted(now)
         done = deserted or abort.gives_up(now) or (leaving and abort.may_go(now - self._left_at))
@@ -226,6 +229,8 @@ class Node:
             if not done and not game.table.result:
                 return
             self._conclude(session, now)
+            if not (deserted and abort.resumed):  # `--players` holds for one game
+                self.lobby.withdraw()
         elif done or leaving or abort.setup_failed(now):
             self._call_off(game)
         else:
@@ -239,40 +244,9 @@ class Node:
         elif game.table.result:
             self._become(State.FINISHED, session)
             if self.headless:  # it has played its one game
-                self.lobby.withdraw()
                 self.lobby.join("")
         else:
             self._become(State.LOBBY)
-
-    def _advance(self, session: PlayerSession, now: float) -> None:
-        """Let the game and this peer's players do all that they can."""
-        game, lobby = session.game, self.lobby
-        game.leave(n for who, n in session.numbers.items() if self._is_leaving(game, who, n))
-        self._heed_hurry(game, now)
-        game.step(now)
-        signed = game.consensus.next_seq
-        self.players.play(session, now)
-        if signed != game.consensus.next_seq:
-            game.step(now)
-            self.players.wake_bots(session, now)
-        self._store.keep_addresses(lobby.directory.addresses(game.keys))
-        paused_for = game.timers.missing if self.paused else ()
-        in_game = tuple(who for who, n in session.numbers.items() if n not in game.leaving)
-        if (paused_for, in_game) != (lobby.me.paused_for, lobby.me.in_game):
-            lobby.update(paused_for=paused_for, in_game=in_game)
-
-    def _is_leaving(self, game: Game, player: str, seat: int) -> bool:
-        """With no other peer there is no game to leave the bots in, so it simply stops."""
-        stays = len(game.keys) == 1 and player in self.players.bots
-        removed = player not in self.players or seat in game.table.forfeited
-        return removed or (self.state is State.LEAVING and not stays)
-
-    def _heed_hurry(self, game: Game, now: float) -> None:
-        if game.table.phase == "reading" and any(
-            it.hurry and it.playing == game.id and it.key in game.keys
-            for it in self.lobby.roster.here
-        ):
-            game.timers.hurry(now)
 
     def _call_off(self, game: Game) -> None:
         self.setback = self._abort.explain()
@@ -298,8 +272,6 @@ class Node:
             if member.key != self.identity.key
         )
         self.last, self._spectator.seen = game, game.id
-        if not self.headless:
-            lobby.withdraw()
         lobby.leave_game(result.finished)
 
     def _linger(self, game: Game, now: float) -> None:
@@ -335,7 +307,7 @@ class Node:
         if self.state is State.WATCHING and self.session:
             game = self.session.game
             game.timers.assume_missing(self._spectator.missing(game))
-            self._heed_hurry(game, now)
+            heed_hurry(game, self.lobby, now)
             game.step(now)
             game.consensus.writes.clear()  # a spectator keeps no journal
             if game.table.result:

@@ -64,7 +64,7 @@ def test_a_peer_may_be_killed_at_any_step_and_is_never_convicted():
     def kill_often(world):
         def kill():
             host = world.hosts[0]
-            if host.node and host.node.lobby.me.dealt and not host.finished:
+            if host.node and host.node.running and host.node.running.table.deal.seed:
                 kills.append(host.node.running.table.phase)
                 world.crash(host)
                 world._restart(host)

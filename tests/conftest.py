@@ -9,9 +9,13 @@ from importlib.util import find_spec
 import pytest
 
 
+def _has_programs(*names):
+    return all(map(shutil.which, names))
+
+
 @cache
 def _has_namespaces():
-    if not all(map(shutil.which, ("ip", "nft", "unshare"))):
+    if not _has_programs("ip", "nft", "unshare"):
         return False
     return subprocess.run(["unshare", "--net", "true"], capture_output=True).returncode == 0
 
@@ -19,6 +23,18 @@ def _has_namespaces():
 _NEEDS = {
     "lab": (_has_namespaces, "network namespaces (Linux, root, iproute2 and nftables)"),
     "browser": (lambda: shutil.which("chromium"), "chromium on the PATH"),
+    "firefox": (
+        lambda: shutil.which("firefox-esr") or shutil.which("firefox"),
+        "firefox-esr or firefox on the PATH",
+    ),
+    "webkit": (
+        lambda: _has_programs("WebKitWebDriver", "Xvfb"),
+        "WebKitWebDriver and Xvfb on the PATH",
+    ),
+    "wine": (
+        lambda: _has_programs("wine", "wineserver", "x86_64-w64-mingw32-ld"),
+        "Wine and the MinGW binutils (wine, wine64 and binutils-mingw-w64-x86-64)",
+    ),
     "node": (lambda: shutil.which("node"), "node on the PATH"),
     "pettingzoo": (lambda: find_spec("pettingzoo"), "the pettingzoo extra"),
 }

@@ -8,7 +8,8 @@ import sys
 import venv
 from pathlib import Path
 
-WHEELS = Path(__file__).resolve().parent / "wheels"
+KIT = Path(__file__).resolve().parent
+WHEELS = KIT / "wheels"
 
 
 def install(folder: Path, python: Path, game: Path) -> bool:
@@ -38,6 +39,7 @@ def main() -> "int | str":
             (folder / "installed").touch()
         except OSError as error:
             return f"Cannot install in {folder}: {error.strerror}"
+    os.environ["P2PWILD_KIT"] = str(KIT)  # the game offers the apps in it to guests
     command = [str(python), "-I", "-m", "p2pwild", *sys.argv[1:]]
     if os.name != "nt":
         os.execv(python, command)

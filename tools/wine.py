@@ -76,12 +76,14 @@ class Wine:
 
     def kill(self) -> None:
         """As a power cut does. Wine's programs leave their process group, so the lab cannot."""
-        for option in ("--kill=9", "--wait"):
+        for option in ("--kill", "--wait"):
             self._host.start(["wineserver", option], self._env).wait(PATIENCE_S)
 
     @staticmethod
     def add_shims(python: Path) -> None:
         """`python` is the folder of python.exe."""
+        with (python / "python._pth").open("a", encoding="ascii") as search_path:
+            search_path.write("import site\n")
         (python / "Lib/site-packages/sitecustomize.py").write_text(SITECUSTOMIZE, "ascii")
         # `cryptography` takes its random numbers from a DLL that Wine lacks.
         with tempfile.TemporaryDirectory() as scratch:

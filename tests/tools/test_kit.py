@@ -1,44 +1,58 @@
-"""One kit, built for this Python alone to save time. It needs the package index."""
+"""The kit as a whole, and its wheels. `test_kit_apps.py` has its apps."""
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tools import kit
+from tools.kit.errors import KitError
+from tools.kit.wheels import ROOT, resolve
 from tools.lab import Lab, wait_until
 
 MINOR = sys.version_info.minor
 
 
-@pytest.mark.lab
-def test_the_kit_resolves_for_every_system_and_plays_here_with_no_network(tmp_path):
-    folder = tmp_path / "a stick" / "kit"
-    kit.build(folder, list(kit.SYSTEMS), newest=MINOR)
-    wheels = folder / "wheels"
-    assert "Windows" in (folder / "README.txt").read_text(encoding="utf-8")
-
+def test_the_wheels_resolve_for_every_system(kit_folder, tmp_path):
+    wheels = kit_folder / "wheels"
+    assert "Windows" in (kit_folder / "README.txt").read_text(encoding="utf-8")
     for system in kit.SYSTEMS.values():
         # pip checks the tags and versions; it cannot check another system's markers.
         pip = [sys.executable, "-m", "pip", "--isolated", "download", "--quiet", "--no-index"]
         places = ["--find-links", wheels, "--dest", tmp_path / "resolved"]
         subprocess.run([*pip, *places, *system.pip_options(MINOR), "p2pwild"], check=True)
-        assert kit.resolve(wheels.iterdir(), system, MINOR)[1] == []
+        assert resolve(wheels.iterdir(), system, MINOR)[1] == []
     assert list(wheels.glob("colorama-*")), "tqdm needs it, on Windows only"
     without = [wheel for wheel in wheels.iterdir() if not wheel.name.startswith("colorama")]
-    assert kit.resolve(without, kit.SYSTEMS["windows"], MINOR)[1] == ["colorama"]
+    assert resolve(without, kit.SYSTEMS["windows"], MINOR)[1] == ["colorama"]
 
+
+@pytest.mark.lab
+def test_the_starter_installs_once_and_plays_with_no_network(kit_folder, tmp_path):
     with Lab(1) as lab:
         (host,) = lab.hosts
         host.ip("link del eth0")
-        play = [sys._base_executable, folder / "play.py", "bot", "--pace", "0", "--json"]
+        play = [sys._base_executable, kit_folder / "play.py", "bot", "--pace", "0", "--json"]
         first = host.start(play, {"HOME": str(tmp_path)})
         kit_home = tmp_path / ".p2pwild-kit"
         wait_until(lambda: list(kit_home.glob("*/installed")) or first.popen.poll(), "pip", 180)
-        second = host.start(play, {"HOME": str(tmp_path)})
+        environment = Path(f"/proc/{first.popen.pid}/environ")
+        wait_until(lambda: f"P2PWILD_KIT={kit_folder}\0" in environment.read_text(), "the game")
+        second = host.start(play, {"HOME": str(tmp_path), "P2PWILD_HOME": str(tmp_path / "other")})
         assert (first.wait(), second.wait()) == (0, 0), first.err + second.err
         assert first.expect("result") == second.expect("result")
         assert "Installing" not in second.err
+
+
+def test_a_failed_build_says_why_and_can_be_run_again(tmp_path, capsys, monkeypatch):
+    def offline(*_):
+        raise KitError("the index is out of reach")
+
+    monkeypatch.setattr(kit, "build_game", offline)
+    for _ in range(2):
+        assert kit.main([str(tmp_path / "kit")]) == 2
+        assert capsys.readouterr().err == "kit: the index is out of reach\n"
 
 
 def test_a_folder_in_use_is_left_alone(tmp_path, capsys):
@@ -49,6 +63,6 @@ def test_a_folder_in_use_is_left_alone(tmp_path, capsys):
 
 
 def test_the_starter_says_when_it_was_copied_without_its_wheels():
-    done = subprocess.run([sys.executable, kit.ROOT / "tools" / "kit_play.py"], capture_output=True)
+    done = subprocess.run([sys.executable, ROOT / "tools/kit/play.py"], capture_output=True)
     assert done.returncode == 1
     assert b"copy or unzip the whole kit" in done.stderr

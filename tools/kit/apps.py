@@ -56,7 +56,7 @@ def _search_path(app: App) -> Tree:
     else:
         name = f"{app.python}._pth"
         folders = [f"../{app.library}{part}" for part in ("", "/lib-dynload", "/site-packages")]
-    return {name: File("\n".join([*folders, "import site", ""]).encode())}
+    return {name: File("\n".join([*folders, ""]).encode())}
 
 
 def _install(app: App, wheel: Path) -> Package:

@@ -8,6 +8,7 @@ import asyncio
 import hashlib
 import re
 import tempfile
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from rattler import solve as solve_packages
 from rattler.networking import Client
 from rattler.networking.middleware import RetryMiddleware
 from rattler.package import BuildString
-from rattler.package_streaming import PackageArchive, download_to_path
+from rattler.package_streaming import ArchiveEntry, PackageArchive, download_to_path
 
 from tools.kit.archives import File, Link, Tree
 from tools.kit.errors import KitError
@@ -27,6 +28,7 @@ CHANNEL = "conda-forge"
 RETRIES = 3
 TIMEOUT_S = 600
 
+_LICENCES = "info/licenses/"
 # For Tk, the interactive prompt, compiling and embedding; or a part of every system served.
 _UNUSED_PACKAGES = re.compile(
     r"tk|tzdata|readline|ncurses|ca-certificates|python_abi|libpython|ld_impl_.*|zstd"
@@ -91,20 +93,25 @@ async def _fetch(app: App, client: Client, record: RepoDataRecord, scratch: Path
         raise KitError(f"{record.file_name} arrived damaged: try again")
     archive = await PackageArchive.from_path(download)
     package = Package(record.name.normalized, str(record.version), record.license or "", CHANNEL)
-    async for entry in archive.stream("info"):
-        if entry.is_file and entry.name.startswith("info/licenses/"):
-            name = entry.name.removeprefix("info/licenses/")
-            package.licence_files[name] = File(await entry.read())
-    async for entry in archive.stream("pkg"):
-        if (path := _place(app, entry.name)) is None:
+    async for entry in _entries(archive):
+        if entry.is_file and entry.name.startswith(_LICENCES):
+            package.licence_files[entry.name.removeprefix(_LICENCES)] = File(await entry.read())
+        elif (path := _place(app, entry.name)) is None:
             continue
-        if entry.is_file:
+        elif entry.is_file:
             package.files[path] = File(await entry.read(), executable=path == app.python)
         elif entry.is_symlink and entry.link_target and not app.is_windows:
             package.files[path] = Link(entry.link_target)
         elif entry.is_link:
             raise KitError(f"{record.file_name} has a link that an app cannot carry: {path}")
     return package
+
+
+async def _entries(archive: PackageArchive) -> AsyncIterator[ArchiveEntry]:
+    """Both sections, since a package may keep its licences in either."""
+    for section in ("info", "pkg"):
+        async for entry in archive.stream(section):
+            yield entry
 
 
 def _place(app: App, path: str) -> str | None:

@@ -24,9 +24,11 @@ from typing import Any, Self, TypeVar
 
 PREFIX = "p2pwild-lab"
 SUBNET = "10.77.0"
+SUBNET6 = "fd77::"
 MAX_HOSTS = 64
 PATIENCE_S = 60.0
 POLL_S = 0.02
+NEIGHBOUR_DISCOVERY = "icmpv6 type { nd-neighbor-solicit, nd-neighbor-advert }"
 ROOT = Path(__file__).resolve().parent.parent
 
 T = TypeVar("T")
@@ -113,7 +115,7 @@ class Process:
 
 
 class Host:
-    """A machine with loopback, `eth0` on the lab's /24, and no default route."""
+    """A machine with loopback, `eth0` on the lab's /24, no IPv6 yet, and no default route."""
 
     def __init__(self, lab: "Lab", number: int) -> None:
         self.lab = lab
@@ -121,6 +123,9 @@ class Host:
         self.namespace = f"{lab.name}-{number}"
         self.address = f"{SUBNET}.{number + 1}"
         self.mac = f"02:00:00:77:00:{number + 1:02x}"
+        self.address6 = f"{SUBNET6}{number + 1}"
+        self.link_local = f"fe80::77:{number + 1}"
+        self.bridge = "lan"  # which its cable is plugged into
         self.home = lab.folder / f"home{number}"
 
     def command(self, argv: Argv) -> list[str]:
@@ -150,14 +155,45 @@ class Host:
     def drop(self, match: str, verdict: str = "drop") -> None:
         """Drop what arrives from the LAN and fits an nftables match: silently, unless told."""
         self._nft(
-            "add table ip lab",
-            "add chain ip lab arriving { type filter hook input priority 0 ; }",
-            f"add rule ip lab arriving iifname eth0 {match} {verdict}",
+            "add table inet lab",
+            "add chain inet lab arriving { type filter hook input priority 0 ; }",
+            f"add rule inet lab arriving iifname eth0 {match} {verdict}",
         )
 
-    def block_inbound(self) -> None:
-        """As a laptop's firewall does: it can dial, and cannot be dialled."""
-        self.drop("tcp flags & (syn | ack) == syn")
+    def block_inbound(self, broadcast_answers: bool = True) -> None:
+        """As a laptop's firewall does: deny all that is new, whether TCP or UDP.
+
+        Windows admits unicast answers for 3 s after a broadcast or multicast. Linux does not.
+        """
+        admitted = [
+            "iifname != eth0",
+            f"ip saddr {self.address}",  # its own multicast, looped back
+            f"ip6 saddr {{ {self.address6}, {self.link_local} }}",
+            "ct state established,related",
+            NEIGHBOUR_DISCOVERY,
+            *(["meta pkttype host udp dport @asked"] if broadcast_answers else []),
+        ]
+        self._nft(
+            "add table inet wall",
+            "add set inet wall asked { type inet_service ; flags dynamic,timeout ; timeout 3s ; }",
+            "add chain inet wall leaving { type filter hook output priority 0 ; }",
+            "add rule inet wall leaving update @asked { udp sport }",
+            "add chain inet wall arriving { type filter hook input priority 1 ; policy drop ; }",
+            *(f"add rule inet wall arriving {match} accept" for match in admitted),
+        )
+
+    def add_ipv6(self, *, routable: bool = True, keep_ipv4: bool = True) -> None:
+        """Give `eth0` its `link_local` address, and its `address6` if routable."""
+        added = [self.link_local, *([self.address6] if routable else [])]
+        self.ip(*(f"addr add {address}/64 dev eth0 nodad" for address in added))
+        if not keep_ipv4:
+            self.ip(f"addr del {self.address}/24 dev eth0")
+
+    def go_silent(self, seconds: float) -> None:
+        """A gap in the Wi-Fi: nothing passes either way, and neither end is told."""
+        self.lab.switch(f"link set port{self.number} nomaster")
+        time.sleep(seconds)
+        self.lab.switch(f"link set port{self.number} master {self.bridge}")
 
     def heal(self) -> None:
         self._nft("flush ruleset")
@@ -219,26 +255,36 @@ class Lab:
         self._undo.callback(_end, process)
         return process
 
+    def switch(self, *commands: str) -> None:
+        _ip(self._switch, *commands)
+
     def spare_address(self) -> str:
         return f"{SUBNET}.{next(self._spare)}"
 
     def lose(self, percent: float) -> None:
         """Lose this share of the packets in each direction."""
-        for host in self.hosts:
-            host.drop(f"numgen random mod 10000 < {round(percent * 100)}")
+        share = round(percent * 100)
+        for host in self.hosts:  # nftables refuses a bound that no number can reach
+            host.drop(f"numgen random mod 10000 < {share}" if share < 10000 else "")
 
     def partition(self, *groups: Iterable[Host]) -> None:
         """Cut each group off from the other groups. A host in none still reaches all."""
         sides = [set(group) for group in groups]
         for side in sides:
-            others = ", ".join(h.address for each in sides if each is not side for h in each)
+            others = ", ".join(h.mac for each in sides if each is not side for h in each)
             for host in side:
-                host.drop(f"ip saddr {{ {others} }}")
+                host.drop(f"ether saddr {{ {others} }}")
 
     def drop_multicast(self) -> None:
         """As an access point does: each host still hears itself."""
         for host in self.hosts:
             host.drop(f"ip saddr != {host.address} ip daddr 224.0.0.0/4")
+            own = f"{host.address6}, {host.link_local}"
+            host.drop(f"ip6 saddr != {{ {own} }} ip6 daddr ff00::/8 meta l4proto udp")
+
+    def drop_broadcast(self) -> None:
+        for host in self.hosts:
+            host.drop(f"ip daddr {{ {SUBNET}.255, 255.255.255.255 }}")
 
     def heal(self) -> None:
         for host in self.hosts:
@@ -260,6 +306,7 @@ class Lab:
             )
             host.ip(
                 "link set lo up",
+                "link set eth0 addrgenmode none",
                 f"addr add {host.address}/24 dev eth0",
                 f"link set eth0 address {host.mac} up",
             )
@@ -282,6 +329,7 @@ class Lab:
             f"link set {far} master lan up",
             f"link set {bridge} up",
         )
+        host.bridge = bridge
         hub = self.folder / f"hub{host.number}"
         delay, jitter = (ms / 2 for ms in self._delay)  # a packet crosses two cables
         self._serve("vde_switch", "--hub", "--tap", near, "--sock", str(hub))
@@ -332,12 +380,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--delay", type=float, default=0, metavar="MS", help="each way")
     parser.add_argument("--jitter", type=float, default=0, metavar="MS")
     parser.add_argument("--no-multicast", action="store_true")
+    parser.add_argument("--no-broadcast", action="store_true")
+    parser.add_argument("--ipv6", choices=["too", "only", "link-local"])
     parser.add_argument("--block-inbound", type=int, default=0, metavar="N", help="on N hosts")
     words = list(sys.argv[1:] if argv is None else argv)
     split = words.index("--") if "--" in words else len(words)
     args, command = parser.parse_args(words[:split]), words[split + 1 :]
-    if not 0 <= args.loss < 100:
-        parser.error("the loss must be at least 0 and under 100")
+    if not 0 <= args.loss <= 100:
+        parser.error("the loss must be from 0 to 100")
     exit_on_sigterm()
     try:
         with Lab(args.hosts, delay_ms=args.delay, jitter_ms=args.jitter) as lab:
@@ -345,6 +395,10 @@ def main(argv: Sequence[str] | None = None) -> int:
                 lab.lose(args.loss)
             if args.no_multicast:
                 lab.drop_multicast()
+            if args.no_broadcast:
+                lab.drop_broadcast()
+            for host in lab.hosts if args.ipv6 else ():
+                host.add_ipv6(routable=args.ipv6 != "link-local", keep_ipv4=args.ipv6 == "too")
             for host in lab.hosts[: args.block_inbound]:
                 host.block_inbound()
             return _run_everywhere(lab, command) if command else _hold(lab)

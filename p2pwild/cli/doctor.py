@@ -13,10 +13,11 @@ from p2pwild.cli.running import run_until_interrupted
 from p2pwild.errors import Failure
 from p2pwild.i18n import Words
 from p2pwild.lobby.presence import Presence
+from p2pwild.net.addresses import WELL_KNOWN_PORT, format_address, host_of
 from p2pwild.net.report import NetReport
 from p2pwild.runtime.config import Config
 from p2pwild.runtime.peer import open_peer
-from p2pwild.views.network_advice import LONELY_S, advise, firewall
+from p2pwild.views.network_advice import LONELY_S, advise, firewall, heard_not_reached
 
 LOOK_S = 6.0  # covers one round of announcements, and a dial that times out
 MAX_LOOK_S = 600.0
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         with tempfile.TemporaryDirectory(prefix="p2pwild-", ignore_cleanup_errors=True) as home:
             config = Config(
                 name="doctor",
-                port=args.port or None,
+                port=args.port,
                 interface=args.interface,
                 mdns=not args.no_mdns,
                 home=Path(home),
@@ -65,7 +66,7 @@ def findings(
     peers = sorted(others, key=lambda peer: (peer.players[0].name, peer.key))
     sections = {
         "interfaces": _interfaces(words, report),
-        "mdns": [words.say(f"doctor.mdns.{_mdns(report)}", error=report.mdns_error)],
+        "mdns": _search(words, report),
         "peers": _peers(words, report, peers),
         "reach": _reach(words, report, peers),
         "next": _next_steps(words, report, peers, port),
@@ -86,19 +87,22 @@ def _interfaces(words: Words, report: NetReport) -> Iterator[str]:
         yield words.say("doctor.no_interface")
 
 
-def _mdns(report: NetReport) -> str:
-    return "heard" if report.mdns == "on" and report.sighted else report.mdns
+def _search(words: Words, report: NetReport) -> Iterator[str]:
+    state = "heard" if report.mdns == "on" and report.sighted else report.mdns
+    yield words.say(f"doctor.mdns.{state}", error=report.mdns_error)
+    if report.beacons and not report.sighted:
+        yield words.say("doctor.beacon")
 
 
 def _peers(words: Words, report: NetReport, peers: Sequence[Presence]) -> Iterator[str]:
     hosts = {link.key: link.host for link in report.links}
     for number, peer in enumerate(peers, 1):
-        host = hosts.get(peer.key) or _host(next(iter(peer.addresses), "?"))
+        host = hosts.get(peer.key) or host_of(next(iter(peer.addresses), "?"))
         doing = "playing" if peer.playing else "seated" if peer.table else "home"
         name = peer.players[0].name
         yield f"{number}. " + words.say(f"doctor.{doing}", name=name, host=host, table=peer.table)
     known = {peer.key for peer in peers}
-    silent = {f.key: f.address for f in report.failures if f.source == "mdns" and not f.was_linked}
+    silent = {failure.key: failure.address for failure in heard_not_reached(report)}
     for key, address in silent.items():
         if key not in known:
             yield words.say("doctor.silent", address=address)
@@ -134,16 +138,13 @@ def _reach(words: Words, report: NetReport, peers: Sequence[Presence]) -> Iterat
 def _next_steps(
     words: Words, report: NetReport, peers: Sequence[Presence], port: int | None
 ) -> Iterator[str]:
-    if not port:  # the game will listen on another port than this look did
-        report = replace(report, addresses=tuple(f"{_host(a)}:PORT" for a in report.addresses))
+    port = port or WELL_KNOWN_PORT  # which the game will try, whichever this look got
+    addresses = tuple(format_address(host_of(each), port) for each in report.addresses)
+    report = replace(report, addresses=addresses)
     steps = [words.note(note) for note in advise(report, LONELY_S)]
     mine = {link.key for link in report.links}
     if _missing_links(peers) or any(peer.key not in mine for peer in peers):
-        steps += [words.say("doctor.open_one"), words.say(firewall(), port=port or "PORT")]
-    if any("PORT" in step for step in steps):
-        steps.append(words.say("doctor.port"))
+        steps += [words.say("doctor.open_one"), words.say(firewall(), port=port)]
+    if report.outward_only:
+        steps += [words.say("doctor.outward_only"), words.say(firewall(), port=port)]
     yield from dict.fromkeys(steps) or [words.say("doctor.fine" if peers else "doctor.start_one")]
-
-
-def _host(address: str) -> str:
-    return address.partition(":")[0]

@@ -1,7 +1,6 @@
 """The flags that several commands share, and the `Config` that they add up to."""
 
 import argparse
-import ipaddress
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -47,17 +46,17 @@ def _visible(text: str) -> str:
 
 
 def _interface(text: str) -> str:
-    try:
-        return str(ipaddress.IPv4Address(text))
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not an IPv4 address") from None
+    address = addresses.ip(text.removeprefix("[").removesuffix("]"))
+    if address is None:
+        raise argparse.ArgumentTypeError(f"{text!r} is not an IPv4 address or an IPv6 one")
+    return str(address)
 
 
 def _address(text: str) -> str:
     try:
         addresses.parse(text)
     except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not HOST:PORT") from None
+        raise argparse.ArgumentTypeError(f"{text!r} is not HOST:PORT or an address alone") from None
     return text
 
 
@@ -102,15 +101,20 @@ def add_table_flags(parser: argparse.ArgumentParser) -> None:
 
 def add_network_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the network").add_argument
-    add("--port", type=between(int, 0, 65535), metavar="N", help="listen on this port")
-    add("--interface", type=_interface, metavar="ADDRESS", help="listen on this address only")
+    add(
+        "--port",
+        type=between(int, 0, 65535),
+        metavar="N",
+        help=f"listen on this port; 0 is any (default: {addresses.WELL_KNOWN_PORT}, if it is free)",
+    )
+    add("--interface", type=_interface, metavar="ADDRESS", help="use this address only")
     add(
         "--connect",
         type=_address,
         action="append",
         default=[],
         metavar="HOST:PORT",
-        help="join by any member's address",
+        help="join by any member's address; the port may be left out",
     )
     add("--no-mdns", action="store_true", help="neither advertise nor look for peers")
 
@@ -151,7 +155,7 @@ def table_config(args: argparse.Namespace, **rest: Any) -> Config:
         args,
         table=args.table,
         spectators=not args.no_spectators,
-        port=args.port or None,
+        port=args.port,
         interface=args.interface,
         connect=tuple(args.connect),
         mdns=not args.no_mdns,

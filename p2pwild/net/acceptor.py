@@ -5,15 +5,24 @@ import socket
 import sys
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 
 import trio
 
 from p2pwild.errors import UsageError
 from p2pwild.net import limits
-from p2pwild.net.addresses import ip
+from p2pwild.net.adapters import family_of, own_adapters, socket_address
+from p2pwild.net.addresses import (
+    WELL_KNOWN_PORT,
+    format_address,
+    ip,
+    is_unicast,
+    needs_zone,
+    plain_host,
+)
 from p2pwild.net.channel import Channel
 from p2pwild.net.log import Log
-from p2pwild.net.token_bucket import TokenBucket
+from p2pwild.net.token_bucket import HostBuckets, TokenBucket
 
 BACKLOG = 128
 ACCEPT_RETRY_S = 0.05
@@ -24,14 +33,22 @@ class CannotListen(UsageError):
 
 
 def bind(host: str, port: int) -> socket.socket:
-    """A listening socket that can take its port back at once after a crash, but never shares it."""
-    server = socket.socket()
+    """A listening socket that can take its port back at once after a crash.
+
+    The host "" is every address of both families, or of IPv4 on a machine with no IPv6.
+    """
+    both = not host and socket.has_dualstack_ipv6()
+    server = socket.socket(socket.AF_INET6 if both else family_of(host))
     try:
-        if sys.platform == "win32":
-            server.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
-        else:
+        # Windows needs no option. There, SO_REUSEADDR would share the port with another listener,
+        # and SO_EXCLUSIVEADDRUSE would withhold it until a dead process's connections time out.
+        if sys.platform != "win32":
             server.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        server.bind((host, port))
+        if both:
+            server.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
+        adapters = own_adapters() if needs_zone(host) else ()
+        index = next((each.index for each in adapters if each.host == host), 0)
+        server.bind(socket_address(host, port, index))
         server.listen(BACKLOG)
     except OSError:
         server.close()
@@ -40,24 +57,32 @@ def bind(host: str, port: int) -> socket.socket:
 
 
 def listen(host: str, port: int | None, preferred_port: int | None) -> trio.socket.SocketType:
+    """On `port`, or else the first that is free of the preferred, the well-known and any other.
+
+    A `port` of 0 leaves the well-known port to others.
+    """
     address = ip(host)
-    if address is None or address.is_multicast or address.is_reserved:
-        raise CannotListen(f"the interface {host!a} is not an IPv4 address like 192.168.1.20")
-    if port is None and preferred_port:
-        try:
-            return listen(host, preferred_port, None)
-        except CannotListen:
-            pass
-    if not 0 <= (port or 0) < 65536:
+    if host and (address is None or not is_unicast(address)):
+        raise CannotListen(f"the interface {host!a} is not an address like 192.168.1.20")
+    if not port:
+        for choice in filter(None, (preferred_port, WELL_KNOWN_PORT if port is None else None)):
+            with suppress(CannotListen):
+                return _listen_on(host, choice)
+    return _listen_on(host, port or 0)
+
+
+def _listen_on(host: str, port: int) -> trio.socket.SocketType:
+    if not 0 <= port < 65536:
         raise CannotListen(f"there is no port {port}: choose one from 1024 to 65535")
     try:
-        server = bind(host, port or 0)
+        server = bind(host, port)
     except OSError as error:
         reasons: dict[int | None, str] = {
             errno.EADDRINUSE: f"port {port} is taken: choose another, or leave out --port",
             errno.EADDRNOTAVAIL: f"{host} is not an address of this machine",
         }
-        fallback = f"cannot listen on {host}:{port or 0}: {error.strerror}"
+        place = format_address(host, port) if host else f"port {port}"
+        fallback = f"cannot listen on {place}: {error.strerror}"
         raise CannotListen(reasons.get(error.errno, fallback)) from None
     return trio.socket.from_stdlib_socket(server)
 
@@ -69,7 +94,7 @@ class Acceptor:
         self._log = log
         self._waiting: list[Channel] = []  # the oldest first
         self._accepts = TokenBucket(limits.ACCEPTS)
-        self._accepts_from: dict[str, TokenBucket] = {}
+        self._accepts_from = HostBuckets(limits.ACCEPTS_PER_HOST, limits.MAX_RATE_LIMITED_HOSTS)
 
     async def accept(
         self,
@@ -78,17 +103,17 @@ class Acceptor:
     ) -> None:
         while True:
             try:
-                connection, (host, _) = await server.accept()
+                connection, source = await server.accept()
             except OSError as error:  # reset before we got to it, or no descriptor is free
                 self._log.dropped("a connection", str(error))
                 await trio.sleep(ACCEPT_RETRY_S)
                 continue
             now = trio.current_time()
-            if host not in self._accepts_from:
-                if len(self._accepts_from) >= limits.MAX_RATE_LIMITED_HOSTS:
-                    self._accepts_from.clear()
-                self._accepts_from[host] = TokenBucket(limits.ACCEPTS_PER_HOST)
-            if self._accepts_from[host].take(now):
+            host = plain_host(source[0]) if source else ""
+            if not host:  # macOS, when the other side has already reset it
+                connection.close()
+                self._log.dropped("a connection", "it has no address")
+            elif self._accepts_from.take(host, now):
                 arrived(connection, host)
             else:
                 connection.close()

@@ -11,6 +11,7 @@ import ssl
 import trio
 
 from p2pwild.net import limits
+from p2pwild.net.addresses import plain_host
 
 HEADER_BYTES = 4
 READ_BYTES = 64 * limits.KIB
@@ -31,7 +32,7 @@ class Channel:
         context: ssl.SSLContext,
         nursery: trio.Nursery,
     ) -> None:
-        self.host = host
+        self.host = plain_host(host)
         self.own_host = ""
         self.reason: str | None = None
         self.faulty = False  # it ended over something that the other side did wrong
@@ -48,7 +49,7 @@ class Channel:
         self._socket.setblocking(False)
         with contextlib.suppress(OSError):  # already reset: the first read will say so
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            self.own_host = self._socket.getsockname()[0]
+            self.own_host = plain_host(self._socket.getsockname()[0])
 
     async def secure(self) -> bytes:
         """Do the TLS handshake. Returns the other side's certificate, which only a server has."""

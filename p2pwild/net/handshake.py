@@ -78,6 +78,7 @@ class Handshake:
 
     def __init__(self, identity: Identity, channel: Channel) -> None:
         self.key = b""
+        self.certificate = b""  # the fingerprint that a dialler was shown
         self._identity = identity
         self._channel = channel
         self._mine = Greeting("p2pwild", PROTOCOL_VERSION, identity.key, os.urandom(32))
@@ -85,7 +86,7 @@ class Handshake:
 
     async def open_as_dialler(self) -> None:
         """Learn who is listening. Until `prove("dialler")` the listener counts this as no link."""
-        certificate = fingerprint(await self._channel.secure())
+        self.certificate = certificate = fingerprint(await self._channel.secure())
         self._channel.send(encode(self._mine))
         theirs = self._read_greeting(await self._channel.receive())
         self._transcript = self._mine.key, theirs.key, self._mine.nonce, theirs.nonce, certificate

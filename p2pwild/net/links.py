@@ -39,6 +39,12 @@ class Link:
         # Counted in our own ticks, so that a stall on this side is never blamed on the other.
         self.silent_ticks = 0
         self.sent = False
+        self.called_back = False
+
+    @property
+    def stalled(self) -> bool:
+        """Silent for longer than keep-alives allow, so TCP is probably backing off."""
+        return self.silent_ticks > limits.STALLED_TICKS
 
 
 class _TrafficLimit:
@@ -57,7 +63,7 @@ class Links:
     """Owns the current link to each key, and `preferred`, the keys of the running game's peers."""
 
     def __init__(
-        self, own_key: bytes, listener: Listener, log: Log, changed: Callable[[bytes], None]
+        self, own_key: bytes, listener: Listener, log: Log, changed: Callable[[Link], None]
     ) -> None:
         self.current: dict[bytes, Link] = {}
         self.preferred: dict[bytes, _TrafficLimit] = {}  # a new link does not wipe out a debt
@@ -74,6 +80,9 @@ class Links:
             key: self.preferred.get(key) or _TrafficLimit(limits.PEER_FRAMES, limits.PEER_BYTES)
             for key in keys
         }
+
+    def is_working(self, key: bytes | None) -> bool:
+        return key in self.current and not self.current[key].stalled
 
     def has_room(self, key: bytes, host: str) -> bool:
         if key in self.preferred or key in self.current:
@@ -117,17 +126,22 @@ class Links:
         elif was_current:
             self._log.note(f"{what} is down: {channel.reason}")
         if was_current and not self.closing:
-            self._changed(key)
+            self._changed(link)
             self._listener.link_down(key)
 
-    def tick(self) -> None:
+    def tick(self) -> list[Link]:
+        """Returns the links that have just stalled."""
+        stalled = []
         for link in self.current.values():
             link.silent_ticks += 1
+            if link.silent_ticks == limits.STALLED_TICKS + 1:
+                stalled.append(link)
             if link.silent_ticks > limits.SILENT_TICKS:
                 link.channel.refuse("it fell silent")
             elif not link.sent:
                 self.send(link.key, b"")
             link.sent = False
+        return stalled
 
     def close_from(self, own_hosts: set[str]) -> None:
         for link in self._open:
@@ -151,7 +165,7 @@ class Links:
         if old is not None:
             self._retire(old)
         self._log.note(f"the link to {short(link.key)} at {link.channel.host} is up")
-        self._changed(link.key)
+        self._changed(link)
         self._listener.link_up(link.key, typed)
 
     def _keeps_old(self, old: Link, new: Link) -> bool:

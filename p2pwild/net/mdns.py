@@ -1,7 +1,7 @@
 """Keep mDNS running on whatever addresses this machine has, and know whether it works."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 import trio
 
@@ -28,6 +28,7 @@ class Mdns:
         self._log = log
         self._changed = changed
         self._attempt = trio.CancelScope()
+        self._own_names: Container[str] = ()
 
     def restart(self) -> None:
         """Withdraw the announcement and make one under a new name, so no cache mixes the two."""
@@ -67,6 +68,7 @@ class Mdns:
             error = service.run()
 
         service = MdnsService(self._key, hosts, port, lambda *seen: call_in_trio(deliver, seen))
+        self._own_names = service.names
         trio.lowlevel.start_thread_soon(work, lambda _: call_in_trio(post.close), "mdns")
         try:
             with trio.move_on_after(DEAF_AFTER_S) as timeout:
@@ -85,7 +87,7 @@ class Mdns:
 
     def _heard(self, name: str, key: bytes | None, addresses: tuple[str, ...]) -> None:
         self._set_state("on")
-        if key == self._key:
+        if name in self._own_names:
             return
         if key is None:
             self._routes.remove_announcement(name)

@@ -1,41 +1,37 @@
 """A link to every peer within reach: listening, dialling, and following the machine's addresses."""
 
-import errno
-import socket
 import ssl
 from collections.abc import Iterable
 
 import trio
 
 from p2pwild.crypto.keys import Identity
-from p2pwild.net import limits, tls
+from p2pwild.net import dialling, limits, tls
 from p2pwild.net.acceptor import Acceptor, CannotListen, listen
-from p2pwild.net.addresses import LOOPBACK, is_loopback, is_nearby, own_adapters
+from p2pwild.net.adapters import OwnAddresses, own_adapters
+from p2pwild.net.addresses import LOOPBACK, format_address, plain_host
+from p2pwild.net.beacon import Beacon
 from p2pwild.net.channel import Channel, Closed
 from p2pwild.net.handshake import Handshake, NoRoom, WrongVersion
-from p2pwild.net.links import Links, Listener
+from p2pwild.net.links import Link, Links, Listener
 from p2pwild.net.log import Log
 from p2pwild.net.mdns import Mdns
-from p2pwild.net.report import Adapter, LinkReport, NetReport, OtherVersion, Problem
+from p2pwild.net.report import LinkReport, NetReport, OtherVersion, Problem
 from p2pwild.net.routes import Route, Routes
+from p2pwild.net.shared_key import SharedKey
 
 __all__ = ["CannotListen", "Listener", "Mesh", "NetReport"]
 
-EVERY_INTERFACE = "0.0.0.0"
-
-_PROBLEMS: dict[int | None, Problem] = {
-    errno.ECONNREFUSED: "refused",
-    errno.EHOSTUNREACH: "no_route",
-    errno.ENETUNREACH: "no_network",
-    errno.ENETDOWN: "no_network",
-}
+_INTERFACES = {"": None, "0.0.0.0": None, "::": None, "localhost": LOOPBACK}
 
 
 class Mesh:
     """The network as the layer above sees it. Owns the listening socket and all network tasks.
 
-    It fails if `port` is taken, whereas `preferred_port` is only tried first. With `interface`, it
-    listens and announces on that address alone.
+    It fails if `port` is taken. Otherwise it tries `preferred_port`, and then the well-known port
+    unless `port` is 0. With `interface`, it listens, searches and follows hints on that address
+    alone. `mdns` switches the beacon too. `must_change_key` is set when another process has proved
+    that it holds this key, and this one is to give way.
     """
 
     _nursery: trio.Nursery
@@ -55,24 +51,25 @@ class Mesh:
         self.port = 0
         self._identity = identity
         self._listener = listener
-        self._interface = {EVERY_INTERFACE: None, "localhost": LOOPBACK}.get(
-            interface or "", interface
-        )
+        host = plain_host(interface or "")
+        self._own = OwnAddresses(_INTERFACES.get(host, host))
         self._ports = port, preferred_port
         self._use_mdns = mdns
-        self._loopback_only = is_loopback(self._interface or "")
-        self._adapters: tuple[Adapter, ...] = () if self._loopback_only else own_adapters()
+        self._was_dialled = False  # by another machine
         self._other_versions: dict[OtherVersion, float] = {}
         self._client_context = tls.client_context()
         self._connecting = trio.CancelScope()
         self._log = Log()
         self._acceptor = Acceptor(self._log)
         self._links = Links(identity.key, listener, self._log, self._link_changed)
-        self._routes = Routes(self._links, self._log, self._may_dial)
+        self._routes = Routes(self._links, self._log, self._own.may_dial)
         self._mdns = Mdns(identity.key, self._routes, self._log, self._changed)
+        self._beacon = Beacon(identity.key, self._own, self._links.current, self._log, self._heard)
+        self._shared_key = SharedKey(lambda: bool(self._links.preferred), self._log)
+        self.must_change_key = self._shared_key.must_change
 
     async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
-        with listen(self._interface or EVERY_INTERFACE, *self._ports) as server:
+        with listen(self._own.interface or "", *self._ports) as server:
             self.port = server.getsockname()[1]
             try:
                 self._server_context, self._certificate = tls.server_context()
@@ -88,7 +85,7 @@ class Mesh:
     @property
     def addresses(self) -> tuple[str, ...]:
         """HOST:PORT for each address that others might reach, the likeliest first."""
-        return tuple(f"{host}:{self.port}" for host in self._hosts())
+        return tuple(format_address(host, self.port) for host in self._own.offered())
 
     def send(self, key: bytes, frame: bytes) -> None:
         """Never blocks. Without a link the frame is lost, and an empty one is never delivered."""
@@ -98,9 +95,10 @@ class Mesh:
         """Keep a link to a key. These addresses replace those of earlier hints."""
         if key != self._identity.key:
             self._routes.hint(key, addresses)
+            self._call_back(key)
 
     def connect(self, address: str) -> None:
-        """Keep a link to whoever is at HOST:PORT. Raises `ValueError` if that is no address."""
+        """Keep a link to whoever is at an address. Raises `ValueError` if that is no address."""
         self._routes.add_typed(address)
 
     def prefer(self, keys: Iterable[bytes]) -> None:
@@ -114,19 +112,21 @@ class Mesh:
         await self._links.flush()
 
     def report(self) -> NetReport:
-        announced = self._routes.announced_keys()
+        mine = self._identity.key  # announced by a process that holds our key, or once did
         return NetReport(
             addresses=self.addresses,
-            adapters=self._adapters,
-            interface=self._interface,
+            adapters=self._own.adapters,
+            interface=self._own.interface,
             mdns=self._mdns.state,
             mdns_error=self._mdns.error,
-            sighted=tuple(sorted(announced)),
+            sighted=tuple(sorted(self._routes.keys_from("mdns") - {mine})),
+            beacons=tuple(sorted(self._routes.keys_from("beacon") - {mine})),
+            outward_only=self._is_outward_only(),
             links=tuple(
                 LinkReport(key, link.channel.host, link.dialled)
                 for key, link in self._links.current.items()
             ),
-            failures=self._routes.failures(),
+            failures=tuple(each for each in self._routes.failures() if each.key != mine),
             other_versions=tuple(self._other_versions),
         )
 
@@ -136,29 +136,49 @@ class Mesh:
             nursery.start_soon(self._routes.run, lambda r: self._nursery.start_soon(self._dial, r))
             nursery.start_soon(self._tick)
             if self._use_mdns:
-                nursery.start_soon(self._mdns.run, self._hosts, self.port)
-            if self._interface is None:
+                nursery.start_soon(self._mdns.run, self._own.offered, self.port)
+                nursery.start_soon(self._beacon.run, self.port)
+            if self._own.interface is None:
                 nursery.start_soon(self._watch_adapters)
-
-    def _hosts(self) -> tuple[str, ...]:
-        if self._interface:
-            return (self._interface,)
-        return tuple(a.host for a in self._adapters[: limits.MAX_ADDRESSES]) or (LOOPBACK,)
-
-    def _may_dial(self, host: str) -> bool:
-        return is_nearby(host, self._adapters) and (is_loopback(host) or not self._loopback_only)
 
     def _changed(self) -> None:
         if not self._links.closing:
             self._listener.net_changed()
 
-    def _link_changed(self, key: bytes) -> None:
-        self._routes.link_changed(key)
+    def _heard(self, key: bytes, host: str, port: int) -> None:
+        if self._routes.add_beacon(key, format_address(host, port)):
+            self._changed()
+
+    def _link_changed(self, link: Link) -> None:
+        self._routes.link_changed(link)
+        if self._own.is_remote(link.channel.host):
+            self._own.reached_at(link.channel.own_host)
+
+    def _is_outward_only(self) -> bool:
+        return not self._was_dialled and any(
+            self._own.is_remote(link.channel.host)
+            and trio.current_time() - link.opened_at > limits.CALL_BACK_S
+            for link in self._links.current.values()
+        )
+
+    def _call_back(self, key: bytes) -> None:
+        """Connect once to a machine that dialled us, so that it learns whether others can."""
+        link, port = self._links.current.get(key), self._routes.hinted_port(key)
+        if link and port and not (link.dialled or link.called_back or self._links.closing):
+            link.called_back = True
+            if self._own.is_remote(link.channel.host):
+                self._nursery.start_soon(self._touch, link.channel.host, port)
+
+    async def _touch(self, host: str, port: int) -> None:
+        connection = await dialling.connect(host, port, self._own, confined=True)
+        if not isinstance(connection, str):
+            connection.close()
 
     async def _tick(self) -> None:
         while True:
             await trio.sleep(limits.TICK_S)
-            self._links.tick()
+            for link in self._links.tick():
+                self._routes.link_failed(link)
             self._routes.tick()
             for other, met_at in list(self._other_versions.items()):
                 if trio.current_time() - met_at > limits.OTHER_VERSION_LIFE_S:
@@ -169,23 +189,31 @@ class Mesh:
         while True:
             await trio.sleep(limits.INTERFACE_POLL_S)
             adapters = await trio.to_thread.run_sync(own_adapters, abandon_on_cancel=True)
-            if set(adapters) != set(self._adapters):
-                gone = {a.host for a in self._adapters} - {a.host for a in adapters}
-                self._adapters = adapters
-                self._log.note(f"our addresses are now {', '.join(self.addresses)}")
-                self._links.close_from(gone)
+            if set(adapters) != set(self._own.adapters):
+                offered = set(self._own.offered())
+                self._links.close_from(self._own.update(adapters))
                 self._routes.retry_now()
-                self._mdns.restart()
+                self._beacon.restart()
+                if set(self._own.offered()) != offered:
+                    self._log.note(f"our addresses are now {', '.join(self.addresses)}")
+                    self._mdns.restart()
                 self._changed()
 
     def _arrived(self, connection: trio.socket.SocketType, host: str) -> None:
+        self._was_dialled = self._was_dialled or self._own.is_remote(host)
         channel = Channel(connection, host, self._server_context, self._nursery)
         self._acceptor.handshake_began(channel)
         self._nursery.start_soon(self._answer, channel)
 
+    def _has_room(self, key: bytes, host: str) -> bool:
+        return key == self._identity.key or self._links.has_room(key, host)
+
     async def _answer(self, channel: Channel) -> None:
         try:
-            if key := await self._handshake_as_listener(channel):
+            key = await self._handshake_as_listener(channel)
+            if key == self._identity.key:
+                await self._shared_key.settle(channel)
+            elif key:
                 await self._links.serve(key, channel, dialled=False, typed=False)
         finally:
             channel.close("done")
@@ -195,16 +223,14 @@ class Mesh:
         try:
             with trio.fail_after(limits.HANDSHAKE_S):
                 await handshake.open_as_listener(self._certificate)
-                if not self._links.has_room(handshake.key, host):
+                if not self._has_room(handshake.key, host):
                     handshake.send_full()
                     raise NoRoom
                 handshake.prove("listener")
                 handshake.check("dialler", await channel.receive())
-            if not self._links.has_room(handshake.key, host):  # others may have taken it meanwhile
+            if not self._has_room(handshake.key, host):  # others may have taken it meanwhile
                 raise NoRoom
-            if handshake.key != self._identity.key:
-                return handshake.key
-            channel.refuse("it has our own key")
+            return handshake.key
         except WrongVersion as other:
             self._met_other_version(host, other)
         except NoRoom:
@@ -220,13 +246,19 @@ class Mesh:
         return None
 
     async def _dial(self, route: Route) -> None:
+        stalled, began = self._links.current.get(route.key or b""), trio.current_time()
         channel = await self._connect(route)
+        # A stalled link that is heard again may still be backing off in the other direction.
+        was_cut_off = trio.current_time() - began > limits.URGENT_DIAL_S
         if not isinstance(channel, Channel):
             self._dialled(route, channel)
             return
         try:
             handshake = Handshake(self._identity, channel)
             problem = await self._handshake_as_dialler(route, handshake, channel)
+            if problem == "same_key":
+                handshake.prove("dialler")
+                await self._shared_key.settle(channel)
             if problem:
                 self._dialled(route, problem)
                 return
@@ -234,7 +266,8 @@ class Mesh:
             route.key, route.was_linked = handshake.key, True
             self._dialled(route, None)
             # No checkpoint lies between this test and the link, so one address wins the race.
-            if handshake.key not in self._links.current:
+            link = self._links.current.get(handshake.key)
+            if link is None or (link is stalled and (link.stalled or was_cut_off)):
                 handshake.prove("dialler")
                 await self._links.serve(handshake.key, channel, dialled=True, typed=typed)
             elif typed and not self._links.closing:
@@ -243,17 +276,17 @@ class Mesh:
             channel.close("done")
 
     async def _connect(self, route: Route) -> Channel | Problem:
-        try:
-            with trio.fail_after(limits.CONNECT_S), trio.socket.socket() as connection:
-                await connection.connect((route.host, route.port))
+        connection = await dialling.connect(
+            route.host, route.port, self._own, confined=route.source != "typed", urgent=route.urgent
+        )
+        if isinstance(connection, str):
+            return connection
+        with connection:
+            try:
                 host = connection.getpeername()[0]
-                return Channel(connection, host, self._client_context, self._nursery)
-        except trio.TooSlowError:
-            return "timeout"
-        except socket.gaierror:
-            return "unknown_host"
-        except OSError as error:
-            return _PROBLEMS.get(error.errno, "timeout")
+            except OSError:  # reset already
+                return "refused"
+            return Channel(connection, host, self._client_context, self._nursery)
 
     async def _handshake_as_dialler(
         self, route: Route, handshake: Handshake, channel: Channel
@@ -276,7 +309,8 @@ class Mesh:
         if route.source != "typed" and handshake.key != route.key:
             return "other_peer"
         if handshake.key == self._identity.key:
-            return "myself"
+            # Its proof covers its certificate, which no other process can show or sign for.
+            return "myself" if handshake.certificate == self._certificate else "same_key"
         return None if self._links.has_room(handshake.key, channel.host) else "full"
 
     def _dialled(self, route: Route, problem: Problem | None) -> None:

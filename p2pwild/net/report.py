@@ -16,18 +16,20 @@ Problem = Literal[
     "other_version",
     "other_peer",
     "myself",
+    "same_key",  # another process holds our key
     "full",
 ]
-Source = Literal["typed", "mdns", "hint"]
+Source = Literal["typed", "mdns", "beacon", "hint"]
 
 
 class Adapter(Struct, frozen=True):
-    """One IPv4 address of this machine, and the interface that has it."""
+    """One address of this machine, and the interface that has it."""
 
     name: str
     host: str
     prefix: int
     virtual: bool  # by its name, it belongs to a VPN, a container or a virtual machine
+    index: int = 0  # the system's number for the interface
 
 
 class LinkReport(Struct, frozen=True):
@@ -64,6 +66,8 @@ class NetReport(Struct, frozen=True):
     mdns: MdnsState = "off"
     mdns_error: str = ""
     sighted: tuple[bytes, ...] = ()
+    beacons: tuple[bytes, ...] = ()  # the keys that broadcasts have found
+    outward_only: bool = False  # it has links to other machines, yet none has ever connected to it
     links: tuple[LinkReport, ...] = ()
     failures: tuple[DialFailure, ...] = ()
     other_versions: tuple[OtherVersion, ...] = ()

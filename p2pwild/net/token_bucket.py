@@ -43,3 +43,19 @@ class TokenBucket:
         earned = max(0.0, now - self._filled_at) * self._rate.per_second
         self._tokens, self._filled_at = min(self._rate.burst, self._tokens + earned), now
         return self._tokens
+
+
+class HostBuckets:
+    """Owns a bucket for each host. Past `max_hosts` it forgets them all, so it stays small."""
+
+    def __init__(self, rate: Rate, max_hosts: int) -> None:
+        self._rate = rate
+        self._max_hosts = max_hosts
+        self._buckets: dict[str, TokenBucket] = {}
+
+    def take(self, host: str, now: float) -> bool:
+        if host not in self._buckets:
+            if len(self._buckets) >= self._max_hosts:
+                self._buckets.clear()
+            self._buckets[host] = TokenBucket(self._rate)
+        return self._buckets[host].take(now)

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.lab.nodes import advised, node, report
 from tests.lab.tables import bot, doctor_says
 from tools.lab import wait_until
 
@@ -28,22 +29,6 @@ for n, key in enumerate([None, b"", b"\\xff\\x1b", b"ab", b"00" * 32, b"f" * 250
 print("announced", flush=True)
 sys.stdin.read()
 """
-
-
-def node(host, *interface):
-    process = host.module("tests.lab.node", *interface)
-    process.listening = process.expect("listening")
-    return process
-
-
-def report(process, platform="linux"):
-    count = len(process.events("report")) + 1
-    process.tell(f"report {platform}")
-    return process.expect("report", count)
-
-
-def advised(process, key, platform="linux"):
-    return wait_until(lambda: key in report(process, platform)["advice"], key)
 
 
 def test_the_real_address_is_shown_first_and_dead_ones_are_raced(lan):
@@ -76,7 +61,9 @@ def test_a_peer_confined_to_another_interface_is_neither_heard_nor_reached(lan):
 
 
 def test_when_mdns_cannot_start_it_says_so_and_an_address_still_works(lan):
-    broken, friend = lan(2).hosts
+    lab = lan(2)
+    lab.drop_broadcast()
+    broken, friend = lab.hosts
     squatter = broken.start([sys.executable, "-c", SQUATTER])
     wait_until(lambda: squatter.out, "port 5353 to be taken")
     a, b = node(broken), node(friend)

@@ -104,9 +104,10 @@ def test_two_peers_that_refuse_connections_play_through_a_third(lan, capsys):
     assert all_audited(agreed_result([*bots, bot(onlooker, 4)], capsys))
 
 
-def test_without_multicast_one_members_address_reaches_them_all(lan, capsys):
+def test_without_multicast_or_broadcast_one_members_address_reaches_them_all(lan, capsys):
     lab = lan(3)
     lab.drop_multicast()
+    lab.drop_broadcast()
     first, *others = lab.hosts
     founder = bot(first, 3, "--port", "4000")
     wait_until(lambda: "multicast" in founder.err, "advice")

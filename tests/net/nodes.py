@@ -17,7 +17,7 @@ class Node:
         self.linked = set()
         self.ups, self.downs, self.frames = [], [], []
         self.scope = trio.CancelScope()
-        defaults = {"interface": "127.0.0.1", "port": None, "preferred_port": None, "mdns": False}
+        defaults = {"interface": "127.0.0.1", "port": 0, "preferred_port": None, "mdns": False}
         self.mesh = Mesh(self.identity, self, **defaults | options)
 
     async def run(self, task_status):

@@ -127,7 +127,7 @@ async def test_a_quiet_link_is_kept_alive(nursery, monkeypatch):
 
     def counted_tick(links):
         ticks[links] += bool(links.current)
-        tick(links)
+        return tick(links)
 
     monkeypatch.setattr(Links, "tick", counted_tick)
     a, b = await pair(nursery)
@@ -159,7 +159,7 @@ async def test_a_taken_port_is_one_clear_line_unless_it_was_only_preferred(nurse
 
 
 @pytest.mark.parametrize(
-    "options", [{"interface": "wlan0"}, {"interface": "::1"}, {"port": 70000}, {"port": -1}]
+    "options", [{"interface": "wlan0"}, {"interface": "ff02::1"}, {"port": 70000}, {"port": -1}]
 )
 async def test_a_wrong_place_to_listen_is_refused(options):
     with pytest.raises(CannotListen):

@@ -14,8 +14,8 @@ HERE = NetReport(("10.0.0.5:4000",), (Adapter("wlan0", "10.0.0.5", 24, False),),
 FRIEND = LinkReport(b"f" * 32, "10.0.0.6", dialled=True)
 
 
-def told(report, alone_s=0, platform="linux"):
-    notes = advise(report, alone_s, platform)
+def told(report, alone_s=0, platform="linux", **environment):
+    notes = advise(report, alone_s, platform, environment)
     for language in LANGUAGES:
         for note in notes:
             assert note.key in Words(language).all
@@ -57,6 +57,38 @@ def test_a_friend_who_left_is_no_network_fault():
 def test_only_macos_is_sent_to_the_local_network_setting():
     assert "Local Network" in told(failing("no_route", "mdns"), platform="darwin")
     assert not told(failing("no_route", "mdns"), platform="linux")
+
+
+@pytest.mark.parametrize(
+    "environment", [{"TERM_PROGRAM": "Apple_Terminal"}, {"SSH_CONNECTION": "x"}]
+)
+def test_a_mac_that_needs_no_local_network_permission_is_not_sent_there(environment):
+    assert "Local Network" not in told(failing("no_route", "mdns"), 9, "darwin", **environment)
+
+
+@pytest.mark.parametrize("source", ["typed", "hint"])
+def test_a_wrong_address_is_not_blamed_on_the_local_network_permission(source):
+    assert "Local Network" not in told(failing("no_route", source), platform="darwin")
+
+
+def test_settings_are_named_as_the_system_lists_them():
+    for platform in ("win32", "darwin"):
+        assert "allow Python" in told(HERE, 9, platform, P2PWILD_APP="1")
+    assert "switch on p2pwild or Python" in told(HERE, 9, "darwin", P2PWILD_APP="1")
+    assert "switch on the terminal" in told(HERE, 9, "darwin", TERM_PROGRAM="iTerm.app")
+
+
+def test_lost_multicast_is_no_fault_while_broadcast_finds_peers():
+    linked = replace(HERE, links=(FRIEND,))
+    assert "multicast" in told(linked, 9)
+    assert not told(replace(linked, beacons=(FRIEND.key,)), 9)
+
+
+def test_doctor_gives_an_ipv6_address_with_the_port_that_the_game_will_use():
+    report = NetReport(("[fd00::5]:40123",), (Adapter("wlan0", "fd00::5", 64, False),), mdns="on")
+    text = "\n".join(findings(Words("en"), report, []))
+    assert "your address: [fd00::5]:7777" in text
+    assert "40123" not in text
 
 
 @pytest.mark.parametrize(("version", "age"), [(0, "older"), (9, "newer")])

@@ -90,8 +90,8 @@ def test_an_unreachable_lan_sends_a_mac_to_its_local_network_setting(lan):
     mac.block_inbound()
     friend.drop("ip protocol tcp", "reject with icmp type host-unreachable")
     a, _ = node(mac), node(friend)
-    advised(a, "advice.local_network", "darwin")
-    assert "advice.heard_not_reached" in report(a)["advice"]
+    advised(a, "advice.heard_not_reached")
+    assert report(a, "darwin")["advice"][0] == "advice.local_network"
 
 
 def test_the_table_of_a_peer_that_lost_power_leaves_the_list(lan):

@@ -24,8 +24,8 @@ _NEEDS = {
     "lab": (_has_namespaces, "network namespaces (Linux, root, iproute2 and nftables)"),
     "browser": (lambda: shutil.which("chromium"), "chromium on the PATH"),
     "firefox": (
-        lambda: shutil.which("firefox-esr") or shutil.which("firefox"),
-        "firefox-esr or firefox on the PATH",
+        lambda: any(_has_programs("geckodriver", it) for it in ("firefox-esr", "firefox")),
+        "geckodriver, and firefox-esr or firefox, on the PATH",
     ),
     "webkit": (
         lambda: _has_programs("WebKitWebDriver", "Xvfb"),

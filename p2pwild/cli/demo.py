@@ -55,6 +55,7 @@ def run(args: argparse.Namespace) -> int:
             record=None,
             table="Demo",
             interface="127.0.0.1",
+            port=0,
             mdns=False,
             headless=True,
             home=Path(scratch),

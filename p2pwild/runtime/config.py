@@ -39,6 +39,12 @@ class Config:
     @property
     def command(self) -> str:
         """Equal for two runs of one command, which is how a killed peer finds its journal."""
-        who = (folded(self.table or ""), self.name, self.strategy, self.port, self.interface)
+        who = (
+            folded(self.table or ""),
+            self.name,
+            self.strategy,
+            self.port or None,
+            self.interface,
+        )
         # Journals on disk are named by this, so it must not change with the protocol version.
         return hashlib.sha256(encode(("journal", *who))).hexdigest()[:12]

@@ -76,6 +76,7 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
                         _start(peer, node, saved, evening)
                         nursery.start_soon(_follow_resumed_game, peer, node)
                         nursery.start_soon(_end_silent_evenings, peer, node)
+                        nursery.start_soon(_change_shared_key, peer, node)
                         started.set()
                         await loop.run()
             finally:
@@ -139,6 +140,13 @@ async def _follow_resumed_game(peer: Peer, node: Node) -> None:
         sit_down(node, peer.config, node.lobby.me.table)
         node.setback = setback
         peer.loop.commanded()
+
+
+async def _change_shared_key(peer: Peer, node: Node) -> None:
+    await peer.mesh.must_change_key.wait()
+    while node.running or (peer.config.headless and node.last):  # a bot is about to exit
+        await peer.changed(peer.version)
+    peer.take_new_key("note.new_key.copied")
 
 
 async def _end_silent_evenings(peer: Peer, node: Node) -> None:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.presence import Directory, Presence
-from p2pwild.net.addresses import parse
+from p2pwild.net.addresses import format_address, parse
 from p2pwild.net.report import NetReport
 
 SHOW_FAILURE_S = 20.0
@@ -59,4 +59,4 @@ class TypedAddresses:
 
 
 def _plain(text: str) -> str:
-    return "{}:{}".format(*parse(text))
+    return format_address(*parse(text))

@@ -13,6 +13,7 @@ from pathlib import Path
 import trio
 
 from p2pwild.lobby.presence import MAX_GUESTS
+from p2pwild.net.addresses import format_address, host_of, is_loopback, needs_zone
 from p2pwild.node.commands import RemovePlayer
 from p2pwild.rules.charter import Player
 from p2pwild.rules.intents import Refused
@@ -103,10 +104,13 @@ class GuestList:
         """The owner sees the guests and the invitation, a projector the invitation alone."""
         if self.port is None or role == "guest":
             return None
-        hosts = [address.rpartition(":")[0] for address in self._peer.addresses]
-        if not self._peer.config.interface:  # no phone can reach a machine with only loopback
-            hosts = [host for host in hosts if not host.startswith("127.")]
-        invitations = tuple(invitation(f"{host}:{self.port}", self.code.text) for host in hosts)
+        # No browser opens a link-local IPv6 address, and no phone can reach loopback.
+        hosts = [host for host in map(host_of, self._peer.addresses) if not needs_zone(host)]
+        if not self._peer.config.interface:
+            hosts = [host for host in hosts if not is_loopback(host)]
+        invitations = tuple(
+            invitation(format_address(it, self.port), self.code.text) for it in hosts
+        )
         listed = tuple(map(self._listing, self._guests.values())) if role == "owner" else ()
         return GuestsView(self.code.text, invitations, listed)
 

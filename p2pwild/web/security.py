@@ -9,9 +9,11 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
+from p2pwild.net.addresses import format_address, plain_host
+
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-    "connect-src 'self' ws://{host}; base-uri 'none'; form-action 'none'; "
+    "connect-src 'self'{socket}; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 )
 _HEADERS = {
@@ -38,11 +40,14 @@ class RequestGuard:
                 await refusal(scope, receive, send)
             return
 
+        # Older browsers do not count a socket as 'self', and a policy cannot spell an IPv6 address.
+        socket = "" if host.startswith("[") else f" ws://{host}"
+
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 answer = MutableHeaders(scope=message)
                 answer.update(_HEADERS)
-                answer["content-security-policy"] = _POLICY.format(host=host)
+                answer["content-security-policy"] = _POLICY.format(socket=socket)
                 answer.setdefault("cache-control", "no-store")
             await send(message)
 
@@ -50,9 +55,9 @@ class RequestGuard:
 
 
 def _is_ours(scope: Scope, host: str, origin: str | None) -> bool:
-    address, port = scope["server"]
+    address, port = plain_host(scope["server"][0]), scope["server"][1]
     names = [address, "localhost"] if address == "127.0.0.1" else [address]
-    if host not in [f"{name}:{port}" for name in names]:
+    if host not in [format_address(name, port) for name in names]:
         return False
     # Browsers leave Origin out of a plain GET, and out of nothing else.
     return origin == f"http://{host}" or (origin is None and scope.get("method") in ("GET", "HEAD"))

@@ -87,7 +87,7 @@ class Site:
     def _open_to_guests(self, last_port: int = 0) -> None:
         ports = filter(None, (last_port, *GUEST_PORTS))
         try:
-            sock = listen(self.peer.config.interface or "0.0.0.0", ports)
+            sock = listen(self.peer.config.interface or "", ports)
         except OSError:
             raise Declined("web.invite.cannot_listen") from None
         self.guests.port = sock.getsockname()[1]

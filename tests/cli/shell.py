@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 WAIT_S = 120
-LOOPBACK = ("--no-mdns", "--interface", "127.0.0.1")
+LOOPBACK = ("--no-mdns", "--interface", "127.0.0.1", "--port", "0")
 
 
 def start(*args, **popen):

@@ -38,6 +38,7 @@ async def test_a_program_that_never_answers_is_ended(tmp_path, monkeypatch):
 async def failure(home, code):
     config = Config(
         interface="127.0.0.1",
+        port=0,
         mdns=False,
         home=home,
         headless=True,

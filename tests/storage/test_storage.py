@@ -210,7 +210,9 @@ def test_a_known_name_with_a_new_key_is_pointed_out():
 
 
 async def test_a_live_peer_sends_nothing_until_all_before_it_is_on_disk():
-    config = Config(interface="127.0.0.1", mdns=False, headless=True, strategy="loyal", pace=0)
+    config = Config(
+        interface="127.0.0.1", port=0, mdns=False, headless=True, strategy="loyal", pace=0
+    )
     async with open_peer(config) as a:
         unsynced = []
         a.loop.taps.append(lambda sent, *_: sent and unsynced.append(len(a.store._unsynced)))

@@ -13,7 +13,7 @@ from contextlib import suppress
 import pytest
 
 PLAY = [sys.executable, "-m", "p2pwild", "play", "--terminal"]
-LOOPBACK = ["--no-mdns", "--interface", "127.0.0.1"]
+LOOPBACK = ["--no-mdns", "--interface", "127.0.0.1", "--port", "0"]
 PATIENCE_S = 60
 
 

@@ -13,7 +13,7 @@ from tools.lab import wait_until
 
 GAME_LIMIT_S = 240
 ADDRESS = re.compile(r"^http://127\.0\.0\.1:\d+/#key=[\w-]+$", re.MULTILINE)
-LOOPBACK = ("--no-mdns", "--interface", "127.0.0.1")
+LOOPBACK = ("--no-mdns", "--interface", "127.0.0.1", "--port", "0")
 
 _LOOK = """() => {
   const find = (selector) => document.querySelector(selector);

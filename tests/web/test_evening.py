@@ -39,6 +39,25 @@ def press(page, name):
     page.get_by_role("button", name=name).click()
 
 
+def test_a_guest_joins_over_ipv6_and_comes_back_after_a_gap(party):
+    lab, browse, arrive = party
+    for host in lab.hosts[:2]:
+        host.add_ipv6(keep_ipv4=False)
+    ana = arrive(lab.hosts[0], "Ana")
+    for name in ("Start a table", "Invite guests", "Switch guests on"):
+        press(ana, name)
+    link = ana.get_attribute(".qr", "aria-label")
+    assert link.startswith(f"http://[{lab.hosts[0].address6}]:")
+    gil = browse(lab.hosts[1], link, **PHONE)
+    knock(gil, "Gil")
+    press(ana, "Let in: Gil")
+    expect(gil.locator(".roster")).to_contain_text("cannot keep your screen on")
+    lab.hosts[1].drop("")
+    expect(gil.get_by_role("alert")).to_contain_text("Lost touch")
+    lab.hosts[1].heal()
+    expect(gil.get_by_role("alert")).to_have_text("")
+
+
 def test_an_evening_with_guests_a_dropout_and_a_latecomer(party):
     lab, browse, arrive = party
     ana, bo, cy = map(arrive, lab.hosts, ("Ana", "Bo", "Cy"))

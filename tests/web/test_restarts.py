@@ -151,7 +151,7 @@ def test_another_machine_asks_before_it_resumes_and_a_no_takes_a_new_key(killed,
                 "note.journal_old_key",
             ]
 
-    config = Config("Ana", "Den", home=home, interface="127.0.0.1", mdns=False)
+    config = Config("Ana", "Den", home=home, interface="127.0.0.1", port=0, mdns=False)
     with ThreadPoolExecutor() as pool:  # Playwright may own this thread's loop
         pool.submit(trio.run, run_peers, config, use).result()
     first, second = (peer.store.profile.identity.key for peer in peers)

@@ -48,7 +48,7 @@ def test_the_browser_is_not_given_the_lasting_key(monkeypatch, capsys, home):
     monkeypatch.setattr(webbrowser, "open", open_browser)
 
     async def run():
-        config = Config(interface="127.0.0.1", mdns=False, home=home)
+        config = Config(interface="127.0.0.1", port=0, mdns=False, home=home)
         async with open_peer(config) as peer, trio.open_nursery() as nursery:
             nursery.start_soon(WebServer(open_browser=True).serve, peer)
             with trio.fail_after(PATIENCE_S):

@@ -150,7 +150,7 @@ function friends(snapshot) {
         (value) => send("command", { do: "connect", address: value("address").trim() }),
         w.field(say("web.home.address"), {
           name: "address",
-          placeholder: "192.168.1.20:7777",
+          placeholder: "192.168.1.20",
           required: true,
         }),
         submit("web.home.join"),

@@ -1,8 +1,7 @@
 """A peer's lasting Ed25519 identity, and the secrets that it derives from one seed per game."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
@@ -17,6 +16,12 @@ Verify = Callable[[bytes, bytes, bytes], bool]  # a key, a signature and a state
 
 _ORDER_8_Y = 0x05FC536D880238B13933C6D305ACDFD5F098EFF289F4C345B027B2C28F95E826
 _SMALL_ORDER_Y = frozenset({0, 1, FIELD - 1, _ORDER_8_Y, FIELD - _ORDER_8_Y})
+# A signature on no bytes that is right but for a point of order 2 added to its R.
+_TWISTED_KEY = bytes.fromhex("b862409fb5c4c4123df2abf7462b88f041ad36dd6864ce872fd5472be363c5b1")
+_TWISTED_SIGNATURE = bytes.fromhex(
+    "dac8fc953cd270cf2ba763c3e3a6a7ed31f000bf1c8390a56854dec0ce7d6f52"
+    "ce9518425ee9fd9d91bd69eca014fc9a0d9b0a1f3fe0d97f3afd5353bb855b06"
+)
 
 
 class Identity:
@@ -42,14 +47,25 @@ def _public(key: bytes) -> Ed25519PublicKey | None:
     return Ed25519PublicKey.from_public_bytes(key) if usable_identity(key) else None
 
 
+def _sodium_accepts(key: bytes, signature: bytes, statement: bytes) -> bool:
+    try:
+        return len(signature) == 64 and crypto_sign_open(signature + statement, key) == statement
+    except BadSignatureError:
+        return False
+
+
+@cache
+def _sodium_is_strict() -> bool:
+    """A build that multiplies by the cofactor would take signatures that other peers refuse."""
+    return not _sodium_accepts(_TWISTED_KEY, _TWISTED_SIGNATURE, b"")
+
+
 def verify(key: bytes, signature: bytes, statement: bytes) -> bool:
     public = _public(key)
     if public is None:
         return False
-    if len(signature) == 64:
-        with suppress(BadSignatureError):
-            crypto_sign_open(signature + statement, key)
-            return True
+    if _sodium_is_strict() and _sodium_accepts(key, signature, statement):
+        return True
     try:  # libsodium is the faster, but also the stricter, so OpenSSL has the last word
         public.verify(signature, statement)
     except InvalidSignature:

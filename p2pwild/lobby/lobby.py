@@ -122,17 +122,15 @@ class Lobby:
         """An empty name, outside practice, is home.
 
         The setting `kept` from an earlier visit starts at version 0, so that it gives way to one
-        that has been chosen since, until `stand_by` gives it its version back.
+        that has been chosen since. The evening gives it its version back otherwise.
         """
         self.practice = practice
         self.consent.withdraw(automatic_too=False)
         self._renew_nonce()
-        setting = replace(kept, version=0) if kept else Setting(0, False, self.consent.requested)
+        requested = self.consent.requested
+        fresh = Setting(0, False, requested, self.me.name if requested != Options() else "")
+        setting = replace(kept, version=0) if kept else fresh
         self.update(table=table, left_off=(), setting=setting)
-
-    def stand_by(self, kept: Setting) -> None:
-        if self.me.setting.version == 0:
-            self.update(setting=kept)
 
     def choose(self, options: Options) -> None:
         setting = self.me.setting

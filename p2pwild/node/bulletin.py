@@ -32,7 +32,8 @@ class Bulletin:
         notes = [
             Note(key, {"names": _listed(names), "by": by}) for (key, by), names in changes.items()
         ]
-        notes += _rule_changes(self._options, setting)
+        if setting.by:  # or they are the defaults, which nobody chose
+            notes += _rule_changes(self._options, setting)
         self._options = setting.options
         self.news += notes
         self.told += len(notes)
@@ -89,7 +90,7 @@ def objectors(roster: Roster, key: bytes) -> list[str]:
 
 
 def _rule_changes(old: Options, setting: Setting) -> Iterator[Note]:
-    new, by = setting.options, {"by": setting.by or "?"}
+    new, by = setting.options, {"by": setting.by}
     for rule in ("mating_bonus", "relaxed", "spectators", "deck"):
         if bool(getattr(old, rule)) != bool(getattr(new, rule)):
             yield Note(f"news.{rule}.{'on' if getattr(new, rule) else 'off'}", by)

@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from p2pwild.card_protocol.public import Table
-from p2pwild.crypto.encoding import Bytes32
+from p2pwild.crypto.encoding import NO_GAME, Bytes32
 from p2pwild.lobby.lobby import Lobby
 from p2pwild.lobby.presence import MAX_KEYS_LISTED, Setting, Tickets
 from p2pwild.lobby.roster import Roster, arrange
@@ -20,7 +20,9 @@ from p2pwild.rules.charter import Player, Title
 from p2pwild.rules.text import folded
 
 ARRIVING_S = 2.0  # in which a peer that has just sat down hears whoever was there before it
+KEEP_PLACES_S = 60.0  # for a peer that has left the table, perhaps by a slip of the finger
 MAX_TABLES_KEPT = 8
+MAX_OUTDATED = 32
 SAVES = Rate(2, 30)  # so that another peer's changes cannot keep this one's disk busy
 
 
@@ -32,6 +34,7 @@ class KeptTable(Struct, frozen=True):
     left_off: Annotated[tuple[Bytes32, ...], Meta(max_length=MAX_KEYS_LISTED)] = ()
     tickets: Tickets = {}
     bots: Bots = ()
+    outdated: tuple[bytes, ...] = ()  # the hashes of settings that this one has replaced
 
 
 class SavedEvening(Struct, frozen=True):
@@ -70,6 +73,8 @@ class Evening:
         self._tables: dict[str, KeptTable] = {}
         self._kept: Setting | None = None  # from an earlier visit, until it is stood by
         self._arrived_at = math.inf
+        self._at_table_at = math.inf  # when it last sat at one
+        self._away_for_long = False
         self._reviewed: tuple[Roster | None, bool] = (None, False)
         self._saved: SavedEvening | None = None
         self._saves = TokenBucket(SAVES)
@@ -112,7 +117,10 @@ class Evening:
         kept = self._tables.get(folded(table))
         bots = players.seated_bots if table and lobby.me.table else ()
         lobby.join(table, practice, kept.setting if kept else None)
-        lobby.update(left_off=kept.left_off if kept else (), tickets=kept.tickets if kept else {})
+        lobby.update(
+            left_off=kept.left_off if kept else (),
+            tickets=kept.tickets if kept and not self._away_for_long else {},
+        )
         self._practice_scores = Scorebook(lobby.me.key)
         self._kept, self._arrived_at = kept.setting if kept else None, math.inf
         players.seat_bots(bots or (kept.bots if kept else ()))
@@ -136,7 +144,7 @@ class Evening:
     def count_seen(self, table: Table) -> None:
         """A game that this peer has watched, or found the record of."""
         if table.result and table.result.finished:
-            self.scores.count(table)
+            self.book.count(table)
             self._publish()
 
     def take_back(self, game: bytes) -> None:
@@ -151,8 +159,12 @@ class Evening:
         lobby = self._lobby
         self._arrived_at = min(self._arrived_at, now)
         settled = now >= self._arrived_at + ARRIVING_S
-        if self._kept and settled:
-            lobby.stand_by(self._kept)
+        if lobby.me.table:
+            self._at_table_at = now
+        self._away_for_long = now - self._at_table_at > KEEP_PLACES_S
+        if self._kept and (settled or self._is_outdated(lobby.me.setting)):
+            if not lobby.me.setting.version or self._is_outdated(lobby.me.setting):
+                lobby.update(setting=self._kept)
             self._kept = None
         if lobby.roster is not self._reviewed[0] or settled != self._reviewed[1]:
             self._review(settled)
@@ -208,12 +220,24 @@ class Evening:
         self._save_due = True
         self.version += 1
 
+    def _is_outdated(self, setting: Setting) -> bool:
+        kept = self._tables.get(folded(self._lobby.me.table))
+        return kept is not None and _hash(setting) in kept.outdated
+
     def _keep_table(self) -> None:
         me = self._lobby.me
-        if me.table:
-            setting = self._kept if self._kept and not me.setting.version else me.setting
-            self._tables.pop(folded(me.table), None)
-            self._tables[folded(me.table)] = KeptTable(
-                me.table, setting, me.left_off, me.tickets, self._players.seated_bots
-            )
-            self._tables = dict(list(self._tables.items())[-MAX_TABLES_KEPT:])
+        if not me.table:
+            return
+        setting = self._kept if self._kept and not me.setting.version else me.setting
+        before = self._tables.pop(folded(me.table), None)
+        outdated = before.outdated if before else ()
+        if before and 0 < before.setting.version < setting.version:
+            outdated = (*outdated, _hash(before.setting))[-MAX_OUTDATED:]
+        self._tables[folded(me.table)] = KeptTable(
+            me.table, setting, me.left_off, me.tickets, self._players.seated_bots, outdated
+        )
+        self._tables = dict(list(self._tables.items())[-MAX_TABLES_KEPT:])
+
+
+def _hash(setting: Setting) -> bytes:
+    return NO_GAME.digest("setting", setting)[:8]

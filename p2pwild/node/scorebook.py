@@ -70,9 +70,7 @@ class Scorebook:
             for player in member.players:
                 before = self.with_totals(player) if member.key == self._me else player
                 self._enter(member.key, add(before, gains[player.id]))
-        self._games[table.game] = tuple(scores)
-        self._games = dict(list(self._games.items())[-MAX_GAMES_KEPT:])
-        self._unscored.pop(table.game, None)
+        self._mark_counted(table.game, tuple(scores))
 
     def take_back(self, game: bytes) -> None:
         """Undo a game that turned out to have forked."""
@@ -131,9 +129,13 @@ class Scorebook:
     def _count_late(self, missed: Unscored, scores: Scores) -> None:
         gains = [scores.earned.get(player.id, Tally()) for player in missed.players]
         if all(a <= b for it in gains for a, b in zip(astuple(it), astuple(_MOST), strict=True)):
-            del self._unscored[missed.game]
+            self._mark_counted(missed.game, (scores,))
             for player, gain in zip(missed.players, gains, strict=True):
                 self._enter(self._me, add(self.with_totals(player), gain))
+
+    def _mark_counted(self, game: bytes, scores: tuple[Scores, ...]) -> None:
+        self._games = dict([*self._games.items(), (game, scores)][-MAX_GAMES_KEPT:])
+        self._unscored.pop(game, None)
 
     def _enter(self, key: bytes, player: Player) -> None:
         if not player.tally.games:

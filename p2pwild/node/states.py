@@ -25,7 +25,7 @@ TRANSITIONS = {
     LOBBY: {HOME, LOBBY, PLAYING, WATCHING},
     PLAYING: {LEAVING, FINISHED, LOBBY},  # to LOBBY when it is called off, or found over
     LEAVING: {HOME, LOBBY},  # to LOBBY when its player only gave the game up
-    FINISHED: {HOME, LOBBY, PLAYING},
+    FINISHED: {HOME, LOBBY, PLAYING, WATCHING},
     WATCHING: {HOME, LOBBY, PLAYING, WATCHED},
     WATCHED: {HOME, LOBBY, PLAYING, WATCHING},
 }

@@ -60,6 +60,6 @@ def _finished_record(store: DiskStore, game: bytes) -> Table | None:
     for path in store.records_of(game):
         with suppress(OSError, ValueError), path.open("rb") as file:
             reader = Reader(lines_of(file))
-            if reader.table.game == game and reader.check().finished:
+            if reader.check().finished:
                 return reader.table
     return None

@@ -10,6 +10,8 @@ from typing import Generic, Literal, TypeVar
 from msgspec import Struct
 
 from p2pwild.bots.catalogue import BotSettings
+from p2pwild.card_protocol.record import Reader
+from p2pwild.card_protocol.record_lines import MAX_LINE_CHARS
 from p2pwild.consensus.genesis import game_id
 from p2pwild.consensus.messages import Entry
 from p2pwild.i18n.note import Note
@@ -33,6 +35,14 @@ class _EveningFile(Struct, Generic[T]):
     format: Literal[1]
     saved_at: float
     evening: T
+
+
+def _game_of(record: Path) -> bytes | None:
+    try:
+        with record.open(encoding="utf-8") as file:
+            return Reader([file.readline(MAX_LINE_CHARS + 1)]).table.game
+    except (OSError, ValueError):
+        return None
 
 
 class DiskStore:
@@ -149,7 +159,8 @@ class DiskStore:
 
     def records_of(self, game: bytes) -> list[Path]:
         """Those that any profile of this home has written."""
-        return sorted(self.profile.records.glob(f"*-{game.hex()[:8]}-*.jsonl"))
+        named = sorted(self.profile.records.glob(f"*-{game.hex()[:8]}-*.jsonl"))
+        return [path for path in named if _game_of(path) == game]  # a cheat could match the name
 
     def rewrite_record(self, record: Iterable[bytes]) -> None:
         try:

@@ -95,7 +95,7 @@ def _leaving(node: Node, player: str) -> Iterator[Note]:
             yield Note("leave.ends")
         else:
             yield Note("leave.play_on")
-        if player in session.numbers:
+        if player in session.numbers and not node.paused:
             yield Note("leave.forfeits")
     if player == OWNER and node.players.guests:
         yield _names("leave.guests", (guest.name for guest in node.players.guests))

@@ -175,8 +175,10 @@ class GuestList:
     def dismiss(self, number: int) -> None:
         """Removing a guest changes the code, so that they cannot simply come back."""
         guest = self._numbered(number)
-        if guest.viewer.player:
+        if guest.viewer.player and guest.address:
             self.code.renew_against(guest.address, trio.current_time())
+        elif guest.viewer.player:  # from before a restart
+            self.code.renew()
         self.remove(guest.viewer, "removed" if guest.viewer.player else "refused")
 
     def remove(self, viewer: Viewer, why: Why) -> None:

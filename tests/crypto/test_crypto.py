@@ -86,3 +86,11 @@ def test_an_error_never_carries_a_peers_control_characters():
     with pytest.raises(Malformed) as caught:
         decode(msgspec.json.Decoder(Empty), b'{"\\u001b[2J' + b"x" * 999 + b'":1}')
     assert str(caught.value).isprintable() and len(str(caught.value)) <= 200
+
+
+def test_a_libsodium_that_clears_the_cofactor_is_not_asked(monkeypatch):
+    twisted = (keys._TWISTED_KEY, keys._TWISTED_SIGNATURE, b"")
+    assert not keys.verify(*twisted)
+    monkeypatch.setattr(keys, "crypto_sign_open", lambda signed, key: signed[64:])
+    monkeypatch.setattr(keys, "_sodium_is_strict", keys._sodium_is_strict.__wrapped__)
+    assert not keys.verify(*twisted)

@@ -311,3 +311,62 @@ def test_two_tables_founded_at_once_point_at_each_other(room):
     a, b = room.add("A", "den"), room.add("B", "cave")
     room.run()
     assert [[it.name for it in room.lobby(node).nearby] for node in (a, b)] == [["cave"], ["den"]]
+
+
+# Coming back
+
+
+def test_newer_rules_come_back_with_the_laptop_that_had_them(room):
+    a, b = room.add("A"), room.add("B")
+    room.do(a, cmd.SetOptions(Options(relaxed=True)))
+    room.do(b, cmd.Leave())
+    room.do(a, cmd.SetOptions(Options(deck=OWN_DECK))), room.do(a, cmd.Leave())
+    for node in (b, a):
+        room.do(node, cmd.Join("den"))
+        room.run(3)
+    assert room.lobby(a).options == room.lobby(b).options == Options(deck=OWN_DECK)
+    assert room.news(a) == ["Now here: B."]
+
+
+@pytest.mark.parametrize(("away_s", "place"), [(5, "seated"), (90, "bench")])
+def test_a_place_in_line_is_kept_for_a_slip_but_not_for_an_outing(room, away_s, place):
+    a, b = room.add("A"), room.add("B")
+    room.run()
+    room.do(b, cmd.Leave())
+    invite(room, a, *"CDEFGHIJ")
+    room.run(away_s)
+    room.do(b, cmd.Join("den"))
+    assert room.places(a)["B"] == place
+
+
+def test_a_laptop_that_has_just_played_watches_the_game_that_has_no_seat_for_it(room):
+    a, b = seated(room, "AB")
+    c = room.add("C")
+    invite(room, c, *"DEFGHIJ")
+    room.finish(b)
+    room.run(1)
+    rematch(room, c)
+    room.run(2)
+    assert a.state is b.state is State.WATCHING
+
+
+def test_a_game_that_was_given_up_and_then_watched_to_its_end_counts_once(room):
+    a, b, c = seated(room, "ABC")
+    room.unlink(a, b), room.unlink(a, c)
+    room.run(2)
+    room.do(a, cmd.GiveUp())
+    room.run(2)
+    a = room.restart(a)
+    room.run(2)
+    assert a.state is State.WATCHING
+    room.do(b, cmd.Adjourn()), room.do(c, cmd.Adjourn())
+    room.run(30)
+    assert [room.totals(node)["A"].games for node in (a, b)] == [1, 1]
+
+
+def test_a_latecomer_is_told_whose_flag_set_a_rule(room):
+    room.add("A", wishes=Options(mating_bonus=True))
+    room.run(3)
+    late = room.add("Late")
+    room.run()
+    assert "A switched the mating bonus on." in room.news(late)

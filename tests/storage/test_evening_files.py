@@ -11,7 +11,7 @@ import pytest
 from p2pwild.node.evening import SavedEvening
 from p2pwild.storage.disk_store import EVENING_ENDS_AFTER_S, DiskStore
 from p2pwild.storage.guests import SavedGuests
-from p2pwild.storage.profile import Profile
+from p2pwild.storage.profile import Profile, Running
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -45,6 +45,7 @@ def test_an_evening_of_format_1_opens_whole_for_half_a_day(store, monkeypatch):
     assert sorted(it.name for _, it in evening.scores.players) == ["Ana", "Bo", "Gil"]
     assert list(guests.players.values()) == [guest.id for guest in evening.people.guests]
     assert (guests.format, guests.evening, len(guests.code)) == (2, evening.id, 7)
+    assert store.read("running.json", Running).name == "Ana"
     assert not store.evening_is_over
     monkeypatch.setattr(time, "time", lambda: saved_at + EVENING_ENDS_AFTER_S + 60)
     assert store.evening_is_over and read(store, "evening.json") is None

@@ -11,6 +11,7 @@ import pytest
 import trio
 
 from p2pwild.bots.catalogue import BotSettings
+from p2pwild.card_protocol.record import write_record
 from p2pwild.consensus.genesis import game_id
 from p2pwild.consensus.messages import NO_BLOCK, Vote
 from p2pwild.rules.cards import Creature
@@ -225,15 +226,21 @@ async def test_a_live_peer_sends_nothing_until_all_before_it_is_on_disk():
 
 def test_a_kill_while_the_record_is_written_leaves_one_record_and_nothing_else(home):
     shutil.copytree(FIXTURES / "journal-2", home / "profiles/player-1")
-    (home / "records").mkdir()
-    for attempt in range(2):
-        with closing(Profile(home, "player", "other")) as profile:
-            store = DiskStore(profile, None)
-            game = game_id(store.load().charter.charter).hex()[:8]
-            if attempt:
-                store.finish([b"whole"])
-            else:
-                for ending in ("jsonl", "jsonl.4242.tmp"):
-                    (home / f"records/2026-01-01-000000-{game}-player-1.{ending}").touch()
-            store.close()
-    assert [path.read_bytes() for path in (home / "records").iterdir()] == [b"whole"]
+    with (
+        closing(Profile(home, "player", "other")) as profile,
+        closing(DiskStore(profile, None)) as store,
+    ):
+        signed = store.load().charter
+        record = list(write_record(signed, (), None, "abandoned", profile.identity))
+        name = f"2026-01-01-000000-{game_id(signed.charter).hex()[:8]}-player-1.jsonl"
+        (profile.records / name).write_bytes(b"".join(record))
+        (profile.records / f"{name}.4242.tmp").touch()
+        other = shutil.copy(FIXTURES / "record-1.jsonl", profile.records / f"1999{name[4:]}")
+    with (
+        closing(Profile(home, "player", "other")) as profile,
+        closing(DiskStore(profile, None)) as store,
+    ):
+        store.load()
+        store.finish(record)
+    assert sorted(profile.records.iterdir()) == [other, profile.records / name]
+    assert other.read_bytes() == (FIXTURES / "record-1.jsonl").read_bytes()

@@ -102,6 +102,13 @@ async def test_a_restarted_peer_is_redialled(nursery):
     assert again.mesh.port == b.mesh.port
 
 
+async def test_a_hint_given_before_the_start_is_dialled(nursery):
+    a, b = Node(), await start(nursery)
+    a.mesh.hint(b.key, b.mesh.addresses)
+    await nursery.start(a.run)
+    await until(lambda: a.ups == [(b.key, False)])
+
+
 async def test_the_newest_hint_wins(nursery):
     a, b = await start(nursery), await start(nursery)
     a.mesh.hint(b.key, [f"127.0.0.1:{free_port()}"])

@@ -69,10 +69,8 @@ class Wine:
         self.kill()
 
     def start(self, program: Path, *args: str, env: Mapping[str, str] | None = None) -> Process:
-        """Start a program or a batch file, as a command prompt does."""
-        keep_status = ["&", "exit", "!errorlevel!"]  # Wine's `call` turns every failure into 1
-        command = ["cmd", "/v:on", "/c", "call", windows_path(program), *args, *keep_status]
-        shell = ["bash", "-c", _THROUGH_PIPES, "wine", *command]
+        """Start a program or a batch file."""
+        shell = ["bash", "-c", _THROUGH_PIPES, "wine", windows_path(program), *args]
         return self._host.start(shell, {**self._env, **(env or {})})
 
     def kill(self) -> None:

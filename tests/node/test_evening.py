@@ -11,6 +11,7 @@ from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Ready, Refused
 from p2pwild.views.prospect import speaks_for_peer
+from p2pwild.views.replay import open_record
 from tests.node.room import meet, seated
 
 OWN_DECK = built_in_deck()[:2]
@@ -283,6 +284,19 @@ def test_leaving_practice_wins_nothing_for_anybody(room, ready):
     room.do(a, cmd.Leave())
     room.run(2)
     assert (a.state, table.result.winners, table.result.left) == (State.HOME, (), (me,))
+
+
+@pytest.mark.parametrize("owner_plays", [True, False])
+def test_guests_who_are_all_sent_home_at_once_win_nothing(room, owner_plays):
+    a = room.add("A")
+    guests = invite(room, a, "Gil", "Hal")
+    room.do(a, cmd.SitOut(not owner_plays))
+    room.ready(a)
+    for guest in guests:
+        a.players.remove(guest)
+    room.run(1)
+    result = open_record(b"".join(a._store.record)).summary.result
+    assert result.winners == ((0,) if owner_plays else ())
 
 
 # Announcements

@@ -1,3 +1,4 @@
+import socket
 from contextlib import ExitStack
 
 import pytest
@@ -77,3 +78,12 @@ def visit(chromium):
     for page in pages:
         page.context.close()
     assert faults == []
+
+
+@pytest.fixture
+def reserved_port():
+    """Bound but not listening: the system gives it to nobody, yet a server may ask for it."""
+    with socket.socket() as holder:
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        yield holder.getsockname()[1]

@@ -31,15 +31,17 @@ _LOOK = """() => {
 }"""
 
 
-_ON_GUEST_PORT = """import runpy, p2pwild.web.site
-p2pwild.web.site.GUEST_PORTS = [{}]
+_ON_PORTS = """import runpy, p2pwild.web.site
+vars(p2pwild.web.site).update({})
 runpy.run_module("p2pwild", run_name="__main__")"""
 
 
 @contextmanager
-def playing(home, *flags, guest_port=None, **env):
+def playing(home, *flags, guest_port=None, owner_port=None, **env):
     """`p2pwild play` as a process of its own. `.page` is the address that it printed."""
-    program = ("-c", _ON_GUEST_PORT.format(guest_port)) if guest_port else ("-m", "p2pwild")
+    wanted = {"GUEST_PORTS": guest_port, "OWNER_PORTS": owner_port}
+    ports = {name: [port] for name, port in wanted.items() if port}
+    program = ("-c", _ON_PORTS.format(ports)) if ports else ("-m", "p2pwild")
     out = home.with_suffix(f".{time.monotonic_ns()}.out")
     with out.open("wb") as file:
         process = subprocess.Popen(

@@ -1,7 +1,6 @@
 """Guests, projectors and spectators see and move only what is theirs."""
 
 import json
-import socket
 
 import pytest
 
@@ -221,15 +220,6 @@ def test_only_so_many_can_wait_to_be_admitted(laptop):
     assert ["key" in answer for answer in answers[-2:]] == [True, False]
     assert knock(link, " \u202e ")["problem"] == "refused.bad_name"
     assert fetch(split_link(link)[0], "/knock", body=b'{"name": "\xff"}').status == 400
-
-
-@pytest.fixture
-def reserved_port():
-    """Bound but not listening: the system gives it to nobody, yet a server may ask for it."""
-    with socket.socket() as holder:
-        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        holder.bind(("127.0.0.1", 0))
-        yield holder.getsockname()[1]
 
 
 def test_a_guest_has_their_hand_back_after_the_laptop_is_killed(tmp_path, reserved_port):

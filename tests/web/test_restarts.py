@@ -77,8 +77,11 @@ def test_somebody_else_gets_a_key_of_their_own_and_the_seat_stays(killed, visit)
 
 
 @pytest.mark.browser
-def test_a_projector_reconnects_by_itself_and_the_invitation_is_the_same(tmp_path, visit):
-    with playing(tmp_path / "ana", *FLAGS) as process:
+def test_a_projector_reconnects_by_itself_and_the_invitation_is_the_same(
+    tmp_path, visit, reserved_port
+):
+    with playing(tmp_path / "ana", *FLAGS, owner_port=reserved_port) as process:
+        assert f":{reserved_port}/" in process.page
         owner = visit(process.page)
         owner.get_by_role("button", name="Invite guests").click()
         owner.get_by_role("button", name="Switch guests on").click()

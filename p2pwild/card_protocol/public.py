@@ -100,6 +100,11 @@ class Table:
         return "setup" if self.deal.seed is None else self.board.phase
 
     @property
+    def in_play(self) -> bool:
+        """Whether the hands are dealt, and no ending has come."""
+        return self.phase in ("reading", "playing")
+
+    @property
     def void(self) -> bool:
         """Set-up needs every peer, so a conviction or a lapse during it leaves no game."""
         return self.deal.seed is None and bool(self.expelled or self.away)

@@ -45,6 +45,10 @@ class Roster:
     def game_on(self) -> bool:
         return "playing" in self.places.values()
 
+    def name_of(self, presence: Presence) -> str:
+        """A peer goes by its owner's name, with any number that the roster has given it."""
+        return self.everybody[presence.key, presence.players[0].id].name
+
     def place_of(self, presence: Presence) -> Place:
         """A peer is as near to a game as the nearest of its players."""
         return min(

@@ -162,8 +162,8 @@ class Evening:
         if lobby.me.table:
             self._at_table_at = now
         self._away_for_long = now - self._at_table_at > KEEP_PLACES_S
-        if self._kept and (settled or self._is_outdated(lobby.me.setting)):
-            if not lobby.me.setting.version or self._is_outdated(lobby.me.setting):
+        if self._kept and ((outdated := self._is_outdated(lobby.me.setting)) or settled):
+            if outdated or not lobby.me.setting.version:
                 lobby.update(setting=self._kept)
             self._kept = None
         if lobby.roster is not self._reviewed[0] or settled != self._reviewed[1]:

@@ -179,7 +179,7 @@ class LocalPlayers:
         """Give each bot that is due its turn, and tell the table who is dozing."""
         game = session.game
         session.refresh(now)
-        if game.table.phase in ("reading", "playing") and not game.timers.paused:
+        if game.table.in_play and not game.timers.paused:
             for player, number in session.numbers.items():
                 seat = session.board.seats[number]
                 if not seat.out and seat.dozing != (player in self.dozing):

@@ -175,7 +175,7 @@ class Node:
 
     def adjourn(self) -> None:
         game = self.running
-        if game is None or game.table.phase not in ("reading", "playing"):
+        if game is None or not game.table.in_play:
             raise Refused("not_playing")
         if game.me not in game.table.adjourners:
             game.submit_once(Adjourn())

@@ -38,8 +38,8 @@ class PlayerSession:
         if self._drawn_from == (moves := self.game.moves):
             return
         self._drawn_from = moves
-        in_play = table.phase in ("reading", "playing")
-        self.board = board = predict(table.board, table.owners, moves.pending if in_play else ())
+        pending = moves.pending if table.in_play else ()
+        self.board = board = predict(table.board, table.owners, pending)
         if self._countdown and table.phase == "playing":
             self._countdown = False
             pace.count_down(now)

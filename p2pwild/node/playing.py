@@ -16,7 +16,7 @@ def advance(
         goes = leaving and (len(game.keys) > 1 or player not in players.bots)
         if goes or player not in players or seat in game.table.forfeited:
             game.leave([seat])
-    if len(game.keys) == 1 and len(game.leaving) == len(session.numbers) and _in_play(game):
+    if len(game.keys) == 1 and len(game.leaving) == len(session.numbers) and game.table.in_play:
         game.table.stop("abandoned")  # or the last of them to go would win at dusk
     heed_hurry(game, lobby, now)
     game.step(now)
@@ -29,10 +29,6 @@ def advance(
     in_game = tuple(who for who, seat in session.numbers.items() if seat not in game.leaving)
     if (paused_for, in_game) != (lobby.me.paused_for, lobby.me.in_game):
         lobby.update(paused_for=paused_for, in_game=in_game)
-
-
-def _in_play(game: Game) -> bool:
-    return game.table.phase in ("reading", "playing")
 
 
 def heed_hurry(game: Game, lobby: Lobby, now: float) -> None:

@@ -28,11 +28,11 @@ def folded(text: str) -> str:
     return " ".join("".join(c for c in plain if unicodedata.category(c) != "Cf").split())
 
 
-def numbered(name: str, taken: Container[str], limit: int = MAX_NAME_CHARS) -> str:
+def numbered(name: str, taken: Container[str]) -> str:
     """The name or, if its folded form is taken, the first of "name 2", "name 3" that is not."""
     for number in count(1):
         ending = f" {number}" if number > 1 else ""
-        found = name[: limit - len(ending)] + ending
+        found = name[: MAX_NAME_CHARS - len(ending)] + ending
         if folded(found) not in taken:
             break
     return found

@@ -68,7 +68,7 @@ def tracing(peer: Peer, path: Path | None) -> Iterator[None]:
 
     def name(key: bytes) -> str:
         presence = next((it for it in peer.presences if it.key == key), None)
-        return f"{presence.players[0].name if presence else '?'}#{key.hex()[:4]}"
+        return f"{presence.name if presence else '?'}#{key.hex()[:4]}"
 
     def tap(sent: bool, key: bytes, frame: bytes) -> None:
         ms = round((trio.current_time() - start) * 1000, 2)

@@ -152,9 +152,7 @@ class Journal:
         database.execute("PRAGMA locking_mode=EXCLUSIVE")
         database.execute("PRAGMA journal_mode=WAL")
         database.execute(f"PRAGMA synchronous={'FULL' if self._synced else 'OFF'}")
-        database.execute(
-            "PRAGMA fullfsync=ON"
-        )  # without which macOS leaves it in the drive's cache
+        database.execute("PRAGMA fullfsync=ON")  # or macOS leaves it in the drive's cache
         # A short log is soon written over in place, which syncs faster than a file that grows.
         database.execute("PRAGMA wal_autocheckpoint=128")
         database.execute("PRAGMA cache_size=-256")

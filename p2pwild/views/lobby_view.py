@@ -43,7 +43,7 @@ def lobby_view(node: Node, friends: Friends) -> LobbyView | None:
         return None
     roster, me = lobby.roster, lobby.me
     terms = roster.terms(lobby.options)
-    machines = [(roster.everybody[it.key, it.players[0].id].name, it.key) for it in roster.seated]
+    machines = [(roster.name_of(it), roster.players[it.key]) for it in roster.seated]
     others = [it for it in tables(node) if folded(it.name) != folded(me.table)]
     begun = len(roster.here) > 1 and any(it.tally.games for it in roster.everybody.values())
     return LobbyView(
@@ -53,7 +53,7 @@ def lobby_view(node: Node, friends: Friends) -> LobbyView | None:
         lobby.options,
         terms.hex(),
         lobby.status.ready,
-        guarantees([(name, roster.players[key]) for name, key in machines], lobby.options),
+        guarantees(machines, lobby.options),
         _spare_table(node, others),
         deck=lobby.options.deck or me.setting.shelved or built_in_deck(),
         has_say=lobby.has_say,

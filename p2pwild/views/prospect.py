@@ -63,8 +63,7 @@ def _waiting(node: Node, may_agree: bool) -> Note | None:
         return Note("next.agree" if (lobby.me.key, OWNER) in roster.seats else "next.agree.guests")
     terms = roster.terms(lobby.options)
     late = [it for it in roster.seated if it.agreed != terms]
-    names = (roster.everybody[it.key, it.players[0].id].name for it in late)
-    return _names("next.waiting", names) if late else Note("next.starting")
+    return _names("next.waiting", map(roster.name_of, late)) if late else Note("next.starting")
 
 
 def _changes(node: Node) -> Iterator[Note]:

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from p2pwild.consensus.committee import Committee, contradict
-from p2pwild.consensus.messages import MAX_BLOCKS_PER_ANSWER, Block, Certificate, DoubleVote, Fork
+from p2pwild.consensus.messages import (
+    MAX_BLOCKS_PER_ANSWER,
+    Action,
+    Block,
+    Certificate,
+    DoubleVote,
+    Fork,
+)
 
 MAX_ANSWER_WEIGHT = 200 * 1024
 BLOCK_OVERHEAD_BYTES = 1024  # the memory that even an empty block and its certificate take
@@ -105,6 +112,13 @@ class Chain:
         self.candidate_bytes = sum(map(_bytes, self.candidates.values()))
         self.notarized = {v: c for v, c in self.notarized.items() if v > self.final_view}
         return finals
+
+    def append(self, action: Action) -> Final:
+        """Make one action final on the word of another protocol than Simplex, in its own block."""
+        block = Block(self.final_view + 1, self.final_view, self.final_hash, (action,))
+        self.final_view, self.final_hash = block.view, self._committee.block_hash(block)
+        final = self.log[self.final_hash] = Final(block, None)
+        return final
 
     def later_certificates(self, view: int) -> list[Certificate]:
         """The latest finalization, and every certificate from there up to `view`."""

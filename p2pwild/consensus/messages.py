@@ -112,6 +112,14 @@ class Blocks(Strict, frozen=True, tag="blocks"):
     blocks: Annotated[tuple[Block, ...], Meta(max_length=MAX_BLOCKS_PER_ANSWER)]
 
 
+class OrderMessage(Strict, frozen=True, tag="order"):
+    """A message of another ordering protocol, in the simulator. A live peer refuses it."""
+
+    kind: str
+    fields: str  # a JSON object, in which {"$action": n} stands for `actions[n]`
+    actions: tuple[Action, ...]
+
+
 class DoubleVote(Strict, frozen=True, tag="double_vote"):
     """Two votes that no honest peer signs both of."""
 
@@ -141,5 +149,5 @@ class Fork(Strict, frozen=True, tag="fork"):
 
 
 Proof = DoubleVote | DoubleAction
-Message = Action | Proposal | Vote | Certificate | Heartbeat | Watch | Fetch | Blocks
+Message = Action | Proposal | Vote | Certificate | Heartbeat | Watch | Fetch | Blocks | OrderMessage
 Entry = Action | Block | Proposal | Vote | Certificate  # what a journal holds

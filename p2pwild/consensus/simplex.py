@@ -10,7 +10,8 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from p2pwild.consensus.ballots import Ballots
-from p2pwild.consensus.chain import Branch, Chain, Final
+from p2pwild.consensus.base import Consensus, Status
+from p2pwild.consensus.chain import Branch
 from p2pwild.consensus.committee import Committee
 from p2pwild.consensus.fetcher import Fetcher
 from p2pwild.consensus.messages import (
@@ -21,18 +22,15 @@ from p2pwild.consensus.messages import (
     Certificate,
     Entry,
     Fetch,
-    Fork,
     Heartbeat,
     Message,
-    Proof,
+    OrderMessage,
     Proposal,
     Vote,
     VoteKind,
     Watch,
 )
-from p2pwild.consensus.pool import Pool
 from p2pwild.consensus.proposals import Heard, Proposals
-from p2pwild.consensus.reach import HEARTBEAT_S, Reach
 from p2pwild.crypto.encoding import Malformed
 from p2pwild.crypto.keys import Identity
 
@@ -46,8 +44,8 @@ MAX_CANDIDATE_BYTES = 256 * 1024 * 1024  # as much as a record may hold
 MAX_SPECTATOR_BYTES = 16 * 1024 * 1024  # with the final log, and some twenty real games' worth
 
 
-class Simplex:
-    """Owns this peer's view, its timers and its votes, and what it has yet to store and send."""
+class Simplex(Consensus):
+    """Owns this peer's view, its timers and its votes."""
 
     def __init__(
         self,
@@ -57,23 +55,7 @@ class Simplex:
         worth_waiting: Callable[[], bool] = lambda: False,
     ) -> None:
         """`worth_waiting` says whether more actions are about to join a leader's batch."""
-        self.committee = committee
-        self.me = committee.keys.index(identity.key) if identity else None
-        self.chain = Chain(committee)
-        self.proofs: dict[int, Proof] = {}  # by culprit
-        self.pool = Pool(committee, self.proofs)
-        self.reach = Reach(len(committee.keys), self.me, now)
-        self.view = 1
-        self.next_seq = 0
-        self.fork: Fork | None = None
-        self.retired = False
-        self.caught_up_at = -math.inf  # when a certificate or a block last came
-        self.final_views = [0] * len(committee.keys)  # what each peer last reported
-        self.outbox: list[tuple[int | None, Message]] = []  # None is everybody
-        self.writes: list[Entry] = []
-        self.finals: list[Final] = []
-        self.heartbeat_at = now
-        self._identity = identity
+        super().__init__(committee, identity, now)
         self._worth_waiting = worth_waiting
         self._ballots = Ballots(committee, self.proofs)
         self._fetcher = Fetcher()
@@ -92,7 +74,6 @@ class Simplex:
 
     @property
     def full(self) -> bool:
-        """Whether it holds all the blocks that it will take on others' word."""
         if self.me is None:
             held = self.chain.candidate_bytes + self.chain.log_bytes
             return self._misled or held > MAX_SPECTATOR_BYTES
@@ -101,6 +82,10 @@ class Simplex:
     @property
     def _voting(self) -> bool:
         return self.me is not None and not self.retired
+
+    def status(self) -> Status:
+        leader = self.committee.leader(self.view)
+        return Status(self.view, self.chain.final_view, leader, self._timer_at)
 
     def restore(self, entries: Iterable[Entry]) -> None:
         """Resume from a journal, which is trusted: nothing is verified, sent or written again."""
@@ -125,40 +110,22 @@ class Simplex:
                     self.view = max(self.view, entry.view + 1)
         self._finalize()
 
-    def submit(self, body: str) -> Action:
-        if self._identity is None:
-            raise RuntimeError("a spectator cannot act")
-        action = self.committee.sign_action(self._identity, self.next_seq, body)
-        self.next_seq += 1
-        self.pool.hold(action)
-        self._publish(action)
-        return action
-
     def retire(self) -> None:
         """Stop voting. From now on, only help others to catch up, and look out for a fork."""
-        self.retired = True
+        super().retire()
         self._timer_at = self._propose_at = math.inf
         self._fetcher = Fetcher()
 
     # Input
 
-    def payer(self, sender: int, message: Message) -> int | None:
-        """Who is billed for checking a message that proves valid: never a mere relayer.
-
-        Only actions are billed. The views bound all the rest, as ordering.md says in "Who pays".
-        """
-        if isinstance(message, Action) and message.peer < len(self.committee.keys):
-            return message.peer
-        return None
-
     def prompts_answer(self, sender: int, message: Message) -> bool:
-        """Whether a message may get a certificate in reply, however often it is repeated."""
         if isinstance(message, Vote):
             return message.kind == "nullify" and message.view < self.view and sender == message.peer
-        return isinstance(message, Heartbeat)
+        return super().prompts_answer(sender, message)
 
     def receive(self, sender: int, message: Message, now: float) -> None:
-        """Take one message from a peer's authenticated link. Raises `Malformed` to drop it."""
+        if isinstance(message, OrderMessage):
+            raise Malformed("this game is ordered by Simplex")
         if isinstance(message, Watch | Fetch):  # a spectator sends these too
             self.outbox += [(sender, answer) for answer in self.answers(message)]
             return
@@ -295,14 +262,9 @@ class Simplex:
             self.pool.check(action)
         self.chain.add_candidate(at, block)
 
-    def relay(self, message: Message, author: int, sender: int) -> None:
-        """Rule 14."""
-        self.outbox += [(peer, message) for peer in self.reach.relay_targets(author, sender)]
-
     # Progress
 
     def step(self, now: float) -> None:
-        """Do everything that the messages so far, and the time, allow."""
         while not self.fork:
             before = (self.view, len(self.writes))
             self._fetcher.start_over()
@@ -315,13 +277,7 @@ class Simplex:
             if before == (self.view, len(self.writes)):
                 break
         self.outbox += self._fetcher.requests(self.chain.final_view, self.reach, now)
-        if now >= self.heartbeat_at:
-            self.heartbeat_at = now + HEARTBEAT_S
-            view, at = self.chain.final_view, self.chain.final_hash
-            hears = tuple(self.reach.direct(now))
-            self.outbox.append(
-                (None, Watch(view) if self.me is None else Heartbeat(view, at, hears))
-            )
+        self._beat(now)
 
     def _finalize(self) -> None:
         if not self.chain.finalizing:
@@ -405,7 +361,7 @@ class Simplex:
         if now < wait_until:
             self._propose_at = wait_until
         else:
-            self.propose(Block(self.view, parent_view, parent, actions))
+            self.propose(Block(self.view, parent_view, parent, self.edit_batch(actions)))
 
     def propose(self, block: Block) -> None:
         """Sign and send a block, as the leader of its view."""
@@ -467,7 +423,7 @@ class Simplex:
             self._ballots.keep(vote)
             self._count(vote)
 
-    def _publish(self, message: Action | Proposal | Vote) -> None:
+    def _publish(self, message: Proposal | Vote) -> None:
         self.writes.append(message)
         self.outbox.append((None, message))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from p2pwild.card_protocol.actions import Duty
 from p2pwild.card_protocol.public import Table
-from p2pwild.consensus.simplex import Simplex
+from p2pwild.consensus.base import Consensus
 
 SETUP_TIMEOUT_S = 15.0
 NOTICEABLE_S = 1.5  # before a screen names whom it waits for
@@ -31,7 +31,7 @@ class Delays(NamedTuple):
 class DutyTimers:
     """Owns the time since which each duty has been owed, and the game paused or stuck."""
 
-    def __init__(self, table: Table, consensus: Simplex) -> None:
+    def __init__(self, table: Table, consensus: Consensus) -> None:
         self._table = table
         self._consensus = consensus
         self.reachable = set(table.peers)

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import Table, TableParts
 from p2pwild.card_protocol.secret import Secrets
+from p2pwild.consensus.base import ConsensusMaker
 from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Action, Entry, Message
 from p2pwild.consensus.simplex import Simplex
 from p2pwild.crypto.keys import Identity
@@ -30,7 +31,7 @@ B = TypeVar("B", bound=act.Body)
 class Parts(TableParts):
     """The parts of a game that the simulator replaces."""
 
-    consensus: type[Simplex] = Simplex
+    consensus: ConsensusMaker = Simplex
     secrets: type[Secrets] = Secrets
 
 
@@ -104,6 +105,10 @@ class Game:
         if body not in self._submitted:
             self._submitted.add(body)
             self.submit(body)
+
+    def receive(self, sender: int, message: Message, now: float) -> None:
+        """Take a message from one of the game's peers. Raises `Malformed` to drop it."""
+        self.consensus.receive(sender, message, now)
 
     def step(self, now: float) -> None:
         if self.table.unchecked and now >= self._check_at:

@@ -176,7 +176,7 @@ class Router:
             return False
         before = committee.checks - (len(message.blocks) if isinstance(message, Blocks) else 0)
         try:
-            consensus.receive(peer, message, now)
+            game.receive(peer, message, now)
         except Malformed:  # an honest peer relays only what it has checked
             allowance = self._budget(sender).checks
             raise

@@ -36,6 +36,7 @@ _NEEDS = {
         "Wine and the MinGW binutils (wine, wine64 and binutils-mingw-w64-x86-64)",
     ),
     "node": (lambda: shutil.which("node"), "node on the PATH"),
+    "dask": (lambda: find_spec("distributed"), "the dask extra"),
     "pettingzoo": (lambda: find_spec("pettingzoo"), "the pettingzoo extra"),
 }
 

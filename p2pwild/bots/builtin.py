@@ -8,6 +8,7 @@ from math import inf
 
 from p2pwild.bots.base import Bot
 from p2pwild.bots.difficulty import Timing
+from p2pwild.bots.manners import Manners
 from p2pwild.bots.pairing import Pairing
 from p2pwild.bots.personality import Personality
 from p2pwild.rules.intents import Discard, Intent, Offer, Refused
@@ -28,7 +29,8 @@ MAX_TURN_GAP_S = 10.0  # a longer gap between turns was a pause, and does not co
 class BuiltInBot(Bot):
     """Owns a built-in bot's pending offer and all of its waits. Its personality picks the cards.
 
-    It leaves people time to answer, and finishes any game whatever the other seats do.
+    It leaves people time to answer. Unless its `Manners` make it wait for them, it finishes any
+    game whatever the other seats do.
     """
 
     def __init__(self, personality: Personality, timing: Timing) -> None:
@@ -51,6 +53,8 @@ class BuiltInBot(Bot):
         give_up_s = GIVE_UP_ON_PEOPLE_S if self._people else GIVE_UP_S
         self._give_up_s = give_up_s + 10 * timing.pace_s
         self._pairing = Pairing(LAG_S) if timing.pace_s < QUEUE_BELOW_PACE_S else None
+        self._manners = Manners(self._people if timing.follows_people else [])
+        self._my_meets = view.mine.meets, max(view.now, view.may_call_at)  # and since when
         self._noticed = 0
         self._wake_at = inf
         self._looked_at = view.now
@@ -61,14 +65,17 @@ class BuiltInBot(Bot):
 
     def play(self, view: View) -> Intent | None:
         now = view.now
+        passed_s = min(now - self._looked_at, MAX_TURN_GAP_S)
+        self._manners.look(view, passed_s)
+        if view.mine.meets != self._my_meets[0]:
+            self._my_meets = view.mine.meets, now
         if len(view.history) > self._noticed:
             self.personality.notice(view, view.history[self._noticed :])
             self._noticed = len(view.history)
             self._since_meet_s = 0.0
             self._tries = 0
         else:
-            gap_s = now - self._looked_at
-            self._since_meet_s += gap_s if gap_s < MAX_TURN_GAP_S else MAX_TURN_GAP_S
+            self._since_meet_s += passed_s
         self._looked_at = now
         self._wake_at = now + MAX_TURN_GAP_S
         intent = self._move(view, view.seats[self._me])
@@ -96,38 +103,44 @@ class BuiltInBot(Bot):
             if seat.call and seat is not mine:
                 callers.append(seat)
                 for to in seat.offers:
-                    if to == me and seat.number not in mine.offers:
+                    if to == me and seat.number not in mine.offers and self._welcome(view, seat):
                         suitors.append(seat)
                     engaged[seat.number] = engaged[to] = self._patience_s[to]
         if suitors:
             return self._offer_to(view, self._favourite(view, suitors), None)
-        if self._since_meet_s > self._give_up_s and self._reached(view, view.may_discard_at):
+        stuck = self._since_meet_s > self._give_up_s and not self._manners.waiting
+        if stuck and self._reached(view, view.may_discard_at):
             self._since_meet_s = self._give_up_s - LAST_RESORT_PACE_S
             return Discard(view.hand[0].id)
         if my_call and self._pending_offer and self._offer_stands(view, *self._pending_offer):
             return None
         self._pending_offer = None
-        free = []
-        for seat in callers:
-            # Leave seats with an offer between them alone: they are about to meet, or time out.
-            if seat.number not in mine.offers and self._free(view, seat, engaged.get(seat.number)):
-                free.append(seat)
-        if self._pairing and not any(seat.number in self._people for seat in free):
+        # Leave seats with an offer between them alone: they are about to meet, or time out.
+        others = [seat for seat in callers if seat.number not in mine.offers]
+        free = [seat for seat in others if self._free(view, seat, engaged.get(seat.number))]
+        return self._seek(view, mine, free)
+
+    def _seek(self, view: View, mine: Seat, free: list[Seat]) -> Intent | None:
+        """With no offer in the air: court one of these callers, make a call, or hold mine."""
+        my_call = mine.call
+        waiting = self._manners.waiting
+        if self._pairing and not waiting and not any(it.number in self._people for it in free):
             place = self._pairing.place(view)
             if place and not self._reached(view, self._pairing.until):
                 return self._paired(view, mine, *place)
         if my_call is None:
-            return (self._answer(view, free, 0.0) if free else None) or self.personality.opening(
-                view, self.rng
-            )
-        since = view.called_at[me]
+            if waiting and not self._rested(view, mine):
+                return self._answer(view, free, -inf)
+            answer = self._answer(view, free, 0.0) if free else None
+            return answer or self.personality.opening(view, self.rng)
+        since = view.called_at[mine.number]
         if free:
             alike = [seat for seat in free if seat.call and seat.call.sound is my_call.sound]
             if alike:
                 return self._offer_to(view, self._favourite(view, alike), None)
             return self._answer(view, self._worth_a_switch(view, mine, free, since), -inf)
         stale_s = (STALE_CALL_S + self._person_s) * 2 ** min(self._tries, 10) / 2
-        if not mine.offers and self._reached(view, since + stale_s):
+        if not (mine.offers or view.suitors) and self._reached(view, since + stale_s):
             return self.personality.opening(view, self.rng)
         return None
 
@@ -173,6 +186,16 @@ class BuiltInBot(Bot):
         self._wake_at = min(self._wake_at, moment)
         return False
 
+    def _rested(self, view: View, mine: Seat) -> bool:
+        rest_s = self._manners.rest_s(mine)
+        return not rest_s or self._reached(view, self._my_meets[1] + rest_s)
+
+    def _welcome(self, view: View, suitor: Seat) -> bool:
+        if suitor.number not in self._people:
+            return self._manners.may_accept(view.mine, suitor)
+        wait_s = self._manners.hesitate_s(view.mine, suitor)
+        return not wait_s or self._reached(view, view.called_at[suitor.number] + wait_s)
+
     def _offer_stands(self, view: View, seat: int, call: int, until: float) -> bool:
         theirs = view.seats[seat].call
         if theirs and theirs.id == call:
@@ -191,6 +214,13 @@ class BuiltInBot(Bot):
             call, retry_at, _ = self._unanswered[number]
             if seat.call and call == seat.call.id and not self._reached(view, retry_at):
                 return False
+        if self._manners.waiting:
+            if number not in self._people:
+                if not self._manners.may_court(view.mine, seat):
+                    return False
+            elif leave_s := self._manners.leave_s(view.mine, seat):
+                # By seat, or the bots of several laptops would all come at the same moment.
+                wait_s = (wait_s or 0.0) + leave_s + LAG_S * self._me
         if self._people:
             wait_s = max(wait_s or 0.0, self._left_for_people_s(view, number))
         return not wait_s or self._reached(view, view.called_at[number] + wait_s)

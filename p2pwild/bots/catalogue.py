@@ -29,12 +29,13 @@ _OPPONENTS = {
     "hard": ("strong",),
 }
 # A name always has the same personality, so that what a person learns about it stays true.
+# Each is short, and reads the same in every language of the game.
 _NAMES = {
-    "loyal": ("Biscuit", "Clover", "Mango", "Pudding", "Waffle", "Honey", "Maple", "Peach"),
-    "greedy": ("Chomp", "Gobble", "Nibbles", "Gulp", "Munch", "Snap", "Crunch", "Fang"),
-    "grudge": ("Bramble", "Nettle", "Thistle", "Cactus", "Burr", "Thorn", "Gorse", "Briar"),
-    "counter": ("Abacus", "Digit", "Ledger", "Sigma", "Notch", "Dozen", "Cipher", "Pi"),
-    "strong": ("Raven", "Lynx", "Viper", "Onyx", "Jaguar", "Kestrel", "Orca", "Cobra"),
+    "loyal": ("Mimi", "Lulu", "Fifi", "Pipa", "Tutti", "Bibi", "Nina", "Pompom"),
+    "greedy": ("Taco", "Nacho", "Pizza", "Burrito", "Salami", "Sushi", "Tofu", "Panini"),
+    "grudge": ("Brutus", "Nero", "Hera", "Medusa", "Loki", "Juno", "Ajax", "Draco"),
+    "counter": ("Sigma", "Delta", "Pi", "Gauss", "Euler", "Newton", "Pascal", "Kepler"),
+    "strong": ("Jaguar", "Orca", "Cobra", "Puma", "Condor", "Piranha", "Anaconda", "Mamba"),
 }
 
 

@@ -2,17 +2,23 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict
 
-from p2pwild.bots.tournament import CONFIDENCE, Plan, Standing
+from p2pwild.bots.standings import CONFIDENCE, Standing
+from p2pwild.bots.tournament import Plan
 from p2pwild.rules.text import tidy
 
 MAX_LABEL_CHARS = 200
 _ROW, _TOP, _PLOT_WIDTH, _CHAR_WIDTH = 34, 64, 420, 8
+_HEAD_TO_HEAD_KEY = "Head to head: how often each scored more than another at the same table"
+_PEOPLE_KEY = (
+    "of a bot's: the person's meets, as a share of the average bot's\n"
+    "bots in: the share of all the table's meets that had a bot in them"
+)
 
 
 def title(plan: Plan) -> str:
@@ -25,36 +31,69 @@ def _label(row: Standing) -> str:
 
 
 def as_table(plan: Plan, rows: Sequence[Standing]) -> str:
-    width = max(len("strategy"), *(len(_label(row)) for row in rows))
-    interval = f"{CONFIDENCE:.0%} interval"
-    lines = [
-        title(plan),
-        "",
-        f"    {'strategy':{width}}    games    wins  {interval:>15}  x fair  score",
-    ]
-    for row in rows:
-        bounds = f"{row.low:.1%} - {row.high:5.1%}"
-        lines.append(
-            f"{row.rank:2}  {_label(row):{width}}  {row.games:7}  {row.win_rate:6.1%}  {bounds:>15}"
-            f"  {row.fair_shares:6.2f}  {row.mean_score:5.2f}"
-        )
+    columns = {
+        "games": [str(row.games) for row in rows],
+        "wins": [f"{row.win_rate:.1%}" for row in rows],
+        f"{CONFIDENCE:.0%} interval": [f"{row.low:.1%} - {row.high:5.1%}" for row in rows],
+        "x fair": [f"{row.fair_shares:.2f}" for row in rows],
+        "score": [f"{row.mean_score:.2f}" for row in rows],
+    }
+    if plan.options.deck:
+        columns["Objective met"] = [_percent(row.objective_rate) for row in rows]
+    if plan.people_s:
+        columns["meets"] = [f"{row.mean_meets:.1f}" for row in rows]
+        columns["of a bot's"] = [_percent(row.meets_ratio) for row in rows]
+        columns["bots in"] = [_percent(row.bots_in) for row in rows]
+    lines = [title(plan), "", *_grid(rows, columns)]
+    if plan.people_s:
+        lines += ["", _PEOPLE_KEY]
+    elif len(rows) > 1:
+        lines += ["", _HEAD_TO_HEAD_KEY, "", *_head_to_head(rows)]
+    if notes := list(_notes(plan, rows)):
+        lines += ["", *notes]
+    return "\n".join(lines)
+
+
+def _head_to_head(rows: Sequence[Standing]) -> list[str]:
+    columns = {}
+    for rival in rows:
+        results = [row.against.get(rival.strategy) for row in rows]
+        columns[f"vs {rival.rank}"] = [_percent(it.ahead_rate if it else None) for it in results]
+    return _grid(rows, columns)
+
+
+def _grid(rows: Sequence[Standing], columns: Mapping[str, list[str]]) -> list[str]:
+    """A line of headings, then each row's rank, its name and its cell of each column."""
+    names = ["    strategy", *(f"{row.rank:2}  {_label(row)}" for row in rows)]
+    lines = [name.ljust(max(map(len, names))) for name in names]
+    for heading, cells in columns.items():
+        width = 2 + max(map(len, [heading, *cells]))
+        lines = [line + it.rjust(width) for line, it in zip(lines, [heading, *cells], strict=True)]
+    return lines
+
+
+def _percent(rate: float | None) -> str:
+    return "-" if rate is None else f"{rate:.0%}"
+
+
+def _notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
     for row in rows:
         if row.unfinished:
-            lines.append(f"{_label(row)}: {row.unfinished} games stalled, and were adjourned")
+            yield f"{_label(row)}: {row.unfinished} games stalled, and were adjourned"
         if row.refused and row.strategy in plan.files:
-            lines.append(f"{_label(row)}: {row.refused} moves were refused")
-    return "\n".join(lines)
+            yield f"{_label(row)}: {row.refused} moves were refused"
 
 
 def as_csv(rows: Sequence[Standing]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(Standing.__struct_fields__)
+    fields = [name for name in Standing.__struct_fields__ if name != "against"]
+    writer = csv.DictWriter(text, fields, extrasaction="ignore")
+    writer.writeheader()
     for row in rows:
         label = _label(row)
         # A spreadsheet would run a file's name that starts like a formula.
         safe = f"'{label}" if label.startswith(("=", "+", "-", "@")) else label
-        writer.writerow(astuple(replace(row, strategy=safe)))
+        writer.writerow(asdict(row) | {"strategy": safe})
     return text.getvalue()
 
 

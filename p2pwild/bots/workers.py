@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from p2pwild.bots.loading import load_bot
+from p2pwild.bots.standings import Totals
 from p2pwild.bots.supervisor import BadBot, SupervisedBot, Supervisor, prepare_child_process
-from p2pwild.bots.tournament import FileBots, Plan, Totals, play_games
+from p2pwild.bots.tournament import FileBots, Plan, play_games
 
 MAX_JOBS = 60  # Windows cannot wait for more pipes than about this
 BATCH = 25
@@ -36,7 +37,7 @@ def run(plan: Plan, jobs: int, progress: Callable[[int], object]) -> tuple[list[
         results: Generator[_Done, None, None] = (_play(plan, batch, {}) for batch in batches)
     else:
         results = _in_workers(plan, batches, jobs)
-    totals, cpu_s = [Totals() for _ in plan.entrants], 0.0
+    totals, cpu_s = [Totals() for _ in plan.rows], 0.0
     with closing(results):
         for played, parts, spent_s in results:
             for total, part in zip(totals, parts, strict=True):

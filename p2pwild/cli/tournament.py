@@ -14,12 +14,12 @@ from p2pwild.bots.catalogue import STRATEGIES
 from p2pwild.bots.difficulty import DIFFICULTIES
 from p2pwild.bots.loading import read_source
 from p2pwild.bots.supervisor import BadBot
-from p2pwild.bots.tournament import Plan, standings
+from p2pwild.bots.tournament import Plan, ranking
 from p2pwild.cli.flags import add_run_flags, between, output_file, write_output
 from p2pwild.errors import UsageError
 from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
 from p2pwild.rules.charter import Options
-from p2pwild.rules.deck import built_in_deck
+from p2pwild.rules.deck import built_in_deck, load_deck
 
 MAX_GAMES = 100_000_000
 MAX_ENTRANTS = 64
@@ -52,11 +52,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--person",
         type=between(float, MIN_PACE_S, MAX_PACE_S),
+        action="append",
+        default=[],
         metavar="SECONDS",
-        help="instead, seat a simulated person who takes this long a move, at each difficulty",
+        help="instead, seat a simulated person who takes this long a move, at each difficulty. "
+        "Repeat it to seat several",
     )
     add("--mating-bonus", action="store_true", help="play with the mating bonus")
     add("--objectives", action="store_true", help="play with the built-in Objectives")
+    add("--deck", type=Path, metavar="FILE", help="play with the Objectives of this TOML file")
     add("--csv", type=output_file, metavar="FILE", help="also write the ranking as CSV")
     add("--plot", type=output_file, metavar="FILE.svg", help="also draw the ranking")
 
@@ -66,10 +70,10 @@ def run(args: Namespace) -> int:
     _check_outputs(args, plan)
     with tqdm(total=plan.games, unit=" games", disable=None, leave=False) as bar:
         totals, cpu_s = workers.run(plan, args.jobs or workers.cores(), bar.update)
-    rows = standings(plan, totals)
+    rows = ranking(plan, totals)
     if args.json:
         head = {"event": "tournament", "games": plan.games, "seed": plan.seed}
-        lines = [{"event": "standing", **msgspec.structs.asdict(row)} for row in rows]
+        lines = [{"event": "standing", **msgspec.to_builtins(row)} for row in rows]
         for line in [head | {"players": plan.players}, *lines]:
             print(json.dumps(line), flush=True)
     else:
@@ -84,11 +88,17 @@ def run(args: Namespace) -> int:
 def _plan(args: Namespace) -> Plan:
     if args.person and (args.strategies or args.pace is not None):
         raise UsageError("with --person, each difficulty sets the strategies and the pace")
+    if len(args.person) >= args.players:
+        raise UsageError(
+            f"{len(args.person)} people leave no seat of {args.players} for a bot: "
+            f"raise --players (to {MAX_SEATS} at most), or seat fewer"
+        )
     entrants = tuple(DIFFICULTIES) if args.person else _entrants(args.strategies)
     # With no thinking time at all, the first two seats would play the whole game by themselves.
     pace_s = max(1.0 if args.pace is None else args.pace, MIN_PACE_S)
-    options = Options(args.mating_bonus, built_in_deck() if args.objectives else ())
-    return Plan(entrants, args.games, args.seed, args.players, pace_s, options, args.person)
+    deck = load_deck(args.deck) if args.deck else built_in_deck() if args.objectives else ()
+    options = Options(args.mating_bonus, deck)
+    return Plan(entrants, args.games, args.seed, args.players, pace_s, options, tuple(args.person))
 
 
 def _entrants(typed: list[str]) -> tuple[str, ...]:
@@ -113,7 +123,7 @@ def _check_outputs(args: Namespace, plan: Plan) -> None:
     """Before the games, so that a slip costs neither a long run nor a bot's file."""
     if args.plot and args.plot.suffix.lower() != ".svg":
         raise UsageError("the plot is drawn as SVG: end its name in .svg")
-    taken = {os.path.realpath(name) for name in plan.files}
+    taken = {os.path.realpath(name) for name in filter(None, [*plan.files, args.deck])}
     for path in filter(None, (args.csv, args.plot)):
         if os.path.realpath(path) in taken or path.suffix.lower() == ".py":
             raise UsageError(f"will not write over {path}")

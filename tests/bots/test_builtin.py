@@ -48,10 +48,12 @@ def test_any_mix_of_paces_reaches_sunset_without_a_discard(lag_s):
 @pytest.mark.parametrize("pace", [0, None])
 @pytest.mark.parametrize("kind", "bp")
 @pytest.mark.parametrize("absence", ["idle", "calling", "courting", "away", "dozing"])
-def test_two_bots_finish_among_seats_that_never_answer(absence, kind, pace):
+def test_two_bots_that_wait_for_nobody_finish_among_seats_that_never_answer(absence, kind, pace):
     for seed in range(4):
         game = new_game(f"{kind}b{kind}b{kind}", seed)
-        table = Table(game, {1: bot(pace, seed), 3: bot(pace, seed + 1)}, 0.005)
+        difficulty = "hard" if kind == "p" and pace is None else "normal"
+        drivers = {seat: bot(pace, seed + seat // 2, difficulty=difficulty) for seat in (1, 3)}
+        table = Table(game, drivers, 0.005)
         for seat in (0, 2, 4):
             if absence in ("calling", "courting"):
                 table.call(seat, CREATURES[seat // 4])
@@ -88,17 +90,18 @@ def test_a_long_pause_is_not_taken_for_idleness():
 @pytest.mark.parametrize("difficulty", DIFFICULTIES)
 def test_people_have_first_refusal_on_every_call(difficulty):
     drivers = {s: bot(None, s, difficulty=difficulty) for s in (1, 2, 3)}
+    drivers[0] = Driver(Person(5, Random(1)), "P", Timing(5), Random(0))
     table = Table(new_game("pbbb"), drivers).run()
     called_at, ages = {}, []
     for at, seat, move in table.moves:
         if isinstance(move, Call):
             called_at[seat] = at
-        elif not any(
+        elif 0 not in (seat, move.seat) and not any(
             (who, getattr(it, "seat", None)) == (move.seat, seat) and called_at[who] <= when <= at
             for when, who, it in table.moves
         ):  # not an acceptance
             ages.append(at - called_at[move.seat])
-    assert len(ages) >= 10
+    assert len(ages) >= 5
     assert min(ages) >= DIFFICULTIES[difficulty].first_refusal_s - 1e-9
 
 

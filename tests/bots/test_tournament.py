@@ -7,7 +7,8 @@ import pytest
 
 from p2pwild.bots import workers
 from p2pwild.bots.catalogue import STRATEGIES
-from p2pwild.bots.tournament import Plan, seating, wilson
+from p2pwild.bots.standings import wilson
+from p2pwild.bots.tournament import Plan, seating
 from p2pwild.cli import main
 from tests.bots.guide import PYTHON_BOT, bot_file
 
@@ -55,6 +56,30 @@ def test_a_four_second_person_wins_more_than_a_fair_share_on_easy_and_less_on_ha
     rows = ranking(run, "--person 4 --games 150 --jobs 1")
     assert list(rows) == ["person on easy", "person on normal", "person on hard"]
     assert rows["person on easy"]["low"] > 1 / 4 > rows["person on hard"]["high"]
+
+
+def test_several_people_get_a_row_each_with_their_share_of_a_bots_meets(run):
+    line = "--person 2 --person 8 --games 12 --jobs 1"
+    rows, (_, table, _) = ranking(run, line), run(line)
+    quick, slow = rows["person 1 (2 s) on easy"], rows["person 2 (8 s) on easy"]
+    assert len(rows) == 6
+    assert quick["meets_ratio"] / slow["meets_ratio"] == pytest.approx(
+        quick["mean_meets"] / slow["mean_meets"], abs=0.01
+    )
+    printed = next(row for row in table.splitlines() if slow["strategy"] in row).split()
+    assert printed[-2:] == [f"{slow['meets_ratio']:.0%}", f"{slow['bots_in']:.0%}"]
+
+
+def test_head_to_head_counts_shared_games_and_the_two_sides_add_up(run):
+    rows, (_, table, _) = ranking(run, "--games 40 --jobs 1"), run("--games 40 --jobs 1")
+    for name, row in rows.items():
+        assert sum(it["games"] for it in row["against"].values()) == 3 * row["games"]
+        for rival, it in row["against"].items():
+            assert it["ahead_rate"] + rows[rival]["against"][name]["ahead_rate"] == pytest.approx(1)
+    versus = rows["strong"]["against"]["loyal"]
+    assert versus["low"] > 0.5
+    printed = [line for line in table.splitlines() if "strong" in line][1].split()
+    assert printed[1 + rows["loyal"]["rank"]] == f"{versus['ahead_rate']:.0%}"
 
 
 def test_the_seed_alone_decides_whatever_the_number_of_processes(run, tmp_path, monkeypatch):
@@ -108,6 +133,8 @@ def test_a_failing_bot_stops_the_tournament_with_its_own_fault(run, tmp_path, bo
         "--jobs 0",
         "--pace nan",
         "--person 4 loyal",
+        "--person 4 --person 4 --players 2",
+        "--deck missing.toml",
         "sneaky",
         "missing.py",
         "loyal LOYAL",

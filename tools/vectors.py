@@ -213,12 +213,14 @@ def _records() -> Iterator[tuple[str, bytes]]:
     yield "one-peer", _play(replace(three, seats=(2,)))
     yield "classic", _play(replace(three, seats=(1, 1), scheme=SCHEMES["classic"]))
     for name in ("swap-card", "peek-and-vanish", "nullify-and-finalize"):
-        yield name, _play(replace(three, cheat=GALLERY[name]))
-    yield "starved", _play(replace(three, cheat=GALLERY["starve"]))
+        yield name, _play(replace(three, cheats=(GALLERY[name],)))
+    yield "starved", _play(replace(three, cheats=(GALLERY["starve"],)))
     leavers = (Fault("leave", 2, 0, (0, 1)),)
     yield "two-left", _play(replace(three, seats=(1, 1, 1, 1), faults=leavers), ends("adjourned"))
     yield "forked", _play(replace(three, faults=(Fault("twins", 1.5, 2, (0,)),)), ends("forked"))
-    short = _play(replace(three, seats=(1, 1), cheat=GALLERY["peek-and-vanish"]), ends("abandoned"))
+    short = _play(
+        replace(three, seats=(1, 1), cheats=(GALLERY["peek-and-vanish"],)), ends("abandoned")
+    )
     yield "abandoned", short
     lines = short.splitlines(keepends=True)
     yield "cut-short", short[: -len(lines[-1]) - 40]

@@ -33,6 +33,7 @@ class Deal:
         self.cutters: dict[tuple[int, int], int] = {}  # for each owed (seat, draw), who cuts it
         self._values: dict[tuple[int, int], bytes] = {}
         self._owed = [0] * len(self._owners)
+        self.drawn: list[list[int]] = [[] for _ in self._owners]  # each seat's slots, in order
         self._slots = [list(range(PACK_SIZE)) for _ in self._owners]
 
     @property
@@ -106,14 +107,19 @@ class Deal:
                 self._assign(seat, draw, tiers)
 
     def _assign(self, seat: int, draw: int, tiers: Sequence[Sequence[int]]) -> None:
-        owner = self._owners[seat]
+        cutter = self.cutter(seat, draw, tiers)
+        if cutter is None:
+            self.cutters.pop((seat, draw), None)
+            self._values[seat, draw] = b""
+        else:
+            self.cutters[seat, draw] = cutter
+
+    def cutter(self, seat: int, draw: int, tiers: Sequence[Sequence[int]]) -> int | None:
+        """Who would be asked to cut a draw now. None if no other peer is left."""
         for tier in tiers:
-            others = [peer for peer in tier if peer != owner]
-            if others:
-                self.cutters[seat, draw] = others[(seat + draw) % len(others)]
-                return
-        self.cutters.pop((seat, draw), None)
-        self._values[seat, draw] = b""
+            if others := [peer for peer in tier if peer != self._owners[seat]]:
+                return others[(seat + draw) % len(others)]
+        return None
 
     def true_cut(self, peer: int, seat: int, draw: int, value: bytes) -> bool:
         return (
@@ -128,6 +134,9 @@ class Deal:
             del self.cutters[seat, draw]
             self._values[seat, draw] = value
 
+    def is_cut(self, seat: int, draw: int) -> bool:
+        return (seat, draw) in self._values
+
     def still_owes(self, peer: int, noted: Mapping[tuple[int, int], int]) -> bool:
         """Whether any of these draws, noted with their cutters, still waits for this peer."""
         return any(self.cutters.get(draw) == cutter == peer for draw, cutter in noted.items())
@@ -136,12 +145,19 @@ class Deal:
 
     def draw(self, seat: int) -> int | None:
         """Take the seat's next slot out of its pack, if that draw has been cut."""
-        slots = self._slots[seat]
-        number = PACK_SIZE - len(slots)
-        value = self._values.get((seat, number))
-        if value is None or self.seed is None:
+        value = self._values.get((seat, len(self.drawn[seat])))
+        slot = None if value is None else self.next_slot(seat, value)
+        if slot is not None:
+            self._slots[seat].remove(slot)
+            self.drawn[seat].append(slot)
+        return slot
+
+    def next_slot(self, seat: int, value: bytes) -> int | None:
+        """The slot that the seat's next draw takes if it is cut with this value."""
+        slots, number = self._slots[seat], len(self.drawn[seat])
+        if not slots or self.seed is None:
             return None
-        return slots.pop(hashes.drawn(self._domain, self.seed, seat, number, value, len(slots)))
+        return slots[hashes.drawn(self._domain, self.seed, seat, number, value, len(slots))]
 
     def objective(self, seat: int, secret: bytes) -> int | None:
         """The place in the deck of a seat's Objective, once its draw has been cut."""

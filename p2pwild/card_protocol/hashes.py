@@ -40,6 +40,11 @@ def meet(domain: Domain, number: int, seats: Sequence[int], flip_keys: Sequence[
     return domain.digest("meet", number, seats, flip_keys)
 
 
+def flip_round(domain: Domain, meet: bytes, number: int) -> bytes:
+    """What a round's flips name, so that a late one is never taken for the next round's."""
+    return domain.digest("round", meet, number) if number else meet
+
+
 def head(domain: Domain, before: bytes, peer: int, seq: int, body: str) -> bytes:
     """The log's running hash. It leaves signatures out, since a signer can vary them."""
     return domain.digest("head", before, peer, seq, body)

@@ -127,6 +127,12 @@ class Table:
         """While it has, the peer's release and flip in that meet do not count."""
         return not self.board.ending and self.deal.still_owes(peer, self.meets[meet].noted_cuts)
 
+    def cutter_tiers(self) -> tuple[list[int], list[int], list[int]]:
+        """Who may cut: those who have never lapsed, else those present, else all still playing."""
+        playing = sorted({self.owners[seat.number] for seat in self.board.seats if not seat.out})
+        present = [peer for peer in playing if peer not in self.away]
+        return [peer for peer in playing if peer not in self._lapsed], present, playing
+
     def objective(self, seat: int, secret: bytes) -> Objective | None:
         place = self.deal.objective(seat, secret)
         return None if place is None else self.charter.options.deck[place]
@@ -317,7 +323,7 @@ class Table:
 
     def _flip(self, peer: int, body: act.Flip) -> None:
         sealed = self.meets.get(body.meet)
-        if sealed is None or sealed.id != body.context or peer in sealed.flips:
+        if sealed is None or sealed.round_id != body.context or peer in sealed.flips:
             return
         if None in self.board.meets[body.meet].released:
             return
@@ -436,7 +442,12 @@ class Table:
 
     def _try_to_open(self, meet: Meet) -> None:
         sealed = self.meets[meet.number]
-        cards = None if None in meet.released else sealed.cards(meet, self.deal, sealed.flips)
+        if None in meet.released:
+            return
+        while sealed.end_round(self.domain):
+            for seat in meet.seats:  # a flip of the new round is a new duty
+                self.claims.pop(Duty("flip", self.owners[seat], seat, meet.number), None)
+        cards = sealed.cards(meet, self.deal, sealed.flips)
         if cards is None:
             return
         self.events.append(ev.Flipped(meet.number, tuple(sealed.flips)))
@@ -449,9 +460,7 @@ class Table:
 
     def _draw(self) -> None:
         board, deal = self.board, self.deal
-        playing = sorted({self.owners[seat.number] for seat in board.seats if not seat.out})
-        present = [peer for peer in playing if peer not in self.away]
-        tiers = ([peer for peer in playing if peer not in self._lapsed], present, playing)
+        _, present, _ = tiers = self.cutter_tiers()
         if len(present) < len(self.peers):
             deal.reassign(tiers, present)
         for seat in board.seats:

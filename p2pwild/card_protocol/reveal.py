@@ -1,21 +1,25 @@
 """How two locked cards come to be seen. The charter names the scheme.
 
 A scheme has two moves. Each owner *releases* a parcel; once both releases are final, peers *flip*
-by publishing a value. The table does the rest: it checks whatever comes out against the card's
-hash, and convicts the owner of a card that does not open. Schemes keep no state.
+by publishing a value, in one round or several. The table does the rest: it checks whatever comes
+out against the card's hash, and convicts the owner of a card that does not open. Schemes keep no
+state.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Literal
 
 from p2pwild.card_protocol.hashes import OPENING_BYTES
 from p2pwild.crypto import shares
 from p2pwild.crypto.encoding import Domain
 from p2pwild.rules.charter import STRONG_REVEAL
 
+MAX_ROUNDS = 16
+
 Parcel = tuple[bytes, ...]
+Promise = Literal["fair-meet", "no-lone-reader", "needs-quorum"]
 
 
 @dataclass(frozen=True)
@@ -28,12 +32,25 @@ class Context:
     owners: Mapping[int, int]  # for each of the two seats, its peer
     flip_keys: tuple[bytes, ...]  # each peer's public X25519 key for this meet
     version: int = 1  # the game's version of the protocol
+    parcels: Mapping[int, Parcel] = field(default_factory=dict)  # the final ones, by seat
+    earlier: tuple[Mapping[int, bytes], ...] = ()  # the flips of each finished round, by peer
+
+    @property
+    def round(self) -> int:
+        """The round of flips, counted from 0."""
+        return len(self.earlier)
+
+    def after(self, flips: Mapping[int, bytes]) -> "Context":
+        """The context of the next round, once these flips have ended this one."""
+        return replace(self, earlier=(*self.earlier, flips))
 
 
 class Reveal(ABC):
     """A reveal scheme. It keeps no state."""
 
     name: ClassVar[str]
+    rounds: ClassVar[int] = 1  # of flips. `open` is asked only in the last.
+    promises: ClassVar[Collection[Promise]] = ()  # to which the simulator holds it
 
     @abstractmethod
     def release(self, context: Context, seat: int, opening: bytes, entropy: bytes) -> Parcel:
@@ -66,11 +83,19 @@ class Reveal(ABC):
         """Whether a card stays shut without its owner's flip. Withholding that is then a foul."""
         return False
 
+    def round_over(self, context: Context, flips: Mapping[int, bytes]) -> bool:
+        """Whether these flips end a round before the last: those it `needs`, or else a quorum."""
+        needed = [seat for seat in context.owners if self.needs(context, seat)]
+        if not needed:
+            return len(flips) >= context.quorum
+        return all(context.owners[seat] in flips for seat in needed if seat in context.parcels)
+
 
 class Threshold(Reveal):
     """Each card is shared among all peers, and one key opens a share of both cards."""
 
     name = STRONG_REVEAL
+    promises: ClassVar[Collection[Promise]] = ("fair-meet", "no-lone-reader", "needs-quorum")
 
     def release(self, context: Context, seat: int, opening: bytes, entropy: bytes) -> Parcel:
         parts = shares.split(opening, context.quorum, len(context.flip_keys), entropy)

@@ -59,6 +59,12 @@ class Secrets:
         slot = self.slot_behind(seat, call.id, call.card)
         return slot if slot in call.hand else None
 
+    def card_in_meet(self, table: Table, seat: int) -> bytes | None:
+        """The packed opening behind the seat's last call on some peer's table."""
+        call = table.calls[seat]
+        slot = self.slot_behind(seat, call.id, call.card)
+        return None if slot is None else hashes.pack_opening(self.opening(seat, slot))
+
     def proof(self, seat: int, cards: Sequence[Creature]) -> act.PackProof:
         """For these cards under the seat's salts. An honest peer's are its pack."""
         openings = [(card, self.opening(seat, slot)[1]) for slot, card in enumerate(cards)]
@@ -92,8 +98,9 @@ class Secrets:
                 if slot is not None:
                     yield self.release(duty.seat, duty.number, slot, self.opening(duty.seat, slot))
         for number, meet in table.board.meets.items():
-            due = self.may_flip(meet) and self.peer not in table.meets[number].flips
-            if due and self._due_in_meet(number, number) and (flip := self.flip(meet)):
+            sealed = table.meets[number]
+            due = self.may_flip(meet) and self.peer not in sealed.flips
+            if due and self._due_in_meet(sealed.round_id, number) and (flip := self.flip(meet)):
                 yield flip
 
     def allow_cuts_again(self) -> None:
@@ -120,7 +127,7 @@ class Secrets:
         value = self.table.scheme.flip(
             sealed.context, self.peer, self.flip_key(meet.number), openings
         )
-        return None if value is None else act.Flip(meet.number, sealed.id, value)
+        return None if value is None else act.Flip(meet.number, sealed.round_id, value)
 
     def may_flip(self, meet: Meet) -> bool:
         """Only when both releases are final. Any sooner, and one card could be read alone."""

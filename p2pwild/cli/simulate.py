@@ -81,7 +81,7 @@ def _one(args: argparse.Namespace, recipe: Recipe) -> Report:
                 f"{fault.at_s:6.2f} s: {fault.kind} of hosts {fault.hosts} for {fault.for_s:.2f} s"
             )
     outcome = report((recipe, args.seed), prepare)
-    honest = [host for host in worlds[0].hosts if host.number != worlds[0].scenario.cheater]
+    honest = [host for host in worlds[0].hosts if host.number not in worlds[0].scenario.cheaters]
     record = next((host.store.record for host in honest if host.store.record), None)
     flags.write_output(args.trace, b"".join(encode(row) + b"\n" for row in rows))
     flags.write_output(args.record if record else None, b"".join(record or ()))

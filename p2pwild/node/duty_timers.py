@@ -39,6 +39,7 @@ class DutyTimers:
         self._head = b""
         self._duties: list[Duty] = []
         self._owed_since: dict[Duty, float] = {}
+        self._rounds: dict[int, int] = {}  # of flips, by meet
         self._claimed_at: dict[Duty, float] = {}
         self._paused_since = self._waiting_since = self._stuck_since = math.inf
         self._updated_at = self._short_since = self._hurried_at = math.inf
@@ -81,6 +82,7 @@ class DutyTimers:
             self._duties = table.duties()
             owed = self._duties + self._flips_owed()
             self._owed_since = {duty: self._owed_since.get(duty, now) for duty in owed}
+            self._restart_flips(now)
         # Time without a quorum is nobody's fault, and neither is time that this peer slept.
         if self.paused or now - self._updated_at > NOTICEABLE_S:
             self._owed_since = dict.fromkeys(self._owed_since, now)
@@ -90,6 +92,14 @@ class DutyTimers:
         self._waiting_since = min(self._waiting_since, now) if waiting else math.inf
         self._stuck_since = min(self._stuck_since, now) if self._is_stuck() else math.inf
         self._short_since = min(self._short_since, now) if self._rests_on_leaver() else math.inf
+
+    def _restart_flips(self, now: float) -> None:
+        """In a scheme of several rounds, each round's flip has the whole time limit."""
+        before = self._rounds
+        self._rounds = {number: it.context.round for number, it in self._table.meets.items()}
+        for duty in self._owed_since:
+            if duty.kind == "flip" and self._rounds[duty.number] != before.get(duty.number, 0):
+                self._owed_since[duty] = now
 
     def overdue(self, me: int, now: float) -> list[Duty]:
         """The duties to log as overdue now."""

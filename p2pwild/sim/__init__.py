@@ -10,7 +10,7 @@ from p2pwild.consensus.messages import Action, Block, Message, Proposal, Vote
 from p2pwild.crypto.shares import combine, flip_public, seal, split, unseal
 from p2pwild.sim.campaign import Recipe
 from p2pwild.sim.cheat import Cheat
-from p2pwild.sim.referee import Broken
+from p2pwild.sim.mistakes import Broken, Mistake
 from p2pwild.sim.run import Outcome
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "Classic",
     "Context",
     "Message",
+    "Mistake",
     "Outcome",
     "Parcel",
     "Proposal",

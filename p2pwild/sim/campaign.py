@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import NamedTuple, TypeVar
 
+from p2pwild.sim.coalition import usual_peers
+from p2pwild.sim.mistakes import Broken
 from p2pwild.sim.parts import WITHOUT
-from p2pwild.sim.plugins import find_cheat, find_scheme
-from p2pwild.sim.referee import Broken
+from p2pwild.sim.plugins import find_cheats, find_scheme
 from p2pwild.sim.run import Outcome, simulate
 from p2pwild.sim.scenario import NETWORKS, Scenario, draw_scenario
 from p2pwild.sim.world import World
@@ -32,13 +33,10 @@ class Recipe:
     without: str | None = None
 
     def scenario(self, seed: int) -> Scenario:
-        it = draw_scenario(seed, self.peers or (4 if self.cheat else None))
+        kinds = find_cheats(self.cheat) if self.cheat else ()
+        it = draw_scenario(seed, self.peers or (usual_peers(kinds) if self.cheat else None))
         if self.cheat:
-            # The drawn faults left room for the drawn cheat, not for this one.
-            passing = tuple(f for f in it.faults if f.kind not in ("death", "leave", "twins"))
-            it = replace(
-                it, cheat=None if self.cheat == "none" else find_cheat(self.cheat), faults=passing
-            )
+            it = it.with_cheats(kinds)
         if self.calm:
             seats = (1,) * len(it.seats) if len(it.seats) > 1 else it.seats
             it = replace(it, faults=(), network=NETWORKS["lan"], seats=seats, odd_moves=0.0)
@@ -81,8 +79,8 @@ def report(
     except Exception:
         return Report(seed, tuple(facts), traceback.format_exc(-6).strip())
     facts.append(f"ending: {outcome.result.ending if outcome.result else 'called off'}")
-    if scenario.cheat:
-        facts += [f"cheat: {scenario.cheat.name}", f"verdict: {outcome.verdict}"]
+    if scenario.cheats:
+        facts += [f"cheat: {scenario.cheats[-1].name}", f"verdict: {outcome.verdict}"]
     return Report(seed, tuple(facts), None)
 
 

@@ -1,32 +1,40 @@
 """What a cheat is made of: an honest peer, with hooks on all that it deals, signs and sends."""
 
-import dataclasses
-from collections.abc import Callable, Iterable
-from typing import ClassVar, Literal
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Any, ClassVar, Literal
 
-from msgspec.structs import replace
+import msgspec
 
 from p2pwild.card_protocol import actions as bodies
-from p2pwild.card_protocol import hashes
+from p2pwild.card_protocol.reveal import Context
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.committee import Committee
 from p2pwild.consensus.messages import Action, Block, Message, Vote, VoteKind
-from p2pwild.consensus.simplex import Simplex
+from p2pwild.crypto.encoding import encode
 from p2pwild.crypto.keys import Identity
 from p2pwild.node.game import Game, Parts, Start
-from p2pwild.rules.cards import Creature
+from p2pwild.rules.cards import PACK_SIZE, Creature
 from p2pwild.rules.events import Offence
+from p2pwild.rules.intents import Intent
 from p2pwild.rules.view import Meet, Phase, Seat
+from p2pwild.sim.coalition import USUAL_PEERS, Coalition
+from p2pwild.sim.mistakes import own_code, wrong_answer
+from p2pwild.sim.peeking import Peeker
 
 # An offence means expulsion. "void" is a set-up called off, "away" a lapse that cost no card.
-Verdict = Offence | Literal["void", "foul", "unaudited", "away", "harmless"]
+Verdict = Offence | Literal["void", "forked", "foul", "unaudited", "away", "harmless"]
+
+_END = object()
 
 
 class Cheat:
     """Override any of the hooks. A subclass's docstring tells people what it tries."""
 
     name: ClassVar[str]
-    verdict: ClassVar[Verdict] = "harmless"  # at a calm table of four, with the threshold reveal
+    verdict: ClassVar[Verdict] = "harmless"  # at a calm table of its size, under `threshold`
+    copies: ClassVar[int | Literal["quorum"]] = 1  # how many peers run it
+    table_size: ClassVar[int] = USUAL_PEERS  # in peers, unless the experimenter says
 
     # Hooks
 
@@ -64,6 +72,27 @@ class Cheat:
         self._secrets = secrets
         self._identity = identity
 
+    # These are not plain properties, so that a subclass may use their names for something else.
+
+    @cached_property
+    def allies(self) -> list[int]:
+        """The other peers that cheat."""
+        return sorted(self._game.coalition.peers(self._game.table) - {self._secrets.peer})
+
+    @cached_property
+    def shared(self) -> dict[Any, Any]:
+        """One dict for all the cheats of this game. It outlives their crashes."""
+        return self._game.coalition.shared
+
+    @cached_property
+    def owners(self) -> tuple[int, ...]:
+        """The peer of each seat."""
+        return self._game.table.owners
+
+    @cached_property
+    def quorum(self) -> int:
+        return self._game.table.committee.quorum
+
     @property
     def seats(self) -> list[Seat]:
         """Every seat, by the final log."""
@@ -91,6 +120,33 @@ class Cheat:
     def opening(self, seat: int, slot: int) -> bodies.Opening:
         return self._secrets.opening(seat, slot)
 
+    def current_view(self) -> int:
+        """The view of the ordering that it is in."""
+        return self._game.consensus.view
+
+    def context(self, meet: int) -> Context | None:
+        """The public facts of a meet, while it is locked."""
+        sealed = self._game.table.meets.get(meet)
+        return sealed.context if sealed else None
+
+    def flip_key(self, meet: int) -> bytes:
+        return self._secrets.flip_key(meet)
+
+    def peek(self, release: bodies.Release) -> Creature | None:
+        """The card in a release of a locked meet, if it and its allies can read that now."""
+        return self._game.peeker.read(release)
+
+    def foresee(self, seat: int) -> int | None:
+        """The slot that a seat draws next, if this peer is the one to cut that draw."""
+        table, deal = self._game.table, self._game.table.deal
+        draw = len(deal.drawn[seat])
+        cutter = deal.cutters.get((seat, draw), deal.cutter(seat, draw, table.cutter_tiers()))
+        if cutter != self._secrets.peer or draw == PACK_SIZE or deal.is_cut(seat, draw):
+            return None
+        slot = deal.next_slot(seat, self._secrets.cut_value(seat, draw))
+        self._game.foreseen[seat, draw] = slot
+        return slot
+
     # What a cheat can do
 
     def attempt(self) -> None:
@@ -102,9 +158,12 @@ class Cheat:
         """Sign and broadcast an action of its own making."""
         Game.submit(self._game, body)
 
-    def post(self, message: Message) -> None:
-        """Send everybody a message of its own making."""
-        self._game.extra.append(message)
+    def post(self, message: Message, to: int | None = None) -> None:
+        """Send one peer, or everybody, a message of its own making."""
+        encode(message)  # so that what cannot be sent fails here, in the cheat's own traceback
+        if to is not None and to not in self._game.table.peers:
+            raise ValueError(f"there is no peer {to!r}")
+        self._game.extra.append((to, message))
 
     def call(self, seat: int, slot: int, sound: Creature) -> bodies.Call:
         """A call on any slot, to be signed next."""
@@ -136,47 +195,53 @@ class Cheat:
         return Committee(domain._replace(game=game or domain.game), self._game.keys)
 
 
-class _CheatingConsensus(Simplex):
-    """Lets the cheat edit each block that it leads, and each message that it gets."""
-
-    cheat: Cheat
-
-    def propose(self, block: Block) -> None:
-        super().propose(replace(block, actions=self.cheat.propose(block.actions)))
-
-    def receive(self, sender: int, message: Message, now: float) -> None:
-        for instead in self.cheat.receive(sender, message):
-            super().receive(sender, instead, now)
-
-
 class CheatingGame(Game):
     """Runs the honest code through a cheat's hooks, and peeks at every card that it can."""
 
     def __init__(
-        self, kind: type[Cheat], on_attempt: Callable[[Cheat], None], start: Start, parts: Parts
+        self,
+        kind: type[Cheat],
+        on_attempt: Callable[[Cheat], None],
+        start: Start,
+        parts: Parts,
+        coalition: Coalition | None = None,
     ) -> None:
-        super().__init__(start, dataclasses.replace(parts, consensus=_CheatingConsensus))
-        identity = start.identity
-        if not (self.secrets and identity and isinstance(self.consensus, _CheatingConsensus)):
+        super().__init__(start, parts)
+        secrets, identity = self.secrets, start.identity
+        if not (secrets and identity):
             raise ValueError("a spectator cannot cheat")
+        self.coalition = coalition or Coalition()
+        self.coalition.secrets[secrets.peer] = secrets
+        self.peeker = Peeker(self, self.coalition.secrets)
         self.on_attempt = on_attempt
         self.redialling = False
-        self.extra: list[Message] = []
-        self.cheat = self.consensus.cheat = kind(self, self.secrets, identity)
-        self.secrets.packs = {s: self.cheat.pack(cards) for s, cards in self.secrets.packs.items()}
-        self._parcels: dict[tuple[int, int], bodies.Release] = {}
-        self._flips: dict[int, dict[int, bytes]] = {}
+        self.extra: list[tuple[int | None, Message]] = []
+        self.robbed: set[int] = set()  # the meets in which it read an honest partner's card
+        self.foreseen: dict[tuple[int, int], int | None] = {}  # slots, by seat and draw
+        self._who = f"the cheat '{getattr(kind, 'name', kind.__name__)}'"
+        self.cheat: Cheat = own_code(self._who, "__init__", kind, self, secrets, identity)
+        if not hasattr(self.cheat, "_game"):
+            raise wrong_answer(self._who, "__init__", None, "call super().__init__(*args)")
+        self.coalition.games.append(self)
+        self.consensus.edit_batch = self._propose
+        secrets.packs = {seat: self._pack(cards) for seat, cards in secrets.packs.items()}
 
     def submit(self, body: bodies.Body) -> None:
-        for instead in self.cheat.act(body):
+        for instead in self._each("act", "yield bodies", body):
             super().submit(instead)
+
+    def receive(self, sender: int, message: Message, now: float) -> None:
+        for instead in self._each("receive", "yield messages", sender, message):
+            if instead is not message and not isinstance(instead, Message):
+                raise wrong_answer(self._who, "receive", instead, "yield messages")
+            super().receive(sender, instead, now)
 
     def step(self, now: float) -> None:
         self._peek()
         super().step(now)
         if not self.consensus.retired:
             self._peek()
-            self.cheat.turn(now)
+            own_code(self._who, "turn", self.cheat.turn, now)
             super().step(now)
 
     def drain(self) -> list[tuple[int | None, Message]]:
@@ -184,29 +249,51 @@ class CheatingGame(Game):
             (peer, instead)
             for to, message in super().drain()
             for peer in (self.cheat.others if to is None else [to])
-            for instead in self.cheat.send(peer, message)
+            for instead in self._each("send", "yield messages", peer, message)
         ]
-        outbox += [(None, message) for message in self.extra]
+        outbox += self.extra
         self.extra.clear()
         return outbox
 
     def _peek(self) -> None:
-        """Try its partner's parcel with its own flip and every other that it has heard."""
-        table, secrets = self.table, self.secrets
-        self._parcels |= {(body.meet, body.seat): body for _, body in self.heard(bodies.Release)}
-        for peer, flip in self.heard(bodies.Flip):
-            if peer != self.me:
-                self._flips.setdefault(flip.meet, {})[peer] = flip.value
-        for number, meet in table.board.meets.items():
-            partners = [seat for seat in meet.seats if table.owners[seat] != self.me]
-            release = self._parcels.get((number, partners[0])) if len(partners) == 1 else None
-            if not secrets or not release or number in self.cheat.seen:
-                continue
-            own = secrets.flip(meet)
-            flips = {**({secrets.peer: own.value} if own else {}), **self._flips.get(number, {})}
-            opened = table.scheme.open(
-                table.meets[number].context, {release.seat: release.parcel}, flips
-            )
-            card = hashes.unpack_opening((opened or {}).get(release.seat))
-            if card and table.deal.opens(release.seat, release.slot, card):
-                self.cheat.seen[number] = card[0]
+        cards = self.peeker.look()
+        for number, meet in self.table.board.meets.items():
+            partners = [seat for seat in meet.seats if self.table.owners[seat] != self.me]
+            if len(partners) == 1 and (number, partners[0]) in cards:
+                self.cheat.seen[number] = cards[number, partners[0]]
+                if self.table.owners[partners[0]] not in self.coalition.secrets:
+                    self.robbed.add(number)
+
+    def _pack(self, cards: list[Creature]) -> list[Creature]:
+        given: object = own_code(self._who, "pack", self.cheat.pack, cards)
+        return self._listed("pack", given, Creature, "return ten creatures", PACK_SIZE)
+
+    def _propose(self, actions: tuple[Action, ...]) -> tuple[Action, ...]:
+        given: object = own_code(self._who, "propose", self.cheat.propose, actions)
+        return tuple(self._listed("propose", given, Action, "return actions"))
+
+    def _listed(self, hook: str, given: object, of: type, wanted: str, size: int = 0) -> list[Any]:
+        items = own_code(self._who, hook, list, given) if isinstance(given, Iterable) else [None]
+        if not all(isinstance(item, of) for item in items) or size not in (0, len(items)):
+            raise wrong_answer(self._who, hook, given, wanted)
+        return items
+
+    def _each(self, hook: str, wanted: str, *args: object) -> Iterator[Any]:
+        """What a hook yields, one at a time, since the next may depend on the last being signed."""
+        given = own_code(self._who, hook, getattr(self.cheat, hook), *args)
+        if not isinstance(given, Iterable):
+            raise wrong_answer(self._who, hook, given, wanted)
+        items = iter(given)
+        while (item := own_code(self._who, hook, next, items, _END)) is not _END:
+            if item is not args[-1] and not _can_be_sent(item):
+                raise wrong_answer(self._who, hook, item, wanted)
+            yield item
+
+
+def _can_be_sent(item: object) -> bool:
+    """Nonsense may be sent on purpose, but nobody means to send None, or a bot's intent."""
+    try:
+        encode(item)
+    except (TypeError, OverflowError, msgspec.EncodeError):
+        return False
+    return item is not None and not isinstance(item, Intent)

@@ -11,8 +11,8 @@ from p2pwild.rules.events import Met
 from p2pwild.rules.view import Meet
 from p2pwild.sim.campaign import Recipe
 from p2pwild.sim.host import Host
+from p2pwild.sim.mistakes import Broken
 from p2pwild.sim.plugins import find_cheat, find_scheme
-from p2pwild.sim.referee import Broken
 from p2pwild.sim.world import World
 
 
@@ -59,7 +59,7 @@ def measure(job: tuple[Recipe, int]) -> Sample:
 
     def look(host: Host) -> None:
         world, session = worlds[0], host.node and host.node.session
-        if not session or host.number == world.scenario.cheater:
+        if not session or host.number in world.scenario.cheaters:
             return
         view = session.view(None, world.now, early_cards=True)
         mine = set(session.numbers.values())

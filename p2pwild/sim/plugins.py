@@ -1,36 +1,108 @@
-"""Cheats and reveal schemes by name, or from somebody's Python file."""
+"""Cheats and reveal schemes by name, from somebody's Python file, or as their own classes."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from p2pwild.bots.loading import load_classes
 from p2pwild.bots.supervisor import BadBot
-from p2pwild.card_protocol.reveal import SCHEMES, Reveal
+from p2pwild.card_protocol.reveal import MAX_ROUNDS, SCHEMES, Promise, Reveal
 from p2pwild.errors import UsageError
+from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.text import slug
 from p2pwild.sim.cheat import Cheat
 from p2pwild.sim.cheats import GALLERY
+from p2pwild.sim.gradual import Gradual
+from p2pwild.sim.mistakes import own_code
+
+CheatSpec = str | os.PathLike[str] | type[Cheat]
+SchemeSpec = str | os.PathLike[str] | type[Reveal] | Reveal
+
+LAB_SCHEMES: Mapping[str, Reveal] = {**SCHEMES, Gradual.name: Gradual()}
+
+
+def find_cheats(specs: CheatSpec | Sequence[CheatSpec]) -> tuple[type[Cheat], ...]:
+    """One cheat or several. "none" is no cheat."""
+    listed = list(specs) if isinstance(specs, list | tuple) else [specs]
+    if "none" in listed and len(set(listed)) > 1:
+        raise UsageError("the cheat 'none' cannot be joined by another")
+    return tuple(find_cheat(spec) for spec in listed if spec != "none")
+
+
+def find_cheat(spec: object) -> type[Cheat]:
+    if isinstance(spec, str | os.PathLike):
+        spec = GALLERY.get(os.fspath(spec)) or _cheat_in(os.fspath(spec))
+    if not (isinstance(spec, type) and issubclass(spec, Cheat)):
+        raise UsageError(
+            f"{spec!r} is no cheat; give a name, a .py file or a class that extends "
+            "p2pwild.sim.Cheat"
+        )
+    _name(spec, spec.__name__)
+    if spec.copies != "quorum" and not _within(spec.copies, 1, MAX_SEATS - 1):
+        raise UsageError(f"{spec.name}: copies must be 1 to {MAX_SEATS - 1}, or 'quorum'")
+    if not _within(spec.table_size, 2, MAX_SEATS):
+        raise UsageError(f"{spec.name}: table_size must be 2 to {MAX_SEATS}")
+    return spec
+
+
+def find_scheme(spec: object) -> Reveal:
+    if isinstance(spec, str | os.PathLike):
+        return LAB_SCHEMES.get(os.fspath(spec)) or _scheme_in(os.fspath(spec))
+    if isinstance(spec, type) and issubclass(spec, Reveal):
+        spec = _make(spec, spec.__name__)
+    if not isinstance(spec, Reveal):
+        raise UsageError(
+            f"{spec!r} is no reveal scheme; give a name, a .py file or a class that extends "
+            "p2pwild.sim.Reveal"
+        )
+    return spec if spec in SCHEMES.values() else _checked(spec, type(spec).__name__)
 
 
 @cache
-def find_cheat(spec: str) -> type[Cheat]:
-    return GALLERY[spec] if spec in GALLERY else _load(spec, Cheat, "cheat", GALLERY)
+def _cheat_in(path: str) -> type[Cheat]:
+    return _load(path, Cheat, "cheat", GALLERY)
 
 
 @cache
-def find_scheme(spec: str) -> Reveal:
-    if spec in SCHEMES:
-        return SCHEMES[spec]
-    kind = _load(spec, Reveal, "reveal scheme", SCHEMES)
-    if kind.name in SCHEMES:  # a charter names its scheme. A cheat may share a built-in's name.
-        raise UsageError(f"{spec}: the name '{kind.name}' is taken by a built-in reveal scheme")
-    try:
-        scheme: Reveal = kind()
-    except TypeError as error:
-        raise UsageError(f"{spec}: {error}") from None
+def _scheme_in(path: str) -> Reveal:
+    return _checked(_make(_load(path, Reveal, "reveal scheme", LAB_SCHEMES), path), path)
+
+
+def _make(kind: type[Reveal], source: str) -> Reveal:
+    for scheme in SCHEMES.values():
+        if type(scheme) is kind:
+            return scheme
+    if kind.__abstractmethods__:
+        lacking = ", ".join(f"{name}()" for name in sorted(kind.__abstractmethods__))
+        raise UsageError(f"{source}: the reveal scheme still needs {lacking}")
+    return own_code(source, "__init__", kind)
+
+
+def _checked(scheme: Reveal, source: str) -> Reveal:
+    if type(scheme) in map(type, SCHEMES.values()) and not vars(scheme):
+        return SCHEMES[scheme.name]
+    _name(type(scheme), type(scheme).__name__)
+    if scheme.name in SCHEMES:  # a charter names its scheme. A cheat may share a built-in's name.
+        raise UsageError(f"{source}: the name '{scheme.name}' is taken by a built-in reveal scheme")
+    if scheme.name != slug(str(scheme.name)):
+        raise UsageError(f"{source}: a name has only lower-case letters, digits and hyphens")
+    if not _within(scheme.rounds, 1, MAX_ROUNDS):
+        raise UsageError(f"{source}: rounds must be 1 to {MAX_ROUNDS}")
+    known, claimed = get_args(Promise), scheme.promises
+    if not isinstance(claimed, Collection) or not all(promise in known for promise in claimed):
+        raise UsageError(f"{source}: promises must be a list of any of {', '.join(known)}")
     return scheme
+
+
+def _within(value: object, least: int, most: int) -> bool:
+    return isinstance(value, int) and least <= value <= most
+
+
+def _name(kind: type[Any], otherwise: str) -> None:
+    """A class never goes by the name of the one that it extends."""
+    kind.name = slug(str(vars(kind).get("name", otherwise)))
 
 
 def _load(spec: str, base: type, what: str, known: Mapping[str, object]) -> type[Any]:
@@ -46,6 +118,5 @@ def _load(spec: str, base: type, what: str, known: Mapping[str, object]) -> type
         raise UsageError(str(error)) from None
     if not kinds:
         raise UsageError(f"{spec}: it needs a class that extends p2pwild.sim.{base.__name__}")
-    kind = kinds[-1]
-    kind.name = slug(vars(kind).get("name", path.stem))
-    return kind
+    _name(kinds[-1], path.stem)
+    return kinds[-1]

@@ -1,19 +1,25 @@
 """Plays one scenario to its end, and judges it."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 
+from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.card_protocol.public import Table
 from p2pwild.card_protocol.record import Reader
 from p2pwild.card_protocol.record_lines import BadRecord
-from p2pwild.rules.charter import STRONG_REVEAL
+from p2pwild.errors import Failure
 from p2pwild.rules.events import Result
+from p2pwild.sim import secrecy
 from p2pwild.sim.cheat import Verdict
+from p2pwild.sim.coalition import USUAL_PEERS, peer_name
+from p2pwild.sim.exploits import Exploits, Limit
 from p2pwild.sim.host import Host
-from p2pwild.sim.referee import Broken, Referee
+from p2pwild.sim.mistakes import Broken, GuardedScheme, Mistake
+from p2pwild.sim.referee import Referee
 from p2pwild.sim.scenario import Scenario
-from p2pwild.sim.verdicts import verdict_on
+from p2pwild.sim.verdicts import Surprise, surprise, verdict_on
 from p2pwild.sim.world import World
 
 TIME_LIMIT_S = 400.0
@@ -21,17 +27,25 @@ TIME_LIMIT_S = 400.0
 logging.getLogger("p2pwild").addHandler(logging.NullHandler())  # cheats get a lot dropped
 
 
+class Stuck(Failure):
+    """On a network too harsh for the promise of progress, no game even began."""
+
+
 @dataclass(frozen=True)
 class Outcome:
-    """How a simulated game ended, and how its cheat fared."""
+    """How a simulated game ended, and how its cheats fared."""
 
     table: Table  # an honest peer's, at the end
-    record: bytes | None  # that peer's; None if the set-up was called off
-    verdict: Verdict | None  # on the cheat, if there was one
+    record: bytes | None  # that peer's; None if the set-up was called off, or the game stuck
+    verdict: Verdict | None  # on the last cheat, if there was one
     attempts: int
-    peeks: int  # meets in which the cheat read its partner's card
+    peeks: int  # meets in which a cheat read its partner's card
     got_away: int  # those in which it also kept its own hidden, and was not expelled
     seconds: float  # on the virtual clock
+    verdicts: Mapping[str, Verdict] = field(default_factory=dict)  # by each cheating peer's name
+    surprises: tuple[Surprise, ...] = ()
+    limits: Mapping[Limit, int] = field(default_factory=dict)  # how often each one happened
+    stuck: bool = False  # it never ended, and no promise said that it would
 
     @property
     def result(self) -> Result | None:
@@ -42,7 +56,7 @@ def simulate(scenario: Scenario, prepare: Callable[[World], None] = lambda world
     """Raises `Broken` if a promise did not hold, or if the game did not end once faults healed."""
     world = World(scenario)
     prepare(world)
-    honest = [host for host in world.hosts if host.number != scenario.cheater]
+    honest = [host for host in world.hosts if host.number not in scenario.cheaters]
     healed_at = max((fault.at_s + fault.for_s + 0.3 for fault in scenario.faults), default=0.0)
 
     def over() -> bool:
@@ -51,9 +65,24 @@ def simulate(scenario: Scenario, prepare: Callable[[World], None] = lambda world
         done = all(host.finished and not _unaware_of_fork(world, host) for host in waited_for)
         return done or _called_off(honest) is not None
 
-    if not world.run(over, TIME_LIMIT_S):
-        raise Broken("No host", f"the game is stuck: {'; '.join(map(_describe, world.hosts))}")
-    return _judge(world, [host for host in honest if not host.left])
+    ended = world.run(over, TIME_LIMIT_S)
+    for referee in world.referees.values():
+        referee.check_votes()
+    _rehearse_scheme(world)
+    stayed = [host for host in honest if not host.left] or honest
+    if void := _called_off(stayed):
+        return _judge(world, void, None)
+    done = [
+        (h.node.last.table, h.store.record) for h in stayed if h.node and h.node.last and h.finished
+    ]
+    if not (ended and done):
+        return _judge(world, _stuck_table(world), None, stuck=True)
+    table, lines = done[0]
+    if lines and table.result:
+        results = [table.result for table, _ in done if table.result]
+        _check_endings(world.referees[table.game], results, scenario.harsh)
+        _check_record(world, lines, table.result)
+    return _judge(world, table, lines)
 
 
 def _unaware_of_fork(world: World, host: Host) -> bool:
@@ -70,58 +99,87 @@ def _called_off(honest: list[Host]) -> Table | None:
     return next((table for table in tables if table.void and table.expelled), None)
 
 
-def _judge(world: World, honest: list[Host]) -> Outcome:
-    scenario = world.scenario
-    done = [
-        (h.node.last.table, h.store.record) for h in honest if h.node and h.node.last and h.finished
-    ]
-    void = _called_off(honest)
-    table, lines = (void, None) if void else done[0]
-    referee = world.referees[table.game]
-    cheats = [cheat for game, cheat in world.cheats if game == table.game]
-    seen = {number for cheat in cheats for number in cheat.seen}
-    got_away = referee.got_away(seen)
-    if lines and table.result:
-        _check_endings(referee, [table.result for table, _ in done if table.result])
-        try:
-            again = Reader(map(bytes.decode, lines), world.parts).check()
-        except BadRecord as error:
-            raise Broken("Accountable", f"an honest peer's record is {error}") from None
-        if again != table.result:
-            raise Broken("Accountable", "the record gives another result than the game did")
-    if got_away and scenario.scheme.name == STRONG_REVEAL and not referee.forked:
-        raise Broken("Fair meet", f"the cheat saw a card in meet {got_away[0]}, and hid its own")
-    return Outcome(
-        table,
-        b"".join(lines) if lines else None,
-        None if referee.cheater is None else verdict_on(table, referee.cheater),
-        sum(cheat.attempts for cheat in cheats),
-        len(seen),
-        len(got_away),
-        world.now,
-    )
+def _rehearse_scheme(world: World) -> None:
+    """So that no game passes a leaking scheme by never using it."""
+    (scheme,), peers = world.parts.schemes.values(), len(world.scenario.seats)
+    attacked = any(referee.attacked_scheme for referee in world.referees.values())
+    if isinstance(scheme, GuardedScheme) and not attacked:
+        with suppress(Mistake):  # it need not work at a table that it was never asked to serve
+            secrecy.rehearse(scheme, PEER_NAMES[: peers if peers > 1 else USUAL_PEERS])
 
 
-def _check_endings(referee: Referee, results: list[Result]) -> None:
+def _stuck_table(world: World) -> Table:
+    """The table of a game that never ended, unless that is a broken promise."""
+    last = next(reversed(world.referees.values()), None)
+    # A lone cheat's game is given up after a while, but a coalition can keep one going for ever.
+    if not world.scenario.harsh and not (last and last.powers.can_block and last.powers.cheats > 1):
+        raise Broken("No host", f"the game is stuck: {'; '.join(map(_describe, world.hosts))}")
+    if last is None:
+        raise Stuck("no game began")
+    return last.table
+
+
+def _check_endings(referee: Referee, results: list[Result], harsh: bool) -> None:
+    powers = referee.powers
+    if harsh or powers.can_block:  # then any honest peer may have given up
+        results = [result for result in results if result.ending != "abandoned"]
     endings = {result.ending for result in results}
+    if not results:
+        return
     if referee.forked:
-        if "forked" not in endings:
+        if "forked" not in endings and not harsh:
             raise Broken("One history", "the log forked, and nobody stopped with proof")
-    elif len(referee.table.peers) == 3 and referee.cheater is not None and endings == {"forked"}:
-        pass  # both stopped on the proof before either had taken the other branch
-    elif len(referee.table.peers) == 2 and referee.cheater is not None and endings == {"abandoned"}:
-        pass  # of two peers, either can void the game
+    elif powers.can_fork and endings == {"forked"}:
+        pass  # all stopped on the proof before any had taken the other branch
     elif len(set(results)) > 1:
         raise Broken("One history", f"honest peers end differently: {sorted(endings)}")
     elif not results[0].finished:
         raise Broken("No host", f"a connected quorum ended with '{results[0].ending}'")
 
 
+def _check_record(world: World, lines: list[bytes], result: Result) -> None:
+    try:
+        again = Reader(map(bytes.decode, lines), world.parts).check()
+    except BadRecord as error:
+        raise Broken("Accountable", f"an honest peer's record is {error}") from None
+    if again != result:
+        raise Broken("Accountable", "the record gives another result than the game did")
+
+
+def _judge(world: World, table: Table, lines: list[bytes] | None, stuck: bool = False) -> Outcome:
+    referee, games = world.referees[table.game], world.coalitions[table.game].games
+    exploits = Exploits(referee, games)
+    exploits.check()
+    verdicts, surprises = {}, []
+    for number, kind in world.scenario.cheaters.items():
+        name = PEER_NAMES[number]
+        if name in referee.names:
+            peer = referee.names.index(name)
+            verdicts[name] = verdict_on(table, peer)
+            attempted = any(game.cheat.attempts for game in games if game.me == peer)
+            surprises.append(surprise(kind, verdicts[name], attempted))
+    return Outcome(
+        table,
+        b"".join(lines) if lines else None,
+        next(reversed(verdicts.values()), None),
+        sum(game.cheat.attempts for game in games),
+        len(exploits.seen),
+        len(exploits.got_away),
+        world.now,
+        verdicts,
+        tuple(filter(None, surprises)),
+        exploits.limits(table, stuck),
+        stuck,
+    )
+
+
 def _describe(host: Host) -> str:
-    game = host.node and host.node.running
+    name, game = PEER_NAMES[host.number], host.node and host.node.running
     if not game:
         state = "down" if host.node is None else "finished" if host.finished else "in the lobby"
-        return f"host {host.number} is {state}"
-    owed = [(duty.kind, duty.peer) for duty in game.table.duties()]
+        return f"{name} is {state}"
+    table = game.table
+    owed = ", ".join(f"{peer_name(table, it.peer)}'s {it.kind}" for it in table.duties())
+    waits = f"waits for {owed}" if owed else "waits for flips" if table.meets else "waits"
     where = f"view {game.consensus.view}, final {game.consensus.chain.final_view}"
-    return f"host {host.number} is peer {game.me}, {game.table.phase}, {where}, owed {owed}"
+    return f"{name} is {table.phase}, at {where}, and {waits}"

@@ -12,7 +12,8 @@ from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
 from p2pwild.rules.charter import STRONG_REVEAL, Options
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.sim.cheat import Cheat
-from p2pwild.sim.cheats import GALLERY
+from p2pwild.sim.cheats import LONERS
+from p2pwild.sim.coalition import seated
 
 FaultKind = Literal[
     "cut", "one_way", "partition", "pause", "crash", "blackout", "death", "leave", "twins"
@@ -68,30 +69,39 @@ class Fault:
     at_s: float
     for_s: float
     hosts: tuple[int, ...]
+    silent: bool | None = None  # a partition drops frames with no warning; None lets the seed say
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """The table, network, faults and cheat of one game."""
+    """The table, network, faults and cheats of one game."""
 
     seed: int
     seats: tuple[int, ...]  # of each host
     network: Network = NETWORKS["lan"]
     faults: tuple[Fault, ...] = ()
-    cheat: type[Cheat] | None = None  # the last host's
+    cheats: tuple[type[Cheat], ...] = ()  # of the last hosts, which are one coalition
     scheme: Reveal = SCHEMES[STRONG_REVEAL]
     options: Options = field(default_factory=Options)
     pace_s: float = 0.1
     odd_moves: float = 0.0  # the share of moves that are a discard, a self-flip or a withdrawal
     parts: Parts = field(default_factory=Parts)
+    harsh: bool = False  # its network or faults are worse than the promise of progress covers
 
     @property
     def twins(self) -> bool:
         return any(fault.kind == "twins" for fault in self.faults)
 
     @property
-    def cheater(self) -> int | None:
-        return len(self.seats) - 1 if self.cheat or self.twins else None
+    def cheaters(self) -> dict[int, type[Cheat]]:
+        """By host. Twins run the honest code, and cheat only by being two."""
+        kinds = self.cheats or ((Cheat,) if self.twins else ())
+        return dict(enumerate(kinds, len(self.seats) - len(kinds)))
+
+    def with_cheats(self, kinds: Sequence[type[Cheat]]) -> "Scenario":
+        """In place of the drawn cheat. The drawn faults left room for that, and not for these."""
+        passing = tuple(f for f in self.faults if f.kind not in ("death", "leave", "twins"))
+        return replace(self, cheats=seated(kinds, len(self.seats)), faults=passing)
 
 
 def draw_scenario(seed: int, peers: int | None = None) -> Scenario:
@@ -106,21 +116,21 @@ def draw_scenario(seed: int, peers: int | None = None) -> Scenario:
     network = NETWORKS[rng.choice(("wifi", "slow", "slow", "slow", "wild", "wild", "wild"))]
     network = replace(network, tick_s=max(network.tick_s, 0.005))  # fewer, fuller steps
     dishonesty = rng.random() if peers > 1 else 1.0
-    cheat = rng.choice(list(GALLERY.values())) if dishonesty < 0.5 else None
+    cheats = (rng.choice(list(LONERS.values())),) if dishonesty < 0.5 else ()
     twins = 0.5 <= dishonesty < 0.56 and peers > 2
     faults = [_draw_fault(rng, peers, _PASSING_FAULTS) for _ in range(rng.randint(1, 4))]
     if twins:
         side = rng.sample(range(peers - 1), (peers - 1) // 2)
         faults = [Fault("twins", rng.uniform(1, 3), rng.uniform(0.5, 4), tuple(side))]
-    elif peers - 1 - bool(cheat) >= quorum(peers) and rng.random() < 0.2:
+    elif peers - 1 - len(cheats) >= quorum(peers) and rng.random() < 0.2:
         faults.append(Fault(rng.choice(_LASTING_FAULTS), rng.uniform(0, 4), 0, (0,)))
-    elif peers > 2 and not cheat and rng.random() < 0.25:  # too many go home for a quorum to stay
+    elif peers > 2 and not cheats and rng.random() < 0.25:  # too many go home for a quorum to stay
         healed_at = max(fault.at_s + fault.for_s for fault in faults) + 2
         leavers = tuple(range(rng.randint(peers - quorum(peers) + 1, peers - 1)))
         faults.append(Fault("leave", healed_at + rng.uniform(0, 3), 0, leavers))
     odd_moves = rng.choice((0.0, 0.2, 0.4, 0.4))
     return Scenario(
-        seed, tuple(seats), network, tuple(faults), cheat, options=options, odd_moves=odd_moves
+        seed, tuple(seats), network, tuple(faults), cheats, options=options, odd_moves=odd_moves
     )
 
 

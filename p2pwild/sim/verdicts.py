@@ -1,11 +1,14 @@
 """How the table dealt with a peer, read from a game's events."""
 
+from typing import NamedTuple
+
 from p2pwild.card_protocol.public import Table
 from p2pwild.rules import events as ev
-from p2pwild.sim.cheat import Verdict
+from p2pwild.sim.cheat import Cheat, Verdict
 
 MEANINGS: dict[Verdict, str] = {
     "void": "the set-up was called off, with proof, before play began",
+    "forked": "it forked the log, and the game stopped with proof",
     "foul": "it fouled and lost a card, and its partner kept theirs",
     "unaudited": "its pack was proven, so never opening it cost only its Objective",
     "away": "its duty lapsed, and play went on without it",
@@ -18,6 +21,8 @@ def verdict_on(table: Table, peer: int) -> Verdict:
     seats = table.seats_of(peer)
     if peer in table.expelled:
         return "void" if table.void else table.expelled[peer]
+    if table.result and table.result.ending == "forked":
+        return "forked"
     if any(
         isinstance(e, ev.FaceDown) and e.why == "foul" and e.seat in seats for e in table.events
     ):
@@ -26,6 +31,27 @@ def verdict_on(table: Table, peer: int) -> Verdict:
         return "unaudited"
     lapsed = any(isinstance(e, ev.WentAway) and e.seats == seats for e in table.events)
     return "away" if lapsed else "harmless"
+
+
+class Surprise(NamedTuple):
+    """A verdict other than the one that a cheat's class declares."""
+
+    cheat: str
+    declared: str
+    verdict: Verdict
+    attempted: bool
+
+    def __str__(self) -> str:
+        idle = "" if self.attempted else ", and it never called attempt()"
+        return (
+            f"{self.cheat} declares '{self.declared}', but its verdict was '{self.verdict}'{idle}"
+        )
+
+
+def surprise(kind: type[Cheat], verdict: Verdict, attempted: bool) -> Surprise | None:
+    if verdict == kind.verdict or kind is Cheat:  # twins declare nothing
+        return None
+    return Surprise(getattr(kind, "name", kind.__name__), str(kind.verdict), verdict, attempted)
 
 
 def meaning(verdict: Verdict) -> str:

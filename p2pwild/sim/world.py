@@ -8,20 +8,26 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations, count
 from random import Random
+from typing import Literal
 
+from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.card_protocol.public import Table
 from p2pwild.consensus.genesis import game_id
 from p2pwild.node.game import Game, Parts, Start
-from p2pwild.sim.cheat import Cheat, CheatingGame
+from p2pwild.sim.cheat import CheatingGame
+from p2pwild.sim.coalition import Coalition
 from p2pwild.sim.host import Host, MemoryStore
+from p2pwild.sim.mistakes import Broken, guarded
 from p2pwild.sim.parts import CachingIdentity, SignatureCache
-from p2pwild.sim.referee import Broken, Referee, RefereedGame
+from p2pwild.sim.referee import Referee, RefereedGame
 from p2pwild.sim.scenario import Fault, Scenario
 
 MAX_STEPS_AT_ONCE = 200  # by one host with no time passing; a live peer would be spinning
 RECOVERY_S = 10.0  # after a fault has healed, before the network counts as healthy
 
 Tap = Callable[[Host, Host, float, float, bytes], None]  # from, to, sent, received, frame
+Loss = Literal["lost", "dropped", "link", "down"]  # by chance, silent fault, closed link or crash
+LossTap = Callable[[Host, Host, float, bytes, Loss], None]  # from, to, sent, frame, why
 
 
 class World:
@@ -32,14 +38,16 @@ class World:
         self.now = 0.0
         self.rng = Random(f"network {scenario.seed}")
         rngs = [Random(f"host {n} of {scenario.seed}") for n in range(len(scenario.seats))]
-        cache, schemes = SignatureCache(), {scenario.scheme.name: scenario.scheme}
+        cache, schemes = SignatureCache(), {scenario.scheme.name: guarded(scenario.scheme)}
         self.parts = replace(scenario.parts, schemes=schemes, verify=cache.verify)
         self.hosts = [
             Host(n, CachingIdentity(rng.randbytes(32), cache), rng) for n, rng in enumerate(rngs)
         ]
         self.referees: dict[bytes, Referee] = {}
-        self.cheats: list[tuple[bytes, Cheat]] = []  # with the id of each one's game
+        self.coalitions: dict[bytes, Coalition] = {}  # by game, as are the referees
         self.taps: list[Tap] = []
+        self.loss_taps: list[LossTap] = []
+        self.fault_taps: list[Callable[[Fault], None]] = []  # told as each really strikes
         self.after_step: Callable[[Host], None] = lambda host: None
         self._queue: list[tuple[float, int, Callable[[], None]]] = []
         self._tickets = count()
@@ -81,15 +89,14 @@ class World:
         self._relink()
 
     def _make_game(self, host: Host, start: Start, parts: Parts) -> Game:
-        cheater, at = self.scenario.cheater, game_id(start.signed.charter)
+        cheaters, at = self.scenario.cheaters, game_id(start.signed.charter)
         if at not in self.referees:
-            key = None if cheater is None else self.hosts[cheater].identity.key
-            self.referees[at] = Referee(Table(start.signed.charter, parts), key, self._excused)
+            table = Table(start.signed.charter, parts)
+            coalition = self.coalitions[at] = Coalition(PEER_NAMES[n] for n in cheaters)
+            self.referees[at] = Referee(table, coalition.peers(table), self._excused)
         game: Game
-        if host.number == cheater:
-            kind = self.scenario.cheat or Cheat
-            game = CheatingGame(kind, lambda _: None, start, parts)
-            self.cheats.append((at, game.cheat))
+        if kind := cheaters.get(host.number):
+            game = CheatingGame(kind, lambda _: None, start, parts, self.coalitions[at])
         else:
             game = RefereedGame(self.referees[at], start, parts)
         if game.secrets:
@@ -99,7 +106,7 @@ class World:
     def _excused(self, key: bytes) -> bool:
         """Whether a fault could be why this key's peer is late: any recent one, or its own end."""
         number = next(host.number for host in self.hosts if host.identity.key == key)
-        return any(
+        return self.scenario.harsh or any(
             number in fault.hosts
             if fault.kind in ("death", "leave")
             else 0 <= self.now - fault.at_s <= fault.for_s + RECOVERY_S
@@ -139,7 +146,8 @@ class World:
 
     def _send(self, sender: Host, to: Host, frame: bytes) -> None:
         network, random = self.scenario.network, self.rng.random
-        if self._dropping[sender, to] or random() < network.losses:
+        if (dropped := self._dropping[sender, to]) or random() < network.losses:
+            self._lose(sender, to, self.now, frame, "dropped" if dropped else "lost")
             return
         for _ in range(2 if random() < network.duplicates else 1):
             spike_s = 0.1 + 0.2 * random() if random() < network.spikes else 0.0
@@ -156,14 +164,20 @@ class World:
         self, sender: Host, to: Host, lives: tuple[int, int], sent: float, frame: bytes
     ) -> None:
         if to.node is None or lives != (sender.life, to.life):
-            return  # so a crash cuts a broadcast short
-        if self.now < to.paused_until:
+            self._lose(sender, to, sent, frame, "down")  # so a crash cuts a broadcast short
+        elif self.now < to.paused_until:
             self.at(to.paused_until, partial(self._deliver, sender, to, lives, sent, frame))
         elif self._routes.get((to, sender.identity.key)) is sender:
             for tap in self.taps:
                 tap(sender, to, sent, self.now, frame)
             if to.node.router.receive(sender.identity.key, frame, self.now):
                 self._to_step[to] = None
+        else:
+            self._lose(sender, to, sent, frame, "link")
+
+    def _lose(self, sender: Host, to: Host, sent: float, frame: bytes, why: Loss) -> None:
+        for tap in self.loss_taps:
+            tap(sender, to, sent, frame, why)
 
     def _relink(self) -> None:
         wanted = {
@@ -192,7 +206,9 @@ class World:
                 self._break_links(self._dropping, [(hosts[0], hosts[1])], until)
             case "partition":
                 across = [pair for a in hosts for b in others for pair in ((a, b), (b, a))]
-                self._break_links(self.rng.choice((self._cut, self._dropping)), across, until)
+                if fault.silent is None:
+                    fault = replace(fault, silent=self.rng.choice((False, True)))
+                self._break_links(self._dropping if fault.silent else self._cut, across, until)
             case "pause":
                 hosts[0].paused_until = until = max(until, hosts[0].paused_until)
                 self.at(until, partial(self._wake, hosts[0], until))
@@ -204,8 +220,15 @@ class World:
             case "death" | "leave":
                 for host in hosts:
                     self._remove_for_good(fault, host)
+                return
             case "twins":
-                self._start_twin(hosts, others, until)
+                if not self._start_twin(hosts, others, until):
+                    return
+        self._struck(fault)
+
+    def _struck(self, fault: Fault) -> None:
+        for tap in self.fault_taps:
+            tap(fault)
 
     def _remove_for_good(self, fault: Fault, host: Host) -> None:
         """Set-up needs every peer, so nobody goes for good before all have been dealt."""
@@ -213,7 +236,9 @@ class World:
             return
         if host.node is None or not all(h.node and h.node.lobby.me.dealt for h in self.hosts):
             self.at(self.now + 0.5, partial(self._remove_for_good, fault, host))
-        elif fault.kind == "death":
+            return
+        self._struck(replace(fault, hosts=(host.number,)))
+        if fault.kind == "death":
             self.crash(host)
         else:
             host.left = True
@@ -240,13 +265,14 @@ class World:
         if not host.down:
             self._boot(host)
 
-    def _start_twin(self, side: list[Host], others: list[Host], until: float) -> None:
+    def _start_twin(self, side: list[Host], others: list[Host], until: float) -> bool:
         cheater = others[-1]
         if not (cheater.node and cheater.node.lobby.me.dealt) or cheater.finished:
-            return
+            return False
         store = MemoryStore(cheater.store.start, list(cheater.store.entries))
         twin = Host(cheater.number, cheater.identity, Random(self.rng.random()), store)
         self.hosts.append(twin)
         self.at(until, partial(self.crash, twin))
         self._break_links(self._cut, [(a, b) for a in (*side, twin) for b in others], until)
         self._boot(twin)
+        return True

@@ -22,7 +22,7 @@ def test_a_sample_of_games_with_faults_and_cheats_keeps_every_promise(seed):
 @pytest.mark.parametrize("name", GALLERY)
 def test_each_cheat_gets_its_verdict_and_the_rest_finish(name):
     cheat = GALLERY[name]
-    outcome = simulate(replace(FOUR, cheat=cheat))
+    outcome = simulate(replace(FOUR, cheats=(cheat,)))
     assert outcome.attempts > 0
     assert (outcome.verdict, outcome.got_away) == (cheat.verdict, 0)
     assert outcome.result is None if cheat.verdict == "void" else outcome.result.finished

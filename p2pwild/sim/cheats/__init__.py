@@ -1,11 +1,20 @@
 """The built-in cheats, by name."""
 
+from types import ModuleType
+
 from p2pwild.sim.cheat import Cheat
 from p2pwild.sim.cheats import cards, costs, deals, reveals, votes
 
-GALLERY: dict[str, type[Cheat]] = {
-    kind.name: kind
-    for module in (cards, reveals, deals, votes, costs)
-    for kind in vars(module).values()
-    if isinstance(kind, type) and issubclass(kind, Cheat) and "name" in vars(kind)
-}
+
+def _named_in(*modules: ModuleType) -> dict[str, type[Cheat]]:
+    return {
+        kind.name: kind
+        for module in modules
+        for kind in vars(module).values()
+        if isinstance(kind, type) and issubclass(kind, Cheat) and "name" in vars(kind)
+    }
+
+
+# A seed draws from these, which act alone and which the protocol withstands.
+LONERS = _named_in(cards, reveals, deals, votes, costs)
+GALLERY = LONERS

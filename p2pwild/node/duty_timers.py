@@ -64,6 +64,11 @@ class DutyTimers:
         still_in = [peer for peer in unseen if not self._table.gone(peer)]
         return tuple(still_in or (unseen if self.paused else ()))
 
+    def next_due(self) -> tuple[Duty, float] | None:
+        """The duty that this peer will call overdue first, and when."""
+        due = ((duty, self._due_at(duty)) for duty in self._duties)
+        return min(due, key=lambda it: it[1], default=None)
+
     def hurry(self, now: float) -> None:
         self._hurried_at = min(self._hurried_at, now)
 

@@ -57,3 +57,15 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_specification_names_every_field_of_a_presence_and_its_setting():
+    shapes, page = vectors.schema()["$defs"], text("specification.md")
+    fields = {*shapes["Presence"]["properties"], *shapes["Setting"]["properties"]}
+    assert [field for field in sorted(fields) if f"`{field}`" not in page] == []
+
+
+def test_there_is_a_frame_vector_for_every_type_of_message():
+    types = vectors.schema()["$defs"]["Frame"]["properties"]["messages"]["items"]
+    frames = json.loads((vectors.VECTORS / "peer.json").read_bytes())["frames"]
+    assert {it["why"] for it in frames if it["fits"]} >= set(types["discriminator"]["mapping"])

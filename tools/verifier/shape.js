@@ -11,7 +11,8 @@ import { bytes, canonical } from "./encoding.js";
  *   maximum?: number, exclusiveMaximum?: number, minLength?: number, maxLength?: number,
  *   pattern?: string, contentEncoding?: string, minItems?: number, maxItems?: number,
  *   items?: Shape | false, prefixItems?: Shape[], properties?: Record<string, Shape>,
- *   additionalProperties?: Shape | false, maxProperties?: number}} Shape
+ *   additionalProperties?: Shape | false, maxProperties?: number, title?: string,
+ *   default?: unknown}} Shape
  */
 
 /** @type {{roots: Record<string, Shape>, $defs: Record<string, Shape>}} */
@@ -47,12 +48,33 @@ function stringFits(text, shape) {
   );
 }
 
+const PRESENCE_DEFAULTS = Object.fromEntries(
+  Object.entries(SCHEMA.$defs.Presence.properties ?? {})
+    .filter(([, shape]) => "default" in shape)
+    .map(([key, shape]) => [key, shape.default]),
+);
+
+/**
+ * @param {object} presence As it is sent.
+ * @returns {any}
+ */
+export const withDefaults = (presence) => ({ ...PRESENCE_DEFAULTS, ...presence });
+
+/** @param {object} presence */
+export const withoutDefaults = (presence) =>
+  Object.fromEntries(
+    Object.entries(presence).filter(([k, v]) => canonical(v) !== canonical(PRESENCE_DEFAULTS[k])),
+  );
+
+/** @param {string} text */
+export const isFrame = (text) => fits(parse(text), SCHEMA.roots.Frame);
+
 /**
  * @param {object} value
  * @param {Shape} shape
  */
-function objectFits(value, { properties, additionalProperties, maxProperties }) {
-  const fields = Object.entries(value);
+function objectFits(value, { properties, additionalProperties, maxProperties, title }) {
+  const fields = Object.entries(title === "Presence" ? withDefaults(value) : value);
   if (!properties) {
     return (
       within(fields.length, 0, maxProperties) &&

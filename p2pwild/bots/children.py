@@ -8,12 +8,15 @@ that a plug-in which walks through a set plays alike in all of them.
 import gc
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from queue import SimpleQueue
 from typing import IO, Any, NamedTuple
 
 from p2pwild.bots.shipping import use_copies
@@ -67,13 +70,15 @@ class Children:
             children, idle, self._all = self._all, list(self._idle), []
         for child in children:
             if child not in idle:
-                child.kill()
+                _kill_tree(child.pid)
             with suppress(OSError):
                 assert child.stdin
                 child.stdin.close()
         for child in children:
             with suppress(subprocess.TimeoutExpired):
                 child.wait(MAX_EXIT_S)
+            if child.returncode is None or sys.platform != "win32":  # a group outlives its leader
+                _kill_tree(child.pid)
             child.kill()
             child.wait()
             assert child.stdout
@@ -85,24 +90,47 @@ class Children:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONHASHSEED": "0"},
+            start_new_session=True,  # so that a bot's program can be ended with it
         )
         self._all.append(child)
         return child, self._greeting
 
 
+def _kill_tree(pid: int) -> None:
+    with suppress(OSError):
+        if sys.platform == "win32":
+            subprocess.run(["taskkill", "/T", "/F", "/PID", str(pid)], capture_output=True)
+        else:
+            os.killpg(pid, signal.SIGKILL)
+
+
 def serve() -> None:
     """A child's whole life. It ends when its parent closes the pipe, or has gone."""
-    requests = os.fdopen(os.dup(0), "rb")
+    pipe = os.fdopen(os.dup(0), "rb")
     _replies.append(os.fdopen(os.dup(1), "wb"))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # a plug-in that reads must not eat a job
     prepare_child_process()
     with suppress(EOFError, OSError):
-        use_copies(pickle.load(requests))
-        work = pickle.load(requests)
+        use_copies(pickle.load(pipe))
+        work = pickle.load(pipe)
+        batches: SimpleQueue[Sequence[Any] | None] = SimpleQueue()
+        threading.Thread(target=_listen, args=(pipe, batches), daemon=True).start()
         gc.freeze()
         gc.set_threshold(100_000)  # a game keeps most of what it makes, so collecting finds little
-        while True:
-            _send(_attempt(work, pickle.load(requests)))
+        for jobs in iter(batches.get, None):
+            _send(_attempt(work, jobs))
+
+
+def _listen(pipe: IO[bytes], batches: "SimpleQueue[Sequence[Any] | None]") -> None:
+    """On a thread, so that even a child whose job never ends goes when its parent has."""
+    try:
+        with suppress(EOFError, OSError):
+            while True:
+                batches.put(pickle.load(pipe))
+    finally:
+        batches.put(None)
+        time.sleep(MAX_EXIT_S)
+        _kill_tree(os.getpid())
 
 
 def abort(report: str) -> None:

@@ -44,6 +44,7 @@ class Consensus(ABC):
         self.next_seq = 0
         self.fork: Fork | None = None
         self.retired = False
+        self.walked_out = False  # retired from a game that the others may go on with
         self.caught_up_at = -math.inf  # when a certificate or a block last came
         self.final_views = [0] * len(committee.keys)  # what each peer last reported
         self.outbox: list[tuple[int | None, Message]] = []  # None is everybody
@@ -86,9 +87,9 @@ class Consensus(ABC):
         """What anybody who asks may be told of the final log."""
         return []
 
-    def retire(self) -> None:
+    def retire(self, walked_out: bool = False) -> None:
         """The game is over at this peer, though others may still need its help."""
-        self.retired = True
+        self.retired, self.walked_out = True, walked_out
 
     def submit(self, body: str) -> Action:
         if self._identity is None:

@@ -110,9 +110,9 @@ class Simplex(Consensus):
                     self.view = max(self.view, entry.view + 1)
         self._finalize()
 
-    def retire(self) -> None:
+    def retire(self, walked_out: bool = False) -> None:
         """Stop voting. From now on, only help others to catch up, and look out for a fork."""
-        super().retire()
+        super().retire(walked_out)
         self._timer_at = self._propose_at = math.inf
         self._fetcher = Fetcher()
 

@@ -122,7 +122,8 @@ class Game:
             if self.table.result or self.table.void:
                 if self.ended_at == math.inf:
                     self.ended_at = self.consensus.heartbeat_at = now  # tell the others at once
-                    self.consensus.retire()
+                    result = self.table.result
+                    self.consensus.retire(walked_out=bool(result and not result.finished))
                     self.consensus.step(now)
                 return
             self.timers.update(now)

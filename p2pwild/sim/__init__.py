@@ -1,4 +1,4 @@
-"""The protocol laboratory: write a cheat or a reveal scheme, and simulate games with it.
+"""The protocol laboratory: write a cheat, a reveal scheme or an order, and simulate games with it.
 
 The names in `__all__` are public, and manual/laboratory.md is their guide. Bodies and messages
 are the specification's, and change only with the protocol's version.
@@ -6,11 +6,13 @@ are the specification's, and change only with the protocol's version.
 
 from p2pwild.card_protocol import actions as bodies
 from p2pwild.card_protocol.reveal import Classic, Context, Parcel, Reveal, Threshold
-from p2pwild.consensus.messages import Action, Block, Message, Proposal, Vote
+from p2pwild.consensus.messages import Action, Block, Message, OrderMessage, Proposal, Vote
 from p2pwild.crypto.shares import combine, flip_public, seal, split, unseal
 from p2pwild.sim.campaign import Recipe
 from p2pwild.sim.cheat import Cheat
 from p2pwild.sim.mistakes import Broken, Mistake
+from p2pwild.sim.orders.order import Order
+from p2pwild.sim.orders.sequencer import Sequencer
 from p2pwild.sim.run import Outcome
 
 __all__ = [
@@ -22,11 +24,14 @@ __all__ = [
     "Context",
     "Message",
     "Mistake",
+    "Order",
+    "OrderMessage",
     "Outcome",
     "Parcel",
     "Proposal",
     "Recipe",
     "Reveal",
+    "Sequencer",
     "Threshold",
     "Vote",
     "bodies",

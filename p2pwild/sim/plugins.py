@@ -39,7 +39,7 @@ def find_cheat(spec: object) -> type[Cheat]:
             f"{spec!r} is no cheat; give a name, a .py file or a class that extends "
             "p2pwild.sim.Cheat"
         )
-    _name(spec, spec.__name__)
+    give_name(spec, spec.__name__)
     if spec.copies != "quorum" and not _within(spec.copies, 1, MAX_SEATS - 1):
         raise UsageError(f"{spec.name}: copies must be 1 to {MAX_SEATS - 1}, or 'quorum'")
     if not _within(spec.table_size, 2, MAX_SEATS):
@@ -62,12 +62,12 @@ def find_scheme(spec: object) -> Reveal:
 
 @cache
 def _cheat_in(path: str) -> type[Cheat]:
-    return _load(path, Cheat, "cheat", GALLERY)
+    return load_plugin(path, Cheat, "cheat", GALLERY)
 
 
 @cache
 def _scheme_in(path: str) -> Reveal:
-    return _checked(_make(_load(path, Reveal, "reveal scheme", LAB_SCHEMES), path), path)
+    return _checked(_make(load_plugin(path, Reveal, "reveal scheme", LAB_SCHEMES), path), path)
 
 
 def _make(kind: type[Reveal], source: str) -> Reveal:
@@ -83,7 +83,7 @@ def _make(kind: type[Reveal], source: str) -> Reveal:
 def _checked(scheme: Reveal, source: str) -> Reveal:
     if type(scheme) in map(type, SCHEMES.values()) and not vars(scheme):
         return SCHEMES[scheme.name]
-    _name(type(scheme), type(scheme).__name__)
+    give_name(type(scheme), type(scheme).__name__)
     if scheme.name in SCHEMES:  # a charter names its scheme. A cheat may share a built-in's name.
         raise UsageError(f"{source}: the name '{scheme.name}' is taken by a built-in reveal scheme")
     if scheme.name != slug(str(scheme.name)):
@@ -100,12 +100,12 @@ def _within(value: object, least: int, most: int) -> bool:
     return isinstance(value, int) and least <= value <= most
 
 
-def _name(kind: type[Any], otherwise: str) -> None:
+def give_name(kind: type[Any], otherwise: str) -> None:
     """A class never goes by the name of the one that it extends."""
     kind.name = slug(str(vars(kind).get("name", otherwise)))
 
 
-def _load(spec: str, base: type, what: str, known: Mapping[str, object]) -> type[Any]:
+def load_plugin(spec: str, base: type, what: str, known: Mapping[str, object]) -> type[Any]:
     """The file's last subclass of `base`, named after the file unless it has its own `name`."""
     path = Path(spec)
     if path.suffix != ".py":
@@ -118,5 +118,5 @@ def _load(spec: str, base: type, what: str, known: Mapping[str, object]) -> type
         raise UsageError(str(error)) from None
     if not kinds:
         raise UsageError(f"{spec}: it needs a class that extends p2pwild.sim.{base.__name__}")
-    _name(kinds[-1], path.stem)
+    give_name(kinds[-1], path.stem)
     return kinds[-1]

@@ -36,7 +36,7 @@ class Outcome:
     """How a simulated game ended, and how its cheats fared."""
 
     table: Table  # an honest peer's, at the end
-    record: bytes | None  # that peer's; None if the set-up was called off, or the game stuck
+    record: bytes | None  # that peer's; None if called off, stuck, or not ordered by Simplex
     verdict: Verdict | None  # on the last cheat, if there was one
     attempts: int
     peeks: int  # meets in which a cheat read its partner's card
@@ -81,6 +81,8 @@ def simulate(scenario: Scenario, prepare: Callable[[World], None] = lambda world
     if lines and table.result:
         results = [table.result for table, _ in done if table.result]
         _check_endings(world.referees[table.game], results, scenario.harsh)
+        if scenario.order:  # with no certificates, a record would prove nothing
+            return _judge(world, table, None)
         _check_record(world, lines, table.result)
     return _judge(world, table, lines)
 

@@ -14,6 +14,7 @@ from p2pwild.rules.deck import built_in_deck
 from p2pwild.sim.cheat import Cheat
 from p2pwild.sim.cheats import LONERS
 from p2pwild.sim.coalition import seated
+from p2pwild.sim.orders.order import Order
 
 FaultKind = Literal[
     "cut", "one_way", "partition", "pause", "crash", "blackout", "death", "leave", "twins"
@@ -86,6 +87,7 @@ class Scenario:
     pace_s: float = 0.1
     odd_moves: float = 0.0  # the share of moves that are a discard, a self-flip or a withdrawal
     parts: Parts = field(default_factory=Parts)
+    order: type[Order] | None = None  # in place of Simplex
     harsh: bool = False  # its network or faults are worse than the promise of progress covers
 
     @property

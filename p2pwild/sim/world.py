@@ -18,6 +18,8 @@ from p2pwild.sim.cheat import CheatingGame
 from p2pwild.sim.coalition import Coalition
 from p2pwild.sim.host import Host, MemoryStore
 from p2pwild.sim.mistakes import Broken, guarded
+from p2pwild.sim.orders.hosted import Hosting
+from p2pwild.sim.orders.referee import OrderReferee
 from p2pwild.sim.parts import CachingIdentity, SignatureCache
 from p2pwild.sim.referee import Referee, RefereedGame
 from p2pwild.sim.scenario import Fault, Scenario
@@ -50,6 +52,7 @@ class World:
         self.fault_taps: list[Callable[[Fault], None]] = []  # told as each really strikes
         self.after_step: Callable[[Host], None] = lambda host: None
         self._queue: list[tuple[float, int, Callable[[], None]]] = []
+        self._hostings: dict[bytes, Hosting] = {}  # by game, under another order than Simplex
         self._tickets = count()
         self._to_step: dict[Host, None] = {}
         self._routes: dict[tuple[Host, bytes], Host] = {}  # the links that are up
@@ -94,6 +97,11 @@ class World:
             table = Table(start.signed.charter, parts)
             coalition = self.coalitions[at] = Coalition(PEER_NAMES[n] for n in cheaters)
             self.referees[at] = Referee(table, coalition.peers(table), self._excused)
+            if order := self.scenario.order:
+                referee = OrderReferee(order.name, table, coalition.peers(table), self._excused)
+                self._hostings[at] = Hosting(order, referee, self.scenario.seed)
+        if at in self._hostings:
+            parts = replace(parts, consensus=self._hostings[at].consensus)
         game: Game
         if kind := cheaters.get(host.number):
             game = CheatingGame(kind, lambda _: None, start, parts, self.coalitions[at])

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -10,6 +10,7 @@ import pytest
 from p2pwild.bots import shipping
 from p2pwild.bots.runner import run_all
 from p2pwild.errors import Failure, UsageError
+from tools.lab import wait_until
 
 
 def evaluated(*sources, processes=2, files=()):
@@ -43,11 +44,20 @@ def test_a_failure_in_a_child_is_raised_after_the_results_before_it(job, error, 
         next(results)
 
 
-def test_stopping_early_ends_a_busy_child():
-    jobs = ("__import__('os').getpid()", "__import__('time').sleep(600)")
+def test_stopping_early_ends_a_busy_child_and_the_program_that_it_started():
+    program = [sys.executable, "-c", "import time; time.sleep(60)"]
+    jobs = (f"__import__('subprocess').Popen({program}).pid", "__import__('time').sleep(60)")
     with closing(evaluated(*jobs, processes=1, files=["any.py"])) as results:
-        child = next(results)
-    assert not Path(f"/proc/{child}").exists()
+        state = Path(f"/proc/{next(results)}/cmdline")
+        if not state.exists():
+            pytest.skip("needs /proc")
+
+    def gone():
+        with suppress(OSError):
+            return not state.read_bytes()  # empty for one that is yet to be reaped
+        return True
+
+    assert wait_until(gone, "the program to end", 30)
 
 
 def test_a_file_travels_with_the_modules_beside_it_that_it_imports(tmp_path, monkeypatch):

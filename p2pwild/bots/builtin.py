@@ -6,6 +6,7 @@ public facts, so none of them depends on a card.
 
 from math import inf
 
+from p2pwild.bots.ambition import Ambition
 from p2pwild.bots.base import Bot
 from p2pwild.bots.difficulty import Timing
 from p2pwild.bots.manners import Manners
@@ -39,6 +40,8 @@ class BuiltInBot(Bot):
 
     def start(self, view: View) -> None:
         self.personality.start(view)
+        aim = view.objective
+        self._chooser = Ambition(self.personality, aim) if aim else self.personality
         timing = self.timing.at_table(view)
         self._me = view.mine.number
         self._pace_s = timing.pace_s
@@ -131,8 +134,10 @@ class BuiltInBot(Bot):
         if my_call is None:
             if waiting and not self._rested(view, mine):
                 return self._answer(view, free, -inf)
+            if self._may_discard(view, mine) and self._chooser.wants_to_discard(view):
+                return Discard(view.hand[0].id)
             answer = self._answer(view, free, 0.0) if free else None
-            return answer or self.personality.opening(view, self.rng)
+            return answer or self._chooser.opening(view, self.rng)
         since = view.called_at[mine.number]
         if free:
             alike = [seat for seat in free if seat.call and seat.call.sound is my_call.sound]
@@ -141,12 +146,12 @@ class BuiltInBot(Bot):
             return self._answer(view, self._worth_a_switch(view, mine, free, since), -inf)
         stale_s = (STALE_CALL_S + self._person_s) * 2 ** min(self._tries, 10) / 2
         if not (mine.offers or view.suitors) and self._reached(view, since + stale_s):
-            return self.personality.opening(view, self.rng)
+            return self._chooser.opening(view, self.rng)
         return None
 
     def _paired(self, view: View, mine: Seat, partner: Seat | None, first: bool) -> Intent | None:
         if first:
-            return None if mine.call else self.personality.opening(view, self.rng)
+            return None if mine.call else self._chooser.opening(view, self.rng)
         if partner is None or partner.number in mine.offers:
             return None
         if self._people and not self._free(view, partner, None):
@@ -157,7 +162,7 @@ class BuiltInBot(Bot):
         best = None
         for seat in callers:
             if seat.call:
-                worth, card = self.personality.answer(view, seat, seat.call.sound)
+                worth, card = self._chooser.answer(view, seat, seat.call.sound)
                 if seat.number in self._people:
                     worth += self._priority_of(view, seat)
                 if worth > least:
@@ -167,9 +172,7 @@ class BuiltInBot(Bot):
     def _favourite(self, view: View, seats: list[Seat]) -> Seat:
         if len(seats) == 1:
             return seats[0]
-        return max(
-            seats, key=lambda s: (s.number in self._people, self.personality.liking(view, s))
-        )
+        return max(seats, key=lambda s: (s.number in self._people, self._chooser.liking(view, s)))
 
     def _offer_to(self, view: View, seat: Seat, card: int | None) -> Offer | None:
         if seat.call is None:
@@ -189,6 +192,10 @@ class BuiltInBot(Bot):
     def _rested(self, view: View, mine: Seat) -> bool:
         rest_s = self._manners.rest_s(mine)
         return not rest_s or self._reached(view, self._my_meets[1] + rest_s)
+
+    def _may_discard(self, view: View, mine: Seat) -> bool:
+        """For an Objective: only after a meet, so never at an idle table, and with cards spare."""
+        return mine.meets > 0 and mine.pack > 0 and view.now >= view.may_discard_at
 
     def _welcome(self, view: View, suitor: Seat) -> bool:
         if suitor.number not in self._people:

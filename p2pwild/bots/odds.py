@@ -12,6 +12,7 @@ from p2pwild.rules.view import Seat, View
 
 HONEST, HUNT, DOUBLE_CROSS = 0, 1, 2
 RING = len(CREATURES)
+USUAL_HABITS = (0.44, 0.28, 0.14, 0.08, 0.06)  # how often an average player takes each stance
 
 
 def stance(card: Creature, sound: Creature) -> int:

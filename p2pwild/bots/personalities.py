@@ -16,7 +16,6 @@ Tastes = tuple[float, float, float, float, float]
 PEACEFUL: Tastes = (1.0, -0.8, -0.3, -0.2, -0.6)
 HUNGRY: Tastes = (-0.1, 1.0, 0.3, -0.3, -0.8)
 VENGEFUL: Tastes = (-0.9, 0.6, 1.6, -0.2, -0.6)
-USUAL_HABITS = (0.44, 0.28, 0.14, 0.08, 0.06)
 
 
 def by_taste(view: View, sound: Creature, tastes: Tastes) -> tuple[float, int]:
@@ -118,4 +117,4 @@ class Counter(Personality):
         return Call(card.id, sound_for(card.creature, taking))
 
     def answer(self, view: View, seat: Seat, sound: Creature) -> tuple[float, int]:
-        return best_reply(view, seat, sound, USUAL_HABITS)
+        return best_reply(view, seat, sound, self.habits(seat))

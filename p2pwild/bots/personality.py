@@ -1,7 +1,9 @@
 """What tells one built-in bot from another: which card and which partner it likes."""
 
+from collections.abc import Sequence
 from random import Random
 
+from p2pwild.bots.odds import USUAL_HABITS
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.events import Met
 from p2pwild.rules.intents import Call
@@ -31,3 +33,10 @@ class Personality:
     def liking(self, view: View, seat: Seat) -> float:
         """How much I want to meet this seat with the card that I have called."""
         return 0.0
+
+    def habits(self, seat: Seat) -> Sequence[float]:
+        """How much I take this seat to lean to each stance."""
+        return USUAL_HABITS
+
+    def wants_to_discard(self, view: View) -> bool:
+        return False

@@ -4,6 +4,7 @@ The chance that a player has a given card under a call is taken to be the copies
 have left, times how often they have taken that stance before. It plays the best reply to that.
 """
 
+from collections.abc import Sequence
 from math import inf
 from random import Random
 
@@ -44,6 +45,9 @@ class Strong(Personality):
             if first and second:
                 self._habits[a][stance(first, met.call)] += 1
                 self._habits[b][stance(second, met.call)] += 1
+
+    def habits(self, seat: Seat) -> Sequence[float]:
+        return self._habits[seat.number]
 
     def opening(self, view: View, rng: Random) -> Call:
         # Whoever is not about to meet somebody else is likeliest to answer.

@@ -30,7 +30,8 @@ PUBLIC = {
     "Options Player Refused Seat SelfFlip Trophy View Withdraw",
     "p2pwild.sim": "Action Block Broken Cheat Classic Context Message Mistake Order OrderMessage "
     "Outcome Parcel Proposal Recipe Reveal Sequencer Threshold Vote bodies combine flip_public "
-    "seal split unseal",
+    "seal split unseal "
+    "Advantage Row compare plot",
     "p2pwild.bots.zoo": "WildEnv parallel_env",
 }
 

@@ -125,7 +125,7 @@ def add_json_flag(parser: argparse.ArgumentParser) -> None:
 
 def add_run_flags(parser: argparse.ArgumentParser, games: int, most_games: int) -> None:
     """For a command that plays many seeded games."""
-    from p2pwild.bots.workers import MAX_JOBS
+    from p2pwild.bots.runner import MAX_JOBS
 
     add, count = parser.add_argument, between(int, 1, most_games)
     add("--games", type=count, default=games, metavar="N", help=f"games to play (default: {games})")
@@ -139,6 +139,7 @@ def add_run_flags(parser: argparse.ArgumentParser, games: int, most_games: int) 
     add(
         "--jobs", type=between(int, 1, MAX_JOBS), metavar="N", help="processes (default: all cores)"
     )
+    add("--scheduler", metavar="ADDRESS", help="play the games on this Dask cluster")
     add_json_flag(parser)
 
 

@@ -3,18 +3,21 @@
 import argparse
 import sys
 from collections import Counter
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
+from dataclasses import replace
 
-from p2pwild.bots.catalogue import PEER_NAMES
+from tqdm import tqdm
+
 from p2pwild.cli import flags, laboratory
 from p2pwild.cli.narrator import print_json
-from p2pwild.crypto.encoding import encode
 from p2pwild.errors import Failure, UsageError
 from p2pwild.rules.cards import MAX_SEATS
-from p2pwild.runtime.trace import Traced, decoded
-from p2pwild.sim.campaign import Recipe, Report, report
-from p2pwild.sim.host import Host
+from p2pwild.sim import script
+from p2pwild.sim.account import Account, Findings
+from p2pwild.sim.campaign import Recipe, report
 from p2pwild.sim.parts import WITHOUT
-from p2pwild.sim.scenario import NETWORKS
+from p2pwild.sim.tracing.recorder import recording
 from p2pwild.sim.world import World
 
 
@@ -22,67 +25,127 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_run_flags(parser, 1, laboratory.MAX_GAMES)
     add = parser.add_argument_group("in place of what the seed would draw").add_argument
     add("--peers", type=flags.between(int, 1, MAX_SEATS), metavar="N")
-    add("--cheat", metavar="NAME", help="a name (see 'demo --cheat list'), a .py file or 'none'")
-    add("--reveal", metavar="SCHEME", help="threshold, classic or a .py file")
-    add("--network", choices=list(NETWORKS))
+    add(
+        "--cheat",
+        action="append",
+        metavar="NAME",
+        help="a name (see 'demo --cheat list'), a .py file or 'none'; repeat it for a coalition",
+    )
+    add("--reveal", metavar="SCHEME", help="threshold, classic, gradual or a .py file")
+    add("--order", metavar="ORDER", help="simplex, sequencer or a .py file")
+    add("--network", metavar="NAME", help=laboratory.NETWORK_HELP)
     add("--calm", action="store_true", help="no faults, one seat a peer, and a quick network")
     add("--without", choices=list(WITHOUT), help="remove a safeguard, to see the checks bite")
-    add = parser.add_argument_group("for a single game").add_argument
-    add("--trace", type=flags.output_file, metavar="FILE", help="write every message there")
+    laboratory.add_condition_flags(parser)
+    add = parser.add_argument_group("for a single game, or the first that fails").add_argument
+    add("--shrink", action="store_true", help="print the fewest faults that fail, as a script")
+    add("--trace", type=flags.output_file, metavar="FILE", help="write all that happens there")
     add("--record", type=flags.output_file, metavar="FILE", help="write an honest peer's record")
 
 
 def run(args: argparse.Namespace) -> int:
-    recipe = Recipe(args.peers, args.cheat, args.reveal, args.network, args.calm, args.without)
-    laboratory.check(recipe)
-    if args.games > 1 and (args.trace or args.record):
-        raise UsageError("--trace and --record are for a single game")
-    jobs = [(recipe, args.seed + number) for number in range(args.games)]
-    reports = (
-        [_one(args, recipe)] if args.games == 1 else laboratory.run_all(report, jobs, args.jobs)
-    )
-    facts: Counter[str] = Counter()
-    failures = 0
-    for seed, seen, failure in reports:
-        facts.update(seen)
-        if failure:
-            failures += 1
-            print(f"BROKEN {failure}\n    {recipe.command(seed)}", file=sys.stderr, flush=True)
-    if args.json:
-        print_json({"event": "simulated", "games": args.games, "broken": failures, "facts": facts})
+    recipe = _recipe(args)
+    if args.games == 1 and not args.scheduler and not args.shrink:
+        failed = _sum_up(args, recipe, [_one(args, recipe, args.seed)])
     else:
-        groups: dict[str, list[str]] = {}
-        for fact, games in sorted(facts.items()):
-            group, value = fact.split(": ")
-            groups.setdefault(group, []).append(f"{value} ({games})" if args.games > 1 else value)
-        print("\n".join(f"{group:>8}: {', '.join(values)}" for group, values in groups.items()))
-        print(f"{args.games - failures} of {args.games} games kept every promise.")
-    if failures:
+        with closing(laboratory.run_all(report, [recipe], args)) as accounts:
+            failed = _sum_up(args, recipe, accounts)
+    if args.shrink and failed:
+        _shrink(args, recipe, failed[0])
+    elif args.shrink:
+        _say(args, "No game failed, so there is nothing to shrink.")
+    if failed:
         raise Failure("a promise was broken; each command above replays its game")
     return 0
 
 
-def _one(args: argparse.Namespace, recipe: Recipe) -> Report:
-    rows: list[Traced] = []
-    worlds: list[World] = []
+def _recipe(args: argparse.Namespace) -> Recipe:
+    given = {name: getattr(args, name) for name in ("cheat", "reveal", "order", "network")}
+    recipe = replace(laboratory.recipe_of(args), calm=args.calm, without=args.without, **given)
+    scenario = recipe.scenario(args.seed)  # so that a bad file is reported before any game
+    if (args.trace or args.record) and not args.shrink:
+        if args.games > 1:
+            raise UsageError("--trace and --record are for a single game, or go with --shrink")
+        if args.scheduler:
+            raise UsageError("--trace and --record play on this machine; leave out --scheduler")
+    if args.record and scenario.order:
+        raise UsageError("a record rests on Simplex's certificates, so it needs --order simplex")
+    return recipe
 
-    def tap(sender: Host, to: Host, sent: float, received: float, frame: bytes) -> None:
-        names = [f"{PEER_NAMES[h.number]}#{h.identity.key.hex()[:4]}" for h in (sender, to)]
-        times = round(sent * 1000, 2), round(received * 1000, 2)
-        rows.extend(Traced(names[0], names[1], *times, message) for message in decoded(frame))
 
-    def prepare(world: World) -> None:
-        worlds.append(world)
-        world.taps += [tap] if args.trace else []
-
+def _say(args: argparse.Namespace, text: str) -> None:
+    """With --shrink, standard output holds the script alone."""
     if not args.json:
-        for fault in recipe.scenario(args.seed).faults:
-            print(
-                f"{fault.at_s:6.2f} s: {fault.kind} of hosts {fault.hosts} for {fault.for_s:.2f} s"
-            )
-    outcome = report((recipe, args.seed), prepare)
-    honest = [host for host in worlds[0].hosts if host.number not in worlds[0].scenario.cheaters]
-    record = next((host.store.record for host in honest if host.store.record), None)
-    flags.write_output(args.trace, b"".join(encode(row) + b"\n" for row in rows))
-    flags.write_output(args.record if record else None, b"".join(record or ()))
-    return outcome
+        print(text, file=sys.stderr if args.shrink else sys.stdout, flush=True)
+
+
+def _sum_up(args: argparse.Namespace, recipe: Recipe, accounts: Iterable[Account]) -> list[int]:
+    """Returns the seeds that failed."""
+    facts: Counter[str] = Counter()
+    findings, failed, games = Findings(), [], 0
+    for account in accounts:
+        if problem := account.mistake or account.failure:
+            kind = "MISTAKE" if account.mistake else "BROKEN"
+            tqdm.write(f"{kind} {problem}\n    {recipe.command(account.seed)}", file=sys.stderr)
+            if account.mistake:
+                raise Failure("that is a mistake in your own code, and breaks no promise")
+            failed.append(account.seed)
+        games += 1
+        facts.update(account.facts)
+        findings.add(account)
+        if failed and args.shrink:
+            break
+    if args.json:
+        counts = {"games": games, "broken": len(failed), "facts": facts}
+        print_json({"event": "simulated", **counts, **findings.as_json()})
+    groups: dict[str, list[str]] = {}
+    for fact, times in sorted(facts.items()):
+        group, value = fact.split(": ", 1)
+        groups.setdefault(group, []).append(f"{value} ({times})" if games > 1 else value)
+    lines = [f"{group:>8}: {', '.join(values)}" for group, values in groups.items()]
+    kept = f"{games - len(failed)} of {games} games kept every promise"
+    kept += " that was demanded." if "progress" in groups else "."
+    _say(args, "\n".join([*lines, *findings.lines(), kept]))
+    return failed
+
+
+def _one(args: argparse.Namespace, recipe: Recipe, seed: int) -> Account:
+    """Plays in this process, lists the faults, and writes the files that were asked for."""
+    worlds: list[World] = []
+    with ExitStack() as stack:
+        recorder = args.trace and stack.enter_context(recording(args.trace, recipe.command(seed)))
+
+        def prepare(world: World) -> None:
+            worlds.append(world)
+            if recorder:
+                recorder.watch(world)
+
+        account = report((recipe, seed), prepare)
+        if recorder and (problem := account.failure or account.mistake):
+            recorder.ending = f"The simulation stops. {problem}"
+    for world in worlds:
+        for fault in sorted(world.scenario.faults, key=lambda it: it.at_s):
+            late = f"  # never struck: the game ended at {world.now:.2f}s"
+            if not args.shrink:
+                _say(args, script.write(fault, 3) + late * (fault.at_s > world.now))
+        honest = [host for host in world.hosts if host.number not in world.scenario.cheaters]
+        record = next((host.store.record for host in honest if host.store.record), None)
+        flags.write_output(args.record if record else None, b"".join(record or ()))
+    return account
+
+
+def _shrink(args: argparse.Namespace, recipe: Recipe, seed: int) -> None:
+    _say(args, f"Shrinking seed {seed}, which plays it again many times.")
+    small = recipe.shrink(seed)
+    lines, before = script.lines_of(small.faults or ()), len(recipe.scenario(seed).faults)
+    failure = _one(args, small, seed).failure or ""
+    if args.json:
+        found = {"seed": seed, "faults": lines, "failure": failure, "command": small.command(seed)}
+        print_json({"event": "shrunk", **found})
+        return
+    remarks = [
+        f"Seed {seed} fails with {len(lines)} of its {before} faults:",
+        *failure.splitlines(),
+        small.command(seed),
+    ]
+    print("\n".join([*(f"# {it}" for it in remarks), f"version {script.VERSION}", *lines]))

@@ -28,7 +28,7 @@ _BLOB = re.compile(
 )  # a proof's ring needs no padding
 
 
-class Traced(Struct, frozen=True):
+class Traced(Struct, frozen=True, omit_defaults=True):
     """One message on one link. A live peer knows one of the two times, and a simulation both."""
 
     sender: str
@@ -36,6 +36,7 @@ class Traced(Struct, frozen=True):
     sent_ms: float | None
     received_ms: float | None
     message: dict[str, Any]
+    lost: str | None = None  # why it never arrived, which only a simulation knows
 
 
 def decoded(frame: bytes) -> list[dict[str, Any]]:

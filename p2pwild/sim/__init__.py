@@ -8,15 +8,19 @@ from p2pwild.card_protocol import actions as bodies
 from p2pwild.card_protocol.reveal import Classic, Context, Parcel, Reveal, Threshold
 from p2pwild.consensus.messages import Action, Block, Message, OrderMessage, Proposal, Vote
 from p2pwild.crypto.shares import combine, flip_public, seal, split, unseal
+from p2pwild.sim.advantage import Advantage
 from p2pwild.sim.campaign import Recipe
 from p2pwild.sim.cheat import Cheat
+from p2pwild.sim.comparison import Row, compare
 from p2pwild.sim.mistakes import Broken, Mistake
 from p2pwild.sim.orders.order import Order
 from p2pwild.sim.orders.sequencer import Sequencer
+from p2pwild.sim.plotting import plot
 from p2pwild.sim.run import Outcome
 
 __all__ = [
     "Action",
+    "Advantage",
     "Block",
     "Broken",
     "Cheat",
@@ -31,12 +35,15 @@ __all__ = [
     "Proposal",
     "Recipe",
     "Reveal",
+    "Row",
     "Sequencer",
     "Threshold",
     "Vote",
     "bodies",
     "combine",
+    "compare",
     "flip_public",
+    "plot",
     "seal",
     "split",
     "unseal",

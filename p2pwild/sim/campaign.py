@@ -1,24 +1,32 @@
-"""Many simulated games, shared among processes. Each is fixed by its seed and a `Recipe`."""
+"""A `Recipe` says which games to simulate. Each game is then fixed by its seed."""
 
-import gc
-import multiprocessing
+import inspect
+import os
 import shlex
-import signal
-import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple, TypeVar
+from pathlib import Path
 
+from p2pwild.errors import UsageError
+from p2pwild.rules.cards import MAX_SEATS
+from p2pwild.sim import conditions, script
+from p2pwild.sim.account import Account, account
+from p2pwild.sim.advantage import Advantage, advantage
 from p2pwild.sim.coalition import usual_peers
 from p2pwild.sim.mistakes import Broken
+from p2pwild.sim.orders.catalogue import OrderSpec, find_order
 from p2pwild.sim.parts import WITHOUT
-from p2pwild.sim.plugins import find_cheats, find_scheme
-from p2pwild.sim.run import Outcome, simulate
-from p2pwild.sim.scenario import NETWORKS, Scenario, draw_scenario
+from p2pwild.sim.plugins import CheatSpec, SchemeSpec, find_cheats, find_scheme
+from p2pwild.sim.run import Outcome, Stuck, simulate
+from p2pwild.sim.scenario import NETWORKS, Fault, Scenario, draw_scenario
+from p2pwild.sim.shrinking import shrink
+from p2pwild.sim.tracing.recorder import recording
 from p2pwild.sim.world import World
 
-T = TypeVar("T")
-R = TypeVar("R")
+Prepare = Callable[[World], None]
+
+_OF_SIMPLEX = ("rule-6", "author-billing")
 
 
 @dataclass(frozen=True)
@@ -26,75 +34,140 @@ class Recipe:
     """The flags of `p2pwild simulate`. Whatever is None is drawn from the seed."""
 
     peers: int | None = None
-    cheat: str | None = None
-    reveal: str | None = None
+    cheat: CheatSpec | Sequence[CheatSpec] | None = None
+    reveal: SchemeSpec | None = None
     network: str | None = None
     calm: bool = False
     without: str | None = None
+    order: OrderSpec | None = None
+    delay: float | str | None = None  # in ms, like jitter
+    jitter: float | str | None = None
+    loss: float | str | None = None
+    faults: str | Path | Sequence[str] | None = None  # kept as the script's lines
+
+    def __post_init__(self) -> None:
+        if self.faults is not None:  # read now, so that it travels to other processes
+            object.__setattr__(self, "faults", script.lines_of(self.faults))
+        if isinstance(self.cheat, list):
+            object.__setattr__(self, "cheat", tuple(self.cheat))
 
     def scenario(self, seed: int) -> Scenario:
+        if self.peers and not (isinstance(self.peers, int) and 0 < self.peers <= MAX_SEATS):
+            raise UsageError(f"peers must be a whole number from 1 to {MAX_SEATS}")
         kinds = find_cheats(self.cheat) if self.cheat else ()
-        it = draw_scenario(seed, self.peers or (usual_peers(kinds) if self.cheat else None))
+        chosen = self.cheat or self.faults is not None
+        it = draw_scenario(seed, self.peers or (usual_peers(kinds) if chosen else None))
         if self.cheat:
             it = it.with_cheats(kinds)
         if self.calm:
             seats = (1,) * len(it.seats) if len(it.seats) > 1 else it.seats
             it = replace(it, faults=(), network=NETWORKS["lan"], seats=seats, odd_moves=0.0)
-        if self.network:
-            it = replace(it, network=NETWORKS[self.network])
+        figures = self.delay, self.jitter, self.loss
+        if self.network or figures != (None, None, None):
+            it = replace(it, network=conditions.find_network(self.network, *figures))
+        if self.faults is not None:
+            it = replace(it, faults=script.read(script.lines_of(self.faults), len(it.seats)))
+        return replace(self._with_parts(it), harsh=conditions.too_harsh(it) is not None)
+
+    def _with_parts(self, it: Scenario) -> Scenario:
+        if self.order:
+            it = replace(it, order=find_order(self.order))
         if self.without:
+            if self.without not in WITHOUT:
+                known = ", ".join(WITHOUT)
+                raise UsageError(f"there is no safeguard {self.without!r}; choose from {known}")
+            if it.order and self.without in _OF_SIMPLEX:
+                raise UsageError(f"{self.without} is part of Simplex, and so needs --order simplex")
             it = replace(it, parts=WITHOUT[self.without])
         return replace(it, scheme=find_scheme(self.reveal)) if self.reveal else it
 
-    def play(self, seed: int, prepare: Callable[[World], None] = lambda world: None) -> Outcome:
-        return simulate(self.scenario(seed), prepare)
+    def play(
+        self, seed: int, prepare: Prepare = lambda world: None, *, trace: str | Path | None = None
+    ) -> Outcome:
+        """One game. Its trace is written even if it raises `Broken`."""
+        if trace is None:
+            return simulate(self.scenario(seed), prepare)
+        with recording(Path(trace), self.command(seed)) as recorder:
+
+            def both(world: World) -> None:
+                prepare(world)
+                recorder.watch(world)
+
+            return simulate(self.scenario(seed), both)
+
+    def advantage(self, games: int = 30) -> Advantage:
+        """What its cheats gain over honest play, in the games of the first seeds."""
+        return advantage(self.scenario(seed) for seed in range(games))
+
+    def shrink(self, seed: int) -> "Recipe":
+        """This recipe, with the fewest faults under which the seed still fails in the same way."""
+        scenario = self.scenario(seed)
+
+        def scripted(faults: Sequence[Fault]) -> Recipe:
+            return replace(self, peers=len(scenario.seats), faults=[*map(script.write, faults)])
+
+        failure = _failure(scenario)
+        if failure is None:
+            raise UsageError(f"seed {seed} keeps every promise, so there is nothing to shrink")
+        return scripted(
+            shrink(scenario.faults, lambda it: _failure(scripted(it).scenario(seed)) == failure)
+        )
 
     def command(self, seed: int) -> str:
+        """The command that plays this game."""
         words = ["p2pwild", "simulate", "--seed", str(seed)]
         for field in fields(self):
-            if value := getattr(self, field.name):
-                words += [f"--{field.name}"] + ([] if value is True else [str(value)])
+            value, flag = getattr(self, field.name), f"--{field.name}"
+            if field.name == "faults" and value is not None:
+                words += [flag, "; ".join(map(script.write, self.scenario(seed).faults)) or "none"]
+            elif value is True:
+                words.append(flag)
+            elif value is not None and value is not False:
+                words += [word for it in _listed(value) for word in (flag, _typed(it))]
         return shlex.join(words)
 
 
-class Report(NamedTuple):
+def files_of(recipe: Recipe) -> list[str]:
+    """The experimenter's own, as typed."""
+    specs = [*_listed(recipe.cheat), recipe.reveal, recipe.order]
+    return [it for it in specs if isinstance(it, str) and it.endswith(".py")]
+
+
+def _listed(value: object) -> tuple[object, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _typed(value: object) -> str:
+    """A class goes by its name if it is built in, and else by its file."""
+    if isinstance(value, str | int | float | os.PathLike):
+        return str(value)
+    kind = value if isinstance(value, type) else type(value)
+    name = str(getattr(kind, "name", kind.__name__))
+    with suppress(TypeError, OSError):  # it was typed at a prompt
+        return name if kind.__module__.startswith("p2pwild.") else inspect.getfile(kind)
+    return f"{name}.py"
+
+
+def _failure(scenario: Scenario) -> str | None:
+    """The promise that the game breaks, or the kind of error that it ends in."""
+    try:
+        simulate(scenario)
+    except Broken as broken:
+        return broken.promise
+    except Stuck:
+        return None
+    except Exception as error:
+        return type(error).__name__
+    return None
+
+
+def report(job: tuple[Recipe, int], prepare: Prepare = lambda world: None) -> Account:
     """What came of one seed."""
-
-    seed: int
-    facts: tuple[str, ...]  # what the game went through, for counting
-    failure: str | None
-
-
-def report(
-    job: tuple[Recipe, int], prepare: Callable[[World], None] = lambda world: None
-) -> Report:
     recipe, seed = job
     scenario = recipe.scenario(seed)
-    facts = [f"peers: {len(scenario.seats)}", f"network: {scenario.network.name}"]
+    facts = [f"peers: {len(scenario.seats)}", f"network: {conditions.describe(scenario.network)}"]
     facts += sorted({f"fault: {fault.kind}" for fault in scenario.faults})
-    try:
-        outcome = recipe.play(seed, prepare)
-    except Broken as broken:
-        return Report(seed, tuple(facts), str(broken))
-    except Exception:
-        return Report(seed, tuple(facts), traceback.format_exc(-6).strip())
-    facts.append(f"ending: {outcome.result.ending if outcome.result else 'called off'}")
-    if scenario.cheats:
-        facts += [f"cheat: {scenario.cheats[-1].name}", f"verdict: {outcome.verdict}"]
-    return Report(seed, tuple(facts), None)
-
-
-def in_parallel(work: Callable[[T], R], jobs: Sequence[T], processes: int) -> Iterator[R]:
-    """In the order of `jobs`."""
-    processes = min(processes, len(jobs) // 2)
-    if processes < 2:
-        yield from map(work, jobs)
-        return
-    with multiprocessing.get_context("spawn").Pool(processes, _prepare_worker) as pool:
-        yield from pool.imap(work, jobs)
-
-
-def _prepare_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    gc.freeze()
-    gc.set_threshold(100_000)  # a game keeps most of what it makes, so collecting finds little
+    if why := conditions.too_harsh(scenario):
+        facts.append(f"progress: not demanded, since {why}")
+    found = account(scenario, prepare, baseline=bool(recipe.cheat))
+    return found._replace(facts=(*facts, *found.facts))

@@ -1,0 +1,1 @@
+"""Traces: writing one of a simulated game, reading any, and putting them into words."""

@@ -1,0 +1,161 @@
+"""Cuts a trace into the steps that the page goes through, with a sentence for each."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from p2pwild.sim.tracing import notes, wording
+from p2pwild.sim.tracing.reading import Noted, Sent
+from p2pwild.sim.tracing.wording import join
+
+GAME, BLOCKS, MESSAGES = range(3)  # how much detail must be asked for to stop at a step
+CHATTER = ("heartbeat", "watch", "unchanged", "ask_presence")  # drawn on request, and never a step
+
+_CRASHES = ("crash", "blackout")  # whose end is told by the restart
+
+# The order of the steps of one instant, in which each may cause the next.
+_CAUSES = ("fault", "timeout", "view", "final", "event", "can_read", "attempt")
+_EFFECTS = ("finalize", "nullify", "action", "proposal", "notarize", "end")
+_RANKS = {kind: rank for rank, kind in enumerate(_CAUSES + _EFFECTS)}
+
+
+@dataclass
+class Draft:
+    """A step, before the steps are put in order. `mark` lists it among the places to jump to."""
+
+    ms: float
+    kind: str
+    level: int
+    text: str
+    peers: Sequence[str] = ()
+    mark: tuple[str, str] | None = None
+    topic: str = ""  # which explanation goes with it, if not its kind's
+    sent: list[Sent] = field(default_factory=list)
+
+    @property
+    def order(self) -> tuple[float, int]:
+        return self.ms, _RANKS.get(self.kind, _RANKS["action"])
+
+
+def of_messages(sent: Sequence[Sent]) -> Iterator[Draft]:
+    """One step for all who do the same thing at the same instant."""
+    first_ms: dict[tuple[str, str, object], float] = {}
+    for ms, instant in groupby(sent, lambda it: it.ms):
+        groups: defaultdict[str, list[Sent]] = defaultdict(list)
+        for it in instant:
+            if it.message["type"] not in CHATTER:
+                key = it.sender, it.receiver, it.message.get("signature")
+                again = key[2] and first_ms.setdefault(key, ms) != ms
+                groups["" if again else wording.doing(it.message, it.sender, it.cast, True)] += [it]
+        yield from (_sending(ms, group, again=not doing) for doing, group in groups.items())
+
+
+def _sending(ms: float, group: list[Sent], again: bool) -> Draft:
+    first, senders = group[0], sorted({it.sender for it in group})
+    kind = "again" if again else wording.kind_of(first.message)
+    if again:
+        doing = f"send{'s' * (len(senders) == 1)} earlier messages again"
+    else:
+        doing = wording.doing(first.message, first.sender, first.cast, len(senders) > 1)
+    level = BLOCKS if kind in ("proposal", "nullify") else MESSAGES
+    return Draft(ms, kind, level, f"{join(senders)} {doing}.{_losses(group)}", senders, sent=group)
+
+
+def _losses(group: Sequence[Sent]) -> str:
+    lost = {(it.sender, it.receiver): it.lost for it in group if it.lost}
+    if not lost:
+        return ""
+    why = ", or ".join(dict.fromkeys(wording.LOSSES.get(it, "lost") for it in lost.values()))
+    senders = {sender for sender, _ in lost}
+    whose = "It" if all(it.sender == group[0].sender for it in group) else f"{min(senders)}'s"
+    if len(senders) > 1:
+        return f" On {len(lost)} links it never arrives ({why})."
+    return f" {whose} never gets to {join(sorted(to for _, to in lost))} ({why})."
+
+
+def of_notes(noted: Sequence[Noted], end_ms: float) -> Iterator[Draft]:
+    readers: defaultdict[tuple[float, int, str], list[str]] = defaultdict(list)
+    for ms, peer, note in noted:
+        text = wording.telling(note, peer, ms) or ""
+        match note:
+            case notes.Struck():
+                yield Draft(ms, "fault", GAME, text, note.peers, ("fault", text))
+                if note.until_ms and note.until_ms <= end_ms and note.kind not in _CRASHES:
+                    text = f"The {note.kind.replace('_', '-')} fault of {join(note.peers)} is over."
+                    yield Draft(note.until_ms, "fault", GAME, text, note.peers)
+            case notes.TimeOut():
+                yield Draft(ms, "timeout", BLOCKS, text, [peer], ("timeout", text))
+            case notes.Attempt():
+                yield Draft(ms, "attempt", GAME, text, [peer], ("conviction", f"{peer} cheats"))
+            case notes.Happened():
+                yield _happening(ms, note)
+            case notes.CanRead(own=False):
+                readers[ms, note.meet, f"{note.seat}'s {note.card}"].append(peer)
+            case notes.Seating():
+                yield Draft(ms, "view", GAME, text, topic="seating")
+            case notes.End():
+                yield Draft(ms, "end", GAME, text)
+    for (ms, meet, card), peers in readers.items():
+        text = f"{join(sorted(peers))} can now read {card} in meet {meet}."
+        yield Draft(ms, "can_read", GAME, text, peers)
+
+
+def _happening(ms: float, note: notes.Happened) -> Draft:
+    marks = {
+        "lock": ("meet", f"{note.meet} {join(note.seats)}".strip()),
+        "expelled": ("conviction", note.text),
+    }
+    mark = marks.get(note.event)
+    return Draft(ms, "event", GAME, note.text, mark=mark, topic=note.event if mark else "")
+
+
+def of_states(noted: Sequence[Noted], sent: Sequence[Sent]) -> Iterator[Draft]:
+    """Each restart, and the first peer to enter each view and to hold each as final."""
+    skipped = _skipped(sent)
+    view = final = 0
+    down = set()
+    for ms, peer, note in noted:
+        if isinstance(note, notes.Seating):
+            view = final = 0
+        if not isinstance(note, notes.State):
+            continue
+        if note.phase == "down":
+            down.add(peer)
+        elif peer in down:
+            down.remove(peer)
+            yield Draft(ms, "fault", GAME, f"{peer} restarts from the journal.", [peer])
+        if note.view > view:
+            view = note.view
+            yield _entering(ms, peer, note, view - 1 in skipped)
+        if note.final > final:
+            final = note.final
+            text = f"{peer} is the first to hold view {final}'s block as final."
+            yield Draft(ms, "final", BLOCKS, text, [peer])
+
+
+def _entering(ms: float, peer: str, state: notes.State, after_skip: bool) -> Draft:
+    led = f", which {state.leader} leads" if state.leader else ""
+    text = f"{peer} is the first to enter view {state.view}{led}."
+    if after_skip:
+        text = f"View {state.view - 1} is skipped. {text}"
+        return Draft(ms, "view", GAME, text, [peer], ("skip", f"{state.view}{led}"), "skip")
+    topic = "view" if state.view > 1 else "proposal"
+    return Draft(ms, "view", BLOCKS, text, [peer], ("view", f"{state.view}{led}"), topic)
+
+
+def _skipped(sent: Sequence[Sent]) -> set[int | None]:
+    voters: defaultdict[int | None, set[int]] = defaultdict(set)
+    found: set[int | None] = set()
+    for it in sent:
+        if it.view is not None and it.message.get("kind") == "nullify":
+            voters[it.view].update(voters_of(it))
+            if len(voters[it.view]) >= it.cast.quorum:
+                found.add(it.view)
+    return found
+
+
+def voters_of(sent: Sent) -> list[int]:
+    if sent.message["type"] == "certificate":
+        return [int(peer) for peer, _ in sent.message["signatures"]]
+    return [int(sent.message["peer"])] if sent.message["type"] == "vote" else []

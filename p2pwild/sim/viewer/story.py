@@ -123,7 +123,7 @@ def _votes(sent: Sequence[Sent], step_of: dict[int, int]) -> list[Heard]:
             for peer, when in holders.items():
                 key = id(it.cast), peer, it.cast.peer(voter), str(it.message["kind"]), it.view or 0
                 first[key] = min(when, first.get(key, when))
-    heard = (Heard(*when, *key[1:]) for key, when in first.items())
+    heard = (Heard(ms, step, *key[1:]) for key, (ms, step) in first.items())
     return sorted(heard, key=lambda it: (it.ms, it.step))
 
 

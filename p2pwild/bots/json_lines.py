@@ -1,5 +1,6 @@
 """The JSON lines by which a program plays a seat. manual/bots.md describes them."""
 
+from random import Random
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -17,10 +18,11 @@ class _Message(Struct, frozen=True, tag_field="type"):
 
 
 class Start(_Message, frozen=True, tag="start"):
-    """A game has begun."""
+    """A game has begun. In a tournament, `seed` follows the tournament's."""
 
     protocol: int
     view: View
+    seed: int = 0
 
 
 class Play(_Message, frozen=True, tag="play"):
@@ -57,3 +59,8 @@ class Fail(Struct, frozen=True, tag_field="do", tag="fail", forbid_unknown_field
 
 Message = Start | Play | WasRefused | GameOver
 Answer = Intent | Wait | Fail | None
+
+
+def new_seed(rng: Random) -> int:
+    """Small enough for any language's integers."""
+    return rng.getrandbits(31)

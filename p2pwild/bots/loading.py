@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from p2pwild.bots.base import Bot
+from p2pwild.bots.shipping import located
 from p2pwild.bots.supervisor import MAX_LOAD_S, BadBot, Supervisor, error_report
 from p2pwild.rules.text import encoding_of
 
@@ -39,6 +40,7 @@ def read_source(path: Path) -> str:
 
 def load_classes(path: Path, base: type) -> list[type[Any]]:
     """Run the file, and return its own subclasses of `base`, in order. Raises `BadBot`."""
+    path = located(path)
     source, filename = read_source(path), str(path.resolve())
     # Its own name could be that of a real module, and "__main__" would run its script part.
     module = ModuleType(f"p2pwild_plugin_{len(sys.modules)}")

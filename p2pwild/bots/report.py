@@ -80,7 +80,7 @@ def _notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
     for row in rows:
         if row.unfinished:
             yield f"{_label(row)}: {row.unfinished} games stalled, and were adjourned"
-        if row.refused and row.strategy in plan.files:
+        if row.refused and row.strategy in (*plan.files, *plan.programs):
             yield f"{_label(row)}: {row.refused} moves were refused"
 
 

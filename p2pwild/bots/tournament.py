@@ -6,6 +6,7 @@ are shared out. Every game has new bots, so games are independent.
 
 import random
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack
 from functools import lru_cache
 from random import Random
 
@@ -28,7 +29,7 @@ from p2pwild.rules.charter import Options, Player
 _BOTS = tuple(Player(f"seat-{n}", f"Seat {n}", n, "bot") for n in range(MAX_SEATS))
 _PEOPLE = tuple(Player(f"person-{n}", f"Person {n}", n, "person") for n in range(MAX_SEATS))
 
-FileBots = Mapping[str, Callable[[], Bot]]
+OutsideBots = Mapping[str, Callable[[], AbstractContextManager[Bot]]]  # by entrant
 
 
 class Plan(Struct, frozen=True):
@@ -37,13 +38,14 @@ class Plan(Struct, frozen=True):
     With `people_s`, the entrants are difficulties, and simulated people play at each.
     """
 
-    entrants: tuple[str, ...]  # names of strategies, or paths
+    entrants: tuple[str, ...]  # names of strategies, paths, or commands
     games: int
     seed: int = 0
     players: int = 4
     pace_s: float = 1.0
     options: Options = Options()
     people_s: tuple[float, ...] = ()  # how long each takes over a move
+    programs: tuple[str, ...] = ()  # the entrants that are commands
 
     @property
     def rows(self) -> list[str]:
@@ -57,7 +59,7 @@ class Plan(Struct, frozen=True):
     @property
     def files(self) -> list[str]:
         known = DIFFICULTIES if self.people_s else BUILT_IN
-        return [entrant for entrant in self.entrants if entrant not in known]
+        return [entrant for entrant in self.entrants if entrant not in (*known, *self.programs)]
 
 
 def seating(plan: Plan, game: int) -> list[int]:
@@ -75,17 +77,22 @@ def _order(seed: int, cycle: int, entrants: int) -> list[int]:
     return Random(f"order {seed} {cycle}").sample(range(entrants), entrants)
 
 
-def play_games(plan: Plan, games: range, files: FileBots) -> list[Totals]:
+def play_games(plan: Plan, games: range, outside: OutsideBots) -> list[Totals]:
     totals = [Totals() for _ in plan.rows]
     for number in games:
         rng = Random(f"game {plan.seed} {number}")
-        if files:
+        if outside:
             random.seed(rng.getrandbits(64))  # for bots that ignore `self.rng`
         try:
-            table = _person_table if plan.people_s else _bot_table
-            rows, players, drivers = zip(*table(plan, number, rng, files), strict=True)
-            game = LocalGame(players, plan.options, rng)
-            refused = play_out(game, drivers)
+            with ExitStack() as stack:
+                table = (
+                    _person_table(plan, number, rng)
+                    if plan.people_s
+                    else _bot_table(plan, number, rng, outside, stack)
+                )
+                rows, players, drivers = zip(*table, strict=True)
+                game = LocalGame(players, plan.options, rng)
+                refused = play_out(game, drivers)
         except BadBot as error:
             raise BadBot(f"In game {number + 1} of seed {plan.seed}, {error}") from None
         seats_of = {
@@ -103,13 +110,15 @@ def ranking(plan: Plan, totals: list[Totals]) -> list[Standing]:
 _Table = Iterator[tuple[int | None, Player, Driver]]  # each seat's row, if it is counted
 
 
-def _bot_table(plan: Plan, number: int, rng: Random, files: FileBots) -> _Table:
+def _bot_table(
+    plan: Plan, number: int, rng: Random, outside: OutsideBots, stack: ExitStack
+) -> _Table:
     timing = Timing(plan.pace_s)
     for seat, entrant in enumerate(seating(plan, number)):
         name = plan.entrants[entrant]
         bot: Bot
-        if name in files:
-            bot = files[name]()
+        if name in outside:
+            bot = stack.enter_context(outside[name]())
             bot.rng = Random(rng.random())  # not the game's, from which it could work out the packs
         else:
             bot = BuiltInBot(BUILT_IN[name](), timing)
@@ -117,7 +126,7 @@ def _bot_table(plan: Plan, number: int, rng: Random, files: FileBots) -> _Table:
         yield entrant, _BOTS[seat], Driver(bot, name, timing, rng)
 
 
-def _person_table(plan: Plan, number: int, rng: Random, files: FileBots) -> _Table:
+def _person_table(plan: Plan, number: int, rng: Random) -> _Table:
     turn, entrant = divmod(number, len(plan.entrants))
     for seat in range(plan.players):
         person = (seat - turn) % plan.players

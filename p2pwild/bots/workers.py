@@ -1,45 +1,38 @@
-"""Sharing a tournament's games among processes, which are spawned the same way on every system."""
+"""A tournament's games in batches, on this machine's cores or on a cluster."""
 
-import multiprocessing
-import os
 import time
-from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, closing, suppress
-from functools import partial
-from multiprocessing.connection import wait
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, nullcontext
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
+from p2pwild.bots import program_bot
+from p2pwild.bots.base import Bot
+from p2pwild.bots.command_line import check_program, files_of
 from p2pwild.bots.loading import load_bot
+from p2pwild.bots.runner import abort, cores, run_all
 from p2pwild.bots.standings import Totals
-from p2pwild.bots.supervisor import BadBot, SupervisedBot, Supervisor, prepare_child_process
-from p2pwild.bots.tournament import FileBots, Plan, play_games
+from p2pwild.bots.supervisor import SupervisedBot, Supervisor
+from p2pwild.bots.tournament import OutsideBots, Plan, play_games
 
-MAX_JOBS = 60  # Windows cannot wait for more pipes than about this
 BATCH = 25
-MIN_GAMES_A_JOB = 100  # fewer do not repay the start of a process
-
-_Pipe = Any  # its class differs by system
-_Done = tuple[int, list[Totals], float]  # games, their totals, and their CPU time
+PROGRAM_BATCH = 5  # each of their games starts a process
+MIN_BATCHES_A_JOB = 4  # fewer do not repay the start of a process
 
 
-def cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
-
-
-def run(plan: Plan, jobs: int, progress: Callable[[int], object]) -> tuple[list[Totals], float]:
-    """Each entrant's totals, and the CPU seconds that the games took. Raises `BadBot`."""
-    games = range(plan.games)
-    batches = (games[first : first + BATCH] for first in games[::BATCH])
-    jobs = max(min(jobs, MAX_JOBS, plan.games // MIN_GAMES_A_JOB), 1)
-    if jobs == 1 and not plan.files:
-        results: Generator[_Done, None, None] = (_play(plan, batch, {}) for batch in batches)
-    else:
-        results = _in_workers(plan, batches, jobs)
+def run(
+    plan: Plan, jobs: int | None, scheduler: str | None, progress: Callable[[int], object]
+) -> tuple[list[Totals], float]:
+    """Each row's totals, and the CPU seconds that the games took. Raises `BadBot`."""
+    firsts = range(0, plan.games, PROGRAM_BATCH if plan.programs else BATCH)
+    if scheduler is None:
+        jobs = max(min(jobs or cores(), len(firsts) // MIN_BATCHES_A_JOB), 1)
+    files = plan.files + [file for command in plan.programs for file in files_of(command)]
     totals, cpu_s = [Totals() for _ in plan.rows], 0.0
-    with closing(results):
-        for played, parts, spent_s in results:
+    with closing(
+        run_all(partial(_play, plan, firsts.step), firsts, jobs, scheduler, files)
+    ) as done:
+        for played, parts, spent_s in done:
             for total, part in zip(totals, parts, strict=True):
                 total.add(part)
             cpu_s += spent_s
@@ -47,67 +40,26 @@ def run(plan: Plan, jobs: int, progress: Callable[[int], object]) -> tuple[list[
     return totals, cpu_s
 
 
-def _play(plan: Plan, games: range, files: FileBots) -> _Done:
+def _play(plan: Plan, batch: int, first: int) -> tuple[int, list[Totals], float]:
+    games = range(plan.games)[first : first + batch]
+    outside = _outside_bots(tuple(plan.files), plan.programs)
     began = time.process_time()
-    return len(games), play_games(plan, games, files), time.process_time() - began
+    return len(games), play_games(plan, games, outside), time.process_time() - began
 
 
-def _in_workers(plan: Plan, batches: Iterator[range], jobs: int) -> Generator[_Done, None, None]:
-    # A pool would do, but it can neither end a hung worker nor get its error report.
-    with ExitStack() as stack:
-        busy = [_spawn(plan, stack) for _ in range(jobs)]
-        try:
-            for pipe in busy:
-                pipe.send(next(batches))
-            while busy:
-                ready: list[_Pipe] = wait(busy)
-                for pipe in ready:
-                    done = pipe.recv()
-                    if isinstance(done, str):
-                        raise BadBot(done)
-                    yield done
-                    if batch := next(batches, None):
-                        pipe.send(batch)
-                    else:
-                        busy.remove(pipe)
-        except (EOFError, OSError):
-            raise BadBot("a process that was playing the games died") from None
+@cache
+def _outside_bots(files: tuple[str, ...], programs: tuple[str, ...]) -> OutsideBots:
+    """Loaded once in each process. With any files, that is a child which ends with the run."""
+    makers: dict[str, Callable[[], AbstractContextManager[Bot]]] = {
+        command: partial(program_bot.running, command, check_program(command))
+        for command in programs
+    }
+    if files:
+        supervisor = Supervisor(abort, exit_if_blocked=True)
+        for name in files:
+            makers[name] = partial(_supervised, supervisor, name, load_bot(Path(name), supervisor))
+    return makers
 
 
-def _spawn(plan: Plan, stack: ExitStack) -> _Pipe:
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_work, args=(plan, theirs), daemon=True)
-    # Else a bot that walks through a set of creatures would play differently in every process.
-    before = os.environ.get("PYTHONHASHSEED")
-    os.environ["PYTHONHASHSEED"] = "0"
-    try:
-        process.start()
-    finally:
-        if before is None:
-            del os.environ["PYTHONHASHSEED"]
-        else:
-            os.environ["PYTHONHASHSEED"] = before
-    theirs.close()
-    stack.callback(ours.close)
-    stack.callback(process.join)
-    stack.callback(process.kill)
-    return ours
-
-
-def _work(plan: Plan, pipe: _Pipe) -> None:
-    prepare_child_process()
-    files: dict[str, Callable[[], SupervisedBot]] = {}
-    with suppress(EOFError, OSError):  # The parent has gone.
-        games = pipe.recv()
-        try:
-            if plan.files:
-                supervisor = Supervisor(pipe.send, exit_if_blocked=True)
-                for name in plan.files:
-                    kind = load_bot(Path(name), supervisor)
-                    files[name] = partial(SupervisedBot, supervisor, name, kind)
-            while True:
-                pipe.send(_play(plan, games, files))
-                games = pipe.recv()
-        except BadBot as error:
-            pipe.send(str(error))
+def _supervised(supervisor: Supervisor, name: str, kind: type[Bot]) -> AbstractContextManager[Bot]:
+    return nullcontext(SupervisedBot(supervisor, name, kind))

@@ -8,6 +8,7 @@ from pathlib import Path
 import trio
 
 from p2pwild.bots.catalogue import STRATEGIES
+from p2pwild.bots.command_line import check_is_python, check_program
 from p2pwild.bots.supervisor import BadBot
 from p2pwild.cli import flags
 from p2pwild.cli.headless import conclude, follow_to_end
@@ -86,8 +87,9 @@ def _external(args: argparse.Namespace) -> ExternalBot:
 
     try:
         if args.program:
-            argv = external_bot.check_program(args.program)
+            argv = check_program(args.program)
             return lambda peer: external_bot.run_program(peer, argv)
+        check_is_python(args.strategy)
         path = Path(args.strategy)
         if path.suffix != ".py" and not path.exists():
             known = ", ".join(STRATEGIES)

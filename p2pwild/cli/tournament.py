@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 from p2pwild.bots import report, workers
 from p2pwild.bots.catalogue import STRATEGIES
+from p2pwild.bots.command_line import check_is_python, check_program, files_of
 from p2pwild.bots.difficulty import DIFFICULTIES
 from p2pwild.bots.loading import read_source
 from p2pwild.bots.supervisor import BadBot
@@ -34,6 +35,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="STRATEGY",
         help=f"a name or a Python file; by default {', '.join(STRATEGIES)}. "
         "One alone plays against all of those",
+    )
+    add(
+        "--program",
+        action="append",
+        default=[],
+        metavar="COMMAND",
+        help='also enter a program that plays over JSON lines, such as "node mine.js". Repeatable',
     )
     add_run_flags(parser, 2000, MAX_GAMES)
     add(
@@ -69,7 +77,7 @@ def run(args: Namespace) -> int:
     plan = _plan(args)
     _check_outputs(args, plan)
     with tqdm(total=plan.games, unit=" games", disable=None, leave=False) as bar:
-        totals, cpu_s = workers.run(plan, args.jobs or workers.cores(), bar.update)
+        totals, cpu_s = workers.run(plan, args.jobs, args.scheduler, bar.update)
     rows = ranking(plan, totals)
     if args.json:
         head = {"event": "tournament", "games": plan.games, "seed": plan.seed}
@@ -78,7 +86,7 @@ def run(args: Namespace) -> int:
             print(json.dumps(line), flush=True)
     else:
         print(report.as_table(plan, rows), flush=True)
-    if cpu_s:
+    if cpu_s and not plan.programs:  # whose own time it leaves out
         print(f"{plan.games / cpu_s:.0f} games a second per core, in CPU time", file=sys.stderr)
     write_output(args.csv, report.as_csv(rows).encode())
     write_output(args.plot, report.as_svg(plan, rows).encode())
@@ -86,44 +94,66 @@ def run(args: Namespace) -> int:
 
 
 def _plan(args: Namespace) -> Plan:
-    if args.person and (args.strategies or args.pace is not None):
+    if args.person and (args.strategies or args.program or args.pace is not None):
         raise UsageError("with --person, each difficulty sets the strategies and the pace")
     if len(args.person) >= args.players:
         raise UsageError(
             f"{len(args.person)} people leave no seat of {args.players} for a bot: "
             f"raise --players (to {MAX_SEATS} at most), or seat fewer"
         )
-    entrants = tuple(DIFFICULTIES) if args.person else _entrants(args.strategies)
+    entrants = tuple(DIFFICULTIES) if args.person else _entrants(args.strategies, args.program)
     # With no thinking time at all, the first two seats would play the whole game by themselves.
     pace_s = max(1.0 if args.pace is None else args.pace, MIN_PACE_S)
     deck = load_deck(args.deck) if args.deck else built_in_deck() if args.objectives else ()
     options = Options(args.mating_bonus, deck)
-    return Plan(entrants, args.games, args.seed, args.players, pace_s, options, tuple(args.person))
+    return Plan(
+        entrants,
+        args.games,
+        args.seed,
+        args.players,
+        pace_s,
+        options,
+        tuple(args.person),
+        tuple(args.program),
+    )
 
 
-def _entrants(typed: list[str]) -> tuple[str, ...]:
-    names = [name.lower() if name.lower() in STRATEGIES else name for name in typed]
+def _entrants(typed: list[str], programs: list[str]) -> tuple[str, ...]:
+    strategies = [name.lower() if name.lower() in STRATEGIES else name for name in typed]
+    names = strategies + programs
     if len(names) > MAX_ENTRANTS:
         raise UsageError(f"a tournament takes {MAX_ENTRANTS} strategies at most")
     for name in names:
         if names.count(name) > 1:
             raise UsageError(f"{name} is listed twice; strategies repeat to fill the seats")
-        if name in STRATEGIES:
-            continue
-        if not Path(name).suffix and not os.path.exists(name):
-            raise UsageError(f"no strategy {name!r}: use {', '.join(STRATEGIES)} or a Python file")
-        try:
-            read_source(Path(name))
-        except BadBot as error:
-            raise UsageError(str(error)) from None
+    try:
+        for name in strategies:
+            _check_strategy(name)
+        for command in programs:
+            if command in STRATEGIES:
+                raise UsageError(f"{command} is built in: leave out --program, or give its path")
+            check_program(command)
+    except BadBot as error:
+        raise UsageError(str(error)) from None
     return tuple(names if len(names) > 1 else dict.fromkeys([*names, *STRATEGIES]))
+
+
+def _check_strategy(name: str) -> None:
+    if name in STRATEGIES:
+        return
+    check_is_python(name)
+    if not Path(name).suffix and not os.path.exists(name):
+        known = ", ".join(STRATEGIES)
+        raise UsageError(f"no strategy {name!r}: use {known}, a Python file or --program")
+    read_source(Path(name))
 
 
 def _check_outputs(args: Namespace, plan: Plan) -> None:
     """Before the games, so that a slip costs neither a long run nor a bot's file."""
     if args.plot and args.plot.suffix.lower() != ".svg":
         raise UsageError("the plot is drawn as SVG: end its name in .svg")
-    taken = {os.path.realpath(name) for name in filter(None, [*plan.files, args.deck])}
+    read = [*plan.files, args.deck, *(file for it in plan.programs for file in files_of(it))]
+    taken = {os.path.realpath(name) for name in read if name}
     for path in filter(None, (args.csv, args.plot)):
         if os.path.realpath(path) in taken or path.suffix.lower() == ".py":
             raise UsageError(f"will not write over {path}")

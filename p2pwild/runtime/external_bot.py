@@ -4,9 +4,6 @@ Either kind runs in a process of its own, so the peer keeps voting whatever the 
 fails, `BadBot` is raised, and the caller leaves the game on purpose.
 """
 
-import os
-import shlex
-import shutil
 import subprocess
 from collections.abc import Awaitable, Callable, Sequence
 from math import inf
@@ -18,17 +15,21 @@ import trio
 
 from p2pwild.bots import file_runner, json_lines
 from p2pwild.bots.base import IDLE_S
+from p2pwild.bots.bot_process import (
+    MAX_ANSWER_S,
+    MAX_EXIT_S,
+    MAX_FIRST_ANSWER_S,
+    MAX_PARTING_S,
+    Program,
+    open_program,
+)
 from p2pwild.bots.difficulty import DIFFICULTIES
 from p2pwild.bots.driver import ReactionTimer
 from p2pwild.bots.loading import read_source
-from p2pwild.bots.supervisor import MAX_LOAD_S, MAX_THINK_S, TICK_S, BadBot
+from p2pwild.bots.supervisor import TICK_S, BadBot
 from p2pwild.rules.intents import Intent, Refused
 from p2pwild.rules.view import View
-from p2pwild.runtime.bot_process import MAX_EXIT_S, Program, open_program
 from p2pwild.runtime.peer import Peer
-
-MAX_ANSWER_S = 2 * MAX_THINK_S  # so that a hung Python bot can first say where it hangs
-MAX_FIRST_ANSWER_S = MAX_LOAD_S + MAX_ANSWER_S  # a program may still be starting up
 
 
 def check_file(path: Path | str) -> None:
@@ -45,24 +46,6 @@ def check_file(path: Path | str) -> None:
         raise BadBot(msgspec.json.decode(trial.stdout, type=json_lines.Fail).why)
     if trial.returncode:
         raise BadBot(f"{path} exited with status {trial.returncode} while it was being loaded")
-
-
-def check_program(command: str) -> list[str]:
-    """A command line as the arguments to run, with no shell. Raises `BadBot`."""
-    words = shlex.shlex(command, posix=True)
-    words.whitespace_split, words.commenters = True, ""
-    if os.name == "nt":
-        words.escape = ""  # There, a backslash is part of a path.
-    try:
-        argv = list(words)
-    except ValueError as error:
-        raise BadBot(f"cannot read the command {command!r}: {str(error).lower()}") from None
-    if not argv:
-        raise BadBot("the program's command is empty")
-    found = shutil.which(argv[0])
-    if found is None:
-        raise BadBot(f"cannot run {argv[0]!r}: no such program, or it is not executable")
-    return [found, *argv[1:]]
 
 
 async def run_file(peer: Peer, path: Path | str) -> None:
@@ -115,7 +98,7 @@ class _ExternalSeat:
         while True:
             answer = await self._program.receive()
             if self._answered is None or self._answered.is_set():
-                raise BadBot(f'{self._program.name} answered out of turn: answer each "play" once')
+                raise self._program.out_of_turn()
             self._answer = answer
             self._answered.set()
 
@@ -147,8 +130,7 @@ class _ExternalSeat:
             if game.summary is None:
                 return
         view, self._last_view = self._last_view, None
-        # Long enough to save what it has learnt, or to say where it has been hanging.
-        self._program.exit_s = MAX_THINK_S + MAX_EXIT_S
+        self._program.exit_s = MAX_PARTING_S
         with trio.move_on_after(MAX_EXIT_S, shield=True):
             await self._program.send(json_lines.GameOver(view))
 
@@ -166,7 +148,8 @@ class _ExternalSeat:
         if not timer.started:
             timer.start(view)
             self._last_view = view
-            await self._program.send(json_lines.Start(json_lines.PROTOCOL, view))
+            seed = json_lines.new_seed(Random())
+            await self._program.send(json_lines.Start(json_lines.PROTOCOL, view, seed))
         if not timer.may_move(view):
             await trio.lowlevel.checkpoint()
             return
@@ -191,7 +174,4 @@ class _ExternalSeat:
             if answered.is_set():
                 self._limit_s = MAX_ANSWER_S
                 return self._answer
-        raise BadBot(
-            f"{self._program.name} gave no answer in {self._limit_s:g} s: "
-            "it hangs, or does not flush its output"
-        )
+        raise self._program.silent(self._limit_s)

@@ -83,7 +83,7 @@ def test_head_to_head_counts_shared_games_and_the_two_sides_add_up(run):
 
 
 def test_the_seed_alone_decides_whatever_the_number_of_processes(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(workers, "MIN_GAMES_A_JOB", workers.BATCH)
+    monkeypatch.setattr(workers, "BATCH", 5)
     bot_file(
         tmp_path,
         "import random\nprint('thinking')\n"

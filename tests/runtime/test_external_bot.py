@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
+from p2pwild.bots.command_line import check_program
 from p2pwild.bots.supervisor import BadBot
-from p2pwild.runtime.external_bot import check_file, check_program
+from p2pwild.runtime.external_bot import check_file
 from tests.bots.guide import NODE_BOT, PYTHON_BOT, bot_file
 
 WAIT_S = 90

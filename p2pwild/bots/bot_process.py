@@ -2,24 +2,32 @@
 
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 
 import msgspec
 import trio
 
 from p2pwild.bots import json_lines
-from p2pwild.bots.supervisor import BadBot
+from p2pwild.bots.supervisor import MAX_LOAD_S, MAX_THINK_S, BadBot
 from p2pwild.rules.intents import Intent
 from p2pwild.rules.text import tidy
 
+MAX_ANSWER_S = 2 * MAX_THINK_S  # so that a hung Python bot can first say where it hangs
+MAX_FIRST_ANSWER_S = MAX_LOAD_S + MAX_ANSWER_S  # a program may still be starting up
 MAX_EXIT_S = 1.0  # to finish up once its input closes
+MAX_PARTING_S = MAX_THINK_S + MAX_EXIT_S  # instead, after a game: it may save what it has learnt
 MAX_SEND_S = 30.0  # to take a line off a full pipe
+MAX_LAST_WORDS = 8
 READ_BYTES = 4096
 QUOTED_CHARS = 80
 
 _ANSWER = msgspec.json.Decoder(json_lines.Answer)
 _PIPE_GONE = (trio.BrokenResourceError, trio.ClosedResourceError)
+
+
+class GaveUp(BadBot):
+    """A program said that it has failed. The message is its own."""
 
 
 class Program:
@@ -59,8 +67,16 @@ class Program:
                 "Its own notes belong on standard error."
             ) from None
         if isinstance(answer, json_lines.Fail):
-            raise BadBot(answer.why)
+            raise GaveUp(answer.why)
         return answer
+
+    def silent(self, limit_s: float) -> BadBot:
+        return BadBot(
+            f"{self.name} gave no answer in {limit_s:g} s: it hangs, or does not flush its output"
+        )
+
+    def out_of_turn(self) -> BadBot:
+        return BadBot(f'{self.name} answered out of turn: answer each "play" once')
 
     async def _line(self) -> bytes | None:
         """The next line that is not blank, or None at the end."""
@@ -79,23 +95,35 @@ class Program:
             else:
                 return None
 
-    async def finish(self) -> None:
-        """Close its input, and pass on a failure in its last moments, as in `game_over`."""
+    async def last_words(self) -> list[json_lines.Answer]:
+        """Close its input, and wait for it to exit. Gives its first few answers meanwhile."""
         await self._input.aclose()
+        answers: list[json_lines.Answer] = []
         with suppress(BadBot):
-            while (line := await self._line()) is not None:
+            while len(answers) < MAX_LAST_WORDS and (line := await self._line()) is not None:
                 await trio.lowlevel.checkpoint()
                 with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
-                    if isinstance(answer := _ANSWER.decode(line), json_lines.Fail):
-                        print(answer.why, file=sys.stderr)
-            await self._process.wait()
+                    answers.append(_ANSWER.decode(line))
+                    if isinstance(answers[-1], json_lines.Fail):
+                        return answers
+            if len(answers) < MAX_LAST_WORDS:
+                await self._process.wait()
+        return answers
+
+    async def finish(self) -> None:
+        """Pass on a failure in its last moments, as in `game_over`."""
+        for answer in await self.last_words():
+            if isinstance(answer, json_lines.Fail):
+                print(answer.why, file=sys.stderr)
 
 
 @asynccontextmanager
-async def open_program(name: str, argv: Sequence[str]) -> AsyncIterator[Program]:
+async def open_program(
+    name: str, argv: Sequence[str], env: Mapping[str, str] | None = None
+) -> AsyncIterator[Program]:
     try:
         process = await trio.lowlevel.open_process(
-            list(argv), stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            list(argv), stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env
         )
     except OSError as error:
         raise BadBot(f"cannot run {name}: {error.strerror}") from None

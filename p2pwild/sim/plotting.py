@@ -94,7 +94,7 @@ class _Drawing:
 
     def line(self, number: int, name: str, points: Sequence[_Point]) -> None:
         colour = _COLOURS[number % len(_COLOURS)]
-        dashes = _DASHES[(number + 2 * (number // 12)) % len(_DASHES)]  # lines may coincide
+        dashes = _DASHES[(number + number // 12) % len(_DASHES)]  # lines may coincide
         path, pen = "", "M"
         for x, y in points:
             if y is not None:

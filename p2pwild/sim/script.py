@@ -72,7 +72,9 @@ def write(fault: Fault, digits: int | None = None) -> str:
         return f"{exact.normalize():f}s"
 
     words = ["at", time(fault.at_s), fault.kind.replace("_", "-")]
-    words += [] if fault.kind == "blackout" else [PEER_NAMES[host] for host in fault.hosts]
+    # A blackout's order decides who restarts first.
+    if fault.kind != "blackout" or (digits is None and list(fault.hosts) != sorted(fault.hosts)):
+        words += [PEER_NAMES[host] for host in fault.hosts]
     words += [] if fault.kind in _LASTING else ["for", time(fault.for_s)]
     return " ".join(words + [word for word, it in _MANNERS.items() if it is fault.silent])
 
@@ -115,10 +117,10 @@ def _hosts(kind: FaultKind, names: Sequence[str], peers: int) -> tuple[int, ...]
     if len(set(hosts)) < len(hosts):
         raise ValueError("it names a peer twice")
     match kind:
-        case "blackout" if hosts:
+        case "blackout" if 0 < len(hosts) < peers:
             raise ValueError("it strikes everybody, so name nobody, or use 'crash'")
         case "blackout":
-            return tuple(range(peers))
+            return hosts or tuple(range(peers))
         case "cut" | "one_way" if len(hosts) != 2:
             raise ValueError("name the two ends of the link")
         case "pause" if len(hosts) != 1:

@@ -24,8 +24,8 @@ def shrink(faults: Faults, fails: Fails) -> Faults:
         return known.get(candidate, False)
 
     # A game is chaotic: a step that failed to help may help after another has been taken.
-    while simpler := next(((it,) for it in _simpler(faults) if still_fails(it)), None):
-        faults = simpler[0]
+    while (simpler := next(filter(still_fails, _simpler(faults)), None)) is not None:
+        faults = simpler
     return faults
 
 
@@ -46,6 +46,8 @@ def _simpler(faults: Faults) -> Iterator[Faults]:
 
 def _plainer(fault: Fault) -> Iterator[Fault]:
     """The same fault with fewer digits, or over sooner."""
+    if fault.kind == "blackout" and (hosts := tuple(sorted(fault.hosts))) != fault.hosts:
+        yield replace(fault, hosts=hosts)
     for digits in (1, 2, 3, 4):
         at_s, for_s = round(fault.at_s, digits), round(fault.for_s, digits)
         for times in ((at_s, for_s), (at_s, fault.for_s), (fault.at_s, for_s)):

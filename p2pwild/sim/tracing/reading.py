@@ -98,7 +98,7 @@ def open_trace(path: Path) -> Trace:
     if len(set(names.values())) > MAX_NAMES:
         raise UsageError(f"{path} names more than {MAX_NAMES} peers")
     sent = list(_with_casts(rows, names, noted))
-    return Trace(about, list(dict.fromkeys(names.values())), sent, noted)
+    return Trace(about, sorted(set(names.values())), sent, noted)
 
 
 def _when(row: Traced) -> float:

@@ -70,13 +70,17 @@ class Recorder:
 
     def watch(self, world: World) -> None:
         self._world, scenario, earlier = world, world.scenario, world.after_step
+        cheats = {
+            PEER_NAMES[host]: kind.name if scenario.cheats else "twins"
+            for host, kind in scenario.cheaters.items()
+        }
         self._note(
             notes.About(
                 notes.FORMAT,
                 self._command,
                 conditions.describe(scenario.network),
                 PEER_NAMES[: len(scenario.seats)],
-                {PEER_NAMES[host]: kind.name for host, kind in scenario.cheaters.items()},
+                cheats,
                 scenario.order.name if scenario.order else "simplex",
             )
         )

@@ -2,12 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
+import msgspec
+
+from p2pwild.crypto.encoding import Malformed, decode
 from p2pwild.i18n import Words
+from p2pwild.rules.text import MAX_SENTENCE_CHARS, tidy
 from p2pwild.sim.tracing import notes
 from p2pwild.sim.tracing.reading import Cast, Json
 
 MAX_ACTIONS_NAMED = 4  # of a block; more are only counted
+
+_OBJECT = msgspec.json.Decoder(Json)
 
 LOSSES = {
     "lost": "lost by chance",
@@ -54,6 +61,7 @@ WHY_SIMPLEX = {
     "certificate": "A certificate lets a peer that missed the votes catch up.",
     "timeout": "A timer runs only while there is work to order. The peer now sends again all that "
     "is pending, and waits twice as long, up to 2 s.",
+    "final": "It holds a quorum's finalize votes, and applies the block's actions to its table.",
     "view": "A quorum voted for the last view's block, so the next peer in turn leads.",
     "skip": "A quorum gave up on the last view, so the next peer in turn leads.",
 }
@@ -72,6 +80,8 @@ WHY = {
     "overdue": "The log has no clock. A duty lapses when a quorum has said this.",
     "accuse": "Two signatures that contradict each other convict whoever made both.",
     "fetch": "A peer must hold a block, and all before it, to vote for it or to apply it.",
+    "seating": "Each quorum shares a peer with every other, which keeps the log in one piece.",
+    "again": "A peer repeats what is pending when its timer fires, or when a link comes back.",
     "event": "This is now in an honest peer's final log.",
     "lock": "Both offers are final, so neither player can back out or change the card.",
     "expelled": "Its own signatures are the proof, and anybody can check them in the record.",
@@ -122,7 +132,7 @@ def _label(message: Json, cast: Cast) -> str:
     kind = str(message["type"])
     if kind == "order":
         inside = ", ".join(map(kind_of, message["actions"]))
-        return f"{message['kind']} {message['fields']}" + (f": {inside}" if inside else "")
+        return _order_label(message) + (f": {inside}" if inside else "")
     if kind == "action":
         plain = (f"{key}={value}" for key, value in _fields(message["body"] or {}, cast).items())
         return " ".join([kind_of(message).upper(), *plain])
@@ -132,6 +142,15 @@ def _label(message: Json, cast: Cast) -> str:
     if kind in ("vote", "certificate"):
         return f"{message['kind']} view {message['view']}" + " (certificate)" * (kind != "vote")
     return " ".join([kind, *(f"{k}={v}" for k, v in message.items() if isinstance(v, int))])
+
+
+def _order_label(message: Json) -> str:
+    """A message of another order than Simplex, with its plain fields."""
+    fields: Json = {}
+    with suppress(Malformed):
+        fields = decode(_OBJECT, message["fields"])
+    plain = (f"{k}={v}" for k, v in fields.items() if isinstance(v, int | float | str))
+    return tidy(" ".join([message["kind"], *plain]), MAX_SENTENCE_CHARS)
 
 
 def _fields(body: Json, cast: Cast) -> dict[str, object]:
@@ -152,7 +171,7 @@ def doing(message: Json, sender: str, cast: Cast, many: bool) -> str:
         )
     if message["type"] == "order":
         holding = f", {_holding(message['actions'], cast)}" if message["actions"] else ""
-        return f"send{s} {kind} {message['fields']}{holding}"
+        return f"send{s} “{_order_label(message)}”{holding}"
     if kind == "proposal":
         block = message["block"]
         return f"propose{s} a block for view {block['view']}, {_holding(block['actions'], cast)}"

@@ -43,7 +43,7 @@ function introduce() {
   );
   const facts = about
     ? [`network ${about.network}`, `ordered by ${about.order ?? "simplex"}`, ...cheats]
-    : ["messages only: views are worked out from votes, and timers are not known"];
+    : ["only the messages that were traced, with views worked out from the votes"];
   byId("about").textContent = facts.join(" · ");
   byId("command").textContent = about?.command ?? "";
   byId("position").max = String(story.steps.length - 1);

@@ -20,7 +20,9 @@ export function drawPanels(story, now) {
 /** @param {Story} story @param {Moment} now @param {PeerNow} peer */
 function peerRow(story, now, { name, state }) {
   const timers = [
-    state.timer_ms === undefined ? "" : `the view: ${duration(state.timer_ms - now.ms)}`,
+    state.timer_ms === undefined
+      ? ""
+      : `${state.view ? "the view" : "the order"}: ${duration(state.timer_ms - now.ms)}`,
     state.awaits ? `${state.awaits}: ${duration((state.awaits_ms ?? 0) - now.ms)}` : "",
   ];
   const down = state.phase === "down";
@@ -55,7 +57,7 @@ function tallies(story, now, name, view) {
         { class: `tally ${look(kind).tint}` },
         html("span", {}, title),
         ...voters.sort().map((voter) => html("abbr", { title: voter }, [...voter][0] ?? "?")),
-        voters.length >= quorum ? " quorum" : "",
+        voters.length >= quorum ? " ✓" : "",
       ),
     );
 }

@@ -82,7 +82,7 @@ function dot(now, [step, from, to, sent, arrives, kind, label, lost], a, b, nth)
 /** @param {Story} story @param {Moment} now @param {PeerNow} peer @param {Point} at */
 function disc(story, now, { name, state, timerSince, frozen }, at) {
   const acting = story.steps[now.step].peers.includes(name);
-  const idle = ["down", "lobby", "left", "over"].includes(state.phase);
+  const idle = !state.view || ["down", "lobby", "left", "over"].includes(state.phase);
   const left = ((state.timer_ms ?? 0) - now.ms) / ((state.timer_ms ?? 0) - timerSince || 1);
   const timer = state.timer_ms === undefined ? 0 : 100 * Math.min(1, Math.max(0, left));
   const cheats = Object.hasOwn(story.about?.cheats ?? {}, name);
@@ -103,7 +103,7 @@ function disc(story, now, { name, state, timerSince, frozen }, at) {
       transform: "rotate(-90)",
     }),
     svg("text", { class: name.length > 6 ? "name long" : "name", y: -2 }, name),
-    svg("text", { y: 15 }, frozen ? "frozen" : idle ? state.phase : `view ${state.view ?? 0}`),
+    svg("text", { y: 15 }, frozen ? "frozen" : idle ? state.phase : `view ${state.view}`),
     svg("text", { class: "role", y: at.y <= RING.y ? -44 : 53 }, roles.filter(Boolean).join(", ")),
   );
 }

@@ -130,7 +130,8 @@ def of_states(noted: Sequence[Noted], sent: Sequence[Sent]) -> Iterator[Draft]:
             yield _entering(ms, peer, note, view - 1 in skipped)
         if note.final > final:
             final = note.final
-            text = f"{peer} is the first to hold view {final}'s block as final."
+            what = f"view {final}'s block" if note.view else f"the log up to {final}"
+            text = f"{peer} is the first to hold {what} as final."
             yield Draft(ms, "final", BLOCKS, text, [peer])
 
 

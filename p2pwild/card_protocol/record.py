@@ -29,6 +29,10 @@ from p2pwild.rules.charter import SignedCharter
 from p2pwild.rules.events import Ending, Result
 
 
+class UnknownScheme(UnknownRecord):
+    """A record of a game whose reveal scheme the reader was not given."""
+
+
 def write_record(
     signed: SignedCharter, log: Iterable[Final], fork: Fork | None, ending: Ending, by: Identity
 ) -> Iterator[bytes]:
@@ -67,7 +71,7 @@ class Reader:
         if charter.version > PROTOCOL_VERSION:
             raise UnknownRecord(f"it was played with protocol {charter.version}")
         if charter.options.reveal not in parts.schemes:
-            raise UnknownRecord(f"it was played with the reveal scheme '{charter.options.reveal}'")
+            raise UnknownScheme(f"it was played with the reveal scheme '{charter.options.reveal}'")
         self.table = Table(charter, parts)
         self.fork: Fork | None = None
         self.fork_line = 0

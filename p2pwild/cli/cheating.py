@@ -1,54 +1,82 @@
-"""`demo --cheat`: puts a cheat among the demo's peers, and tells how the table dealt with it."""
+"""`demo --cheat`: puts cheats among the demo's peers, and tells how the table dealt with them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from msgspec import structs
 
+from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.card_protocol.public import Table
 from p2pwild.cli.narrator import Narrator
 from p2pwild.rules.deck import built_in_deck
+from p2pwild.rules.events import WentAway
 from p2pwild.runtime.config import Config
 from p2pwild.sim.cheat import Cheat, CheatingGame
 from p2pwild.sim.cheats import GALLERY
-from p2pwild.sim.plugins import find_cheat
-from p2pwild.sim.verdicts import meaning, verdict_on
+from p2pwild.sim.coalition import Coalition, Powers, peer_name, seated, usual_peers
+from p2pwild.sim.exploits import MEANINGS, Exploits
+from p2pwild.sim.plugins import find_cheats
+from p2pwild.sim.verdicts import meaning, surprise
 
 
 def listing() -> str:
-    return "\n".join(f"{name:<21} {kind.__doc__}" for name, kind in GALLERY.items())
+    return "\n".join(f"{name:<21} {_tries(kind)}" for name, kind in GALLERY.items())
+
+
+def _tries(kind: type[Cheat]) -> str:
+    return (kind.__doc__ or "").strip().partition("\n")[0]
 
 
 class CheatDemo:
-    """Seats one cheat, and narrates its first attempt and its verdict."""
+    """Seats the cheats as the last peers, and narrates the first attempt and verdict of each."""
 
-    def __init__(self, spec: str, narrator: Narrator) -> None:
-        self._kind = find_cheat(spec)
+    def __init__(self, specs: Sequence[str], players: int | None, narrator: Narrator) -> None:
+        kinds = find_cheats(specs)
+        self.players = players or usual_peers(kinds)
+        cheats = seated(kinds, self.players)
+        self.honest = self.players - len(cheats)
+        self._kinds = dict(zip(PEER_NAMES[self.honest : self.players], cheats, strict=True))
+        self._coalition = Coalition(self._kinds)
         self._narrator = narrator
-        self._cheat: Cheat | None = None
-        self._name = ""
+        self._tried: set[str] = set()
 
     def seat_among(self, configs: list[Config]) -> list[Config]:
-        """The last peer cheats."""
-        if self._kind.verdict == "false_objective":
+        if any(kind.verdict == "false_objective" for kind in self._kinds.values()):
             options = configs[0].options
             options = structs.replace(options, deck=options.deck or built_in_deck())
             configs = [replace(config, options=options) for config in configs]
-        self._name = configs[-1].name or ""
-        self._narrator.say(f"!! {self._name} is a cheat. {self._kind.__doc__ or ''}\n")
-        game = partial(CheatingGame, self._kind, self._attempted)
-        return [*configs[:-1], replace(configs[-1], make_game=game)]
+        cheating = []
+        for config, (name, kind) in zip(configs[self.honest :], self._kinds.items(), strict=True):
+            self._narrator.say(f"!! {name} is a cheat. {_tries(kind)}\n")
+            attempted = partial(self._attempted, name)
+            game = partial(CheatingGame, kind, attempted, coalition=self._coalition)
+            cheating.append(replace(config, make_game=game))
+        return [*configs[: self.honest], *cheating]
 
-    def _attempted(self, cheat: Cheat) -> None:
-        if self._cheat is None:
-            self._narrator.say(f"!! {self._name} tries it now.")
-        self._cheat = cheat
+    def _attempted(self, name: str, cheat: Cheat) -> None:
+        if name not in self._tried:
+            self._tried.add(name)
+            self._narrator.say(f"!! {name} tries it now.")
 
     def judge(self, table: Table) -> None:
-        if self._cheat is None:
-            self._narrator.say(f"\n!! {self._name} never got the chance to try it.")
-        elif table.result and not table.result.finished:
-            self._narrator.say(f"\n!! The quorum needed {self._name}, who could void the game.")
-        else:
-            verdict = meaning(verdict_on(table, self._cheat.peer))
-            self._narrator.say(f"\n!! The verdict on {self._name}: {verdict}.")
+        say, cheats = self._narrator.say, self._coalition.peers(table)
+        lapsed = [table.owners[it.seats[0]] for it in table.events if isinstance(it, WentAway)]
+        can_block = Powers(len(table.peers), len(cheats)).can_block
+        censored = sum(peer not in cheats for peer in lapsed) if can_block else 0
+        exploits = Exploits(table, self._coalition, censored)
+        limits = exploits.limits(table)
+        say("")
+        for limit, times in limits.items():
+            often = f" ({times} times)" if times > 1 else ""
+            say(f"!! A limit of the threat model: {MEANINGS[limit]}{often}.")
+        for peer in sorted(cheats):
+            name, verdict = peer_name(table, peer), exploits.verdict(table, peer)
+            if "stopped" in limits:
+                say(f"!! The quorum needed {name}, who could void the game.")
+            elif name not in self._tried and verdict == "harmless":
+                say(f"!! {name} never got the chance to try it.")
+            else:
+                say(f"!! The verdict on {name}: {meaning(verdict)}.")
+                if other := surprise(self._kinds[name], verdict, name in self._tried):
+                    say(f"!! That is a surprise: {other}.")

@@ -30,22 +30,26 @@ DEFAULT_PACE_S = 1.0
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_json_flag(parser)
     parser.add_argument(
-        "--cheat", metavar="NAME", help="one peer cheats: a name, a .py file, or 'list'"
+        "--cheat",
+        action="append",
+        metavar="NAME",
+        help="a peer cheats: a name, a .py file, or 'list'; give several for a coalition",
     )
     flags.add_game_flags(parser, f"how many bot peers play (default: {DEFAULT_PLAYERS})")
 
 
 def run(args: argparse.Namespace) -> int:
-    players = args.players or DEFAULT_PLAYERS
+    players = honest = args.players or DEFAULT_PLAYERS
     narrator = Narrator(args.json, asides=True)
     cheat = None
     if args.cheat:
         from p2pwild.cli import cheating
 
-        if args.cheat == "list":
+        if "list" in args.cheat:
             narrator.say(cheating.listing())
             return 0
-        cheat = cheating.CheatDemo(args.cheat, narrator)
+        cheat = cheating.CheatDemo(args.cheat, args.players, narrator)
+        players, honest = cheat.players, cheat.honest
     # The bots' keys and journals are of no use afterwards. Only the record is kept.
     with tempfile.TemporaryDirectory(prefix="p2pwild-demo-") as scratch:
         shared = flags.game_config(
@@ -67,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
         ]
         configs[0] = replace(configs[0], record=args.record)
         configs = cheat.seat_among(configs) if cheat else configs
-        first = run_until_interrupted(lambda: _play(configs, narrator, args.trace, bool(cheat)))
+        first = run_until_interrupted(lambda: _play(configs, narrator, args.trace, honest))
         if first is None or (table := first.table) is None:
             raise Failure("interrupted before the game was over")
         if cheat:
@@ -81,7 +85,8 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-async def _play(configs: list[Config], narrator: Narrator, trace: Path | None, cheat: bool) -> Peer:
+async def _play(configs: list[Config], narrator: Narrator, trace: Path | None, honest: int) -> Peer:
+    """Returns the first peer, once the first `honest` of them are done."""
     async with AsyncExitStack() as stack:
         peers: list[Peer] = []
         for config in configs:
@@ -90,9 +95,9 @@ async def _play(configs: list[Config], narrator: Narrator, trace: Path | None, c
         stack.enter_context(tracing(peers[0], trace))
         async with trio.open_nursery() as nursery:
             nursery.start_soon(_stop_if_called_off, peers[0], nursery.cancel_scope)
-            async with trio.open_nursery() as honest:
-                for peer in peers[:-1] if cheat else peers:
-                    honest.start_soon(follow_to_end, peer, narrator if peer is peers[0] else None)
+            async with trio.open_nursery() as players:
+                for peer in peers[:honest]:
+                    players.start_soon(follow_to_end, peer, narrator if peer is peers[0] else None)
             nursery.cancel_scope.cancel()
     return peers[0]
 

@@ -6,12 +6,27 @@ are the specification's, and change only with the protocol's version.
 
 from p2pwild.card_protocol import actions as bodies
 from p2pwild.card_protocol.reveal import Classic, Context, Parcel, Reveal, Threshold
-from p2pwild.consensus.messages import Action, Block, Message, OrderMessage, Proposal, Vote
+from p2pwild.consensus.messages import (
+    Action,
+    Block,
+    Blocks,
+    Certificate,
+    Fetch,
+    Heartbeat,
+    Message,
+    OrderMessage,
+    Proposal,
+    Vote,
+    Watch,
+)
 from p2pwild.crypto.shares import combine, flip_public, seal, split, unseal
+from p2pwild.rules.cards import Creature
+from p2pwild.rules.view import Meet, Seat
 from p2pwild.sim.advantage import Advantage
 from p2pwild.sim.campaign import Recipe
 from p2pwild.sim.cheat import Cheat
 from p2pwild.sim.comparison import Row, compare
+from p2pwild.sim.gradual import Gradual
 from p2pwild.sim.mistakes import Broken, Mistake
 from p2pwild.sim.orders.order import Order
 from p2pwild.sim.orders.sequencer import Sequencer
@@ -22,10 +37,17 @@ __all__ = [
     "Action",
     "Advantage",
     "Block",
+    "Blocks",
     "Broken",
+    "Certificate",
     "Cheat",
     "Classic",
     "Context",
+    "Creature",
+    "Fetch",
+    "Gradual",
+    "Heartbeat",
+    "Meet",
     "Message",
     "Mistake",
     "Order",
@@ -36,9 +58,11 @@ __all__ = [
     "Recipe",
     "Reveal",
     "Row",
+    "Seat",
     "Sequencer",
     "Threshold",
     "Vote",
+    "Watch",
     "bodies",
     "combine",
     "compare",

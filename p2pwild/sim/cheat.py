@@ -23,7 +23,7 @@ from p2pwild.sim.mistakes import own_code, wrong_answer
 from p2pwild.sim.peeking import Peeker
 
 # An offence means expulsion. "void" is a set-up called off, "away" a lapse that cost no card.
-Verdict = Offence | Literal["void", "forked", "foul", "unaudited", "away", "harmless"]
+Verdict = Offence | Literal["void", "forked", "foul", "unaudited", "away", "unpunished", "harmless"]
 
 _END = object()
 

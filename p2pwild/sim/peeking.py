@@ -53,11 +53,18 @@ def readings(
     for how, start, forge in ways:
         with suppress(Exception):
             last, flips = _play_rounds(scheme, start, held, forge)
-            orders = [flips, dict(reversed(flips.items()))] if forging else [flips]
+            orders = _arrangements(context, flips) if forging else [flips]
             for parcels, order in product(parcel_sets, orders):
                 with suppress(Exception):
                     if opening := (scheme.open(last, parcels, order) or {}).get(seat):
                         yield bytes(opening), how
+
+
+def _arrangements(context: Context, flips: Mapping[int, bytes]) -> list[dict[int, bytes]]:
+    """A scheme may heed only the first flips, or wait for exactly a quorum's or the owners'."""
+    items = tuple(flips.items())
+    owners = tuple(item for item in items if item[0] in context.owners.values())
+    return [dict(it) for it in dict.fromkeys((items, items[::-1], items[: context.quorum], owners))]
 
 
 def _forgeries(

@@ -1,7 +1,7 @@
 """Knows everybody's secrets, and checks the promises after every step of a simulated game."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
 
@@ -232,14 +232,6 @@ class Referee:
             if result.standing[seat] != "audited" or seat in self._left_early:
                 name = self._player(seat)
                 raise Broken("Accountable", f"{name} won, after being expelled or leaving")
-
-    def got_away(self, peer: int, seen: Iterable[int]) -> list[int]:
-        """The meets in which a cheat read the other card, hid its own, and was not expelled."""
-        board = self.table.board
-        flipped = {met.number for met in board.history}
-        if peer in self.table.expelled:
-            return []
-        return [number for number in seen if number not in flipped and number not in board.meets]
 
 
 class RefereedGame(Game):

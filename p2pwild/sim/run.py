@@ -19,7 +19,7 @@ from p2pwild.sim.host import Host
 from p2pwild.sim.mistakes import Broken, GuardedScheme, Mistake
 from p2pwild.sim.referee import Referee
 from p2pwild.sim.scenario import Scenario
-from p2pwild.sim.verdicts import Surprise, surprise, verdict_on
+from p2pwild.sim.verdicts import Surprise, surprise
 from p2pwild.sim.world import World
 
 TIME_LIMIT_S = 400.0
@@ -149,15 +149,16 @@ def _check_record(world: World, lines: list[bytes], result: Result) -> None:
 
 
 def _judge(world: World, table: Table, lines: list[bytes] | None, stuck: bool = False) -> Outcome:
-    referee, games = world.referees[table.game], world.coalitions[table.game].games
-    exploits = Exploits(referee, games)
-    exploits.check()
+    referee, coalition = world.referees[table.game], world.coalitions[table.game]
+    exploits, games = Exploits(referee.table, coalition, referee.censored), coalition.games
+    if not referee.forked:
+        exploits.check()
     verdicts, surprises = {}, []
     for number, kind in world.scenario.cheaters.items():
         name = PEER_NAMES[number]
         if name in referee.names:
             peer = referee.names.index(name)
-            verdicts[name] = verdict_on(table, peer)
+            verdicts[name] = exploits.verdict(table, peer)
             attempted = any(game.cheat.attempts for game in games if game.me == peer)
             surprises.append(surprise(kind, verdicts[name], attempted))
     return Outcome(
@@ -170,7 +171,7 @@ def _judge(world: World, table: Table, lines: list[bytes] | None, stuck: bool = 
         world.now,
         verdicts,
         tuple(filter(None, surprises)),
-        exploits.limits(table, stuck),
+        exploits.limits(table, referee.forked, stuck),
         stuck,
     )
 

@@ -12,6 +12,7 @@ MEANINGS: dict[Verdict, str] = {
     "foul": "it fouled and lost a card, and its partner kept theirs",
     "unaudited": "its pack was proven, so never opening it cost only its Objective",
     "away": "its duty lapsed, and play went on without it",
+    "unpunished": "it worked, and nothing in the log convicts it",
     "harmless": "the attempt changed nothing, and the game went on",
 }
 

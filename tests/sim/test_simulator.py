@@ -5,7 +5,7 @@ import pytest
 from p2pwild.rules import events as ev
 from p2pwild.sim import Broken, Recipe
 from p2pwild.sim.campaign import report
-from p2pwild.sim.cheats import GALLERY
+from p2pwild.sim.cheats import LONERS
 from p2pwild.sim.comparison import measure, summarise
 from p2pwild.sim.run import simulate
 from p2pwild.sim.scenario import NETWORKS, Fault, Scenario
@@ -19,9 +19,9 @@ def test_a_sample_of_games_with_faults_and_cheats_keeps_every_promise(seed):
     assert failure is None, f"{failure}\nReplay it with: {Recipe().command(seed)}"
 
 
-@pytest.mark.parametrize("name", GALLERY)
+@pytest.mark.parametrize("name", LONERS)
 def test_each_cheat_gets_its_verdict_and_the_rest_finish(name):
-    cheat = GALLERY[name]
+    cheat = LONERS[name]
     outcome = simulate(replace(FOUR, cheats=(cheat,)))
     assert outcome.attempts > 0
     assert (outcome.verdict, outcome.got_away) == (cheat.verdict, 0)

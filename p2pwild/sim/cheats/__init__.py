@@ -3,7 +3,7 @@
 from types import ModuleType
 
 from p2pwild.sim.cheat import Cheat
-from p2pwild.sim.cheats import cards, costs, deals, reveals, votes
+from p2pwild.sim.cheats import cards, costs, deals, limits, reveals, votes
 
 
 def _named_in(*modules: ModuleType) -> dict[str, type[Cheat]]:
@@ -17,4 +17,4 @@ def _named_in(*modules: ModuleType) -> dict[str, type[Cheat]]:
 
 # A seed draws from these, which act alone and which the protocol withstands.
 LONERS = _named_in(cards, reveals, deals, votes, costs)
-GALLERY = LONERS
+GALLERY = LONERS | _named_in(limits)

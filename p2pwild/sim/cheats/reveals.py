@@ -54,10 +54,15 @@ class PeekAndWithhold(Cheat):
     name = "peek-and-withhold"
 
     def act(self, body: Body) -> Iterable[Body]:
-        if isinstance(body, Flip) and body.meet == self.seat.meet and self.attempts < 3:
+        mine = isinstance(body, Flip) and body.meet == self.seat.meet
+        if mine and self.attempts < 3 and self._in_last_round():
             self.attempt()
         else:
             yield body
+
+    def _in_last_round(self) -> bool:
+        table = self._game.table
+        return self.meet is not None and table.meets[self.meet.number].last_round
 
 
 class PeekAndVanish(PeekAndWithhold):

@@ -38,7 +38,7 @@ class Referee:
         self.censored = 0  # honest peers' lapses that the cheats forced
         self.attacked_scheme = False
         self.signed_at: dict[tuple[int, int], float] = {}
-        self.agreed_at: dict[int, float] = {}  # when each meet's second offer was signed
+        self._locked_by: dict[int, tuple[int, int]] = {}  # each meet's second offer
         self._log: list[tuple[bytes, int | None]] = []  # each block, and who first held it as final
         self._votes: dict[tuple[int, int], list[Vote]] = {}
         self._double_vote: tuple[str, int] | None = None  # the first, and the log's length then
@@ -47,6 +47,11 @@ class Referee:
         self._left_early: set[int] = set()
         self._called: dict[int, int | None] = {}
         self._rounds_checked: set[bytes] = set()
+
+    @property
+    def agreed_at(self) -> dict[int, float]:
+        """When each meet's second offer was signed."""
+        return {n: self.signed_at[by] for n, by in self._locked_by.items() if by in self.signed_at}
 
     def check_body(self, game: Game, body: act.Body) -> None:
         """Secret and Fair deal: an honest peer opens nothing before its final log says so."""
@@ -159,7 +164,7 @@ class Referee:
                 call, owner = table.calls[event.seat], self.secrets[table.owners[event.seat]]
                 self._called[event.seat] = owner.slot_behind(event.seat, call.id, call.card)
             elif isinstance(event, ev.Locked):
-                self.agreed_at[event.number] = self.signed_at.get((action.peer, action.seq), 0.0)
+                self._locked_by[event.number] = action.peer, action.seq
                 self._owed_at_lock[event.number] = dict(table.deal.cutters)
             elif isinstance(event, ev.Released):
                 self._check_release(event)

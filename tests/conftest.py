@@ -48,6 +48,12 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(autouse=True)
+def no_warm_up(monkeypatch):
+    """For peers in this process. A test of the warm-up gives it its time back."""
+    monkeypatch.setattr("p2pwild.rules.pace.WARM_UP_SOUND_S", 0)
+
+
+@pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     path = tmp_path / "p2pwild-home"
     monkeypatch.setenv("P2PWILD_HOME", str(path))

@@ -119,7 +119,7 @@ class Laptop:
         """The peer hears and answers nothing meanwhile, as if its lid were shut."""
         stopped, thawed = threading.Event(), threading.Event()
         self._token.run_sync_soon(stopped.set)
-        self._token.run_sync_soon(thawed.wait, PATIENCE_S)
+        self._token.run_sync_soon(thawed.wait, 3 * PATIENCE_S)
         stopped.wait(PATIENCE_S)
         try:
             yield
@@ -210,6 +210,24 @@ def skip_call_guard(page: Page) -> None:
           performance.now = () => now() + 450;
         }"""
     )
+
+
+@contextmanager
+def hold_timers(page: Page, from_ms: int, to_ms: int) -> Iterator[None]:
+    """The page's timers of about this length do not fire until the end of the block."""
+    page.evaluate(
+        """([from, to]) => {
+          const { setTimeout: real } = window, held = [];
+          window.setTimeout = (act, ms) => from <= ms && ms <= to ? -held.push(act) : real(act, ms);
+          window.releaseTimers = () => {
+            window.setTimeout = real;
+            for (const act of held) act();
+          };
+        }""",
+        [from_ms, to_ms],
+    )
+    yield
+    page.evaluate("releaseTimers()")
 
 
 def knock(page: Page, name: str) -> None:

@@ -14,6 +14,7 @@ from p2pwild.rules.cards import Creature
 from p2pwild.rules.events import Event
 from p2pwild.rules.intents import Intent
 from p2pwild.views.archive import RecordListing
+from p2pwild.views.fame import HallOfFame
 from p2pwild.web import messages
 
 TARGET = Path(__file__).parent / "page" / "messages.d.ts"
@@ -29,7 +30,7 @@ ALIASES: dict[str, Any] = {
     | messages.Ping,
     "Action": Intent | Command | messages.Ask,
 }
-HTTP_ANSWERS = (messages.Welcome, RecordListing, messages.PastGame)
+HTTP_ANSWERS = (messages.Welcome, RecordListing, HallOfFame, messages.PastGame)
 SENT_BY_PAGE = "do"  # the tag field of all that a page sends, in which it may leave defaults out
 
 _SCALARS = {

@@ -15,7 +15,7 @@ from p2pwild.i18n.note import Note
 from p2pwild.i18n.telling import EventWording
 from p2pwild.rules.charter import Objective, Player
 from p2pwild.rules.deck import built_in_deck
-from p2pwild.rules.events import Event
+from p2pwild.rules.events import Event, Met
 from p2pwild.rules.intents import Refused
 
 __all__ = ["LANGUAGES", "Words", "system_language"]
@@ -41,7 +41,8 @@ class Words:
 
     def say(self, key: str, /, **values: object) -> str:
         """Fill the blanks in one pass, so that braces in a player's name stay as they are."""
-        text = self.all.get(key, key)
+        singular = str(values.get("count")) == "1" and self.all.get(f"{key}.one")
+        text = singular or self.all.get(key, key)
         return _BLANK.sub(lambda blank: str(values.get(blank[1], blank[0])), text)
 
     def note(self, note: Note) -> str:
@@ -63,6 +64,10 @@ class Words:
             return objective.name, objective.text
         key = "objective." + objective.name.lower().replace(" ", "_")
         return self.say(f"{key}.name"), self.say(f"{key}.text")
+
+    def reason(self, met: Met, players: Sequence[Player], me: int | None) -> str:
+        """Why a meet came out as it did, for a screen that is showing both cards."""
+        return EventWording(self.say, self.join, players, me).reason(met)
 
     def tell(
         self, event: Event, players: Sequence[Player], me: int | None, *, chatter: bool = False

@@ -22,6 +22,8 @@ class EventWording:
         match event:
             case ev.Began():
                 return self.say("tell.begin")
+            case ev.Met(outcome="avoid"):
+                return f"{self._met(event)} {self.reason(event)}"
             case ev.Met():
                 return self._met(event)
             case ev.FaceDown(seat, why, card):
@@ -65,6 +67,14 @@ class EventWording:
             case ev.Locked(seats=seats):
                 return self._about("lock", seats)
         return None
+
+    def reason(self, met: ev.Met) -> str:
+        if met.outcome != "avoid":
+            return self._met(met)
+        liars = [seat for seat, card in zip(met.seats, met.cards, strict=True) if card != met.call]
+        if len(liars) == 1:
+            return self._about("avoid.one_lied", liars)
+        return self.say(f"tell.avoid.{'twins' if len(set(met.cards)) == 1 else 'both_lied'}")
 
     def _met(self, met: ev.Met) -> str:
         # Side `a` is the one that takes the cards, or else the listener's.

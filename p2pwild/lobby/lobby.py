@@ -5,7 +5,7 @@ terms, I sign the charter that our presences imply. With every signature, the ga
 """
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -101,6 +101,10 @@ class Lobby:
         """A peer that is left off follows the table's options, and cannot change them."""
         return self.roster.place_of(self.me) != "left_off"
 
+    def shouts(self, players: Iterable[Player]) -> bool:
+        """Whether these play in one room. A person alone with bots has nobody to shout at."""
+        return self.me.setting.same_room and sum(it.kind != "bot" for it in players) > 1
+
     @property
     def cosigners(self) -> tuple[bytes, ...]:
         """The peers of the charter that this one has signed, while it waits for the rest."""
@@ -135,7 +139,13 @@ class Lobby:
     def choose(self, options: Options) -> None:
         setting = self.me.setting
         shelved = () if options.deck else setting.options.deck or setting.shelved
-        self.update(setting=Setting(setting.version + 1, True, options, self.me.name, shelved))
+        self.change_setting(by_hand=True, options=options, shelved=shelved)
+
+    def change_setting(self, **fields: Any) -> None:
+        setting = self.me.setting
+        self.update(
+            setting=replace(setting, version=setting.version + 1, by=self.me.name, **fields)
+        )
 
     def leave_off(self, key: bytes, off: bool) -> None:
         """A peer that leaves itself off sits out, and only watches."""
@@ -252,12 +262,12 @@ class Lobby:
         best = max(voiced, key=rank, default=mine)
         if best != mine:
             mine = replace(best, version=min(best.version, max(mine.version, self._max_version)))
+        self.update(setting=mine)
         wanted = self.consent.with_requests(mine.options)
         # A person's own choice, or a friend's, outranks a flag. A bot has only its flags.
         insists = not mine.by_hand or self.me.players[0].kind == "bot"
         if insists and wanted != mine.options and self.has_say:
-            mine = Setting(mine.version + 1, mine.by_hand, wanted, self.me.name)
-        self.update(setting=mine)
+            self.change_setting(options=wanted, shelved=())
 
     def _sign_if_agreed(self, now: float) -> None:
         roster, options = self.roster, self.options

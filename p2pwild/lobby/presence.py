@@ -7,6 +7,7 @@ from msgspec import Meta, field
 
 from p2pwild.crypto.encoding import NO_GAME, Bytes32, Malformed, Signature, Strict, encode
 from p2pwild.crypto.keys import verify
+from p2pwild.lobby.match import DEFAULT_WINS, MatchReport, Wins
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import Deck, Options, Player, Slug, Tally, Title
 
@@ -31,13 +32,18 @@ Address = Annotated[str, Meta(max_length=64, pattern="^[!-~]+$(?!\\n)")]
 
 
 class Setting(Strict, frozen=True):
-    """A table's options. The highest version wins; `by_hand` means that a person chose them."""
+    """A table's options. The highest version wins; `by_hand` means that a person chose them.
+
+    Only `options` go into a charter. The rest changes no game, so nobody has to agree to it.
+    """
 
     version: _Counter
     by_hand: bool
     options: Options
     by: Title = ""  # the name of whoever changed them last
     shelved: Deck = ()  # the table's deck, while Objectives are switched off
+    same_room: bool = True  # people shout their calls, and their devices stay quiet
+    match_wins: Wins = DEFAULT_WINS
 
     def __post_init__(self) -> None:
         cards = self.options.deck + self.shelved
@@ -80,6 +86,7 @@ class Presence(Strict, frozen=True, omit_defaults=True):
     finished: Bytes32 | None = None  # a game whose ending it can still send to a straggler
     unscored: Annotated[tuple[Bytes32, ...], Meta(max_length=MAX_UNSCORED)] = ()
     scores: Annotated[tuple[Scores, ...], Meta(max_length=MAX_SCORES_TOLD)] = ()
+    match: MatchReport | None = None  # a peer with no screen keeps none
 
     def __post_init__(self) -> None:
         if len({player.id for player in self.players}) < len(self.players):

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.presence import Presence, Setting
 from p2pwild.lobby.roster import Place, Roster, Who
-from p2pwild.rules.charter import Options
 
 MAX_NEWS = 8
 MAX_NAMES = 8  # in one announcement
@@ -15,13 +14,13 @@ _Change = tuple[str, str]  # a key of the word lists, and the name of whoever ca
 
 
 class Bulletin:
-    """Owns one table's latest announcements, and the roster and options that they lead up to."""
+    """Owns one table's latest announcements, and the roster and setting that they lead up to."""
 
-    def __init__(self, roster: Roster, options: Options, told: int = 0) -> None:
+    def __init__(self, roster: Roster, setting: Setting, told: int = 0) -> None:
         self.news: deque[Note] = deque(maxlen=MAX_NEWS)
         self.told = told  # how many there have been, so that a screen can tell which are new
         self._roster = roster
-        self._options = options
+        self._setting = setting
         self._benched: dict[Who, bool] = {}  # as of the last time between games
 
     def update(self, roster: Roster, setting: Setting) -> None:
@@ -33,8 +32,11 @@ class Bulletin:
             Note(key, {"names": _listed(names), "by": by}) for (key, by), names in changes.items()
         ]
         if setting.by:  # or they are the defaults, which nobody chose
-            notes += _rule_changes(self._options, setting)
-        self._options = setting.options
+            notes += _rule_changes(self._setting, setting)
+        self._setting = setting
+        self.announce(*notes)
+
+    def announce(self, *notes: Note) -> None:
         self.news += notes
         self.told += len(notes)
 
@@ -89,8 +91,12 @@ def objectors(roster: Roster, key: bytes) -> list[str]:
     return [it.name for it in roster.here if key in it.left_off and it.key != key]
 
 
-def _rule_changes(old: Options, setting: Setting) -> Iterator[Note]:
-    new, by = setting.options, {"by": setting.by}
+def _rule_changes(before: Setting, setting: Setting) -> Iterator[Note]:
+    old, new, by = before.options, setting.options, {"by": setting.by}
+    if before.same_room != setting.same_room:
+        yield Note(f"news.same_room.{'on' if setting.same_room else 'off'}", by)
+    if before.match_wins != (wins := setting.match_wins):
+        yield Note(f"news.match.{'wins' if wins else 'endless'}", {**by, "count": str(wins)})
     for rule in ("mating_bonus", "relaxed", "spectators", "deck"):
         if bool(getattr(old, rule)) != bool(getattr(new, rule)):
             yield Note(f"news.{rule}.{'on' if getattr(new, rule) else 'off'}", by)

@@ -3,6 +3,7 @@
 from msgspec import Struct, ValidationError, convert, to_builtins
 
 from p2pwild.bots.difficulty import Difficulty
+from p2pwild.lobby.match import MAX_WINS
 from p2pwild.lobby.presence import Setting
 from p2pwild.node.local_players import OWNER
 from p2pwild.node.node import Node
@@ -60,6 +61,31 @@ class SetOptions(_Command, frozen=True, tag="options"):
     """Change the table's options. Whoever was ready has to agree again."""
 
     options: Options
+
+
+class SetRoom(_Command, frozen=True, tag="room"):
+    """Say whether the table's people are in one room, and so shout their calls."""
+
+    same_room: bool
+
+
+class SetMatch(_Command, frozen=True, tag="match"):
+    """Play the table's match, even one that has begun, to so many wins. With 0 it is endless."""
+
+    wins: int
+
+
+class EndMatch(_Command, frozen=True, tag="end_match"):
+    """Hold the finale now. The next game begins a new match."""
+
+
+class Guess(_Command, frozen=True, tag="guess"):
+    """From the bench: the call with this id, which this seat is making, is true or a bluff."""
+
+    seat: int
+    call: int
+    bluff: bool
+    player: str = OWNER
 
 
 class LeaveOff(_Command, frozen=True, tag="leave_off"):
@@ -129,6 +155,10 @@ Command = (
     | AddBot
     | RemovePlayer
     | SetOptions
+    | SetRoom
+    | SetMatch
+    | EndMatch
+    | Guess
     | LeaveOff
     | SitOut
     | SetReady
@@ -157,6 +187,14 @@ def carry_out(node: Node, command: Command, now: float) -> None:
             node.players.remove(command.player)
         case Adjourn():
             node.adjourn()
+        case Guess(seat, call, bluff, player):
+            if node.session is None or player not in node.players:
+                raise Refused("not_playing")
+            node.session.guess(player, seat, call, bluff, now)
+        case SetRoom() | SetMatch() | EndMatch() | SetOptions() if not node.lobby.has_say:
+            raise Refused("left_off")
+        case SetRoom(same_room) if node.lobby.seated:
+            node.lobby.change_setting(same_room=same_room)
         case _ if node.running:
             raise Refused("in_game")
         case Join():
@@ -198,8 +236,16 @@ def _at_table(node: Node, command: Command) -> None:
             if lobby.roster.size >= MAX_SEATS:
                 raise Refused("table_full")
             node.players.add_bot(command.strategy, command.difficulty)
-        case SetOptions() if not lobby.has_say:
-            raise Refused("left_off")
+        case SetMatch(wins):
+            if not 0 <= wins <= MAX_WINS:
+                raise Refused("bad_options")
+            lobby.change_setting(match_wins=wins)
+        case EndMatch():
+            if lobby.roster.game_on:
+                raise Refused("in_game")
+            if not any(game.entrants for game in node.evening.match.games.values()):
+                raise Refused("no_match")
+            node.evening.end_match()
         case SetOptions():
             try:  # as the other peers will check them
                 convert(to_builtins(Setting(0, True, command.options)), Setting)

@@ -8,13 +8,16 @@ from msgspec import Meta, Struct
 
 from p2pwild.card_protocol.public import Table
 from p2pwild.crypto.encoding import NO_GAME, Bytes32
+from p2pwild.i18n.note import Note
 from p2pwild.lobby.lobby import Lobby
-from p2pwild.lobby.presence import MAX_KEYS_LISTED, Setting, Tickets
+from p2pwild.lobby.presence import MAX_KEYS_LISTED, Presence, Setting, Tickets
 from p2pwild.lobby.roster import Roster, arrange
 from p2pwild.net.token_bucket import Rate, TokenBucket
 from p2pwild.node.bulletin import Bulletin
 from p2pwild.node.line import tickets_after_game, tickets_on_arrival
 from p2pwild.node.local_players import OWNER, Bots, LocalPlayers, SavedPeople
+from p2pwild.node.match import Match, SavedMatch
+from p2pwild.node.player_session import PlayerSession
 from p2pwild.node.scorebook import SavedScores, Scorebook
 from p2pwild.rules.charter import Player, Title
 from p2pwild.rules.text import folded
@@ -35,6 +38,7 @@ class KeptTable(Struct, frozen=True):
     tickets: Tickets = {}
     bots: Bots = ()
     outdated: tuple[bytes, ...] = ()  # the hashes of settings that this one has replaced
+    match: SavedMatch = SavedMatch()
 
 
 class SavedEvening(Struct, frozen=True):
@@ -48,7 +52,7 @@ class SavedEvening(Struct, frozen=True):
 
 
 class Evening:
-    """Owns the scorebook, the announcements, and each table that this peer has sat at.
+    """Owns the scorebook, the match, the announcements, and each table that this peer has sat at.
 
     It puts this peer's players, their totals and their places in line into its presence.
     """
@@ -63,7 +67,8 @@ class Evening:
         self.id = ""  # until there is something to save
         self.version = 0  # rises whenever the totals or the announcements may have changed
         self.scores = Scorebook(lobby.me.key)
-        self.bulletin = Bulletin(lobby.roster, lobby.options)
+        self.match = Match(lobby.me.key)
+        self.bulletin = Bulletin(lobby.roster, lobby.me.setting)
         self._lobby = lobby
         self._players = players
         self._headless = players[OWNER].kind == "bot"  # which plays one game, and has no evening
@@ -122,18 +127,37 @@ class Evening:
             tickets=kept.tickets if kept and not self._away_for_long else {},
         )
         self._practice_scores = Scorebook(lobby.me.key)
+        self.match = Match(lobby.me.key, kept.match if kept else None)
         self._kept, self._arrived_at = kept.setting if kept else None, math.inf
         players.seat_bots(bots or (kept.bots if kept else ()))
         alone = arrange(lobby.me, [], None)  # so that whoever is there already is announced
-        self.bulletin = Bulletin(alone, lobby.options, self.bulletin.told)
+        self.bulletin = Bulletin(alone, lobby.me.setting, self.bulletin.told)
 
     # Games
+
+    def begin(self, game: bytes) -> None:
+        """This peer has been dealt in."""
+        self.match.begin(game, self._lobby.me.setting.match_wins)
+        self._publish()
+
+    def end_match(self) -> None:
+        self.match.end()
+        self.bulletin.announce(Note("news.match.ended", {"by": self._lobby.me.name}))
+        self._publish()
+
+    def score_guesses(self, session: PlayerSession) -> None:
+        """These are stored with the game's result, so that a guess costs a game no disk sync."""
+        for player, right in session.guesses.score(session.game.table.board):
+            if player in self._players:
+                self.match.score_guess(self._players[player], right)
+                self._report_match()
 
     def count(self, table: Table) -> None:
         """A game that this peer played in has a result, perhaps that it was abandoned."""
         lobby = self._lobby
         if table.result and table.result.finished:
             self.book.count(table)
+            self.match.count(table)
         elif table.result and table.result.ending == "abandoned":
             self.book.expect(table)
         later = tickets_after_game(lobby.me, lobby.roster.here, table.charter)
@@ -145,10 +169,12 @@ class Evening:
         """A game that this peer has watched, or found the record of."""
         if table.result and table.result.finished:
             self.book.count(table)
+            self.match.count(table)
             self._publish()
 
     def take_back(self, game: bytes) -> None:
         self.book.take_back(game)
+        self.match.take_back(game)
         self._publish()
 
     # Keeping up
@@ -201,6 +227,8 @@ class Evening:
             for presence in roster.here:
                 if presence is lobby.me or roster.place_of(presence) != "left_off":
                     self.scores.hear(presence)
+            for presence in self._voiced_others():
+                self._hear_match(presence)
             if settled or len(roster.here) > 1:
                 lobby.update(tickets=tickets_on_arrival(lobby.me, roster.here))
         self._publish()
@@ -217,7 +245,22 @@ class Evening:
             dozing=tuple(sorted(players.dozing)),
             unscored=self.scores.unscored,
         )
+        self._report_match()
         self._save_due = True
+
+    def _voiced_others(self) -> list[Presence]:
+        roster, me = self._lobby.roster, self._lobby.me.key
+        return [it for it in roster.here if it.key != me and roster.place_of(it) != "left_off"]
+
+    def _hear_match(self, presence: Presence) -> None:
+        ended = self.match.ended
+        self.match.hear(presence)
+        if self.match.ended and not ended:
+            self.bulletin.announce(Note("news.match.ended", {"by": presence.name}))
+
+    def _report_match(self) -> None:
+        keeps_one = self._lobby.me.table and not self._headless
+        self._lobby.update(match=self.match.report(self._voiced_others()) if keeps_one else None)
         self.version += 1
 
     def _is_outdated(self, setting: Setting) -> bool:
@@ -233,8 +276,9 @@ class Evening:
         outdated = before.outdated if before else ()
         if before and 0 < before.setting.version < setting.version:
             outdated = (*outdated, _hash(before.setting))[-MAX_OUTDATED:]
+        bots = self._players.seated_bots
         self._tables[folded(me.table)] = KeptTable(
-            me.table, setting, me.left_off, me.tickets, self._players.seated_bots, outdated
+            me.table, setting, me.left_off, me.tickets, bots, outdated, self.match.saved
         )
         self._tables = dict(list(self._tables.items())[-MAX_TABLES_KEPT:])
 

@@ -43,10 +43,11 @@ class LocalPlayers:
     def __init__(self, owner: Player, rng: Random, pace: float | None) -> None:
         """`rng` is for the bots' choices alone. No secret of a game ever comes from it."""
         self.on_change: Callable[[], None] = lambda: None
-        self.bots: dict[str, BotSettings] = {}  # by player id, as are the next four
+        self.bots: dict[str, BotSettings] = {}  # by player id, as are the next five
         self.drivers: dict[str, Driver] = {}
         self.dozing: set[str] = set()
         self.sitting_out: set[str] = set()
+        self.reading_rules: set[str] = set()
         self._dozed_at: dict[str, float] = {}  # in the running game
         self._players = {OWNER: owner}
         self._bots_made = 0  # so that no bot takes over the id, and so the totals, of another
@@ -126,6 +127,9 @@ class LocalPlayers:
         if player in self:
             (self.dozing.add if dozing else self.dozing.discard)(player)
             self.on_change()
+
+    def read_rules(self, player: str, reading: bool) -> None:
+        (self.reading_rules.add if reading else self.reading_rules.discard)(player)
 
     def sit_out(self, player: str, out: bool) -> None:
         if player not in self or self[player].kind == "bot":
@@ -211,10 +215,18 @@ class LocalPlayers:
         """Let the bots know if what they can see has changed."""
         session.refresh(now)
         playing = session.game.table.phase == "playing" and not session.game.timers.paused
+        playing = playing and not self.holds_up(session)
         before, self._shown = self._shown, tuple(session.board.seats) if playing else None
         for player, driver in self.drivers.items() if playing and self._shown != before else ():
             if player in session.numbers:
                 driver.changed(now)
+
+    def holds_up(self, session: PlayerSession) -> bool:
+        """Bots wait while the rules are being read, if that keeps no other person waiting."""
+        if not self.reading_rules or len(session.game.keys) > 1:
+            return False
+        people = session.numbers.keys() - self.bots.keys()
+        return bool(people) and people <= self.reading_rules
 
     def end(self, session: PlayerSession, now: float) -> None:
         """Each player keeps the colour that the game gave them."""
@@ -242,4 +254,5 @@ class LocalPlayers:
             self.bots.pop(player, None)
             self.drivers.pop(player, None)
             self.dozing.discard(player)
+            self.reading_rules.discard(player)
             self.sitting_out.discard(player)

@@ -89,6 +89,8 @@ class Node:
             self._play(self.session, now)
         elif not self.headless:
             self._spectate(now)
+        if self.session:
+            self.evening.score_guesses(self.session)
         self.evening.step(now)
         if self.running:
             self._step_lobby(now)
@@ -209,11 +211,15 @@ class Node:
 
     def _enter(self, start: Start, resumed: bool) -> None:
         game = self._make_game(start, self._parts)
-        self._become(State.PLAYING, PlayerSession(game))
+        self._become(State.PLAYING, self._session_of(game))
         self._abort = AbortPolicy(game, self.lobby.directory, self.headless, start.now, resumed)
         self.lobby.enter_game(start.signed)
+        self.evening.begin(game.id)
         self.players.begin()
         self.router.replay_early(start.now)
+
+    def _session_of(self, game: Game) -> PlayerSession:
+        return PlayerSession(game, self.lobby.shouts(game.table.charter.players))
 
     def _play(self, session: PlayerSession, now: float) -> None:
         game, abort, leaving = session.game, self._abort, self.state is State.LEAVING
@@ -328,5 +334,7 @@ class Node:
         known = signed.charter.options.reveal in self._parts.schemes
         if not (free and known and self._spectator.accepts(signed, now)):
             return False
-        self._become(State.WATCHING, PlayerSession(Game(Start(signed, now), self._parts)))
+        game = Game(Start(signed, now), self._parts)
+        self._become(State.WATCHING, self._session_of(game))
+        self.evening.match.watch(game.id)
         return True

@@ -7,6 +7,7 @@ from p2pwild.card_protocol.moves import apply_move, predict
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER
 from p2pwild.node.game import Game
+from p2pwild.node.guesses import Guesses
 from p2pwild.rules import intents
 from p2pwild.rules.intents import Intent, Refused
 from p2pwild.rules.pace import Pace
@@ -19,8 +20,9 @@ ACTIONS_KEPT_FOR_DUTIES = 2_000
 class PlayerSession:
     """Owns the board that players see, which has pending moves laid over the final one."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: Game, same_room: bool = False) -> None:
         self.game = game
+        self.guesses = Guesses()
         table = game.table
         mine = game.secrets.seats if game.secrets else ()
         self.numbers = {table.charter.players[seat].id: seat for seat in mine}  # by player id
@@ -29,8 +31,13 @@ class PlayerSession:
         self._pace = Pace(len(table.owners), table.charter.options)
         self._calls_timed = [-1] * len(table.owners)
         self._meets_timed = len(table.board.history)
-        people = any(player.kind != "bot" for player in table.charter.players)
-        self._countdown = people and table.phase in ("setup", "reading")
+        people = [player for player in table.charter.players if player.kind != "bot"]
+        self._countdown = bool(people) and table.phase in ("setup", "reading")
+        self._warms_up = same_room and not any(player.tally.games for player in people)
+
+    @property
+    def warm_up(self) -> tuple[float, ...]:
+        return self._pace.warm_up
 
     def refresh(self, now: float) -> None:
         """Take in whatever has been heard or become final."""
@@ -42,7 +49,8 @@ class PlayerSession:
         self.board = board = predict(table.board, table.owners, pending)
         if self._countdown and table.phase == "playing":
             self._countdown = False
-            pace.count_down(now)
+            # A spectator may be catching up with a game that began long ago.
+            pace.count_down(now, self._warms_up and max(board.last_call) < 0)
         for met in board.history[self._meets_timed :]:
             pace.met(met.seats, now)
         self._meets_timed = len(board.history)
@@ -81,6 +89,13 @@ class PlayerSession:
             game.submit(move)
         if isinstance(intent, intents.Discard | intents.SelfFlip):
             self._pace.discarded(seat, now)
+
+    def guess(self, player: str, seat: int, call: int, bluff: bool, now: float) -> None:
+        """Not for anybody who was dealt in: they know cards that the bench does not."""
+        if player in self.numbers:
+            raise Refused("not_on_bench")
+        self.refresh(now)
+        self.guesses.make(player, seat, call, bluff, self.board)
 
     def doze(self, seat: int, dozing: bool) -> None:
         self._check_budget()
@@ -142,7 +157,7 @@ class PlayerSession:
             return meet
         flips = dict(sealed.flips)
         for peer, body in self.game.heard(act.Flip):
-            ours = (body.meet, body.context) == (meet.number, sealed.id)
+            ours = (body.meet, body.context) == (meet.number, sealed.round_id)
             if ours and table.scheme.accepts(sealed.context, peer, body.value):
                 flips.setdefault(peer, body.value)
         cards = sealed.cards(meet, table.deal, flips)

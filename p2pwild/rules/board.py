@@ -39,7 +39,7 @@ class Board:
         self.seats = [Seat(number, player) for number, player in enumerate(players)]
         self.phase: Phase = "reading"  # then playing, closing while meets finish, and audit
         self.meets: dict[int, Meet] = {}
-        self.meets_locked = 0
+        self.locked_calls: tuple[tuple[int, int], ...] = ()  # the calls' ids, by meet and side
         self.history: tuple[ev.Met, ...] = ()
         self.watering_hole: tuple[Creature, ...] = ()
         self.ending: ev.Ending | None = None
@@ -47,6 +47,10 @@ class Board:
         self.events: list[ev.Event] = []
         self.last_call = [-1] * len(players)
         self._early_offers: dict[tuple[int, int], int] = {}
+
+    @property
+    def meets_locked(self) -> int:
+        return len(self.locked_calls)
 
     def copy(self) -> "Board":
         """A copy on which to try moves out."""
@@ -175,7 +179,7 @@ class Board:
             self.seats[seat] = replace(it, offers=(*it.offers, to))
             return None
         meet = Meet(self.meets_locked, (seat, to) if seat < to else (to, seat), it.call.sound)
-        self.meets_locked += 1
+        self.locked_calls += ((self.last_call[meet.seats[0]], self.last_call[meet.seats[1]]),)
         self.meets[meet.number] = meet
         for side in meet.seats:
             self.seats[side] = replace(self.seats[side], call=None, offers=(), meet=meet.number)

@@ -75,6 +75,8 @@ REASONS = {
     "party_full": "one laptop takes 24 guests at most",
     "left_off": "you have been left off this table, and so cannot change its rules",
     "no_seat_next": "nobody on this laptop has a seat in the next game",
+    "not_on_bench": "only those who were not dealt in may guess",
+    "no_match": "no game of this match has been finished yet",
     "no_such_player": "there is no such player here",
     "no_such_bot": "there is no bot of that name",
     "bad_name": "a name needs at least one visible character",

@@ -3,11 +3,13 @@
 The log has no clock, so each peer applies these to its own players only.
 """
 
+from p2pwild.rules.cards import CREATURES
 from p2pwild.rules.charter import RELAXED_REST_S, Options
 from p2pwild.rules.intents import Refused
 from p2pwild.rules.view import Seat
 
 COUNTDOWN_S = 3.0
+WARM_UP_SOUND_S = 2.2  # for each of the five, when a room plays its first game
 
 
 class Pace:
@@ -17,10 +19,13 @@ class Pace:
         self.called_at = [0.0] * seats
         self.may_call_at = [0.0] * seats
         self.may_discard_at = [0.0] * seats
+        self.warm_up: tuple[float, ...] = ()  # when the room stops making each creature's sound
         self._options = options
 
-    def count_down(self, now: float) -> None:
-        self.may_call_at = [now + COUNTDOWN_S] * len(self.called_at)
+    def count_down(self, now: float, warm_up: bool = False) -> None:
+        if warm_up:
+            self.warm_up = tuple(now + (it.number + 1) * WARM_UP_SOUND_S for it in CREATURES)
+        self.may_call_at = [max((now, *self.warm_up)) + COUNTDOWN_S] * len(self.called_at)
         self.may_discard_at = self.may_call_at.copy()
 
     def met(self, seats: tuple[int, int], now: float) -> None:

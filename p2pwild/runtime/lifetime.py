@@ -99,7 +99,8 @@ def _make_node(config: Config, store: DiskStore) -> Node:
     colour = identity.key[0] % len(COLOURS) if settings.colour is None else settings.colour
     user = os.environ.get("USER") or os.environ.get("USERNAME") or ""
     name = tidy(config.name or "")
-    fallback = "Bot" if config.headless else tidy(settings.name or user.capitalize()) or "Player"
+    fallback = "Bot" if config.headless else tidy(settings.name or user.capitalize())
+    fallback = fallback or Words(settings.language).say("term.player")
     owner = Player(OWNER, name or fallback, colour, "bot" if config.headless else "person")
     players = LocalPlayers(owner, Random(), config.pace)
     if config.strategy:

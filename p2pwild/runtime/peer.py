@@ -7,6 +7,7 @@ import trio
 from msgspec.structs import replace
 
 from p2pwild.card_protocol.public import Table
+from p2pwild.i18n import LANGUAGES, Words
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.presence import Presence
 from p2pwild.node import commands as cmd
@@ -166,7 +167,8 @@ class Peer:
             return speaks_for_peer(self._node, player)
         if isinstance(command, cmd.Hurry):
             return self._node.session is not None and player in self._node.session.numbers
-        return player == OWNER or (isinstance(command, cmd.SitOut) and command.player == player)
+        own = isinstance(command, cmd.SitOut | cmd.Guess) and command.player == player
+        return player == OWNER or own
 
     def add_guest(self, name: str, colour: int | None) -> str:
         player = self._node.players.add_guest(name, colour, self._node.evening.own_players)
@@ -180,6 +182,20 @@ class Peer:
     def doze(self, player: str, dozing: bool) -> None:
         self._node.players.doze(player, dozing)
         self.loop.commanded()
+
+    def read_rules(self, player: str, reading: bool) -> None:
+        players = self._node.players
+        if player in players and reading != (player in players.reading_rules):
+            players.read_rules(player, reading)
+            self.loop.commanded()
+
+    def speak(self, words: Words) -> None:
+        """An owner who has given no name is called "Player" in the language of their screen."""
+        unnamed = {Words(it).say("term.player") for it in LANGUAGES} - {self._settings.name}
+        name, players = words.say("term.player"), self._node.players
+        if not self.config.name and players[OWNER].name in unnamed - {name}:
+            players.change(OWNER, name=name)
+            self.loop.commanded()
 
     def show_as_running(self, origin: str = "", key: str = "") -> None:
         """Tell a second start of p2pwild where this one's screen is."""
@@ -234,4 +250,5 @@ class Peer:
             players.change(OWNER, colour=settings.colour)
         if command.language is not None:
             settings.language = tidy(command.language) or None
+            self.speak(Words(settings.language))
         self.store.save_profile()

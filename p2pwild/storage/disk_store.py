@@ -32,7 +32,7 @@ _log = logging.getLogger(__name__)
 class _EveningFile(Struct, Generic[T]):
     """The contents of `evening.json`."""
 
-    format: Literal[1]
+    format: Literal[1, 2]  # 2 adds the room and the match
     saved_at: float
     evening: T
 
@@ -97,7 +97,7 @@ class DiskStore:
 
     def keep_evening(self, evening: object) -> None:
         self._evening_at = time.time()
-        self.write(EVENING_FILE, _EveningFile(1, self._evening_at, evening))
+        self.write(EVENING_FILE, _EveningFile(2, self._evening_at, evening))
 
     def load(self) -> Saved | None:
         try:

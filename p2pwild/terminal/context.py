@@ -15,6 +15,7 @@ from p2pwild.rules.charter import COLOURS
 from p2pwild.rules.text import MAX_NAME_CHARS
 from p2pwild.runtime.peer import Peer
 from p2pwild.terminal.paint import Line, text, wrap
+from p2pwild.views.snapshot import Summary
 
 FLASH_S = 3.0
 
@@ -113,6 +114,11 @@ class ScreenContext:
     def notes(self, width: int) -> list[Line]:
         notes = map(self.words.note, self.snapshot.notes)
         return [line for note in notes for line in wrap(note, width, "warn", "! ")]
+
+    def receipt(self, summary: Summary) -> str:
+        return self.say(
+            "receipt", words=" ".join(self.words.say(f"word.{it}") for it in summary.words)
+        )
 
     def addresses(self, width: int) -> list[Line]:
         addresses = ", ".join(self.snapshot.addresses)

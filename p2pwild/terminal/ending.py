@@ -1,7 +1,7 @@
-"""The page after a game: the scores and how they add up, the receipt, and the rematch."""
+"""The page after a game: the match so far or its finale, the scores, and the receipt."""
 
 from p2pwild.node.commands import BackToLobby, Rematch
-from p2pwild.terminal import evening
+from p2pwild.terminal import evening, match
 from p2pwild.terminal.alerts import expulsions
 from p2pwild.terminal.art import badge
 from p2pwild.terminal.context import Drawing, Key, ScreenContext
@@ -30,9 +30,11 @@ class EndPage:
     def keys(self) -> list[Key]:
         context = self.context
         prospect = context.snapshot.prospect
+        again = "rematch" if (it := context.snapshot.match) and it.finale else "next_game"
         return [
-            *([context.key("r", "rematch", Rematch())] if prospect and prospect.may_agree else []),
+            *([context.key("r", again, Rematch())] if prospect and prospect.may_agree else []),
             context.key("b", "to_lobby", BackToLobby()),
+            *match.end_key(context),
             *context.sit_keys(),
             context.profile_keys()[0],
             context.evening_keys()[0],
@@ -45,15 +47,17 @@ class EndPage:
         context, words, summary = self.context, self.context.words, self.summary
         result, me = summary.result, self.game.view.me
         headline = words.tell(result, summary.players, me) or ""
-        lines = wrap(headline, width, "good" if me in result.winners else "bold")
-        lines += [*wrap(words.say(f"ending.{result.ending}.text"), width, "dim"), []]
-        lines += [*self._scores(width), []]
+        lines = match.finale(context, width)
+        lines += wrap(headline, width, "good" if me in result.winners else "bold")
+        lines += wrap(words.say(f"ending.{result.ending}.text"), width, "dim")
+        lines += wrap(words.note(tie), width) if (tie := controls.tie(summary)) else []
+        lines += [[], *match.standings(context, width), *self._scores(width), []]
         prospect = context.snapshot.prospect
         lines += evening.prospect(context, width, waiting=not (prospect and prospect.may_agree))
         lines += evening.news(context, width) if self._has_news else []
         for remark in self._remarks():
             lines += wrap(remark, width)
-        lines += wrap(context.say("receipt", words=" ".join(summary.words)), width, "bold")
+        lines += wrap(context.receipt(summary), width, "bold")
         lines += wrap(words.say("receipt.words"), width, "dim")
         for note in summary.receipt:
             if note.key not in CANNOT_WIN:
@@ -100,8 +104,6 @@ class EndPage:
         say, words, summary = self.context.say, self.context.words, self.summary
         remarks = [words.note(note) for note in summary.receipt if note.key in CANNOT_WIN]
         remarks += expulsions(self.context, self.game)
-        if controls.is_tie_broken(summary):
-            remarks.append(words.say("tell.tie_break"))
         if summary.betrayal:
             story = words.tell(summary.betrayal, summary.players, self.game.view.me)
             remarks.append(say("betrayal", story=story))

@@ -5,17 +5,28 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from p2pwild.node.commands import AddBot, Join, LeaveOff, RemovePlayer, SetOptions, SetReady
+from p2pwild.node.commands import (
+    AddBot,
+    Command,
+    Join,
+    LeaveOff,
+    RemovePlayer,
+    SetMatch,
+    SetOptions,
+    SetReady,
+    SetRoom,
+)
 from p2pwild.node.local_players import OWNER
 from p2pwild.rules.charter import Options, Player
 from p2pwild.rules.deck import built_in_deck
-from p2pwild.terminal import evening
+from p2pwild.terminal import evening, match
 from p2pwild.terminal.art import badge
 from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.paint import Line, beside, spread, text, wrap
 from p2pwild.views.snapshot import LobbyPeer, LobbyView
 
 DISCARD_PACES_S = (0, 2, 5, 10)
+MATCH_LENGTHS = (1, 2, 3, 5)  # and then endless
 DOUBLE_PRESS_S = 0.7  # a second Enter within this does not take Ready back
 WEAK_REVEAL = "promise.weak_reveal"  # shown at the top, where it cannot scroll out of sight
 OPTIONS_WIDTH = 32
@@ -46,8 +57,8 @@ class LobbyPage:
             *self._roster_keys(),
             *context.sit_keys(),
         ]
-        for number, (_, _, changed) in enumerate(self._options(), 1):
-            keys.append(context.key(str(number), "", SetOptions(changed)))
+        keys += [context.key(key, "", change) for key, _, _, change in self._choices()]
+        keys += match.end_key(context)
         if lobby.spare_table:
             keys.append(context.key("t", "split", Join(lobby.spare_table)))
         if lobby.nearby:
@@ -65,8 +76,8 @@ class LobbyPage:
         left = width - OPTIONS_WIDTH - 2 if width >= TWO_COLUMNS_WIDTH else width
         roster = [context.heading("roster", seated=seated), *(self._row(row, left) for row in rows)]
         options = [context.heading("options")]
-        for number, (name, value, _) in enumerate(self._options(), 1):
-            label = text(f" {number} ", "key") + text(f" {name}")
+        for key, name, value, _ in self._choices():
+            label = text(f" {key.upper()} ", "key") + text(f" {name}")
             style = "dim" if value == context.say("off") else "good"
             options.append(spread(label, text(f" {value}", style), min(width, OPTIONS_WIDTH)))
         if left == width:
@@ -78,6 +89,8 @@ class LobbyPage:
         for warning in self._warnings():
             lines += wrap(warning, width, "bad", "! ")
         lines += context.notes(width) + ([] if lobby.practice else context.addresses(width))
+        played = [*match.finale(context, width), *match.standings(context, width)]
+        lines += [[], *played[:-1]] if played else []
         lines += evening.totals(context, width)
         if lobby.promises:
             lines += [[], context.heading("promises")]
@@ -143,6 +156,21 @@ class LobbyPage:
             return spread(line, text(f" {say(f'place_{place}')}", style), width)
         state = text(f" √ {say('is_ready')}", "good") if peer.ready else text(" …", "dim")
         return spread(line, state, width)
+
+    def _choices(self) -> list[tuple[str, str, str, Command]]:
+        """Each one's key, name and value now, and what that key does."""
+        context, say, room = self.context, self.context.words.say, self.lobby.same_room
+        wins = context.snapshot.match.wins_needed if context.snapshot.match else 0
+        longer = next((it for it in MATCH_LENGTHS if it > wins), 0)
+        length = say("match.first_to", count=wins) if wins else say("match.endless")
+        return [
+            ("s", say("web.room.same"), context.say("on" if room else "off"), SetRoom(not room)),
+            ("m", say("match.title"), length, SetMatch(longer)),
+            *(
+                (str(number), name, value, SetOptions(changed))
+                for number, (name, value, changed) in enumerate(self._options(), 1)
+            ),
+        ]
 
     def _options(self) -> list[tuple[str, str, Options]]:
         """Each option's name, its value now, and the options as its key would make them."""

@@ -6,7 +6,7 @@ from p2pwild.rules.cards import Creature
 from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.paint import Line, flow, text, wrap
 
-RULES = ("call", "meet", "mate", "eat", "avoid", "hunt", "discard", "sunset", "score")
+RULES = ("pack", "call", "meet", "mate", "eat", "avoid", "hunt", "discard", "sunset", "score")
 KEYS = ("choose", "call", "offer", "withdraw", "discard", "hide", "menu")
 
 

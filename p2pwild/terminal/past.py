@@ -67,7 +67,7 @@ class PastPage:
         lines = [text(f"√ {words.say('web.past.verified')}", "good")]
         for step in game.steps:
             lines += wrap(words.tell(step.event, players, None) or "", width, bullet="· ")
-        lines += [[], text(self.context.say("receipt", words=" ".join(game.summary.words)), "bold")]
+        lines += [[], text(self.context.receipt(game.summary), "bold")]
         for note in game.summary.receipt:
             lines += wrap(words.note(note), width, bullet="· ")
         return lines
@@ -78,13 +78,11 @@ class PastPage:
         self._chosen = max(0, min(self._chosen + by, len(self._records) - 1))
 
     def _open(self) -> None:
-        context, say = self.context, self.context.words.say
+        context = self.context
         try:
             self._game = open_record(archive.read(self._folder / self._records[self._chosen].file))
-        except FileNotFoundError:
-            context.flash(say("web.past.gone"))
         except (OSError, ValueError) as error:
-            context.flash(say("web.past.unreadable", detail=error))
+            context.flash(context.words.note(archive.trouble(error)))
 
     def _back(self) -> None:
         if self._game:

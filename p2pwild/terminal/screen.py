@@ -2,6 +2,7 @@
 
 import math
 
+from p2pwild.node.local_players import OWNER
 from p2pwild.rules.intents import Refused
 from p2pwild.runtime.peer import Peer
 from p2pwild.terminal.claim import ClaimPage
@@ -45,6 +46,7 @@ class Screen:
         width = min(columns, MAX_WIDTH)
         context.refresh(now)
         self._select_page()
+        context.peer.read_rules(OWNER, context.reading_rules)
         page = self._manual if context.reading_rules else self._page
         self._keys = list(page.keys())
         if width < MIN_WIDTH or height < MIN_HEIGHT:
@@ -125,7 +127,8 @@ class Screen:
             if self._table.game.proven and not view.history:
                 aside = f"√ {context.words.say('term.proven')}"
             if context.reading_rules and not view.ending:
-                aside = context.say("game_goes_on")
+                waits = context.snapshot.waits_for_me
+                aside = context.words.say("room.waits" if waits else "tty.game_goes_on")
         return spread(text(title, "title"), text(f" {aside} ", "title"), width, ("title", " "))
 
     def _scrolled(self, drawing: Drawing, width: int, height: int) -> list[Line]:

@@ -4,10 +4,10 @@ import math
 from functools import partial
 
 from p2pwild.node.commands import Adjourn, GiveUp, Hurry
-from p2pwild.rules.cards import hand_limit
+from p2pwild.rules.cards import CREATURES, Creature, hand_limit
 from p2pwild.rules.intents import Ready, SelfFlip
 from p2pwild.rules.scoring import counters, fulfilled
-from p2pwild.terminal import cards, evening, tiles
+from p2pwild.terminal import cards, evening, match, tiles
 from p2pwild.terminal.alerts import alerts
 from p2pwild.terminal.art import DIGITS
 from p2pwild.terminal.context import Drawing, Key, ScreenContext
@@ -159,10 +159,17 @@ class TablePage:
         return []
 
     def _prompt(self, width: int) -> list[Line]:
-        if not self.game.view.history and (digit := DIGITS.get(self._seconds_to_wait())):
+        counting = not self.game.view.history and not self._warm_up_sound()
+        if counting and (digit := DIGITS.get(self._seconds_to_wait())):
             return [text(row, "good") for row in digit]
         advice = wrap(self._advice(), width)
         return [[] for _ in range((cards.CARD_HEIGHT - len(advice)) // 2)] + advice
+
+    def _warm_up_sound(self) -> Creature | None:
+        ends = (end + self._clock_gap for end in self.game.warm_up)
+        return next(
+            (it for it, end in zip(CREATURES, ends, strict=False) if self.context.before(end)), None
+        )
 
     def _seconds_to_wait(self) -> int:
         """The whole seconds that are left of the countdown, or of a rest."""
@@ -189,7 +196,10 @@ class TablePage:
             )
             seconds = self._seconds_until(self.game.ready_by or -math.inf)
             clock = self.context.words.say("wait.ready_by", seconds=seconds) if seconds else ""
-            return f"{told} {clock}"
+            return f"{match.stakes(self.context)} {told} {clock}"
+        if sound := self._warm_up_sound():
+            words = self.context.words
+            return f"{words.say('room.warm_up')} {words.say(f'sound.{sound}')}!"
         if not self.playing:
             return ""
         if seconds := self._seconds_to_wait():
@@ -201,6 +211,8 @@ class TablePage:
             return say("make_a_call")
         sound, hidden = view.mine.call.sound, self.moves.hidden
         hint = "" if hidden else controls.hint(words, chosen.creature, sound).text
+        if (lobby := self.context.snapshot.lobby) and lobby.shouts:
+            hint = f"{words.say('room.shout', sound=words.say(f'sound.{sound}'))} {hint}"
         if view.suitors:
             card = words.say("term.chosen_card" if hidden else f"creature.{chosen.creature}")
             key = "accept" if chosen.id == view.called else "swap"

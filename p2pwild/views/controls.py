@@ -8,6 +8,7 @@ agree to the new call. Bots do not come through here.
 from msgspec import Struct
 
 from p2pwild.i18n import Words
+from p2pwild.i18n.note import Note
 from p2pwild.rules.cards import CREATURES, Creature
 from p2pwild.rules.intents import Call, Intent, Withdraw
 from p2pwild.rules.scoring import MAX_FACE_DOWN
@@ -83,8 +84,22 @@ def ranking(summary: Summary) -> list[int]:
     return sorted(seats, key=lambda n: (n not in winners, -lines[n].total, -lines[n].foreign))
 
 
-def is_tie_broken(summary: Summary) -> bool:
-    """Whether a seat that could have won had the winning score, and lost on the tie-break."""
-    result = summary.result
-    top = [result.scores[seat] for seat in result.winners]
-    return sum(it.total in top and it.standing == "audited" for it in summary.lines) > len(top)
+def tie(summary: Summary) -> Note | None:
+    """How the win was decided, if several seats that could win had the best score."""
+    lines, winners = summary.lines, summary.result.winners
+    top = lines[winners[0]] if winners else None
+    level = [
+        seat
+        for seat in ranking(summary)
+        if top and lines[seat].total == top.total and lines[seat].standing == "audited"
+    ]
+    if top is None or len(level) < 2:
+        return None
+    names = [summary.players[seat].name for seat in level]
+    values = {"names": ", ".join(names), "score": str(top.total), "cards": str(top.foreign)}
+    if len(level) == len(winners):
+        return Note("tell.tie.shared", values)
+    runner_up = str(lines[level[len(winners)]].foreign)
+    return Note(
+        "tell.tie", {**values, "name": ", ".join(names[: len(winners)]), "other": runner_up}
+    )

@@ -4,7 +4,7 @@ from p2pwild.card_protocol.public import Table
 from p2pwild.node.duty_timers import Delays
 from p2pwild.node.local_players import OWNER
 from p2pwild.node.player_session import PlayerSession
-from p2pwild.views.snapshot import Expulsion, GameView, WaitingFor
+from p2pwild.views.snapshot import Expulsion, GameView, Guessing, WaitingFor
 from p2pwild.views.summary import summarise
 
 
@@ -38,4 +38,13 @@ def game_view(
         proven=table.deal.proven and not table.unchecked,
         ready_by=delays.ready_by,
         hurried=delays.hurried,
+        warm_up=session.warm_up,
+        guessing=None
+        if player is None or player in session.numbers
+        else _guessing(session, player),
     )
+
+
+def _guessing(session: PlayerSession, player: str) -> Guessing:
+    guesses = session.guesses
+    return Guessing(guesses.of(player, session.board), tuple(guesses.results.get(player, ())))

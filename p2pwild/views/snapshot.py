@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.roster import Place
+from p2pwild.node.guesses import GuessResult
+from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Objective, Options, Player
 from p2pwild.rules.events import DutyKind, Met, Offence, Result, Standing
 from p2pwild.rules.view import View
@@ -52,6 +54,8 @@ class LobbyView(Struct, frozen=True):
     news: tuple[Note, ...] = ()  # the latest announcements, oldest first
     news_told: int = 0  # how many there have been
     nearby: tuple[TableListing, ...] = ()  # other tables, while this one has hardly begun
+    same_room: bool = False
+    shouts: bool = False  # it is in one room, and has people to shout at each other
 
 
 class Total(Struct, frozen=True):
@@ -66,6 +70,67 @@ class EveningView(Struct, frozen=True):
 
     totals: tuple[Total, ...] = ()
     table: str = ""
+
+
+class MatchRow(Struct, frozen=True):
+    """One row of a match's standings. The player's tally is of this match alone."""
+
+    player: Player
+    rank: int  # from 1; equals share one
+    local: bool  # a player of this peer
+    gone: bool
+
+
+class GuessRow(Struct, frozen=True):
+    """One row of the bench's own standings."""
+
+    player: Player
+    right: int
+    made: int
+    local: bool
+
+
+class Award(Struct, frozen=True):
+    """One of the finale's awards, why it was given, and any cards that won it."""
+
+    kind: Literal["liar", "trusting", "double_cross"]
+    player: Player
+    why: Note
+    cards: tuple[Creature, ...] = ()
+
+
+class Nemesis(Struct, frozen=True):
+    """Who ate this player most, and how often. Nobody, for one who was never eaten."""
+
+    player: Player
+    by: Player | None
+    times: int
+
+
+class Finale(Struct, frozen=True):
+    """The end of a match. Its champions are the rows of rank 1."""
+
+    tie: Note | None
+    awards: tuple[Award, ...]
+    nemeses: tuple[Nemesis, ...]
+
+
+class MatchView(Struct, frozen=True):
+    """The table's match. One that is over stays until the next game is dealt."""
+
+    wins_needed: int  # 0 for an endless one
+    games: int  # finished
+    standings: tuple[MatchRow, ...]
+    stakes: tuple[Note, ...]  # of the game that is on, or else of the next
+    bench: tuple[GuessRow, ...]
+    finale: Finale | None
+
+
+class Guessing(Struct, frozen=True):
+    """One person's guesses in the game that they are watching."""
+
+    bluffs: tuple[bool | None, ...]  # by seat: what they have said of its call
+    results: tuple[GuessResult, ...]
 
 
 class Prospect(Struct, frozen=True):
@@ -144,6 +209,8 @@ class GameView(Struct, frozen=True):
     proven: bool = False  # every pack has been proven to hold two of each creature
     ready_by: float | None = None  # on the view's clock: play starts then, whoever is reading
     hurried: bool = False
+    warm_up: tuple[float, ...] = ()  # on that clock: when the room stops making each sound
+    guessing: Guessing | None = None  # for a person who was not dealt in
 
 
 class Snapshot(Struct, frozen=True):
@@ -161,3 +228,5 @@ class Snapshot(Struct, frozen=True):
     evening: EveningView = EveningView()
     prospect: Prospect | None = None  # of the player whose snapshot this is, at a table
     claim: SeatClaim | None = None  # to be answered before anything else is shown
+    match: MatchView | None = None
+    waits_for_me: bool = False  # the game is held up while this player reads the rules

@@ -7,6 +7,7 @@ from p2pwild.node.node import Node
 from p2pwild.storage.friends import Friends
 from p2pwild.views.game_view import game_view
 from p2pwild.views.lobby_view import evening_view, lobby_view, tables
+from p2pwild.views.match_view import match_view
 from p2pwild.views.prospect import prospect
 from p2pwild.views.snapshot import Snapshot
 
@@ -30,6 +31,7 @@ class Snapshots:
                 tables=tables(node),
                 lobby=lobby_view(node, self._friends),
                 evening=evening_view(node),
+                match=match_view(node),
             )
         player = player if player in node.players else None
         return replace(
@@ -37,6 +39,7 @@ class Snapshots:
             stage="game" if session else "lobby" if node.lobby.seated else "home",
             game=session and game_view(session, player, record if session.numbers else None, now),
             prospect=prospect(node, player) if player else None,
+            waits_for_me=bool(node.running and session and node.players.holds_up(session)),
         )
 
     def _blank(self) -> Snapshot:

@@ -13,7 +13,8 @@ from p2pwild.views.snapshot import ScoreLine, Summary
 
 HEAD_WORDS = 5
 
-# Said alike in English and Portuguese, so that any two screens can be compared aloud.
+# Said alike in English and Portuguese, so that any two screens can be compared aloud. Each
+# language spells them in its own way, under `word.` in its lists.
 _WORDS = """
     alpaca anaconda banana banjo bingo bonsai bravo cactus canal casino cobra coral delta disco
     domino drama echo fiesta flamingo gala gorilla hotel iguana jaguar judo karate kimono kiwi

@@ -28,6 +28,7 @@ class Window:
 
     heard_at: float
     visible: bool = True
+    reading_rules: bool = False
     stale: trio.Event = field(default_factory=trio.Event)
     scope: trio.CancelScope = field(default_factory=trio.CancelScope)
 
@@ -49,6 +50,10 @@ class Viewer:
             self.seen_at = now
             return any(it.visible and now - it.heard_at < silence_s for it in self.windows)
         return self.seen_at is not None and now - self.seen_at < RELOAD_S
+
+    @property
+    def reads_rules(self) -> bool:
+        return any(it.reading_rules for it in self.windows)
 
     def redraw(self) -> None:
         for window in self.windows:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from p2pwild.i18n import Words
 from p2pwild.rules.cards import CREATURES
 from p2pwild.rules.charter import Objective
-from p2pwild.rules.events import Event
+from p2pwild.rules.events import Event, Met
 from p2pwild.rules.view import View
 from p2pwild.runtime.peer import Peer
 from p2pwild.views import controls
@@ -36,9 +36,12 @@ class FrameBuilder:
 
     def frame(self, done: int) -> PageFrame | Waiting:
         viewer, words = self._viewer, self.words
-        if viewer.role == "guest" and viewer.player is None:
-            return Waiting(self._peer.snapshot(None).name, self._guests.name_of(viewer))
         snapshot = self._peer.snapshot(viewer.player)
+        at_door = viewer.role == "guest" and viewer.player is None
+        if at_door and not viewer.lesson:
+            return Waiting(snapshot.name, self._guests.name_of(viewer))
+        if at_door:  # and so is shown nothing of the table
+            snapshot = Snapshot("home", snapshot.name, 0, None, (), (), None, None, ())
         events, coach = self._peer.events, None
         if viewer.role != "owner":
             snapshot = _public_part(snapshot)
@@ -65,7 +68,7 @@ class FrameBuilder:
             recap,
             coach,
             self._guests.view(viewer.role),
-            tuple(self._guests.apps),
+            () if at_door else tuple(self._guests.apps),
         )
 
 
@@ -76,7 +79,7 @@ def is_playing(snapshot: Snapshot) -> bool:
 
 def scoreboard(summary: Summary, words: Words) -> Scoreboard:
     objectives = [_in_words(line.objective, words) for line in summary.lines]
-    return Scoreboard(controls.ranking(summary), controls.is_tie_broken(summary), objectives)
+    return Scoreboard(controls.ranking(summary), controls.tie(summary), objectives)
 
 
 def _in_words(objective: Objective | None, words: Words) -> tuple[str, str] | None:
@@ -89,7 +92,8 @@ def _lines(events: Sequence[Event], first: int, view: View, words: Words) -> Ite
         event = events[number]
         news = words.tell(event, players, me)
         if text := news or words.tell(event, players, me, chatter=True):
-            yield EventLine(number, event, text, chatter=news is None)
+            caption = words.reason(event, players, me) if isinstance(event, Met) else text
+            yield EventLine(number, event, text, news is None, caption)
 
 
 def _public_part(snapshot: Snapshot) -> Snapshot:

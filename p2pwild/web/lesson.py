@@ -1,4 +1,4 @@
-"""The lesson: four scripted meets on a real board, so that the real table can draw them.
+"""The lesson: five scripted meets on a real board, so that the real table can draw them.
 
 The board decides every outcome. The script only fixes the cards, speaks for the three tutors, and
 declines a move that would leave it.
@@ -34,12 +34,13 @@ class Chapter:
     tutor_calls_first: bool = True
 
 
-PACK = (SNERLEP, MEGALOTAUR, WIFFALOON, SNERLEP, SKEEVIL, FIZZALISK)
+PACK = (SNERLEP, MEGALOTAUR, SKEEVIL, WIFFALOON, SNERLEP, FIZZALISK, SKEEVIL)
 CHAPTERS = (
     Chapter("mate", 0, SNERLEP, 1, SNERLEP, tutor_calls_first=False),
     Chapter("hunt", 1, SNERLEP, 2, SNERLEP),
-    Chapter("eaten", 2, WIFFALOON, 3, FIZZALISK),
-    Chapter("double_cross", 3, WIFFALOON, 3, FIZZALISK),
+    Chapter("avoid", 2, MEGALOTAUR, 1, SKEEVIL),
+    Chapter("eaten", 3, WIFFALOON, 3, FIZZALISK),
+    Chapter("double_cross", 4, WIFFALOON, 3, FIZZALISK),
 )
 
 

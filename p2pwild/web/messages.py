@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from p2pwild.i18n.note import Note
 from p2pwild.node.commands import Command
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Colour, Objective
@@ -37,10 +38,14 @@ class _Ask(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
 
 
 class Heartbeat(_Ask, frozen=True, tag="here"):
-    """The answer to a ping, and the news that the page was hidden, shown or translated."""
+    """The answer to a ping, and the news that the page was hidden, shown or translated.
+
+    It also says whether the rules are open, since a game against bots alone then waits.
+    """
 
     visible: bool
     language: _Short
+    reading_rules: bool = False
 
 
 class LessonStep(_Ask, frozen=True, tag="lesson"):
@@ -122,6 +127,7 @@ class EventLine(Struct, frozen=True):
     event: Event
     text: str
     chatter: bool
+    caption: str  # for a stage that shows the event
 
 
 class Coach(Struct, frozen=True):
@@ -178,7 +184,7 @@ class Scoreboard(Struct, frozen=True):
     """How to lay out a summary's scores."""
 
     ranking: list[int]
-    tie_broken: bool
+    tie: Note | None
     objectives: list[tuple[str, str] | None]  # by seat: name and text, in the page's language
 
 

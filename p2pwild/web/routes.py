@@ -45,6 +45,11 @@ def _problem(key: str, status: int, detail: object = "") -> Response:
     return _json({"problem": key, "detail": str(detail)}, status)
 
 
+def _unopened(error: OSError | ValueError) -> Response:
+    note = archive.trouble(error)
+    return _problem(note.key, 404 if isinstance(error, OSError) else 400, *note.values.values())
+
+
 async def _body(request: Request, limit: int) -> bytes:
     body = bytearray()
     try:
@@ -110,11 +115,11 @@ class _App:
             raise HTTPException(403)
         game = self._site.peer.snapshot(viewer.player).game
         if game is None or game.summary is None or game.summary.record is None:
-            return _problem("web.past.gone", 404)
+            return _problem("past.gone", 404)
         try:
             data = await trio.Path(game.summary.record).read_bytes()
         except OSError as error:
-            return _problem("web.past.unreadable", 404, error.strerror)
+            return _unopened(error)
         return Response(data, media_type="application/jsonl")
 
 
@@ -125,6 +130,7 @@ class OwnerApp(_App):
         super().__init__(site, local_viewers.find)
         self._local = local_viewers
         self._verifier_limit = trio.CapacityLimiter(1)
+        self._fame_limit = trio.CapacityLimiter(1)
         self._uploaded: bytes | None = None  # kept, so that a reload can show it again
         self.app = self._app(
             Route("/who", self._who),
@@ -134,6 +140,7 @@ class OwnerApp(_App):
             Route("/past", self._owner_only(self._upload), methods=["POST"]),
             Route("/past/{file}", self._owner_only(self._stored)),
             Route("/past/{file}/outcome", self._owner_only(self._outcome)),
+            Route("/fame", self._owner_only(self._fame)),
             Route("/uploaded", self._owner_only(self._last_upload)),
         )
 
@@ -169,11 +176,15 @@ class OwnerApp(_App):
         folder, name = self._site.peer.records, request.path_params["file"]
         saved_at = (await trio.to_thread.run_sync(archive.files, folder)).get(name)
         if saved_at is None:
-            return _problem("web.past.gone", 404)
-        read = partial(archive.outcome, folder / name, saved_at)
+            return _problem("past.gone", 404)
+        return await self._in_thread(partial(archive.outcome, folder / name, saved_at))
+
+    async def _fame(self, request: Request) -> Response:
+        """Not in line with the records that are being opened, which must not wait for it."""
+        folder, limiter = self._site.peer.records, self._fame_limit
         return _json(
             await trio.to_thread.run_sync(
-                read, abandon_on_cancel=True, limiter=self._verifier_limit
+                archive.fame, folder, abandon_on_cancel=True, limiter=limiter
             )
         )
 
@@ -183,30 +194,29 @@ class OwnerApp(_App):
 
     async def _last_upload(self, request: Request) -> Response:
         if self._uploaded is None:
-            return _problem("web.past.gone", 404)
+            return _problem("past.gone", 404)
         return await self._open(request, self._uploaded)
 
     async def _stored(self, request: Request) -> Response:
         folder, name = self._site.peer.records, request.path_params["file"]
         if name not in await trio.to_thread.run_sync(archive.files, folder):
-            return _problem("web.past.gone", 404)
+            return _problem("past.gone", 404)
         try:
             data = await trio.to_thread.run_sync(archive.read, folder / name)
         except OSError as error:
-            return _problem("web.past.unreadable", 404, error.strerror)
+            return _unopened(error)
         return await self._open(request, data)
 
     async def _open(self, request: Request, data: bytes) -> Response:
         words = Words(request.query_params.get("language", "en"))
         try:
-            game = await trio.to_thread.run_sync(
-                past_game, data, words, abandon_on_cancel=True, limiter=self._verifier_limit
-            )
-        except UnknownRecord as error:
-            return _problem("web.past.unreadable", 400, error)
-        except BadRecord as error:
-            return _problem(f"web.past.{'incomplete' if error.incomplete else 'bad'}", 400, error)
-        return _json(game)
+            return await self._in_thread(partial(past_game, data, words))
+        except (BadRecord, UnknownRecord) as error:
+            return _unopened(error)
+
+    async def _in_thread(self, read: Callable[[], object]) -> Response:
+        limiter = self._verifier_limit
+        return _json(await trio.to_thread.run_sync(read, abandon_on_cancel=True, limiter=limiter))
 
 
 class GuestApp(_App):

@@ -83,6 +83,9 @@ class Site:
         if awake == (OWNER in self.peer.dozing):
             self.peer.doze(OWNER, not awake)
         self.guests.check_activity()
+        for viewer in (owner, *self.guests.viewers):
+            if viewer.player:
+                self.peer.read_rules(viewer.player, viewer.reads_rules)
 
     def _open_to_guests(self, last_port: int = 0) -> None:
         ports = filter(None, (last_port, *GUEST_PORTS))

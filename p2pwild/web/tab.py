@@ -143,10 +143,10 @@ class Tab:
                 site.guests.remove(viewer, "left")
             case m.Rename(name) if viewer.role == "guest" and viewer.player:
                 site.peer.rename_guest(viewer.player, name)
-            case m.LessonStep(step) if viewer.player:
-                self._learn(step, viewer.player)
-            case _ if message.play and viewer.player:
-                self._play(message.play, viewer.player)
+            case m.LessonStep(step) if viewer.role != "projector":
+                self._learn(step)
+            case _ if message.play and (viewer.player or viewer.lesson):
+                self._play(message.play)
             case _ if viewer.role != "owner" and not self._may_command(message):
                 raise m.Declined("web.not_yours")
             case m.Invite(on):
@@ -174,27 +174,32 @@ class Tab:
         if words.language != self._frames.words.language:
             self._frames.words = words
             self._window.stale.set()
-        if beat.visible != self._window.visible:
-            self._window.visible = beat.visible
+        if self._viewer.role == "owner":
+            self._site.peer.speak(words)
+        window = self._window
+        if (beat.visible, beat.reading_rules) != (window.visible, window.reading_rules):
+            window.visible, window.reading_rules = beat.visible, beat.reading_rules
             self._site.check_activity()
 
-    def _play(self, intent: Intent, player: str) -> None:
-        lesson, peer = self._viewer.lesson, self._site.peer
+    def _play(self, intent: Intent) -> None:
+        lesson, player, peer = self._viewer.lesson, self._viewer.player, self._site.peer
         game = lesson.game() if lesson else peer.snapshot(player).game
         if game and controls.is_redundant(game.view, intent):
             return
         if lesson:
             lesson.play(intent)
-        else:
+        elif player:
             peer.play(intent, player)
 
-    def _learn(self, step: str, player: str) -> None:
+    def _learn(self, step: str) -> None:
+        """A guest may learn even while they wait to be let in."""
         viewer, peer = self._viewer, self._site.peer
         if step == "start":
-            if is_playing(peer.snapshot(player)):
+            if is_playing(peer.snapshot(viewer.player)):
                 raise Refused("in_game")
-            learner = next(it for it in peer.players if it.id == player)
-            viewer.lesson = Lesson(learner.name, learner.colour, f"lesson-{new_key()}")
+            known = next((it for it in peer.players if it.id == viewer.player), None)
+            name = known.name if known else self._site.guests.name_of(viewer)
+            viewer.lesson = Lesson(name, known.colour if known else 0, f"lesson-{new_key()}")
         elif step == "quit":
             viewer.lesson = None
         elif viewer.lesson:

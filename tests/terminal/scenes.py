@@ -82,6 +82,9 @@ class Stage:
 
     play = command
 
+    def read_rules(self, player, reading):
+        self.reading_rules = reading
+
     # As a person
 
     def look(self, after=0.0):

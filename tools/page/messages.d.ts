@@ -1,6 +1,6 @@
 // Generated from the Python messages by `python -m tools.page_types`. Do not edit.
 
-type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | LeaveOff | SitOut | SetReady | Rematch | BackToLobby | Adjourn | Hurry | GiveUp | NewEvening | ClaimSeat | Quit | Leave | Heartbeat | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss;
+type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | SetRoom | SetMatch | EndMatch | Guess | LeaveOff | SitOut | SetReady | Rematch | BackToLobby | Adjourn | Hurry | GiveUp | NewEvening | ClaimSeat | Quit | Leave | Heartbeat | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss;
 
 type AddBot = {
   do: "add_bot";
@@ -28,6 +28,13 @@ type AppListing = {
 type Audited = {
   event: "audit";
   seat: number;
+};
+
+type Award = {
+  kind: "double_cross" | "liar" | "trusting";
+  player: Player;
+  why: Note;
+  cards: Array<Creature>;
 };
 
 type BackToLobby = {
@@ -123,6 +130,10 @@ type Earned = {
   points: number;
 };
 
+type EndMatch = {
+  do: "end_match";
+};
+
 type Ended = {
   event: "ending";
   ending: "abandoned" | "adjourned" | "dusk" | "forked" | "sunset";
@@ -139,6 +150,7 @@ type EventLine = {
   event: GameEvent;
   text: string;
   chatter: boolean;
+  caption: string;
 };
 
 type Expelled = {
@@ -172,6 +184,12 @@ type Farewell = {
   why: "left" | "moved" | "refused" | "removed" | "switched_off" | "timed_out";
 };
 
+type Finale = {
+  tie: Note | null;
+  awards: Array<Award>;
+  nemeses: Array<Nemesis>;
+};
+
 type Flipped = {
   event: "flip";
   number: number;
@@ -197,10 +215,38 @@ type GameView = {
   proven: boolean;
   ready_by: number | null;
   hurried: boolean;
+  warm_up: Array<number>;
+  guessing: Guessing | null;
 };
 
 type GiveUp = {
   do: "give_up";
+};
+
+type Guess = {
+  do: "guess";
+  seat: number;
+  call: number;
+  bluff: boolean;
+  player?: string;
+};
+
+type GuessResult = {
+  meet: number;
+  seat: number;
+  right: boolean;
+};
+
+type GuessRow = {
+  player: Player;
+  right: number;
+  made: number;
+  local: boolean;
+};
+
+type Guessing = {
+  bluffs: Array<boolean | null>;
+  results: Array<GuessResult>;
 };
 
 type GuestListing = {
@@ -218,10 +264,16 @@ type GuestsView = {
   guests: Array<GuestListing>;
 };
 
+type HallOfFame = {
+  players: Array<Player>;
+  feats: Array<Note>;
+};
+
 type Heartbeat = {
   do: "here";
   visible: boolean;
   language: string;
+  reading_rules?: boolean;
 };
 
 type Hint = {
@@ -298,6 +350,8 @@ type LobbyView = {
   news: Array<Note>;
   news_told: number;
   nearby: Array<TableListing>;
+  same_room: boolean;
+  shouts: boolean;
 };
 
 type Locked = {
@@ -305,6 +359,22 @@ type Locked = {
   number: number;
   seats: [number, number];
   call: Creature;
+};
+
+type MatchRow = {
+  player: Player;
+  rank: number;
+  local: boolean;
+  gone: boolean;
+};
+
+type MatchView = {
+  wins_needed: number;
+  games: number;
+  standings: Array<MatchRow>;
+  stakes: Array<Note>;
+  bench: Array<GuessRow>;
+  finale: Finale | null;
 };
 
 type Meet = {
@@ -323,6 +393,12 @@ type Met = {
   outcome: "avoid" | "eat" | "forfeit" | "mate";
   taker: number | null;
   number: number;
+};
+
+type Nemesis = {
+  player: Player;
+  by: Player | null;
+  times: number;
 };
 
 type NewCode = {
@@ -449,6 +525,7 @@ type RecordListing = {
   file: string;
   saved_at: number;
   players: Array<string>;
+  evening: number;
 };
 
 type Refusal = {
@@ -503,7 +580,7 @@ type ScoreLine = {
 
 type Scoreboard = {
   ranking: Array<number>;
-  tie_broken: boolean;
+  tie: Note | null;
   objectives: Array<[string, string] | null>;
 };
 
@@ -544,6 +621,11 @@ type SelfFlip = {
   card: number;
 };
 
+type SetMatch = {
+  do: "match";
+  wins: number;
+};
+
 type SetOptions = {
   do: "options";
   options: Options;
@@ -560,6 +642,11 @@ type SetReady = {
   do: "set_ready";
   ready?: boolean;
   terms?: string | null;
+};
+
+type SetRoom = {
+  do: "room";
+  same_room: boolean;
 };
 
 type SitOut = {
@@ -581,6 +668,8 @@ type Snapshot = {
   evening: EveningView;
   prospect: Prospect | null;
   claim: SeatClaim | null;
+  match: MatchView | null;
+  waits_for_me: boolean;
 };
 
 type Started = {

@@ -1,8 +1,9 @@
 // The keyboard. A key that is held down acts once.
 
 import * as moves from "./moves.js";
+import { openTile } from "./parts/shown.js";
 import { stepPast } from "./screens/past.js";
-import { currentView, mySeat, rivals, state, update } from "./state.js";
+import { currentView, isProjector, mySeat, rivals, state, update } from "./state.js";
 
 export const SOUND_KEYS = ["a", "s", "d", "f", "g"];
 
@@ -20,23 +21,33 @@ function onKeyDown(event) {
   if (target.closest("input, select")) return;
   const key = nameOf(event);
   const ownKey = (key === " " || key === "Enter") && target.closest("button, a, summary");
-  const action = ownKey ? null : actionFor(key);
+  const action = ownKey ? null : actionFor(key, event.shiftKey);
   if (action || (ownKey && event.repeat)) event.preventDefault();
   if (action && (!event.repeat || state.past)) action();
 }
 
-/** @param {string} key @returns {(() => void) | null} */
-function actionFor(key) {
+/** @param {string} key @param {boolean} shift @returns {(() => void) | null} */
+function actionFor(key, shift) {
   if (key === "?") return () => update({ dialog: "rules" });
   if (state.past) {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
     return step ? () => stepPast(step) : null;
   }
   const view = currentView();
-  if (!view || !mySeat(view) || state.frame?.snapshot.game?.summary) return null;
+  const { summary, guessing } = state.frame?.snapshot.game ?? {};
+  if (!view || summary || isProjector()) return null;
+  if (key === "Escape" && state.opened !== null) return () => openTile(null);
+  const seat = mySeat(view);
+  const rival = /^\d$/.test(key) && rivals(view)[Number(key) - 1];
+  if (rival && guessing && rival.call && !shift) {
+    const bluff = guessing.bluffs[rival.number] === false;
+    return () => moves.guess(rival.number, bluff, moves.inputContext());
+  }
+  const playing = seat && !moves.isOutOfPlay(seat);
+  if (rival && (shift || !playing)) return () => openTile(rival.number);
+  if (!playing) return null;
   const sound = state.creatures[SOUND_KEYS.indexOf(key)];
   if (sound) return () => moves.call(sound, moves.inputContext());
-  const rival = /^\d$/.test(key) && rivals(view)[Number(key) - 1];
   if (rival) return () => moves.offer(rival.number, moves.inputContext());
   /** @type {Record<string, (() => void) | null>} */
   const others = {

@@ -12,7 +12,7 @@ const OPEN_MS = 2000; // TCP would go on backing off long after the Wi-Fi is bac
 const SOCKET_TRIES = 3;
 const LONG_OFFLINE_MS = 20_000;
 /** @type {Record<number, string>} */
-const BY_STATUS = { 403: "web.not_yours", 404: "web.past.gone", 413: "web.too_big" };
+const BY_STATUS = { 403: "web.not_yours", 404: "past.gone", 413: "web.too_big" };
 
 let key = "";
 let onlineAt = 0;
@@ -22,6 +22,9 @@ let quitting = false;
 let socket = null;
 let lastId = 0;
 let watchdog = 0;
+let readingRules = false;
+/** @type {{id: number, act: () => void} | null} */
+let onAnswer = null;
 
 /** A problem that the peer named, in words for the player. */
 export class Problem extends Error {
@@ -130,6 +133,7 @@ function open() {
   socket.onopen = () => {
     unopenedSockets = 0;
     resetWatchdog();
+    sendHeartbeat();
   };
   socket.onmessage = ({ data }) => {
     resetWatchdog();
@@ -168,9 +172,13 @@ function handleMessage(message) {
   else if (message.type === "farewell") showDoor(message.why);
   else if (message.type === "refusal") toast(message.text);
   else if (message.type === "waiting")
-    update({ link: "online", waitingFor: { name: message.host, you: message.name } });
+    update({ link: "online", frame: null, waitingFor: { name: message.host, you: message.name } });
   else {
     receive(message);
+    if (onAnswer && message.done >= onAnswer.id) {
+      requestAnimationFrame(onAnswer.act);
+      onAnswer = null;
+    }
     followLanguage();
   }
 }
@@ -181,8 +189,19 @@ export async function followLanguage() {
   retellPastGame();
 }
 
+export function tellIfReadingRules() {
+  if (readingRules !== (state.dialog === "rules")) sendHeartbeat();
+}
+
 function sendHeartbeat() {
-  const heartbeat = { do: "here", visible: !document.hidden, language: state.language };
+  readingRules = state.dialog === "rules";
+  /** @type {Heartbeat} */
+  const heartbeat = {
+    do: "here",
+    visible: !document.hidden,
+    language: state.language,
+    reading_rules: readingRules,
+  };
   if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ ask: heartbeat }));
 }
 
@@ -197,6 +216,11 @@ export function send(kind, action, on = action.do) {
   lastId += 1;
   socket.send(JSON.stringify({ id: lastId, [kind]: action }));
   update({ pending: { id: lastId, on } });
+}
+
+/** Act once the answer to the last message has been drawn. @param {() => void} act */
+export function afterAnswer(act) {
+  onAnswer = { id: lastId, act };
 }
 
 /** Ask to be a guest. @param {string} name @param {string} code */

@@ -3,7 +3,7 @@
 import { followWakeLock } from "./awake.js";
 import { patch } from "./dom.js";
 import { listenToKeys } from "./keys.js";
-import { start } from "./link.js";
+import { start, tellIfReadingRules } from "./link.js";
 import { noteDrawn } from "./moves.js";
 import { page } from "./page.js";
 import { setUpSound } from "./sound.js";
@@ -19,6 +19,7 @@ function draw() {
   document.documentElement.lang = state.language;
   patch(root, page());
   noteDrawn();
+  tellIfReadingRules();
   tickClock();
   followWakeLock();
 }
@@ -27,8 +28,9 @@ function draw() {
 function tickClock() {
   clearTimeout(clock);
   const view = currentView();
-  const readyBy = state.frame?.snapshot.game?.ready_by ?? 0;
-  const waits = view ? [view.may_call_at, view.may_discard_at, readyBy].map(secondsUntil) : [];
+  const { ready_by, warm_up = [] } = state.frame?.snapshot.game ?? {};
+  const times = view ? [view.may_call_at, view.may_discard_at, ready_by ?? 0, ...warm_up] : [];
+  const waits = times.map(secondsUntil);
   const next = Math.min(...waits.filter(Boolean).map((wait) => wait % 1));
   if (Number.isFinite(next)) clock = setTimeout(update, 1000 * next + 5);
 }

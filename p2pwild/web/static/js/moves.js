@@ -2,7 +2,8 @@
 // What a move means, and whether it is legal, is for the peer to say: see views/controls.py.
 
 import { send } from "./link.js";
-import { currentView, state, toast, update } from "./state.js";
+import { openTile } from "./parts/shown.js";
+import { cardsLeft, currentView, state, toast, update } from "./state.js";
 import { say } from "./words.js";
 
 const CALL_GUARD_MS = 400; // nobody can have read a call that is younger than this
@@ -35,9 +36,15 @@ export function inputContext() {
 
 /** The card that an input meant, unless a draw has come between. @param {InputContext} seen */
 function intendedCard(seen) {
+  state.opened = null;
   if (seen.hand === handNow()) return seen.card;
   toast(say("web.table.hand_changed"));
   return null;
+}
+
+/** Nothing is left for this seat to do but watch. @param {Seat} seat */
+export function isOutOfPlay(seat) {
+  return seat.out !== null || cardsLeft(seat) === 0;
 }
 
 export function ready() {
@@ -71,15 +78,27 @@ export function call(sound, seen) {
   send("play", { do: "call", card, sound }, `sound ${sound}`);
 }
 
-/** @param {number} seat @param {InputContext} seen */
+/** Shows that the input was ignored, if so. @param {number} seat @param {InputContext} seen */
+function isTooSoon(seat, seen) {
+  if (seen.at - seen.changedAt[seat] >= CALL_GUARD_MS) return false;
+  update({ ignored: seat });
+  setTimeout(() => update({ ignored: null }), CALL_GUARD_MS);
+  return true;
+}
+
+/** @param {number} seat @param {boolean} bluff @param {InputContext} seen */
+export function guess(seat, bluff, seen) {
+  const [call, player] = [seen.calls[seat], state.frame?.player];
+  if (call === undefined || !player || isTooSoon(seat, seen)) return;
+  send("command", { do: "guess", player, seat, call, bluff });
+}
+
+/** Offer to meet a seat that is calling, and open the tile of one that is not.
+ * @param {number} seat @param {InputContext} seen */
 export function offer(seat, seen) {
-  if (seen.at - seen.changedAt[seat] < CALL_GUARD_MS) {
-    update({ ignored: seat });
-    setTimeout(() => update({ ignored: null }), CALL_GUARD_MS);
-    return;
-  }
+  if (isTooSoon(seat, seen)) return;
   const call = seen.calls[seat];
-  if (call === undefined) return toast(say("refused.not_calling"));
+  if (call === undefined) return openTile(seat);
   const card = intendedCard(seen);
   if (card === null) return;
   state.offeredTo.add(seat);

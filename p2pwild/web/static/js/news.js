@@ -1,6 +1,7 @@
 // A new frame from the peer: what has changed, and so what to tell, announce and sound.
 // Every cue here comes from a public event, never from a card in the hand.
 
+import { afterPunchline, followMeets, forgetReveals } from "./reveals.js";
 import { closePastGames } from "./screens/past.js";
 import { cue } from "./sound.js";
 import { currentView, state, toast, update } from "./state.js";
@@ -8,9 +9,8 @@ import { say, sayNote } from "./words.js";
 
 const MAX_LINES = 40;
 const MAX_ANNOUNCEMENTS = 6;
-const FLIP_S = 0.6; // when the stage has turned the cards over
-const STAGE_MS = 2600;
-const END_DELAY_MS = 3000;
+const AFTER_OUTCOME_S = 0.7; // for a cue that follows a meet's own
+const END_DELAY_MS = 2500; // after the last punchline
 
 /** @param {PageFrame} frame */
 export function receive(frame) {
@@ -24,19 +24,47 @@ export function receive(frame) {
 
   const view = currentView();
   tellNews(before?.snapshot.lobby, frame.snapshot);
+  if (!old) forgetReveals();
+  if (isOn(before) !== isOn(frame)) dropQuestion();
+  followFinale(before?.snapshot, frame.snapshot);
   if (view) {
     state.clockOffset = view.now - performance.now() / 1000;
     if (!old) enterGame(view);
     if (!view.hand.some((card) => card.id === state.chosen)) {
       state.chosen = frame.facts?.default_card ?? null;
     }
+    if (before && old) followMeets(before, old, view);
+    if (view.me !== null && view.meets.some((it) => it.seats.includes(view.me ?? -1))) {
+      state.opened = null;
+    }
     for (const told of frame.told) handleEvent(told, view, !frame.recap);
     if (old) cueCallsAndOffers(old, view);
     if (old) tellLastCards(before?.facts?.on_last_card ?? [], view);
-    if (old && frame.snapshot.game?.summary && !before?.snapshot.game?.summary)
-      delayEndScreen(view);
+    if (old) tellGuesses(before?.snapshot.game?.guessing?.results.length ?? 0, view);
+    if (old && isOn(before) && !isOn(frame)) delayEndScreen(view);
   }
   update();
+}
+
+/** @param {PageFrame | null} frame */
+function isOn(frame) {
+  const game = frame?.snapshot.game;
+  return Boolean(game && !game.summary);
+}
+
+/** A question, and what it says would happen, holds only for the game in which it was asked. */
+function dropQuestion() {
+  if (typeof state.dialog === "object") state.dialog = null;
+}
+
+/** A match that ends in the lobby has no end screen to hold its finale.
+ * @param {Snapshot | undefined} before @param {Snapshot} now */
+function followFinale(before, { match, stage }) {
+  if (!match?.finale || stage !== "lobby") state.finaleOpen = false;
+  else if (before?.stage === "lobby" && before.match?.games && !before.match.finale) {
+    state.finaleOpen = true;
+    cue("fanfare");
+  }
 }
 
 /** Whoever is playing is not interrupted: they have it in the feed, and afterwards in the lobby.
@@ -59,7 +87,7 @@ function waitingGuests(frame) {
 /** @param {View} view */
 function enterGame(view) {
   const callChangedAt = view.seats.map(() => performance.now());
-  Object.assign(state, { chosen: null, callChangedAt, endScreenAt: 0, stageHeldUntil: 0 });
+  Object.assign(state, { chosen: null, callChangedAt, endScreenWaits: false, opened: null });
   state.newsBeforeGame = state.frame?.snapshot.lobby?.news_told ?? 0;
   if (view.me !== null && view.phase !== "over") {
     state.dialog = null;
@@ -68,10 +96,11 @@ function enterGame(view) {
 }
 
 /** @param {EventLine} told @param {View} view @param {boolean} live false for what a reload missed */
-function handleEvent({ number, event, text, chatter }, view, live) {
-  const line = { key: String(number), text, met: event.event === "meet" ? event : undefined };
+function handleEvent({ number, event, text, caption, chatter }, view, live) {
+  const met = event.event === "meet" ? event : undefined;
+  const line = { key: String(number), text, caption, met };
   // A tile shows who is dozing, and phones lock too often for each time to be news.
-  if (!chatter && event.event !== "doze") addToFeed(line, live);
+  if (!chatter && event.event !== "doze") afterPunchline(() => addToFeed(line, live), met?.number);
   if (!live) return;
   switch (event.event) {
     case "call":
@@ -88,18 +117,21 @@ function handleEvent({ number, event, text, chatter }, view, live) {
       break;
     case "lock":
       noticeRival(event.seats, view);
+      if (view.me === null || event.seats.includes(view.me)) cue("slide");
       break;
     case "meet":
-      if (view.me === null || event.seats.includes(view.me)) showMeet(event, view);
+      if (view.me === null || event.seats.includes(view.me)) {
+        afterPunchline(() => cueOutcome(event, view), event.number);
+      }
       break;
     case "face_down":
       if (event.seat === view.me) cue("splash");
       break;
     case "ending":
-      cue("sunset", FLIP_S + 0.7);
+      afterPunchline(() => cue("sunset", AFTER_OUTCOME_S));
       break;
     case "expelled":
-      cue("alarm");
+      afterPunchline(() => cue("alarm"));
       break;
   }
 }
@@ -115,24 +147,23 @@ function noticeRival(seats, view) {
 }
 
 /** @param {Met} met @param {View} view */
-function showMeet(met, view) {
+function cueOutcome(met, view) {
   const lost = met.taker !== null && view.me !== null && met.taker !== view.me;
-  cue("slide");
-  cue(lost ? "eaten" : met.outcome === "forfeit" ? "alarm" : met.outcome, FLIP_S);
-  state.stageHeldUntil = performance.now() + STAGE_MS;
-  setTimeout(update, STAGE_MS + 10);
+  cue(lost ? "eaten" : met.outcome === "forfeit" ? "alarm" : met.outcome);
 }
 
 /** Calls and offers are shown before they are final, so they are heard then too.
  * @param {View} old @param {View} view */
 function cueCallsAndOffers(old, view) {
   const { me } = view;
+  const shouts = state.frame?.snapshot.lobby?.shouts;
   for (const seat of view.seats) {
     const was = old.seats[seat.number];
     if (!was) continue;
     if (seat.call?.id !== was.call?.id) {
       state.callChangedAt[seat.number] = performance.now();
-      if (seat.call) cue(seat.call.sound);
+      // Even the projector leaves people to make their own calls.
+      if (seat.call && (!shouts || seat.player.kind === "bot")) cue(seat.call.sound);
     }
     if (me !== null && seat.offers.includes(me) && !was.offers.includes(me)) cue("suitor");
   }
@@ -143,22 +174,37 @@ function tellLastCards(known, view) {
   for (const seat of state.frame?.facts?.on_last_card ?? []) {
     if (known.includes(seat)) continue;
     const key = seat === view.me ? "tell.last_card.you" : "tell.last_card";
-    addToFeed(
-      { key: `last ${seat}`, text: say(key, { name: view.seats[seat].player.name }) },
-      true,
-    );
-    cue("last_card", FLIP_S);
+    const text = say(key, { name: view.seats[seat].player.name });
+    afterPunchline(() => {
+      addToFeed({ key: `last ${seat}`, text }, true);
+      cue("last_card", AFTER_OUTCOME_S);
+    });
+  }
+}
+
+/** @param {number} known how many results there were already @param {View} view */
+function tellGuesses(known, view) {
+  const results = state.frame?.snapshot.game?.guessing?.results.slice(known) ?? [];
+  for (const meet of new Set(results.map((it) => it.meet))) {
+    const lines = results
+      .filter((it) => it.meet === meet)
+      .map(({ seat, right }) =>
+        say(right ? "web.guess.right" : "web.guess.wrong", { name: view.seats[seat].player.name }),
+      );
+    afterPunchline(() => toast(lines.join(" ")), meet);
   }
 }
 
 /** @param {View} view */
 function delayEndScreen(view) {
-  state.endScreenAt = performance.now() + END_DELAY_MS;
-  setTimeout(() => {
-    const winners = state.frame?.snapshot.game?.summary?.result.winners ?? [];
-    if (view.me === null || winners.includes(view.me)) cue("fanfare");
-    update();
-  }, END_DELAY_MS + 10);
+  const { id, summary } = state.frame?.snapshot.game ?? {};
+  const show = () => {
+    if (state.frame?.snapshot.game?.id !== id) return;
+    if (view.me === null || summary?.result.winners.includes(view.me)) cue("fanfare");
+    update({ endScreenWaits: false });
+  };
+  Object.assign(state, { endScreenWaits: true, opened: null });
+  afterPunchline(() => setTimeout(show, END_DELAY_MS));
 }
 
 /** @param {import("./state.js").Line} line @param {boolean} aloud */

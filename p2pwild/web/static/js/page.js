@@ -1,8 +1,9 @@
 // The whole page: the scenery, whichever screen is due, and what floats above it.
 
 import { h } from "./dom.js";
-import { dialog, toastLine } from "./parts/dialogs.js";
-import { endScreen } from "./screens/end.js";
+import { dialog } from "./parts/dialogs.js";
+import { unspoiled } from "./reveals.js";
+import { endScreen, finaleScreen } from "./screens/end.js";
 import { homeScreen } from "./screens/home.js";
 import {
   claimScreen,
@@ -37,7 +38,6 @@ export function page() {
         { role: "alert" },
         offline && h("p.toast.offline", {}, say(state.socketBlocked ? "web.offline.socket" : away)),
       ),
-      !state.dialog && toastLine(),
       h(
         "div.unseen",
         { role: "log", "aria-live": "polite" },
@@ -55,14 +55,16 @@ function screen() {
   if (state.link === "join") return joinScreen();
   if (state.waitingFor !== null) return waitingScreen("web.door.waiting", state.waitingFor);
   if (!frame || !welcome) return null;
-  const { stage, game, lobby, name, claim } = frame.snapshot;
+  const { stage, game, lobby, name, claim, match } = frame.snapshot;
   if (claim) return claimScreen(claim);
   if (state.past) return pastScreen(state.past);
   if (stage === "game" && game) {
-    const over = game.summary && performance.now() >= state.endScreenAt;
-    return over && game.summary ? endScreen(frame, game, game.summary) : tableScreen(frame, game);
+    if (game.summary && !state.endScreenWaits) return endScreen(frame, game, game.summary);
+    const shown = unspoiled(frame);
+    return tableScreen(shown, shown.snapshot.game ?? game);
   }
   if (welcome.role === "projector") return projectorLobby(frame);
+  if (match?.finale && state.finaleOpen) return finaleScreen(frame, match, match.finale);
   if (stage === "lobby" && lobby) return lobbyScreen(frame, lobby);
   return welcome.role === "owner"
     ? homeScreen(frame)

@@ -1,6 +1,6 @@
 // Playing a cue: the speaker and the vibrator, as the settings and the browser allow.
 
-import { state, update } from "./state.js";
+import { isProjector, state, update } from "./state.js";
 import { sing, VOICES } from "./voices.js";
 
 const VOLUME = 0.55;
@@ -29,12 +29,17 @@ export function setUpSound() {
   for (const gesture of ["click", "keydown", "touchend"]) addEventListener(gesture, wake);
 }
 
+/** In one room the people make the noise, and only the projector joins in. */
+export function keepsQuiet() {
+  return Boolean(state.frame?.snapshot.lobby?.shouts) && !isProjector();
+}
+
 /** A cue that cannot be played now is dropped: played later, it would announce something that is over.
  * @param {string} name @param {number} [delay] in seconds */
 export function cue(name, delay = 0) {
   if (state.settings.mute || document.hidden) return;
   if (BUZZES[name] && navigator.userActivation?.hasBeenActive) navigator.vibrate?.(BUZZES[name]);
-  if (!state.settings.sameRoom) play(name, delay);
+  if (!keepsQuiet()) play(name, delay);
 }
 
 /** Play whatever the settings, for a player who asks to hear a voice.

@@ -2,13 +2,14 @@
 // drawn from it once, in the next frame.
 
 /**
- * @typedef {{key: string, text: string, met?: Met}} Line
- * @typedef {{mute: boolean, sameRoom: boolean, holdToPeek: boolean, language: string | null,
+ * @typedef {{key: string, text: string, caption?: string, met?: Met}} Line
+ * @typedef {{mute: boolean, holdToPeek: boolean, language: string | null,
  *   name: string, learnt: boolean}} Settings
  * @typedef {{title: string, text: string, yes: string, act: () => void,
  *   after?: () => void}} Question
  * @typedef {{files: RecordListing[], more: boolean, outcomes: Record<string, Note[]>, path: string,
- *   game: PastGame | null, step: number, busy: boolean, problem: string}} Past
+ *   game: PastGame | null, step: number, busy: boolean, problem: string,
+ *   fame: HallOfFame | null}} Past
  */
 
 export const state = {
@@ -34,7 +35,6 @@ export const state = {
   /** @type {Settings} */
   settings: {
     mute: false,
-    sameRoom: false,
     holdToPeek: false,
     language: null,
     name: "",
@@ -57,10 +57,12 @@ export const state = {
   callChangedAt: [],
   /** The seats whose standing calls I have offered to. @type {Set<number>} */
   offeredTo: new Set(),
-  /** The table stays on screen until then, so that its last meet is seen. */
-  endScreenAt: 0,
-  /** My last meet keeps the stage until then, even if I call again. */
-  stageHeldUntil: 0,
+  /** The seat whose tile has been opened. @type {number | null} */
+  opened: null,
+  /** The game is over, but its table stays on screen until the last meet has been seen. */
+  endScreenWaits: false,
+  /** The finale is shown in place of the lobby. */
+  finaleOpen: false,
   /** How many announcements the table had had when the game on screen began. */
   newsBeforeGame: 0,
   /** @type {Line[]} */
@@ -128,6 +130,10 @@ export function cardsLeft(seat) {
 /** Seconds until a time on the peer's clock, or 0. @param {number} time */
 export function secondsUntil(time) {
   return Math.max(0, time - state.clockOffset - performance.now() / 1000);
+}
+
+export function isProjector() {
+  return state.welcome?.role === "projector";
 }
 
 export function isOwner() {

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { followLanguage, quit, send } from "../link.js";
 import { inputContext, loseCard } from "../moves.js";
-import { nameField, newEvening, rename } from "../screens/home.js";
+import { lessonButton, nameField, newEvening, rename } from "../screens/home.js";
 import { openPastGames } from "../screens/past.js";
 import { currentView, isOwner, mySeat, state, update } from "../state.js";
 import { changeSettings } from "../storage.js";
@@ -13,11 +13,22 @@ import { creatureRow, foodChain, token } from "./cards.js";
 import { icon, solid } from "./icons.js";
 import { invitePanel, projectorLink } from "./invite.js";
 import { sitButton } from "./roster.js";
-import { ask, button, iconButton, select, toggle } from "./widgets.js";
+import { ask, button, iconButton, select, toastLine, toggle } from "./widgets.js";
 
 /** Each in its own language, so that whoever is lost in another can find it. */
 const LANGUAGES = { en: "English", "pt-BR": "Português (Brasil)" };
-const KEYS = { choose: "", call: "A S D F G", offer: "1–7", withdraw: "Esc", discard: "X" };
+const KEYS = {
+  ready: "Enter",
+  choose: "",
+  call: "A S D F G",
+  offer: "1–7",
+  withdraw: "Esc",
+  discard: "X",
+  open: "Shift 1–7",
+  peek: "P",
+  guess: "1–8",
+  rules: "?",
+};
 
 const close = () => update({ dialog: null });
 
@@ -46,10 +57,13 @@ export function dialog() {
   ]);
 }
 
-/** An open dialog covers all else, so then this is drawn inside it. */
-export function toastLine() {
-  const { toast } = state;
-  return h(".toasts", { role: "status" }, toast && h("p.toast", { key: toast.key }, toast.text));
+/** A dialog gives the focus back when it closes. At a table, Space and Enter are moves, so it must
+ * not go back to the button that opened it. @param {HTMLDialogElement} element */
+function show(element) {
+  /** @type {HTMLElement | null} */
+  const heading = document.querySelector(".table h1");
+  heading?.focus({ preventScroll: true });
+  element.showModal();
 }
 
 /** @param {string} name @param {string} title @param {Child} content */
@@ -59,7 +73,7 @@ function modal(name, title, content) {
     {
       key: name,
       "aria-labelledby": "sheet-title",
-      mounted: (/** @type {HTMLDialogElement} */ element) => element.showModal(),
+      mounted: show,
       // The browser itself closes it on Escape. One that a redraw has removed may have a successor.
       onclose: (/** @type {{target: Node}} */ { target }) => {
         if (target.isConnected) close();
@@ -90,6 +104,7 @@ function rules() {
   const outcome = (key, a, sign, b) =>
     h("li", {}, h("span.example", { "aria-hidden": true }, token(a), sign, token(b)), lines(key));
   return [
+    state.frame?.snapshot.waits_for_me && h("p.tag.good.waits", {}, say("room.waits")),
     h("p.lead", {}, say("rules.goal")),
     creatureRow(),
     h(".rules-chain", {}, foodChain(), h("div", {}, lines("chain", "call", "meet"))),
@@ -100,7 +115,7 @@ function rules() {
       outcome("eat", "megalotaur", icon("next"), "snerlep"),
       outcome("avoid", "wiffaloon", icon("close"), "snerlep"),
     ),
-    lines("hunt", "discard", "sunset", "score", "mating_bonus", "objectives"),
+    lines("pack", "hunt", "discard", "sunset", "score", "mating_bonus", "objectives"),
     h("h3", {}, say("web.controls")),
     h(
       "ul.controls",
@@ -114,7 +129,10 @@ function rules() {
 }
 
 function menu() {
-  const { mute, sameRoom, holdToPeek } = state.settings;
+  const { mute, holdToPeek } = state.settings;
+  const lobby = state.frame?.snapshot.lobby;
+  /** @param {boolean} on */
+  const setRoom = (on) => send("command", { do: "room", same_room: on });
   /** @param {string} language */
   const setLanguage = (language) => {
     changeSettings({ language });
@@ -124,7 +142,9 @@ function menu() {
   return [
     ownName(state.frame),
     toggle("web.menu.sound", !mute, (on) => changeSettings({ mute: !on })),
-    toggle("web.menu.same_room", sameRoom, (on) => changeSettings({ sameRoom: on })),
+    lobby &&
+      !lobby.practice &&
+      toggle("web.room.same", lobby.same_room, isOwner() && lobby.has_say ? setRoom : null),
     toggle("web.menu.peek", holdToPeek, (on) => changeSettings({ holdToPeek: on })),
     state.welcome?.role !== "projector" &&
       h(
@@ -156,10 +176,12 @@ function tableActions() {
   return [
     playing &&
       game?.view.phase === "playing" &&
+      game.view.hand.length > 0 &&
       button("small", say("web.table.self_flip"), () =>
         loseCard("self_flip", inputContext(), true),
       ),
     !playing && prospect && frame.player && sitButton("small", frame.player, prospect.place),
+    !playing && game && frame.player && lessonButton("small"),
     atTable && [
       button("small", [icon("phone"), say("web.invite")], () => update({ dialog: "invite" })),
       projectorLink(),

@@ -8,9 +8,10 @@ import { secondsUntil, state } from "../state.js";
 import { say } from "../words.js";
 import { cardBack, cardFace, portrait, token } from "./cards.js";
 import { icon, paint } from "./icons.js";
+import { playerName } from "./names.js";
 import { hold, press } from "./press.js";
 import { stats, statsInWords } from "./tiles.js";
-import { playerName, spoken } from "./widgets.js";
+import { spoken } from "./widgets.js";
 
 /** @param {PageFrame} frame @param {View} view @param {Seat} seat */
 export function dock(frame, view, seat) {
@@ -30,7 +31,7 @@ export function dock(frame, view, seat) {
         {},
         view.hand.map((card, index) => heldCard(frame, view, seat, card, index)),
       ),
-      h(".tools", {}, state.settings.holdToPeek && peekButton(), bin(view)),
+      h(".tools", {}, state.settings.holdToPeek && peekButton(), bin(view, seat)),
     ),
     sounds(frame, view, seat),
   );
@@ -59,7 +60,7 @@ function corner(frame, view, seat) {
     objective &&
       h(
         "p.objective",
-        { flags: { spoiled } },
+        { flags: { spoiled }, tabindex: 0 },
         icon("target"),
         moves.secretsHidden()
           ? h("span", {}, say("term.objective"))
@@ -117,8 +118,8 @@ function peekButton() {
   );
 }
 
-/** @param {View} view */
-function bin(view) {
+/** @param {View} view @param {Seat} seat */
+function bin(view, seat) {
   const wait = Math.ceil(secondsUntil(view.may_discard_at));
   /** Whoever cannot hold a button down is asked instead. @param {MouseEvent} event */
   const onclick = (event) =>
@@ -126,7 +127,9 @@ function bin(view) {
   return h(
     "button.button.round.tool.bin",
     {
-      ...hold(moves.pressDiscard, moves.releaseDiscard),
+      ...(moves.isOutOfPlay(seat)
+        ? { disabled: true }
+        : hold(moves.pressDiscard, moves.releaseDiscard)),
       title: say("web.table.hold_to_discard"),
       onclick,
       vars: { hold: `${moves.HOLD_MS}ms` },
@@ -144,7 +147,9 @@ function bin(view) {
 function sounds(frame, view, seat) {
   const chosen = view.hand.find((card) => card.id === state.chosen);
   const hints = chosen && !moves.secretsHidden() ? frame.hints[chosen.creature] : undefined;
-  const closed = view.phase !== "playing" || secondsUntil(view.may_call_at) > 0;
+  const out = moves.isOutOfPlay(seat);
+  const closed = out || view.phase !== "playing" || secondsUntil(view.may_call_at) > 0;
+  const warmingUp = state.creatures[frame.snapshot.game?.warm_up.findIndex(secondsUntil) ?? -1];
   return h(
     ".sounds",
     { role: "group", "aria-label": say("web.table.sounds") },
@@ -153,12 +158,13 @@ function sounds(frame, view, seat) {
       return h(
         `button.sound.${sound}`,
         {
-          ...press((seen) => moves.call(sound, seen)),
+          ...(out ? { disabled: true } : press((seen) => moves.call(sound, seen))),
           title: hint?.text,
           "aria-keyshortcuts": SOUND_KEYS[index],
           "aria-pressed": seat.call?.sound === sound,
           flags: {
             closed,
+            warming: sound === warmingUp,
             pending: state.pending?.on === `sound ${sound}`,
             coached: frame.coach?.sound === sound && frame.coach.card === state.chosen,
           },

@@ -7,9 +7,11 @@ import { keepFocus } from "./widgets.js";
 /** @typedef {import("../moves.js").InputContext} InputContext */
 
 const CLICK_AFTER_TOUCH_MS = 700;
+const LONG_PRESS_MS = 700;
 
 /** @type {WeakMap<object, InputContext>} */
 const began = new WeakMap();
+const longPress = { timer: 0, done: false };
 let touchedAt = -CLICK_AFTER_TOUCH_MS;
 
 /** @param {PointerEvent & {currentTarget: Element}} event */
@@ -45,6 +47,33 @@ export function press(move, down = () => {}, up = () => {}) {
       else if (timeStamp - touchedAt > CLICK_AFTER_TOUCH_MS) {
         move(began.get(currentTarget) ?? inputContext(), true);
       }
+    },
+  };
+}
+
+/** The same, for a button that does something else instead if it is held, or right-clicked.
+ * @param {(seen: InputContext) => void} move @param {() => void} instead */
+export function pressOrHold(move, instead) {
+  const down = () => {
+    clearTimeout(longPress.timer);
+    longPress.done = false;
+    longPress.timer = setTimeout(held, LONG_PRESS_MS);
+  };
+  const held = () => {
+    clearTimeout(longPress.timer);
+    if (!longPress.done) instead();
+    longPress.done = true;
+  };
+  return {
+    ...press(
+      (seen, byPointer) => (byPointer && longPress.done ? undefined : move(seen)),
+      down,
+      () => clearTimeout(longPress.timer),
+    ),
+    /** @param {Event} event */
+    oncontextmenu: (event) => {
+      event.preventDefault();
+      held();
     },
   };
 }

@@ -5,6 +5,7 @@ import { send } from "../link.js";
 import { isOwner, state } from "../state.js";
 import { say } from "../words.js";
 import { icon } from "./icons.js";
+import { playerName } from "./names.js";
 import * as w from "./widgets.js";
 
 /** @param {LobbyView} lobby @param {...LobbyPeer["place"]} places */
@@ -101,7 +102,7 @@ function chip(peer, index, me) {
   return h(
     "li.chip",
     { key: id, "data-place": place },
-    w.playerName(player),
+    playerName(player),
     peer.is_me && id === me && h("small", {}, say("web.lobby.you")),
     kind !== "person" &&
       h(

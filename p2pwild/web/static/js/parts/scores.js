@@ -1,10 +1,11 @@
 // How a game came out, for the end screen and for a past game; and the evening's running totals.
 
 import { h } from "../dom.js";
-import { state } from "../state.js";
+import { isProjector } from "../state.js";
 import { join, say, sayNote } from "../words.js";
 import { icon, solid } from "./icons.js";
-import { panel, playerName } from "./widgets.js";
+import { playerName } from "./names.js";
+import { panel } from "./widgets.js";
 
 const PROJECTED_ROWS = 8; // nobody can scroll a projector
 
@@ -27,7 +28,7 @@ function grid(keys, rows) {
 export function scorePanel({ lines, players, result }, scoreboard, me) {
   const bonus = lines.some((line) => line.bonus);
   const objectives = lines.some((line) => line.objective);
-  const { ranking, tie_broken } = scoreboard;
+  const { ranking, tie } = scoreboard;
   /** @param {number} seat */
   const row = (seat) => {
     const line = lines[seat];
@@ -67,35 +68,37 @@ export function scorePanel({ lines, players, result }, scoreboard, me) {
     "result",
     say("web.end.scores"),
     grid(columns, ranking.map(row)),
-    tie_broken && h("p.faint", {}, say("tell.tie_break")),
+    tie && h("p.faint.tie", {}, sayNote(tie)),
   );
 }
 
-/** @param {Summary} summary */
-export function receiptPanel(summary) {
-  return panel(
-    "receipt",
-    [icon("shield"), say("web.end.receipt")],
+/** One line that opens, with its five words in view. @param {Summary} summary */
+export function receiptPanel({ words, receipt }) {
+  return h(
+    "details.panel.receipt",
+    {},
+    h(
+      "summary",
+      {},
+      h("b.row", {}, icon("shield"), say("web.end.receipt")),
+      h(
+        "span.head-words",
+        {},
+        words.map((word) => [h("b", {}, say(`word.${word}`)), " "]),
+      ),
+      icon("next"),
+    ),
+    words.length > 0 && h("p", {}, h("b", {}, say("web.end.words")), " ", say("receipt.words")),
     h(
       "ul.notes",
       {},
-      summary.receipt.map((note) => h("li", {}, sayNote(note))),
+      receipt.map((note) => h("li", {}, sayNote(note))),
     ),
-    summary.words.length > 0 && [
-      h("p.faint", {}, say("web.end.words")),
-      h(
-        "p.head-words",
-        { lang: "en" },
-        summary.words.map((word) => [h("b", {}, word), " "]),
-      ),
-      h("p.faint", {}, say("receipt.words")),
-    ],
   );
 }
 
-/** Nothing, until somebody has finished a game. @param {Total[]} totals */
-export function totalsPanel(totals) {
-  const shown = totals.slice(0, state.welcome?.role === "projector" ? PROJECTED_ROWS : undefined);
+/** @param {Total[]} totals */
+export function totalsGrid(totals) {
   /** @param {Total} total */
   const row = ({ player, player: { tally }, gone }) =>
     h(
@@ -111,13 +114,19 @@ export function totalsPanel(totals) {
       h("td.total", {}, `${tally.wins}`, h("small", {}, `/${tally.games}`)),
     );
   const columns = ["web.end.player", "web.totals.honest", "web.totals.points", "web.totals.wins"];
+  return grid(columns, totals.map(row));
+}
+
+/** Nothing, until somebody has finished a game. @param {Total[]} totals */
+export function totalsPanel(totals) {
+  const shown = totals.slice(0, isProjector() ? PROJECTED_ROWS : undefined);
   const count = totals.length - shown.length;
   return (
     totals.length > 0 &&
     panel(
       "totals",
       say("web.totals"),
-      grid(columns, shown.map(row)),
+      totalsGrid(shown),
       count > 0 && h("p.faint", {}, say("web.totals.more", { count })),
     )
   );

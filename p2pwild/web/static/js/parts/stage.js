@@ -1,29 +1,41 @@
 // The middle of the table: one meet, large, and around it the other meets and the watering hole.
-// A meet's slide, release and flip are CSS animations, so they never hold up the next move.
 
 import { h } from "../dom.js";
 import { state } from "../state.js";
 import { say } from "../words.js";
 import { cardBack, cardFace, portrait, token } from "./cards.js";
 import { solid } from "./icons.js";
-import { playerName } from "./widgets.js";
+import { playerName } from "./names.js";
 
 /** @typedef {import("../state.js").Line} Line */
 
 const FEED_LINES = 5;
 const POND_CARDS = 4;
 
-/** @param {Meet | Met} meet @param {Player[]} players @param {number | null} me
+/** Cards on a floor that scales them to fit, over a caption.
+ * @param {string} kind @param {Record<string, unknown>} props @param {Child} cards
  * @param {string} caption */
-export function meetScene(meet, players, me, caption) {
-  const met = "outcome" in meet ? meet : null;
+function captioned(kind, props, cards, caption) {
+  return h(
+    `.scene.${kind}`,
+    props,
+    h(".floor", {}, h(".pair", {}, cards)),
+    h(".captions", {}, caption !== "" && h("p.caption", { key: caption }, caption)),
+  );
+}
+
+/** @param {Meet | Met} meet @param {Player[]} players @param {number | null} me
+ * @param {string} reason @param {import("../reveals.js").Step} [step] how much of it to show */
+export function meetScene(meet, players, me, reason, step = "linger") {
+  const cards = step === "beat" ? null : meet.cards;
+  const met = "outcome" in meet && step !== "beat" && step !== "flip" ? meet : null;
   const sides = meet.seats[1] === me ? [1, 0] : [0, 1];
   const lost = me !== null && meet.seats.includes(me) && met?.taker !== me;
   const stamp = met?.outcome === "eat" && lost ? "eaten" : met?.outcome;
   /** @param {number} side @param {number} place */
   const contender = (side, place) => {
     const seat = meet.seats[side];
-    const card = meet.cards?.[side];
+    const card = cards?.[side];
     const taken = met && met.taker !== null;
     return h(
       ".contender",
@@ -35,19 +47,18 @@ export function meetScene(meet, players, me, caption) {
         ".fate",
         {},
         h(".flipper", {}, cardBack(players[seat].colour), card !== undefined && cardFace(card)),
-        card && card !== meet.call && h("span.bluff", {}, say("web.seat.bluff")),
+        met && card && card !== meet.call && h("span.bluff", {}, say("web.seat.bluff")),
       ),
-      h(".holder", { "aria-hidden": true }, solid("paw")),
       playerName(seat === me ? { ...players[seat], name: say("web.you") } : players[seat]),
     );
   };
-  return h(
-    ".scene.meet",
-    { key: `meet ${meet.number}`, "data-outcome": met?.outcome, flags: { flipped: meet.cards } },
-    h(
-      ".pair",
-      {},
+  const sound = say(`sound.${meet.call}`);
+  return captioned(
+    "meet",
+    { key: `meet ${meet.number}`, "data-outcome": met?.outcome, flags: { flipped: cards } },
+    [
       sides.map(contender),
+      h(`.said.${meet.call}`, {}, portrait(meet.call), h("b", {}, `${sound}!`)),
       stamp &&
         h(
           `.stamp.${stamp}`,
@@ -55,30 +66,36 @@ export function meetScene(meet, players, me, caption) {
           stamp === "mate" && [solid("heart"), solid("heart"), solid("heart")],
           h("b", {}, say(`web.stamp.${stamp}`)),
         ),
-    ),
-    h("p.caption", { key: caption }, caption),
+    ],
+    met ? reason : say("web.table.both_said", { sound }),
   );
+}
+
+/** @param {Creature} sound @param {Child} [above] */
+function shoutBubble(sound, above) {
+  return h(`.shout.${sound}`, {}, above, portrait(sound), h("b", {}, `${say(`sound.${sound}`)}!`));
 }
 
 /** A card lying face down under its call. @param {Player} player @param {Creature} sound
- * @param {string} caption @param {string | number} key */
-export function callScene(player, sound, caption, key) {
-  return h(
-    ".scene.call",
-    { key: `call ${key}` },
-    h(
-      ".pair",
-      {},
-      h(".laid", {}, cardBack(player.colour)),
-      h(`.shout.${sound}`, {}, portrait(sound), h("b", {}, `${say(`sound.${sound}`)}!`)),
-    ),
-    h("p.caption", {}, caption),
-  );
+ * @param {string} caption @param {string | number} key @param {boolean} [aloud] */
+export function callScene(player, sound, caption, key, aloud = false) {
+  const order = aloud && h("strong.order", {}, say("web.table.shout_it"));
+  const cards = [h(".laid", {}, cardBack(player.colour)), shoutBubble(sound, order)];
+  return captioned("call", { key: `call ${key}` }, cards, caption);
 }
 
-/** @param {string} key @param {...Child} children */
-export function noticeScene(key, ...children) {
-  return h(".scene.notice", { key }, h(".notice-box", {}, ...children));
+/** One of the five sounds, for the whole room to make. @param {Creature} sound
+ * @param {() => void} mounted */
+export function warmUpScene(sound, mounted) {
+  const count = `${state.creatures.indexOf(sound) + 1}/${state.creatures.length}`;
+  const cards = [cardFace(sound), shoutBubble(sound, h("strong.order", {}, count))];
+  const caption = `${say("room.warm_up")} ${say(`sound.${sound}`)}!`;
+  return captioned("warm-up", { key: sound, role: "alert", mounted }, cards, caption);
+}
+
+/** @param {string} kind @param {...Child} children */
+export function noticeScene(kind, ...children) {
+  return h(`.scene.notice.${kind}`, { key: kind }, h(".notice-box", {}, ...children));
 }
 
 /** @param {Met} met */
@@ -99,16 +116,11 @@ function isStaged(view, { met }) {
   return met && (view.me === null || met.seats.includes(view.me));
 }
 
-/** The latest lines, newest first. @param {View} view @param {Line[]} lines */
-export function feed(view, lines = state.feed) {
+/** The latest lines, newest first. @param {Line[]} lines */
+export function feed(lines = state.feed) {
   /** @param {Line} line */
   const item = (line) =>
-    h(
-      "li",
-      { key: line.key, flags: { staged: isStaged(view, line) } },
-      line.met && miniature(line.met),
-      h("span", {}, line.text),
-    );
+    h("li", { key: line.key }, line.met && miniature(line.met), h("span", {}, line.text));
   return h(
     "ol.feed",
     { "aria-label": say("web.table.feed") },

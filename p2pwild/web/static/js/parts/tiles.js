@@ -1,25 +1,34 @@
 // The other players: one tile each, which never moves or changes size.
 
 import { h } from "../dom.js";
-import { offer } from "../moves.js";
-import { cardsLeft, mySeat, rivals, state } from "../state.js";
+import { isOutOfPlay, offer } from "../moves.js";
+import { cardsLeft, isProjector, mySeat, rivals, state } from "../state.js";
 import { names, say } from "../words.js";
 import { cardBack, portrait, token } from "./cards.js";
+import { guessButtons } from "./guessing.js";
 import { badge, icon, paint, solid } from "./icons.js";
-import { press } from "./press.js";
+import { fittedName } from "./names.js";
+import { pressOrHold } from "./press.js";
+import { openTile } from "./shown.js";
 import { spoken } from "./widgets.js";
 
 const LAST_PLAYS = 3;
 
 /** @param {View} view @param {Facts} facts
- * @param {(Creature | null)[][]} [hands] what a past game's audit showed */
-export function tiles(view, facts, hands) {
+ * @param {{hands?: (Creature | null)[][], guessing?: Guessing | null}} more what a past game's
+ *   audit showed, or what somebody on the bench has guessed */
+export function tiles(view, facts, { hands, guessing }) {
   const seats = rivals(view);
   return h(
     "ul.tiles",
     { "aria-label": say("web.table.players"), "data-count": seats.length },
     seats.map((seat, index) =>
-      h("li", {}, tile(view, facts, seat, index + 1, hands?.[seat.number])),
+      h(
+        "li",
+        {},
+        tile(view, facts, seat, index + 1, hands?.[seat.number]),
+        guessing && guessButtons(seat, guessing),
+      ),
     ),
   );
 }
@@ -43,8 +52,26 @@ function doing(view, seat) {
 function ribbon(view, facts, seat, hand) {
   if (view.me !== null && seat.offers.includes(view.me)) return "suitor";
   if (mySeat(view)?.offers.includes(seat.number)) return "courted";
+  if (seat.offers.length) return "courting";
   if (hand && seat.call && hand.every((card) => card && card !== seat.call?.sound)) return "bluff";
   return facts.on_last_card.includes(seat.number) ? "last_card" : null;
+}
+
+/** @param {View} view @param {Seat} seat @param {NonNullable<ReturnType<typeof ribbon>>} flag */
+function ribbonContent(view, seat, flag) {
+  if (flag === "suitor") {
+    return [
+      h("span.long", {}, say("web.seat.suitor")),
+      h("span.short", {}, say("web.seat.meet_me")),
+    ];
+  }
+  if (flag !== "courting") return say(`web.seat.${flag}`);
+  const wanted = seat.offers.map((it) => view.seats[it].player);
+  return [
+    solid("heart"),
+    wanted.map((player) => badge(player.colour)),
+    wanted.length === 1 && fittedName(wanted[0].name),
+  ];
 }
 
 /** @param {Seat} seat */
@@ -71,7 +98,11 @@ export function statsInWords(seat) {
  * @param {(Creature | null)[]} [hand] */
 function tile(view, facts, seat, key, hand) {
   const { player, call } = seat;
-  const playable = view.me !== null;
+  const mine = mySeat(view);
+  const playable = !hand && !isProjector();
+  const open = () => openTile(seat.number);
+  /** @param {import("../moves.js").InputContext} seen */
+  const tap = (seen) => (mine && !isOutOfPlay(mine) ? offer(seat.number, seen) : open());
   const flag = ribbon(view, facts, seat, hand);
   const status = doing(view, seat);
   const [honest, meets] = facts.honesty[seat.number];
@@ -79,7 +110,7 @@ function tile(view, facts, seat, key, hand) {
   const label = [
     player.name,
     call ? say("web.seat.calls", { sound: say(`sound.${call.sound}`) }) : status,
-    flag && say(`web.seat.${flag}`),
+    flag && say(`web.seat.${flag}`, { names: names(view, seat.offers) }),
     statsInWords(seat),
     say("web.seat.honest", { honest, meets }),
     ...(hand ?? plays).map((card) => say(`creature.${card ?? "unknown"}`)),
@@ -87,13 +118,14 @@ function tile(view, facts, seat, key, hand) {
   return h(
     playable ? "button.tile" : ".tile",
     {
-      ...(playable && press((seen) => offer(seat.number, seen))),
+      ...(playable && pressOrHold(tap, open)),
       "aria-keyshortcuts": playable ? key : null,
       "data-seat": seat.number,
       vars: paint(player.colour),
       flags: {
         calling: call,
         suitor: flag === "suitor",
+        wooed: view.me === null && view.seats.some((it) => it.offers.includes(seat.number)),
         absent: seat.out || seat.away || seat.dozing,
         pending: state.pending?.on === `seat ${seat.number}`,
         ignored: state.ignored === seat.number,
@@ -106,7 +138,7 @@ function tile(view, facts, seat, key, hand) {
         "span.tile-head",
         {},
         badge(player.colour),
-        h("bdi", {}, player.name),
+        fittedName(player.name),
         player.kind === "bot" && icon("bot"),
         playable && h("kbd", {}, key),
       ),
@@ -137,13 +169,11 @@ function tile(view, facts, seat, key, hand) {
       flag &&
         h(
           `span.ribbon.${flag}`,
-          { key: flag },
-          flag === "suitor"
-            ? [
-                h("span.long", {}, say("web.seat.suitor")),
-                h("span.short", {}, say("web.seat.meet_me")),
-              ]
-            : say(`web.seat.${flag}`),
+          {
+            key: flag,
+            vars: flag === "courting" && paint(view.seats[seat.offers[0]].player.colour),
+          },
+          ribbonContent(view, seat, flag),
         ),
     ),
   );

@@ -2,7 +2,8 @@
 
 import { h } from "../dom.js";
 import { send } from "../link.js";
-import { state, update } from "../state.js";
+import { keepsQuiet } from "../sound.js";
+import { isProjector, state, update } from "../state.js";
 import { changeSettings } from "../storage.js";
 import { say } from "../words.js";
 import { badge, COLOUR_NAMES, icon } from "./icons.js";
@@ -60,16 +61,30 @@ export function iconButton(name, label, onclick) {
   return button("round", icon(name), onclick, { ...named(label), onmousedown: keepFocus });
 }
 
-/** A screen. Its heading takes the focus when it appears, so that a screen reader starts there.
- * @param {string} name @param {Child} bar @param {...Child} children */
-export function screen(name, bar, ...children) {
+/** Its heading takes the focus when it appears, so that a screen reader starts there.
+ * @param {string} name @param {...Child} children */
+function frame(name, ...children) {
   /** @param {HTMLElement} element */
-  const mounted = (element) => {
-    scrollTo(0, 0);
-    element.querySelector("h1")?.focus({ preventScroll: true });
-  };
-  const flags = { projector: state.welcome?.role === "projector" };
-  return h(`main.screen.${name}`, { key: name, mounted, flags }, bar, ...children);
+  const mounted = (element) => element.querySelector("h1")?.focus({ preventScroll: true });
+  const flags = { projector: isProjector() };
+  return h(`main.screen.${name}`, { key: name, mounted, flags }, ...children);
+}
+
+/** A screen that scrolls. Its footer and its messages stay below that part, and so cover nothing.
+ * @param {string} name @param {Child} top @param {Child} content @param {Child} [footer] */
+export function screen(name, top, content, footer) {
+  return frame(name, h(".scroll", {}, top, content), !state.dialog && toastLine(), footer);
+}
+
+/** A screen that always fits its window. @param {string} kind @param {...Child} children */
+export function tableFrame(kind, ...children) {
+  return frame(`table.${kind}`, ...children);
+}
+
+/** An open dialog covers all else, so then this is drawn inside it. */
+export function toastLine() {
+  const { toast } = state;
+  return h(".toasts", { role: "status" }, toast && h("p.toast", { key: toast.key }, toast.text));
 }
 
 /** @param {Child} text @param {string} [classes] */
@@ -80,8 +95,8 @@ export function heading(text, classes = "title") {
 /** The top of every screen: whatever it puts there, and then the rules, sound and the menu.
  * @param {...Child} children */
 export function topBar(...children) {
-  const { mute, sameRoom } = state.settings;
-  const blocked = state.soundBlocked && !mute && !sameRoom;
+  const { mute } = state.settings;
+  const blocked = state.soundBlocked && !mute && !keepsQuiet();
   const knocking = state.frame?.party?.guests.find((guest) => !guest.player);
   return h(
     "header.bar",
@@ -90,7 +105,7 @@ export function topBar(...children) {
     knocking &&
       button(
         "gold.small.knock",
-        [icon("phone"), say("web.invite.knock", { name: knocking.name })],
+        [icon("phone"), h("span", {}, say("web.invite.knock", { name: knocking.name }))],
         () => update({ dialog: "invite" }),
       ),
     blocked
@@ -192,11 +207,6 @@ export function colourPicker(chosen, choose) {
       ),
     ),
   );
-}
-
-/** @param {Player} player */
-export function playerName(player) {
-  return h("span.player", {}, badge(player.colour), h("bdi", {}, player.name));
 }
 
 /** @param {string} text @param {Record<string, unknown>} [props] */

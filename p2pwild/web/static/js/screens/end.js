@@ -1,68 +1,137 @@
-// The end of a game: who won and how, the best betrayal, the receipt, and the rematch.
+// The end of a game: who won, the match's standings and the receipt. After its last, the finale.
 
 import { h } from "../dom.js";
 import { explain, request } from "../link.js";
 import { portrait } from "../parts/cards.js";
 import { leaveTable } from "../parts/dialogs.js";
+import { awardsPanel, championLine, nemesesPanel, podium } from "../parts/finale.js";
+import { benchPanel } from "../parts/guessing.js";
 import { icon, paint, solid } from "../parts/icons.js";
 import { invitation } from "../parts/invite.js";
+import { standingsPanel } from "../parts/match.js";
 import { newsPanel, prospectLine } from "../parts/prospect.js";
 import { sitButton } from "../parts/roster.js";
 import { receiptPanel, scorePanel, totalsPanel, verdict } from "../parts/scores.js";
 import { meetScene } from "../parts/stage.js";
 import * as w from "../parts/widgets.js";
-import { isOwner, state, toast } from "../state.js";
+import { finalePicture } from "../picture.js";
+import { isOwner, isProjector, state, toast, update } from "../state.js";
 import { say, sayNote } from "../words.js";
 
 const CONFETTI = 24;
+const PROJECTED_NEMESES = 8;
 
 /** @param {PageFrame} frame @param {GameView} game @param {Summary} summary */
 export function endScreen(frame, { view }, summary) {
-  const { result, players } = summary;
-  const projector = state.welcome?.role === "projector";
-  const betrayal = betrayalPanel(summary);
-  const roomy = players.length <= 4; // under the scores, which are short
-  const { evening, lobby } = frame.snapshot;
-  const more = evening.totals.some(({ player }) => player.tally.games > 1);
-  const totals = (more || evening.totals.length > players.length) && totalsPanel(evening.totals);
-  return w.screen(
-    "end",
+  const { match, evening, lobby } = frame.snapshot;
+  const finale = match?.finale;
+  const scores = frame.scoreboard && scorePanel(summary, frame.scoreboard, view.me);
+  const top = [
     w.topBar(isOwner() && w.iconButton("back", say("web.leave"), leaveTable)),
-    result.winners.length > 0 && confetti(),
+    summary.result.winners.length > 0 && confetti(),
+    match && finale ? finaleHero(match, finale) : gameHero(frame, view, summary),
+  ];
+  const name = finale ? "end.finale" : "end";
+  if (isProjector()) return w.screen(name, top, projected(frame, scores, summary));
+  const earlier = evening.totals.some(({ player }) => player.tally.games > (match?.games ?? 0));
+  const columns = h(
+    ".columns",
+    {},
     h(
-      ".hero",
+      ".stack",
       {},
-      result.winners.length > 0 &&
-        h(
-          ".parade",
-          { "aria-hidden": true },
-          state.creatures.map((creature, n) =>
-            h("span", { vars: { n } }, n === 2 && solid("crown"), portrait(creature)),
-          ),
-        ),
-      w.heading(verdict(summary, view.me), "banner"),
-      h("p.tagline", {}, say(`ending.${result.ending}.text`)),
+      finale && [awardsPanel(finale), nemesesPanel(finale)],
+      standingsPanel(frame),
+      benchPanel(match),
+      !finale && receiptPanel(summary),
     ),
+    h(
+      ".stack",
+      {},
+      scores,
+      finale && receiptPanel(summary),
+      lobby && lobby.news_told > state.newsBeforeGame && newsPanel(lobby),
+      betrayalPanel(summary),
+      earlier && totalsPanel(evening.totals),
+    ),
+  );
+  return w.screen(name, top, columns, actions(frame, view, summary));
+}
+
+/** The finale again, from the lobby. @param {PageFrame} frame @param {MatchView} match
+ * @param {Finale} finale */
+export function finaleScreen(frame, match, finale) {
+  const back = () => update({ finaleOpen: false });
+  return w.screen(
+    "end.finale.alone",
+    [w.topBar(), confetti(), finaleHero(match, finale)],
     h(
       ".columns",
       {},
-      h(
-        ".stack",
-        {},
-        frame.scoreboard && scorePanel(summary, frame.scoreboard, view.me),
-        !projector && [totals, roomy && betrayal],
-      ),
-      projector && totals,
-      h(
-        ".stack",
-        {},
-        projector && frame.party && h("section.panel", {}, invitation(frame.party)),
-        !projector && lobby && lobby.news_told > state.newsBeforeGame && newsPanel(lobby),
-        !projector && !roomy && betrayal,
-        receiptPanel(summary),
-      ),
+      h(".stack", {}, awardsPanel(finale), nemesesPanel(finale)),
+      h(".stack", {}, standingsPanel(frame), benchPanel(match)),
     ),
-    !projector && actions(frame, view, summary),
+    h(
+      "footer.actions",
+      {},
+      pictureButton(frame),
+      h(".grow"),
+      w.button("gold", say("web.end.lobby"), back),
+    ),
+  );
+}
+
+/** @param {PageFrame} frame @param {Child} scores @param {Summary | null} summary */
+export function projected(frame, scores, summary) {
+  const { party, snapshot } = frame;
+  const finale = snapshot.match?.finale;
+  return h(
+    ".columns",
+    {},
+    finale
+      ? [awardsPanel(finale), nemesesPanel(finale, PROJECTED_NEMESES)]
+      : [standingsPanel(frame), scores],
+    h(
+      ".stack",
+      {},
+      party && h("section.panel.corner-invitation", {}, invitation(party)),
+      benchPanel(snapshot.match),
+      summary && receiptPanel(summary),
+    ),
+  );
+}
+
+/** @param {PageFrame} frame @param {View} view @param {Summary} summary */
+function gameHero({ scoreboard }, view, summary) {
+  const { winners, ending } = summary.result;
+  return h(
+    ".hero",
+    {},
+    winners.length > 0 &&
+      h(
+        ".parade",
+        { "aria-hidden": true },
+        state.creatures.map((creature, n) =>
+          h("span", { vars: { n } }, n === 2 && solid("crown"), portrait(creature)),
+        ),
+      ),
+    w.heading(verdict(summary, view.me), "banner"),
+    h("p.tagline", {}, scoreboard?.tie ? sayNote(scoreboard.tie) : say(`ending.${ending}.text`)),
+  );
+}
+
+/** @param {MatchView} match @param {Finale} finale */
+export function finaleHero(match, { tie }) {
+  return h(
+    ".hero",
+    {},
+    h(
+      ".crowning",
+      {},
+      w.heading(championLine(match), "banner"),
+      tie && h("p.tagline", {}, sayNote(tie)),
+    ),
+    podium(match),
   );
 }
 
@@ -91,41 +160,53 @@ function betrayalPanel({ betrayal, players }) {
   );
 }
 
-/** @param {string} game */
-async function download(game) {
-  try {
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(await (await request("record")).blob());
-    link.download = `p2pwild-${game.slice(0, 12)}.jsonl`;
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
-  } catch (error) {
-    toast(explain(error));
-  }
+/** @param {"download" | "picture"} picture @param {string} label @param {string} file
+ * @param {() => Promise<Blob>} make */
+function saveButton(picture, label, file, make) {
+  const save = async () => {
+    try {
+      const link = document.createElement("a");
+      Object.assign(link, { href: URL.createObjectURL(await make()), download: file });
+      link.click();
+      setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+    } catch (error) {
+      toast(explain(error));
+    }
+  };
+  return w.button("small", [icon(picture), h("span.long", {}, label)], save, w.named(label));
+}
+
+/** @param {PageFrame} frame */
+function pictureButton({ snapshot: { match, lobby } }) {
+  const finale = match?.finale;
+  const table = lobby?.table || say("web.lobby.practice");
+  const file = `p2pwild-${new Date().toLocaleDateString("sv")}.png`; // as 2031-01-31
+  return (
+    match &&
+    finale &&
+    saveButton("picture", say("web.match.picture"), file, () => finalePicture(table, match, finale))
+  );
 }
 
 /** @param {PageFrame} frame @param {View} view @param {Summary} summary */
-function actions({ player, snapshot: { prospect } }, view, { record, result }) {
-  if (!prospect || player === null) return null;
-  const save = say("web.end.record");
+function actions(frame, view, { record, result }) {
+  const { prospect, match } = frame.snapshot;
+  if (!prospect || frame.player === null) return null;
   const newcomer = view.me === null && prospect.place === "seated";
-  const again = say(newcomer ? "web.end.deal_me_in" : "web.end.rematch");
+  const again = match?.finale ? "web.end.rematch" : "web.end.next_game";
+  const recordFile = `p2pwild-${result.game.slice(0, 12)}.jsonl`;
+  const fetchRecord = async () => (await request("record")).blob();
   return h(
     "footer.actions",
     {},
     prospect.changes.length > 0 &&
       h("p.newcomers", { role: "status" }, prospect.changes.map(sayNote).join(" ")),
-    record !== null &&
-      w.button(
-        "small",
-        [icon("download"), h("span.long", {}, save)],
-        () => download(result.game),
-        w.named(save),
-      ),
+    pictureButton(frame),
+    record !== null && saveButton("download", say("web.end.record"), recordFile, fetchRecord),
     prospectLine(prospect, !prospect.may_agree),
     isOwner() && w.actionButton("small", say("web.end.lobby"), { do: "lobby" }),
     prospect.may_agree
-      ? w.actionButton("gold.big", again, { do: "rematch" })
-      : prospect.place === "watching" && sitButton("gold", player, "watching"),
+      ? w.actionButton("gold.big", say(newcomer ? "web.end.deal_me_in" : again), { do: "rematch" })
+      : prospect.place === "watching" && sitButton("gold", frame.player, "watching"),
   );
 }

@@ -1,7 +1,7 @@
 // Home: who you are, practice, and the tables on this network.
 
 import { h } from "../dom.js";
-import { send } from "../link.js";
+import { afterAnswer, send } from "../link.js";
 import { creatureRow, portrait } from "../parts/cards.js";
 import { icon } from "../parts/icons.js";
 import * as w from "../parts/widgets.js";
@@ -25,9 +25,10 @@ export function hero() {
   );
 }
 
-export function lessonButton() {
-  const classes = state.settings.learnt ? "plain" : "gold";
-  const label = [icon("book"), say("web.lesson.start")];
+/** @param {"small" | "wide"} [size] */
+export function lessonButton(size = "wide") {
+  const classes = `${size}.${state.settings.learnt ? "plain" : "gold"}`;
+  const label = [icon("book"), say(size === "small" ? "web.lesson.title" : "web.lesson.start")];
   return w.actionButton(classes, label, { do: "lesson", step: "start" }, { kind: "ask" });
 }
 
@@ -41,11 +42,16 @@ export function nameField(value, props) {
   });
 }
 
-/** @param {Event} event of a name field */
+/** The field then shows the name as it stands, which is the old one if this is refused.
+ * @param {Event} event of a name field */
 export function rename(event) {
-  const name = /** @type {HTMLInputElement} */ (event.target).value;
+  const field = /** @type {HTMLInputElement} */ (event.target);
+  const name = field.value;
   if (isOwner()) send("command", { do: "profile", name });
   else send("ask", { do: "rename", name });
+  afterAnswer(() => {
+    if (field.value === name) field.value = field.defaultValue;
+  });
 }
 
 export function newEvening() {
@@ -75,9 +81,11 @@ function tonight({ table, totals }) {
 export function homeScreen({ snapshot }) {
   return w.screen(
     "home",
-    w.topBar(w.button("small", [icon("clock"), say("web.past")], openPastGames)),
-    hero(),
-    tonight(snapshot.evening),
+    [
+      w.topBar(w.button("small", [icon("clock"), say("web.past")], openPastGames)),
+      hero(),
+      tonight(snapshot.evening),
+    ],
     h(
       ".columns.three",
       {},

@@ -14,9 +14,8 @@ export function joinScreen() {
   const { code, colour, problem, busy } = state.joinForm;
   return w.screen(
     "door",
-    w.topBar(),
     // Pictures come from the laptop, which serves none once its guests are off.
-    state.doorClosed ? h(".hero", {}, w.heading("p2pwild", "banner")) : hero(),
+    [w.topBar(), state.doorClosed ? h(".hero", {}, w.heading("p2pwild", "banner")) : hero()],
     w.panel(
       "narrow",
       say("web.door"),
@@ -47,13 +46,13 @@ export function waitingScreen(key, names) {
   const admitted = state.frame !== null && !isOwner();
   return w.screen(
     "waiting",
-    w.topBar(),
-    hero(),
+    [w.topBar(), hero()],
     w.panel(
       "narrow",
       say(key),
       h("p.searching", { role: "status" }, say(`${key}.text`, names)),
-      admitted && [lessonButton(), appsPanel()],
+      lessonButton(),
+      admitted && appsPanel(),
     ),
   );
 }
@@ -62,8 +61,7 @@ export function waitingScreen(key, names) {
 function notice(title, ...children) {
   return w.screen(
     "locked",
-    w.topBar(),
-    h(".hero", {}, w.heading(title, "banner"), portrait("megalotaur")),
+    [w.topBar(), h(".hero", {}, w.heading(title, "banner"), portrait("megalotaur"))],
     h("section.panel.narrow", {}, ...children),
   );
 }

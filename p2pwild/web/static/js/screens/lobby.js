@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { appsPanel } from "../parts/apps.js";
 import { leaveTable } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
+import { finaleButton, roomPanel, standingsPanel } from "../parts/match.js";
 import { optionsPanel } from "../parts/options.js";
 import { newsPanel, prospectLine } from "../parts/prospect.js";
 import { roster, seatCount, sitButton } from "../parts/roster.js";
@@ -15,15 +16,20 @@ import { say, sayNote } from "../words.js";
 import { LEVELS, lessonButton, tableRow } from "./home.js";
 
 /** @param {PageFrame} frame @param {LobbyView} lobby */
-export function lobbyScreen({ snapshot, player }, lobby) {
+export function lobbyScreen(frame, lobby) {
+  const { snapshot, player } = frame;
+  const { match, evening } = snapshot;
   const owner = isOwner();
   const title = lobby.practice ? say("web.lobby.practice") : lobby.table;
   return w.screen(
     "lobby",
-    w.topBar(
-      owner && w.iconButton("back", say("web.leave"), leaveTable),
-      w.heading(h("bdi", {}, title)),
-    ),
+    [
+      w.topBar(
+        owner && w.iconButton("back", say("web.leave"), leaveTable),
+        w.heading(h("bdi", {}, title)),
+      ),
+      match && roomPanel(lobby, match),
+    ],
     h(
       ".columns",
       {},
@@ -33,8 +39,9 @@ export function lobbyScreen({ snapshot, player }, lobby) {
         w.panel(
           "roster",
           [say("web.lobby.who"), seatCount(lobby)],
+          owner ? ownersTools() : lessonButton(),
           roster(lobby, player),
-          owner ? ownersTools(lobby) : [lessonButton(), keepAwakeHint(), appsPanel()],
+          owner ? spareTable(lobby.spare_table) : [keepAwakeHint(), appsPanel()],
           owner &&
             !lobby.practice &&
             snapshot.addresses.length > 0 &&
@@ -49,7 +56,8 @@ export function lobbyScreen({ snapshot, player }, lobby) {
         ),
         lobby.nearby.length > 0 &&
           w.panel("nearby", say("web.lobby.nearby"), h("ul.rows", {}, lobby.nearby.map(tableRow))),
-        totalsPanel(snapshot.evening.totals),
+        standingsPanel(frame, finaleButton(match)),
+        totalsPanel(evening.totals),
         w.panel(
           "promises",
           [icon("shield"), say("web.lobby.promises")],
@@ -67,41 +75,39 @@ export function lobbyScreen({ snapshot, player }, lobby) {
   );
 }
 
-/** @param {LobbyView} lobby */
-function ownersTools(lobby) {
+/** Above the roster, which can be long. */
+function ownersTools() {
   /** @type {[string, string][]} */
   const levels = LEVELS.map((level) => [level, say(`web.level.${level}`)]);
-  const spare = lobby.spare_table;
-  return [
+  return h(
+    ".row.wrap",
+    {},
+    w.button("small.green", [icon("phone"), say("web.invite")], () => update({ dialog: "invite" })),
     h(
-      ".row.wrap",
+      ".row",
       {},
-      h(
-        ".row",
-        {},
-        w.actionButton("small", [icon("plus"), say("web.lobby.add_bot")], {
-          do: "add_bot",
-          difficulty: state.botLevel,
-        }),
-        w.select(say("web.lobby.bot_level"), levels, state.botLevel ?? "", (level) =>
-          update({ botLevel: LEVELS.find((it) => it === level) }),
-        ),
-      ),
-      w.button("small.green", [icon("phone"), say("web.invite")], () =>
-        update({ dialog: "invite" }),
+      w.actionButton("small", [icon("plus"), say("web.lobby.add_bot")], {
+        do: "add_bot",
+        difficulty: state.botLevel,
+      }),
+      w.select(say("web.lobby.bot_level"), levels, state.botLevel ?? "", (level) =>
+        update({ botLevel: LEVELS.find((it) => it === level) }),
       ),
     ),
-    spare !== null &&
-      h(
-        ".spare",
-        {},
-        h("small.faint", {}, say("web.lobby.too_many")),
-        w.actionButton("small", say("web.lobby.split", { table: spare }), {
-          do: "join",
-          table: spare,
-        }),
-      ),
-  ];
+  );
+}
+
+/** @param {string | null} table */
+function spareTable(table) {
+  return (
+    table !== null &&
+    h(
+      ".spare",
+      {},
+      h("small.faint", {}, say("web.lobby.too_many")),
+      w.actionButton("small", say("web.lobby.split", { table }), { do: "join", table }),
+    )
+  );
 }
 
 /** Taking Ready back is a button of its own, so that a double click cannot undo itself.

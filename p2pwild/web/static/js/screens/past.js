@@ -3,8 +3,8 @@
 import { h } from "../dom.js";
 import { explain, request } from "../link.js";
 import { foodChain } from "../parts/cards.js";
-import { icon } from "../parts/icons.js";
-import { receiptPanel, scorePanel, verdict } from "../parts/scores.js";
+import { icon, solid } from "../parts/icons.js";
+import { receiptPanel, scorePanel, totalsGrid, verdict } from "../parts/scores.js";
 import { callScene, feed, meetScene, noticeScene, wateringHole } from "../parts/stage.js";
 import { tiles } from "../parts/tiles.js";
 import * as w from "../parts/widgets.js";
@@ -58,16 +58,22 @@ async function listMore() {
   }
 }
 
+async function loadFame() {
+  const answer = await request("fame").catch(() => null);
+  change({ fame: answer ? await answer.json() : { players: [], feats: [] } });
+}
+
 /** @param {string} file */
 function pathOf(file) {
   return `past/${encodeURIComponent(file)}`;
 }
 
 export function openPastGames() {
-  const list = { files: [], more: false, outcomes: {} };
+  const list = { files: [], more: false, outcomes: {}, fame: null };
   const past = { ...list, path: "", game: null, step: 0, busy: true, problem: "" };
   update({ past, dialog: null });
   listMore();
+  loadFame();
 }
 
 export function closePastGames() {
@@ -104,11 +110,13 @@ export function pastScreen(past) {
     h("span.tag.good", {}, icon("shield"), say("web.past.verified")),
   );
   const body = step < game.steps.length ? stepView(game, step) : outcome(game);
-  return w.screen("table.watching.replay", bar, body, stepper(game, step));
+  return w.tableFrame("watching.replay", bar, body, stepper(game, step));
 }
 
 /** @param {Past} past */
-function recordList({ files, more, outcomes, busy, problem }) {
+function recordList({ files, more, outcomes, busy, problem, fame }) {
+  const day = new Intl.DateTimeFormat(state.language, { dateStyle: "full" });
+  const hour = new Intl.DateTimeFormat(state.language, { timeStyle: "short" });
   const when = new Intl.DateTimeFormat(state.language, { dateStyle: "medium", timeStyle: "short" });
   /** @param {RecordListing} record */
   const row = ({ file, saved_at, players }) =>
@@ -118,7 +126,7 @@ function recordList({ files, more, outcomes, busy, problem }) {
       h(
         "span.grow",
         {},
-        h("b", {}, when.format(1000 * saved_at)),
+        h("b", {}, hour.format(1000 * saved_at)),
         h("small", { title: file }, join(players) || file),
         h("span.came-out", {}, outcomes[file]?.map(sayNote).join(" ")),
       ),
@@ -126,25 +134,47 @@ function recordList({ files, more, outcomes, busy, problem }) {
         "aria-label": `${say("web.past.open")}: ${when.format(1000 * saved_at)}`,
       }),
     );
+  /** @param {number} began */
+  const evening = (began) => [
+    h("h2", { key: began }, say("past.evening", { date: day.format(1000 * began) })),
+    h("ul.rows", { key: began }, files.filter((it) => it.evening === began).map(row)),
+  ];
   return w.screen(
     "shelf",
     w.topBar(w.iconButton("back", say("web.back"), closePastGames), w.heading(say("web.past"))),
     h(
-      "section.panel.narrow",
+      ".columns",
       {},
-      h("p", {}, say("web.past.about")),
-      w.fileButton(say("web.past.file"), ".jsonl,.json,.txt", (file) =>
-        openGame(UPLOADED, 0, file),
-      ),
       h(
-        "p.faint",
-        { role: "status", flags: { searching: busy } },
-        busy ? say("web.past.checking") : files.length === 0 && say("web.past.none"),
+        "section.panel.records",
+        {},
+        h("p", {}, say("web.past.about")),
+        w.fileButton(say("web.past.file"), ".jsonl,.json,.txt", (file) =>
+          openGame(UPLOADED, 0, file),
+        ),
+        h(
+          "p.faint",
+          { role: "status", flags: { searching: busy } },
+          busy ? say("web.past.checking") : files.length === 0 && say("web.past.none"),
+        ),
+        w.problem(problem),
+        [...new Set(files.map((it) => it.evening))].map(evening),
+        more && w.button("small", say("web.past.older"), listMore),
       ),
-      w.problem(problem),
-      h("ul.rows", {}, files.map(row)),
-      more && w.button("small", say("web.past.older"), listMore),
+      famePanel(fame),
     ),
+  );
+}
+
+/** @param {HallOfFame | null} fame */
+function famePanel(fame) {
+  const totals = fame?.players.map((player) => ({ player, gone: false })) ?? [];
+  const note = say(fame ? "fame.empty" : "web.past.checking");
+  return w.panel(
+    "fame",
+    [solid("crown"), say("fame.title")],
+    totals.length ? totalsGrid(totals) : h("p.faint", { flags: { searching: !fame } }, note),
+    fame?.feats.map((feat) => h("p", {}, sayNote(feat))),
   );
 }
 
@@ -160,15 +190,15 @@ function stepView({ steps, summary: { players } }, step) {
       met: it.event.event === "meet" ? it.event : undefined,
     }))
     .filter((_, n) => steps[n].event.event !== "call");
-  let scene = noticeScene(String(step), h("p", {}, text));
+  let scene = noticeScene("idle", h("p", {}, text));
   if (event.event === "meet") scene = meetScene(event, players, null, text);
   else if (call) scene = callScene(players[event.seat], call.sound, text, step);
   return [
-    tiles(view, facts, hands),
+    tiles(view, facts, { hands }),
     h(
       ".middle",
       {},
-      feed(view, lines),
+      feed(lines),
       h(".stage", { "aria-live": "polite" }, scene),
       foodChain(),
       wateringHole(view),
@@ -180,7 +210,7 @@ function stepView({ steps, summary: { players } }, step) {
 function outcome({ summary, scoreboard }) {
   return h(
     ".outcome",
-    { key: "outcome" },
+    { key: "outcome", tabindex: 0 },
     h(".hero", {}, h("h2.banner", {}, verdict(summary, null))),
     h(".columns", {}, scorePanel(summary, scoreboard, null), receiptPanel(summary)),
   );

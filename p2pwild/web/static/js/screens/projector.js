@@ -2,18 +2,29 @@
 
 import { h } from "../dom.js";
 import { addressChoice, invitation } from "../parts/invite.js";
+import { standingsPanel } from "../parts/match.js";
 import { roster, seatCount } from "../parts/roster.js";
 import { totalsPanel } from "../parts/scores.js";
 import * as w from "../parts/widgets.js";
+import { state } from "../state.js";
 import { say } from "../words.js";
+import { finaleHero, projected } from "./end.js";
 import { hero } from "./home.js";
 
+const ROOMY_ROSTER = 9;
+
 /** @param {PageFrame} frame */
-export function projectorLobby({ party, snapshot: { lobby, evening } }) {
+export function projectorLobby(frame) {
+  const { party } = frame;
+  const { lobby, evening, match } = frame.snapshot;
+  if (match?.finale && state.finaleOpen) {
+    const top = [w.topBar(), finaleHero(match, match.finale)];
+    return w.screen("end.finale", top, projected(frame, null, null));
+  }
+  const crowded = (lobby?.peers.flatMap((peer) => peer.players).length ?? 0) > ROOMY_ROSTER;
   return w.screen(
     "foyer",
-    w.topBar(),
-    hero(),
+    [w.topBar(), hero()],
     h(
       ".columns",
       {},
@@ -29,8 +40,12 @@ export function projectorLobby({ party, snapshot: { lobby, evening } }) {
           : h("p", {}, say("web.projector.closed")),
       ),
       lobby && [
-        w.panel("roster", [h("bdi", {}, lobby.table), seatCount(lobby)], roster(lobby, null)),
-        totalsPanel(evening.totals),
+        w.panel(
+          crowded ? "roster.crowded" : "roster",
+          [h("bdi", {}, lobby.table), seatCount(lobby)],
+          roster(lobby, null),
+        ),
+        standingsPanel(frame) ?? totalsPanel(evening.totals),
       ],
     ),
   );

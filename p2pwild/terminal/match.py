@@ -1,0 +1,84 @@
+"""The parts of pages that tell of the match: its standings and, once it is over, its finale."""
+
+from p2pwild.node.commands import EndMatch
+from p2pwild.terminal.art import badge
+from p2pwild.terminal.context import Key, ScreenContext
+from p2pwild.terminal.paint import Line, beside, fit, spread, text, wrap
+from p2pwild.views.snapshot import Finale, MatchRow, MatchView
+
+WIDTH = 60
+STEP_WIDTH = 18
+PODIUM_ORDER = (1, 0, 2)  # places, from the left
+
+
+def end_key(context: ScreenContext) -> list[Key]:
+    match, lobby = context.snapshot.match, context.snapshot.lobby
+    if not (match and match.standings and lobby and lobby.has_say) or match.finale:
+        return []
+    question = context.question_of("web.ask.end_match")
+    return [context.key("f", "end_match", lambda: context.confirm(question, EndMatch()))]
+
+
+def stakes(context: ScreenContext) -> str:
+    match = context.snapshot.match
+    return " ".join(map(context.words.note, match.stakes)) if match else ""
+
+
+def standings(context: ScreenContext, width: int) -> list[Line]:
+    """Nothing, until a game has been finished."""
+    match, say = context.snapshot.match, context.words.say
+    if not match or not match.standings:
+        return []
+    lines = [text(say("match.title"), "bold") + text(f", {say('match.after', count=match.games)}")]
+    for row in match.standings:
+        tally = row.player.tally
+        name = text(f"{row.rank:>2} ") + badge(row.player)
+        name += text(f" {context.say('gone')}" * row.gone, "dim")
+        score = text(f" {context.say('points', points=tally.points)}  ", "dim")
+        score += text(f"{tally.wins}/{match.wins_needed}" if match.wins_needed else str(tally.wins))
+        lines.append(spread(name, score, min(width, WIDTH)))
+    if not match.finale:
+        lines += wrap(f"{say('web.match.next')} {stakes(context)}", width, "dim")
+    if match.bench:
+        lines.append(text(say("match.bench"), "bold"))
+    for it in match.bench:
+        right = text(f" {say('match.guessed', right=it.right, made=it.made)}")
+        lines.append(spread(text("   ") + badge(it.player), right, min(width, WIDTH)))
+    return [*lines, []]
+
+
+def finale(context: ScreenContext, width: int) -> list[Line]:
+    """Nothing, until the match is over."""
+    match, words = context.snapshot.match, context.words
+    if not match or not match.finale:
+        return []
+    champions = [row.player.name for row in match.standings if row.rank == 1]
+    headline = words.say("match.champion", names=words.join(champions), count=len(champions))
+    lines = wrap(headline, width, "good")
+    if match.finale.tie:
+        lines += wrap(words.note(match.finale.tie), width)
+    return [*lines, *_podium(match, width), *_awards(context, match.finale, width), []]
+
+
+def _podium(match: MatchView, width: int) -> list[Line]:
+    each = min(STEP_WIDTH, width // len(PODIUM_ORDER))
+
+    def step(row: MatchRow) -> list[Line]:
+        face = [fit(text(str(row.rank), "key"), each - 1, "^", ("key", " "))]
+        face += [text(" " * (each - 1), "key")] * (len(PODIUM_ORDER) - row.rank)
+        return [*([[]] * (row.rank - 1)), fit(badge(row.player), each - 1, "^"), *face]
+
+    rows = match.standings
+    return beside(*((step(rows[place]), each) for place in PODIUM_ORDER if place < len(rows)))
+
+
+def _awards(context: ScreenContext, finale: Finale, width: int) -> list[Line]:
+    say, lines = context.words.say, []
+    for it in finale.awards:
+        told = f"{say(f'award.{it.kind}')}: {it.player.name}. {context.words.note(it.why)}"
+        lines += wrap(told, width, bullet="· ")
+    lines.append(text(say("award.nemeses"), "bold"))
+    for foe in finale.nemeses:
+        by = foe.by and f"{say('award.nemesis', count=foe.times)} {foe.by.name}"
+        lines += wrap(f"{foe.player.name}: {by or say('award.no_nemesis')}.", width, bullet="· ")
+    return lines

@@ -1,0 +1,30 @@
+"""Tries a page in every size of window, and finds what is out of place in each."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from playwright.sync_api import Page
+
+Size = tuple[int, int]
+
+UPRIGHT = ((320, 454), (360, 512), (375, 553), (360, 640), (390, 780), (768, 1024))
+SIDEWAYS = ((568, 320), (640, 280), (740, 360))
+PROJECTORS = ((800, 600), (960, 540), (1024, 768), (1280, 720), (1920, 1080))
+WINDOWS = (*UPRIGHT, *SIDEWAYS, (1024, 600), (1366, 680), *PROJECTORS)
+
+_SOURCE = (Path(__file__).parent / "page" / "layout-faults.js").read_text(encoding="utf-8")
+
+
+def faults(page: Page) -> list[str]:
+    found: list[str] = page.evaluate(f"() => {{ {_SOURCE}; return layoutFaults(); }}")
+    return found
+
+
+def in_every_size(page: Page, sizes: Sequence[Size] | None = None) -> Iterator[str]:
+    """Resizes the page, and yields the name of each size. It then gets its own size back."""
+    own = page.viewport_size
+    for width, height in sizes or (PROJECTORS if "#watch" in page.url else WINDOWS):
+        page.set_viewport_size({"width": width, "height": height})
+        yield f"{width}x{height}"
+    if own:
+        page.set_viewport_size(own)

@@ -21,8 +21,8 @@ COMMANDS = {
     "doctor": "find out why players cannot see or reach each other",
     "tournament": "rank strategies over many games",
     "simulate": "attack the protocol with faults and cheats, on a virtual clock",
-    "compare": "measure reveal schemes against cheats and networks",
-    "trace": "show a game's messages, or draw one meet",
+    "compare": "measure and plot schemes and orders, against cheats and networks",
+    "trace": "show a game's messages, as text or as a page that plays them",
 }
 _PLAIN = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "…": "...", "–": "-", "—": "-"})
 

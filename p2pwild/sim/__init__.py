@@ -1,7 +1,7 @@
 """The protocol laboratory: write a cheat, a reveal scheme or an order, and simulate games with it.
 
-The names in `__all__` are public, and manual/laboratory.md is their guide. Bodies and messages
-are the specification's, and change only with the protocol's version.
+The names in `__all__` are public, and manual/simulator.md leads to their guides. Bodies and
+messages are the specification's, and change only with the protocol's version.
 """
 
 from p2pwild.card_protocol import actions as bodies

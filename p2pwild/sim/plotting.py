@@ -28,6 +28,8 @@ def plot(
     title: str = "",
 ) -> None:
     """Draw each named list of (x, y) points as a line. A y of None leaves a gap."""
+    if not isinstance(lines, Mapping):
+        raise UsageError("give a plot its lines by name, as in {'mine': [(1, 5), (2, 7)]}")
     points = {name: _checked(name, line) for name, line in lines.items()}
     if not 0 < len(points) <= MAX_LINES:
         raise UsageError(f"a plot takes 1 to {MAX_LINES} lines, and this has {len(points)}")

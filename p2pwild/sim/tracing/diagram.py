@@ -30,7 +30,10 @@ def listing(trace: Trace) -> list[str]:
 
 def view_arrows(trace: Trace, view: int) -> list[Arrow]:
     """A view's proposal, votes and certificates."""
-    return _arrows(trace, [sent for sent in trace.sent if sent.view == view])
+    noted = [it for it in trace.noted if getattr(it.note, "view", view) == view]
+    chosen = [sent for sent in trace.sent if sent.view == view]
+    fired = [it.ms for it in noted if isinstance(it.note, notes.TimeOut)]  # perhaps with no link up
+    return _arrows(trace._replace(noted=noted), chosen, fired)
 
 
 def meet_arrows(trace: Trace, meet: int) -> list[Arrow]:
@@ -81,11 +84,11 @@ def _remarks(trace: Trace, mishaps_only: bool) -> list[Arrow]:
     ]
 
 
-def _arrows(trace: Trace, chosen: Sequence[Sent]) -> list[Arrow]:
+def _arrows(trace: Trace, chosen: Sequence[Sent], also_ms: Iterable[float] = ()) -> list[Arrow]:
     """With the faults, time-outs and cheating of the same time."""
     if not chosen:
         return []
-    arrows: dict[tuple[float, str, str], Arrow] = {}
+    arrows: list[Arrow] = []
     latest: dict[tuple[str, str], Arrow] = {}
     for sent in chosen:
         label = _label(sent)
@@ -93,16 +96,16 @@ def _arrows(trace: Trace, chosen: Sequence[Sent]) -> list[Arrow]:
         # A live peer times each link apart, so only a second copy shows that it was sent again.
         if not arrow or (sent.receiver in arrow.receivers and sent.ms != arrow.at_ms):
             arrow = latest[sent.sender, label] = Arrow(sent.ms, sent.sender, {}, label)
-            arrows[sent.ms, sent.sender, label] = arrow
+            arrows.append(arrow)
         arrow.receivers[sent.receiver] = not sent.lost
-    first, last = chosen[0].ms, chosen[-1].ms
+    first, *_, last = sorted([chosen[0].ms, chosen[-1].ms, *also_ms])
     remarks = [it for it in _remarks(trace, mishaps_only=True) if first <= it.at_ms <= last]
     remarks += [
         Arrow(ms, "", {}, wording.telling(note, peer, ms) or "")
         for ms, peer, note in trace.noted
         if isinstance(note, notes.Struck) and ms <= last and (note.until_ms or last) >= first
     ]
-    return sorted([*remarks, *arrows.values()], key=lambda arrow: arrow.at_ms)
+    return sorted([*remarks, *arrows], key=lambda arrow: arrow.at_ms)
 
 
 def _peers(arrows: Sequence[Arrow]) -> list[str]:

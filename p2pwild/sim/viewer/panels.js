@@ -41,17 +41,18 @@ function peerRow(story, now, { name, state }) {
 /** The votes that a peer holds for its view and the one before, the latest kinds last.
  * @param {Story} story @param {Moment} now @param {string} name @param {number} view */
 function tallies(story, now, name, view) {
-  /** @type {Map<string, { kind: string, voters: string[] }>} */
+  /** @type {Map<string, { title: string, kind: string, voters: string[] }>} */
   const found = new Map();
-  for (const [, , holder, voter, kind, of] of now.votes) {
+  for (const [, , holder, voter, kind, of, block] of now.votes) {
     if (holder !== name || of < view - 1) continue;
     const title = `${kind === "nullify" ? "skip" : kind} ${of}`;
-    found.set(title, { kind, voters: [...(found.get(title)?.voters ?? []), voter] });
+    const key = `${title} ${block}`; // votes for rival blocks make no quorum together
+    found.set(key, { title, kind, voters: [...(found.get(key)?.voters ?? []), voter] });
   }
   const quorum = now.seating?.quorum ?? story.quorum;
-  return [...found]
+  return [...found.values()]
     .slice(-TALLIES_SHOWN)
-    .map(([title, { kind, voters }]) =>
+    .map(({ title, kind, voters }) =>
       html(
         "div",
         { class: `tally ${look(kind).tint}` },
@@ -92,6 +93,6 @@ function cardRow(now, meet, seat) {
     );
   });
   const stage = !meet.open ? "flipped" : meet.released.includes(seat) ? "released" : "locked";
-  const head = html("th", { scope: "row" }, `${seat}'s, meet ${meet.number}`);
+  const head = html("th", { scope: "row" }, `${seat}'s card in meet ${meet.number}`);
   return html("tr", {}, head, html("td", {}, stage), ...cells);
 }

@@ -1,5 +1,6 @@
 """Cuts a trace into the steps that the page goes through, with a sentence for each."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,10 +15,9 @@ CHATTER = ("heartbeat", "watch", "unchanged", "ask_presence")  # drawn on reques
 
 _CRASHES = ("crash", "blackout")  # whose end is told by the restart
 
-# The order of the steps of one instant, in which each may cause the next.
-_CAUSES = ("fault", "timeout", "view", "final", "event", "can_read", "attempt")
-_EFFECTS = ("finalize", "nullify", "action", "proposal", "notarize", "end")
-_RANKS = {kind: rank for rank, kind in enumerate(_CAUSES + _EFFECTS)}
+# The life of a view, in which each may cause the next. "action" stands for all other messages.
+_LIFE = ("proposal", "notarize", "timeout", "nullify", "view", "finalize", "final")
+_RANKS = {kind: n for n, kind in enumerate((*_LIFE, "event", "can_read", "attempt", "action"))}
 
 
 @dataclass
@@ -32,10 +32,21 @@ class Draft:
     mark: tuple[str, str] | None = None
     topic: str = ""  # which explanation goes with it, if not its kind's
     sent: list[Sent] = field(default_factory=list)
+    view: int | None = None  # in whose life it comes
 
-    @property
-    def order(self) -> tuple[float, int]:
-        return self.ms, _RANKS.get(self.kind, _RANKS["action"])
+
+def in_order(drafts: Sequence[Draft]) -> list[Draft]:
+    """By time, and within an instant by cause: all else follows a final block or a time-out."""
+    causes = {
+        it.ms: it.view or 0 for kind in ("timeout", "final") for it in drafts if it.kind == kind
+    }
+
+    def place(it: Draft) -> tuple[float, float, int]:
+        view = causes.get(it.ms, 0) if it.view is None else it.view
+        edge = {"fault": -math.inf, "seating": -1, "end": math.inf}
+        return it.ms, edge.get(it.kind, view), _RANKS.get(it.kind, _RANKS["action"])
+
+    return sorted(drafts, key=place)
 
 
 def of_messages(sent: Sequence[Sent]) -> Iterator[Draft]:
@@ -54,12 +65,16 @@ def of_messages(sent: Sequence[Sent]) -> Iterator[Draft]:
 def _sending(ms: float, group: list[Sent], again: bool) -> Draft:
     first, senders = group[0], sorted({it.sender for it in group})
     kind = "again" if again else wording.kind_of(first.message)
+    if first.message["type"] == "order" and not again:
+        kind = "order"  # whatever its author called it, no explanation here is about it
     if again:
         doing = f"send{'s' * (len(senders) == 1)} earlier messages again"
     else:
         doing = wording.doing(first.message, first.sender, first.cast, len(senders) > 1)
     level = BLOCKS if kind in ("proposal", "nullify") else MESSAGES
-    return Draft(ms, kind, level, f"{join(senders)} {doing}.{_losses(group)}", senders, sent=group)
+    text = f"{join(senders)} {doing}.{_losses(group)}"
+    view = None if kind in ("again", "certificate") else first.view
+    return Draft(ms, kind, level, text, senders, sent=group, view=view)
 
 
 def _losses(group: Sequence[Sent]) -> str:
@@ -69,9 +84,12 @@ def _losses(group: Sequence[Sent]) -> str:
     why = ", or ".join(dict.fromkeys(wording.LOSSES.get(it, "lost") for it in lost.values()))
     senders = {sender for sender, _ in lost}
     whose = "It" if all(it.sender == group[0].sender for it in group) else f"{min(senders)}'s"
+    receivers = sorted({to for _, to in lost})
+    if len(senders) > 1 and len(receivers) == 1:
+        return f" Those from {join(sorted(senders))} never get to {receivers[0]} ({why})."
     if len(senders) > 1:
         return f" On {len(lost)} links it never arrives ({why})."
-    return f" {whose} never gets to {join(sorted(to for _, to in lost))} ({why})."
+    return f" {whose} never gets to {join(receivers)} ({why})."
 
 
 def of_notes(noted: Sequence[Noted], end_ms: float) -> Iterator[Draft]:
@@ -85,7 +103,7 @@ def of_notes(noted: Sequence[Noted], end_ms: float) -> Iterator[Draft]:
                     text = f"The {note.kind.replace('_', '-')} fault of {join(note.peers)} is over."
                     yield Draft(note.until_ms, "fault", GAME, text, note.peers)
             case notes.TimeOut():
-                yield Draft(ms, "timeout", BLOCKS, text, [peer], ("timeout", text))
+                yield Draft(ms, "timeout", BLOCKS, text, [peer], ("timeout", text), view=note.view)
             case notes.Attempt():
                 yield Draft(ms, "attempt", GAME, text, [peer], ("conviction", f"{peer} cheats"))
             case notes.Happened():
@@ -93,7 +111,7 @@ def of_notes(noted: Sequence[Noted], end_ms: float) -> Iterator[Draft]:
             case notes.CanRead(own=False):
                 readers[ms, note.meet, f"{note.seat}'s {note.card}"].append(peer)
             case notes.Seating():
-                yield Draft(ms, "view", GAME, text, topic="seating")
+                yield Draft(ms, "seating", GAME, text)
             case notes.End():
                 yield Draft(ms, "end", GAME, text)
     for (ms, meet, card), peers in readers.items():
@@ -132,17 +150,18 @@ def of_states(noted: Sequence[Noted], sent: Sequence[Sent]) -> Iterator[Draft]:
             final = note.final
             what = f"view {final}'s block" if note.view else f"the log up to {final}"
             text = f"{peer} is the first to hold {what} as final."
-            yield Draft(ms, "final", BLOCKS, text, [peer])
+            yield Draft(ms, "final", BLOCKS, text, [peer], view=final)
 
 
 def _entering(ms: float, peer: str, state: notes.State, after_skip: bool) -> Draft:
-    led = f", which {state.leader} leads" if state.leader else ""
-    text = f"{peer} is the first to enter view {state.view}{led}."
+    view, left = f"{state.view}, which {state.leader} leads", state.view - 1
+    view = view if state.leader else str(state.view)
+    text = f"{peer} is the first to enter view {view}."
     if after_skip:
-        text = f"View {state.view - 1} is skipped. {text}"
-        return Draft(ms, "view", GAME, text, [peer], ("skip", f"{state.view}{led}"), "skip")
-    topic = "view" if state.view > 1 else "proposal"
-    return Draft(ms, "view", BLOCKS, text, [peer], ("view", f"{state.view}{led}"), topic)
+        text = f"View {left} is skipped. {text}"
+        return Draft(ms, "view", GAME, text, [peer], ("skip", view), "skip", view=left)
+    topic = "view" if left else "proposal"
+    return Draft(ms, "view", BLOCKS, text, [peer], ("view", view), topic, view=left)
 
 
 def _skipped(sent: Sequence[Sent]) -> set[int | None]:

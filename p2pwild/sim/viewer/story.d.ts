@@ -28,6 +28,7 @@ export type Heard = [
   voter: string,
   kind: string,
   view: number,
+  block: string,
 ];
 
 export interface About {

@@ -49,6 +49,7 @@ class Heard(Struct, frozen=True, array_like=True):
     voter: str
     kind: str
     view: int
+    block: str
 
 
 class Story(Struct, frozen=True):
@@ -75,7 +76,7 @@ def story_of(trace: Trace, title: str) -> Story:
         noted = sorted([*noted, *_guessed_notes(sent)], key=lambda it: it.ms)
     end_ms = max([it.ms for it in sent[-1:]] + [it.ms for it in noted[-1:]])
     drafts = [*steps.of_notes(noted, end_ms), *steps.of_states(noted, sent)]
-    drafts = sorted([*drafts, *steps.of_messages(sent)], key=lambda draft: draft.order)
+    drafts = steps.in_order([*drafts, *steps.of_messages(sent)])
     step_of = {id(it): number for number, draft in enumerate(drafts) for it in draft.sent}
     simplex = not about or about.order == "simplex"
     return Story(
@@ -114,14 +115,15 @@ def _flights(sent: Sequence[Sent], step_of: dict[int, int]) -> list[Flight]:
 
 
 def _votes(sent: Sequence[Sent], step_of: dict[int, int]) -> list[Heard]:
-    first: dict[tuple[int, str, str, str, int], tuple[float, int]] = {}
+    first: dict[tuple[int, str, str, str, int, str], tuple[float, int]] = {}
     for it in sent:
         holders = {it.sender: (it.ms, step_of.get(id(it), -1))}
         if not it.lost:
             holders[it.receiver] = it.arrives_ms or it.ms, -1
         for voter in steps.voters_of(it):
+            vote = str(it.message["kind"]), it.view or 0, str(it.message["block"])
             for peer, when in holders.items():
-                key = id(it.cast), peer, it.cast.peer(voter), str(it.message["kind"]), it.view or 0
+                key = id(it.cast), peer, it.cast.peer(voter), *vote
                 first[key] = min(when, first.get(key, when))
     heard = (Heard(ms, step, *key[1:]) for key, (ms, step) in first.items())
     return sorted(heard, key=lambda it: (it.ms, it.step))

@@ -218,7 +218,8 @@ def hold_timers(page: Page, from_ms: int, to_ms: int) -> Iterator[None]:
     page.evaluate(
         """([from, to]) => {
           const { setTimeout: real } = window, held = [];
-          window.setTimeout = (act, ms) => from <= ms && ms <= to ? -held.push(act) : real(act, ms);
+          window.setTimeout = (act, ms) =>
+            from <= ms && ms <= to ? -held.push(act) : real(act, ms);
           window.releaseTimers = () => {
             window.setTimeout = real;
             for (const act of held) act();

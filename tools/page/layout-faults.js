@@ -83,7 +83,7 @@ function layoutFaults() {
     for (const label of it.matches(".guess, .button:not(.round, .knock, label)") ? [it] : labels) {
       const range = document.createRange();
       range.selectNodeContents(label);
-      if (isShown(label) && !holds(box, range.getBoundingClientRect())) {
+      if (isShown(label) && label.textContent && !holds(box, range.getBoundingClientRect())) {
         faults.add(`the words of ${name(it)} do not fit`);
       }
     }

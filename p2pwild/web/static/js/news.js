@@ -23,7 +23,6 @@ export function receive(frame) {
   if (waitingGuests(frame) > waitingGuests(before)) cue("knock");
 
   const view = currentView();
-  tellNews(before?.snapshot.lobby, frame.snapshot);
   if (!old) forgetReveals();
   if (isOn(before) !== isOn(frame)) dropQuestion();
   followFinale(before?.snapshot, frame.snapshot);
@@ -43,6 +42,7 @@ export function receive(frame) {
     if (old) tellGuesses(before?.snapshot.game?.guessing?.results.length ?? 0, view);
     if (old && isOn(before) && !isOn(frame)) delayEndScreen(view);
   }
+  tellNews(before?.snapshot.lobby, frame.snapshot);
   update();
 }
 
@@ -75,7 +75,8 @@ function tellNews(before, { lobby, game }) {
     .slice(before.news_told - lobby.news_told)
     .map(sayNote)
     .join(" ");
-  if (game && !game.summary) addToFeed({ key: `news ${lobby.news_told}`, text }, true);
+  if (game && (!game.summary || state.endScreenWaits))
+    addToFeed({ key: `news ${lobby.news_told}`, text }, true);
   else if (!state.dialog) toast(text);
 }
 

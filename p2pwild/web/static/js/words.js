@@ -4,7 +4,7 @@ import { state, update } from "./state.js";
 
 /** @param {string} key @param {Record<string, string | number>} [values] */
 export function say(key, values = {}) {
-  const text = (values.count === 1 && state.words[`${key}.one`]) || state.words[key] || key;
+  const text = (`${values.count}` === "1" && state.words[`${key}.one`]) || state.words[key] || key;
   return text.replace(/\{(\w+)\}/g, (blank, name) => String(values[name] ?? blank));
 }
 

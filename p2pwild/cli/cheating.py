@@ -72,11 +72,13 @@ class CheatDemo:
             say(f"!! A limit of the threat model: {MEANINGS[limit]}{often}.")
         for peer in sorted(cheats):
             name, verdict = peer_name(table, peer), exploits.verdict(table, peer)
+            kind = self._kinds[name]
+            tried = any(self._kinds[who] is kind for who in self._tried)  # it, or a copy of it
             if "stopped" in limits:
                 say(f"!! The quorum needed {name}, who could void the game.")
-            elif name not in self._tried and verdict == "harmless":
+            elif not tried and verdict == "harmless":
                 say(f"!! {name} never got the chance to try it.")
             else:
                 say(f"!! The verdict on {name}: {meaning(verdict)}.")
-                if other := surprise(self._kinds[name], verdict, name in self._tried):
+                if other := surprise(kind, verdict, tried):
                     say(f"!! That is a surprise: {other}.")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.errors import UsageError
 from p2pwild.sim.coalition import peer_name
-from p2pwild.sim.mistakes import Broken
+from p2pwild.sim.mistakes import Broken, Mistake
 from p2pwild.sim.run import Outcome, Stuck, simulate
 from p2pwild.sim.scenario import Scenario
 
@@ -58,7 +58,7 @@ def gain(scenario: Scenario, outcome: Outcome) -> Gain | None:
         return None
     try:
         baseline = simulate(replace(scenario, cheats=()))
-    except (Broken, Stuck):
+    except (Broken, Mistake, Stuck):  # nobody asked for this game, so it fails no run
         return None
     names = [PEER_NAMES[number] for number in scenario.cheaters]
     cheating, honest = _standing(outcome, names), _standing(baseline, names)

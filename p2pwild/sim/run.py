@@ -159,7 +159,7 @@ def _judge(world: World, table: Table, lines: list[bytes] | None, stuck: bool = 
         if name in referee.names:
             peer = referee.names.index(name)
             verdicts[name] = exploits.verdict(table, peer)
-            attempted = any(game.cheat.attempts for game in games if game.me == peer)
+            attempted = any(game.cheat.attempts for game in games if type(game.cheat) is kind)
             surprises.append(surprise(kind, verdicts[name], attempted))
     return Outcome(
         table,

@@ -8,9 +8,10 @@ import logging
 import pickle
 import re
 import secrets
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from concurrent.futures import CancelledError, Future, wait
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -33,13 +34,8 @@ def connect(address: str, work: Callable[[Any], Any], files: Iterable[str]) -> I
     if not match or not 0 < int(match[1]) < 65536:
         raise UsageError(f"{address!r} is not a scheduler's address, such as tcp://10.0.0.5:8786")
     run = pickle.dumps((work, shipping.pack(files)))
-    with _client(address) as client:
-        cluster = None
-        try:
-            yield (cluster := _Cluster(client, run))
-        finally:
-            if cluster:
-                cluster.close()
+    with _client(address) as client, closing(_Cluster(client, run)) as cluster:
+        yield cluster
 
 
 def _client(address: str) -> Any:
@@ -47,13 +43,30 @@ def _client(address: str) -> Any:
         import distributed
     except ImportError:
         raise UsageError("--scheduler needs Dask: pip install 'p2pwild[dask]'") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # each failure gets one line here
-    client: Any = distributed.Client
-    try:
-        return client(address, timeout=CONNECT_S, set_as_default=False)
-    except (OSError, ValueError, RuntimeError, TypeError, ImportError) as error:
-        why = str(error).strip().partition("\n")[0]
-        raise UsageError(f"cannot reach a Dask scheduler at {address}: {why}") from None
+    for name in ("distributed", "distributed.client"):  # each failure gets one line from us
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    make: Any = distributed.Client
+    made: Future[Any] = Future()
+
+    def dial() -> None:
+        try:
+            made.set_result(make(address, timeout=CONNECT_S, set_as_default=False))
+        except Exception as error:
+            made.set_exception(error)
+
+    # Dask's own time-out does not cover a port that answers and then says nothing.
+    threading.Thread(target=dial, daemon=True).start()
+    if not wait([made], CONNECT_S + 2).done:
+        why = "something else listens there, such as its dashboard"
+    elif error := made.exception():
+        why = _first_line(error)
+    else:
+        return made.result()
+    raise UsageError(f"cannot reach a Dask scheduler at {address}: {why}")
+
+
+def _first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 class _Cluster:
@@ -112,9 +125,10 @@ def _losing_cluster() -> Iterator[None]:
         yield
     except KilledWorker:
         raise Failure("the cluster's workers keep dying; see their logs") from None
-    except (OSError, CancelledError, ClosedClientError) as error:
-        why = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise Failure(f"the cluster failed: {why}") from None
+    except (CancelledError, ClosedClientError):
+        raise Failure("the cluster failed: its scheduler has gone, or cancelled the run") from None
+    except OSError as error:
+        raise Failure(f"the cluster failed: {_first_line(error)}") from None
 
 
 def _remote_call() -> Callable[..., bytes | str]:

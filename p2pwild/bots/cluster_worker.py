@@ -9,16 +9,20 @@ import pickle
 import socket
 import tempfile
 import threading
+from collections import deque
 from functools import cache
 from pathlib import Path
 
 from p2pwild.bots import shipping
-from p2pwild.bots.children import Children
+from p2pwild.bots.children import Children, Reply
+from p2pwild.errors import Failure
 
 MAX_IDLE_S = 120.0  # before a run is cleared up, in case its client has died
+MAX_ENDED = 256
 
 _lock = threading.Lock()
 _runs: dict[str, "_Run"] = {}
+_ended: deque[str] = deque(maxlen=MAX_ENDED)  # a stopped run may still have tasks on their way
 
 
 @cache
@@ -35,8 +39,14 @@ class _Run:
     """Owns one run's copies of files, its child processes, and the timer that clears them up."""
 
     def __init__(self, packed: bytes) -> None:
+        from distributed import get_worker
+
         work, shipment = pickle.loads(packed)
-        self.folder = tempfile.TemporaryDirectory(prefix="p2pwild-", ignore_cleanup_errors=True)
+        self.folder = tempfile.TemporaryDirectory(
+            prefix="p2pwild-",
+            dir=get_worker().local_directory,  # which Dask clears even after a crash
+            ignore_cleanup_errors=True,
+        )
         self.children = Children(work, shipping.unpack(shipment, Path(self.folder.name)))
         self.busy = 0  # tasks
         self.timer: threading.Timer | None = None
@@ -53,6 +63,8 @@ def do(client_code: str, run_id: str, packed: bytes, jobs: bytes) -> bytes | str
     if client_code != fingerprint():
         return f"a worker on {socket.gethostname()} has other p2pwild code than this machine"
     with _lock:
+        if run_id in _ended:
+            return pickle.dumps(Reply([], Failure("the run was stopped")))
         run = _runs[run_id] = _runs.get(run_id) or _Run(packed)
         run.busy += 1
     try:
@@ -70,6 +82,8 @@ def do(client_code: str, run_id: str, packed: bytes, jobs: bytes) -> bytes | str
 
 def end(run_id: str, only_if_idle: bool = False) -> bytes:
     with _lock:
+        if not only_if_idle:
+            _ended.append(run_id)
         run = _runs.get(run_id)
         if run is None or (only_if_idle and run.busy):
             return b""

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from p2pwild.sim.cheats import GALLERY
+from p2pwild.views.summary import head_words
 from tools import vectors
 
 ROOT = Path(__file__).parent.parent
@@ -69,3 +70,9 @@ def test_there_is_a_frame_vector_for_every_type_of_message():
     types = vectors.schema()["$defs"]["Frame"]["properties"]["messages"]["items"]
     frames = json.loads((vectors.VECTORS / "peer.json").read_bytes())["frames"]
     assert {it["why"] for it in frames if it["fits"]} >= set(types["discriminator"]["mapping"])
+
+
+def test_the_specification_lists_the_receipt_words_by_number():
+    rows = re.findall(r"^ {4,5}(\d+)((?: +[a-z]+){8})$", text("specification.md"), re.MULTILINE)
+    listed = {int(first) + n: word for first, row in rows for n, word in enumerate(row.split())}
+    assert all(head_words(f"{byte:02x}") == (listed[byte % 64],) for byte in range(256))

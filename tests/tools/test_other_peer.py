@@ -26,10 +26,11 @@ def test_every_live_vector_is_worked_out_afresh(tmp_path):
     del vectors["tables"]
     vectors["rosters"][2]["me"]["tickets"]["ana"] = 99
     vectors["settings"][3]["owner"]["kind"] = "bot"
+    vectors["receipts"][0]["words"].reverse()
     (tmp_path / "wrong.json").write_text(json.dumps(vectors), encoding="utf-8")
     assert wrong(tmp_path / "wrong.json") == [
         *("handshake[0]", "greetings[3]", "frames[0]", "presences[1]"),
-        *("tables[0]", "rosters[2]", "settings[3]"),
+        *("tables[0]", "rosters[2]", "settings[3]", "receipts[0]"),
     ]
 
 

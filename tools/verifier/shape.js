@@ -48,11 +48,15 @@ function stringFits(text, shape) {
   );
 }
 
-const PRESENCE_DEFAULTS = Object.fromEntries(
-  Object.entries(SCHEMA.$defs.Presence.properties ?? {})
-    .filter(([, shape]) => "default" in shape)
-    .map(([key, shape]) => [key, shape.default]),
-);
+/** @param {string} name Of a type in the schema. */
+export const defaultsOf = (name) =>
+  Object.fromEntries(
+    Object.entries(SCHEMA.$defs[name].properties ?? {})
+      .filter(([, shape]) => "default" in shape)
+      .map(([key, shape]) => [key, shape.default]),
+  );
+
+const PRESENCE_DEFAULTS = defaultsOf("Presence");
 
 /**
  * @param {object} presence As it is sent.

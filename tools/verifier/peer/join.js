@@ -7,7 +7,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { connect } from "node:tls";
 import { canonical } from "../encoding.js";
-import { isFrame, withDefaults, withoutDefaults } from "../shape.js";
+import { defaultsOf, isFrame, withDefaults, withoutDefaults } from "../shape.js";
 import * as link from "./link.js";
 import { nextSetting, roster } from "./lobby.js";
 
@@ -15,17 +15,8 @@ import { nextSetting, roster } from "./lobby.js";
 /** @import { Json } from "./lobby.js" */
 
 const PATIENCE_MS = 20_000;
-const ASKED = {
-  deck: [],
-  discard_pace_s: 0,
-  mating_bonus: true,
-  relaxed: false,
-  reveal: "threshold",
-  spectators: true,
-  timeouts: { audit_ms: 20_000, program_ms: 5_000, ready_ms: 120_000 },
-};
-const TALLY = { games: 0, honest: 0, meets: 0, points: 0, wins: 0 };
-const OWNER = { colour: 0, id: "owner", kind: "bot", name: "Jay", tally: TALLY };
+const ASKED = { ...defaultsOf("Options"), timeouts: defaultsOf("Timeouts"), mating_bonus: true };
+const OWNER = { colour: 0, id: "owner", kind: "bot", name: "Jay", tally: defaultsOf("Tally") };
 
 const random = () => randomBytes(32).toString("base64");
 const identity = new link.Identity(random());
@@ -68,7 +59,13 @@ function react(me, other) {
 async function join(socket) {
   const frames = link.framesOf(socket);
   const key = await shakeHands(socket, frames);
-  const setting = { by: OWNER.name, by_hand: false, options: ASKED, shelved: [], version: 0 };
+  const setting = {
+    ...defaultsOf("Setting"),
+    by: OWNER.name,
+    by_hand: false,
+    options: ASKED,
+    version: 0,
+  };
   let me = withDefaults({ key: identity.key, table: "", nonce: random(), players: [OWNER] });
   me = { ...me, setting, links: [key] };
   let counter = 0;

@@ -6,6 +6,11 @@ import { isFrame, withDefaults, withoutDefaults } from "../shape.js";
 import { framed, greeting, Identity, judgeGreeting, LABELS, signedBy, transcript } from "./link.js";
 import { folded, nextSetting, roster } from "./lobby.js";
 
+const PAGE = readFileSync(new URL("../../../protocol/specification.md", import.meta.url), "utf8");
+const WORDS = [...PAGE.matchAll(/^ {4,5}\d+((?: +[a-z]+){8})\r?$/gm)].flatMap((row) =>
+  row[1].trim().split(/ +/),
+);
+
 /** @type {(a: unknown, b: unknown) => boolean} */
 const same = (a, b) => canonical(a) === canonical(b);
 
@@ -40,9 +45,14 @@ const CHECKS = {
     return same([terms, charter, game], [v.terms, v.charter, v.game]);
   },
   settings: (v) => same(nextSetting([v.mine, v.theirs], v.asked, v.owner), v.announced),
+  receipts: (v) =>
+    same(
+      [...Buffer.from(v.head, "hex").subarray(0, 5)].map((n) => WORDS[n % 64]),
+      v.words,
+    ),
 };
 
-const { version: _, receipts: __, ...file } = JSON.parse(readFileSync(process.argv[2], "utf8"));
+const { version: _, ...file } = JSON.parse(readFileSync(process.argv[2], "utf8"));
 const entries = Object.keys({ ...CHECKS, ...file }).flatMap((section) =>
   [file[section]].flat().map((vector, index) => ({
     name: `${section}[${index}]`,

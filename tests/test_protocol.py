@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from p2pwild.crypto.encoding import Strict
 from p2pwild.sim.cheats import GALLERY
 from p2pwild.views.summary import head_words
 from tools import vectors
@@ -64,6 +65,12 @@ def test_the_specification_names_every_field_of_a_presence_and_its_setting():
     shapes, page = vectors.schema()["$defs"], text("specification.md")
     fields = {*shapes["Presence"]["properties"], *shapes["Setting"]["properties"]}
     assert [field for field in sorted(fields) if f"`{field}`" not in page] == []
+
+
+def test_the_specification_names_every_type_that_leaves_out_its_defaults():
+    sparse = {it.__name__ for it in Strict.__subclasses__() if it.__struct_config__.omit_defaults}
+    named = re.search(r"The exceptions are(.*?), which leave", text("specification.md"), re.S)[1]
+    assert sparse == set(re.findall(r"`(\w+)`", named))
 
 
 def test_there_is_a_frame_vector_for_every_type_of_message():

@@ -27,12 +27,14 @@ from p2pwild.crypto.encoding import PROTOCOL_VERSION, Malformed
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.lobby import Lobby
+from p2pwild.lobby.match import Entrant, Guessed, MatchReport, Played, Shown
 from p2pwild.lobby.presence import Announcement, AskPresence, Presence, Setting, Unchanged
 from p2pwild.lobby.roster import arrange
 from p2pwild.net.channel import HEADER_BYTES, Channel, Closed
 from p2pwild.net.handshake import Handshake, WrongVersion
 from p2pwild.net.tls import fingerprint
 from p2pwild.node.wire import MAX_FRAME_MESSAGES, AskCharter, Wire, read_frame, write_frames
+from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Objective, Options, Player, PlayerKind, SignedCharter, Tally
 from p2pwild.rules.text import folded
 from p2pwild.views.summary import head_words
@@ -182,6 +184,7 @@ def _frames() -> Iterator[tuple[str, str]]:
         for game, message in _messages()
     }
     yield from good.items()
+    yield "a presence with a match", next(write_frames(None, [_announce(_presences()[2])])).decode()
     yield "no messages", '{"game":null,"messages":[]}'
     flood = ",".join(['{"type":"ask_presence"}'] * (MAX_FRAME_MESSAGES + 1))
     yield "too many messages", f'{{"game":null,"messages":[{flood}]}}'
@@ -227,9 +230,14 @@ def _announce(presence: Presence, counter: int = 7) -> Announcement:
 def _presences() -> list[Presence]:
     game = bytes([6]) * 32
     busy = _presence(BO, "Bo", "Di", playing=game, dealt=game, links=(ANA.key,), hurry=True)
+    entrants = tuple(Entrant(BO.key, replace(it, tally=Tally(games=1))) for it in busy.players)
+    meet = Shown((0, 1), Creature.SNERLEP, (Creature.SNERLEP, Creature.SKEEVIL))
+    told = (Played(game[:8], entrants, (meet,)),)
+    match = MatchReport(1, (game[:8],), told=told, guessed={"cy": Guessed(0, 2)})
     return [
         _presence(ANA, "Ana", table=""),
         replace(busy, addresses=("10.0.0.2:7777",), tickets={"di": 2, "bo": 1}, in_game=("bo",)),
+        _presence(CY, "Cy", match=match),
     ]
 
 

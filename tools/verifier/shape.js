@@ -22,6 +22,7 @@ const SCHEMA = JSON.parse(
 
 /** The schema gives only an encoding's length, which three sizes of value share. */
 const DECODED_SIZE = new Map([
+  [12, 8],
   [24, 16],
   [44, 32],
   [88, 64],
@@ -78,7 +79,8 @@ export const isFrame = (text) => fits(parse(text), SCHEMA.roots.Frame);
  * @param {Shape} shape
  */
 function objectFits(value, { properties, additionalProperties, maxProperties, title }) {
-  const fields = Object.entries(title === "Presence" ? withDefaults(value) : value);
+  const sparse = title === "Presence" || title === "MatchReport";
+  const fields = Object.entries(sparse ? { ...defaultsOf(title), ...value } : value);
   if (!properties) {
     return (
       within(fields.length, 0, maxProperties) &&

@@ -42,7 +42,8 @@ def _client(address: str) -> Any:
     try:
         import distributed
     except ImportError:
-        raise UsageError("--scheduler needs Dask: pip install 'p2pwild[dask]'") from None
+        how = 'pip install ".[dask]" in a clone of p2pwild'
+        raise UsageError(f"--scheduler needs Dask: {how}") from None
     for name in ("distributed", "distributed.client"):  # each failure gets one line from us
         logging.getLogger(name).setLevel(logging.CRITICAL)
     make: Any = distributed.Client

@@ -85,6 +85,6 @@ def test_a_file_travels_with_the_modules_beside_it_that_it_imports(tmp_path, mon
 @pytest.mark.parametrize("address", ["", "host", "inproc://1:2", "h:0", "h:70000", "h:1\n", "h:1"])
 def test_a_bad_address_or_a_missing_extra_is_a_usage_error(address, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    words = r"pip install 'p2pwild\[dask\]'" if address == "h:1" else "not a scheduler's address"
+    words = "needs Dask: pip install" if address == "h:1" else "not a scheduler's address"
     with pytest.raises(UsageError, match=words):
         list(run_all(abs, [1], None, address))

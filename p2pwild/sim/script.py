@@ -42,7 +42,8 @@ def lines_of(script: str | Path | Sequence[str]) -> tuple[str, ...]:
         with open(script, "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise UsageError(f"cannot read {script}: {error.strerror}") from None
+        advice = "give a file, or a line like 'at 1s crash Bo for 2s'"
+        raise UsageError(f"cannot read {str(script)!r}: {error.strerror}; {advice}") from None
     if len(data) > MAX_FILE_BYTES:
         raise UsageError(f"{script}: a fault script may be {MAX_FILE_BYTES // 1024} KiB at most")
     return tuple(data.decode(encoding_of(data), "replace").splitlines())

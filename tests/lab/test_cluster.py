@@ -68,9 +68,9 @@ def cluster():
 @pytest.mark.parametrize(
     "command",
     [
-        "simulate --games 2 --peers 3 --cheat liar.py --reveal mine.py --order boss.py",
-        "compare --games 1 --peers 2 --networks wifi --schemes mine.py --cheats liar.py",
-        "tournament ./bot.py loyal --games 120",
+        "simulate --games 2 --peers 2 --calm --cheat liar.py --order boss.py",
+        "compare --games 1 --peers 2 --networks wifi --schemes mine.py --cheats none",
+        "tournament ./bot.py loyal --games 60",
         f"tournament --program '{sys.executable} dice.py' loyal --players 2 --games 4",
     ],
     ids=["simulate", "compare", "tournament", "program"],

@@ -215,12 +215,12 @@ def skip_call_guard(page: Page) -> None:
 @contextmanager
 def hold_timers(page: Page, from_ms: int, to_ms: int) -> Iterator[None]:
     """The page's timers of about this length do not fire until the end of the block."""
-    page.evaluate(
+    release = page.evaluate_handle(
         """([from, to]) => {
           const { setTimeout: real } = window, held = [];
           window.setTimeout = (act, ms) =>
             from <= ms && ms <= to ? -held.push(act) : real(act, ms);
-          window.releaseTimers = () => {
+          return () => {
             window.setTimeout = real;
             for (const act of held) act();
           };
@@ -228,7 +228,7 @@ def hold_timers(page: Page, from_ms: int, to_ms: int) -> Iterator[None]:
         [from_ms, to_ms],
     )
     yield
-    page.evaluate("releaseTimers()")
+    release.evaluate("release => release()")
 
 
 def knock(page: Page, name: str) -> None:

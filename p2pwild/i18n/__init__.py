@@ -2,6 +2,7 @@
 
 A word list is `<language>/<topic>.json`: a flat object of keys and texts, with `{blanks}`.
 A language's topics are merged, and English stands in for any key that it lacks.
+Messages that the layers below make up in English are translated in `phrases/<language>.json`.
 """
 
 import json
@@ -17,6 +18,7 @@ from p2pwild.rules.charter import Objective, Player
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.events import Event, Met
 from p2pwild.rules.intents import Refused
+from p2pwild.rules.phrase import Phrase
 
 __all__ = ["LANGUAGES", "Words", "system_language"]
 
@@ -30,6 +32,13 @@ def _word_list(language: str) -> dict[str, str]:
         if topic.name.endswith(".json"):
             words.update(json.loads(topic.read_text(encoding="utf-8")))
     return words
+
+
+@cache
+def _phrases(language: str) -> dict[str, str]:
+    file = files(__name__).joinpath("phrases").joinpath(f"{language}.json")
+    found: dict[str, str] = json.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
+    return found
 
 
 class Words:
@@ -47,6 +56,12 @@ class Words:
 
     def note(self, note: Note) -> str:
         return self.say(note.key, **note.values)
+
+    def phrase(self, phrase: Phrase) -> str:
+        values = {
+            k: self.phrase(v) if isinstance(v, Phrase) else v for k, v in phrase.values.items()
+        }
+        return _phrases(self.language).get(phrase.template, phrase.template).format(**values)
 
     def refusal(self, refused: Refused) -> str:
         key = f"refused.{refused.reason}"

@@ -70,7 +70,7 @@ class SetRoom(_Command, frozen=True, tag="room"):
 
 
 class SetMatch(_Command, frozen=True, tag="match"):
-    """Play the table's match, even one that has begun, to so many wins. With 0 it is endless."""
+    """Play to so many wins, or with 0 endlessly. It holds for a match that is under way too."""
 
     wins: int
 
@@ -239,7 +239,7 @@ def _at_table(node: Node, command: Command) -> None:
         case SetMatch(wins):
             if not 0 <= wins <= MAX_WINS:
                 raise Refused("bad_options")
-            lobby.change_setting(match_wins=wins)
+            node.evening.set_match_length(wins)
         case EndMatch():
             if lobby.roster.game_on:
                 raise Refused("in_game")

@@ -101,6 +101,10 @@ class Evening:
         me = self._lobby.me.key
         return [it for (key, _), it in self.scores.players.items() if key == me]
 
+    @property
+    def _match_is_over(self) -> bool:
+        return self.match.is_over(self._lobby.me.setting.match_wins)
+
     # Coming and going
 
     def restore(self, saved: SavedEvening) -> None:
@@ -138,6 +142,13 @@ class Evening:
     def begin(self, game: bytes) -> None:
         """This peer has been dealt in."""
         self.match.begin(game, self._lobby.me.setting.match_wins)
+        self._publish()
+
+    def set_match_length(self, wins: int) -> None:
+        """A match that has been won stays won."""
+        if self._match_is_over:
+            self.match.end()
+        self._lobby.change_setting(match_wins=wins)
         self._publish()
 
     def end_match(self) -> None:
@@ -253,9 +264,10 @@ class Evening:
         return [it for it in roster.here if it.key != me and roster.place_of(it) != "left_off"]
 
     def _hear_match(self, presence: Presence) -> None:
-        ended = self.match.ended
+        may_end = presence.match and presence.match.ended and not self.match.ended
+        news = may_end and not self._match_is_over
         self.match.hear(presence)
-        if self.match.ended and not ended:
+        if news and self.match.ended:
             self.bulletin.announce(Note("news.match.ended", {"by": presence.name}))
 
     def _report_match(self) -> None:

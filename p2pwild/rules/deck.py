@@ -16,6 +16,7 @@ import msgspec
 
 from p2pwild.errors import UsageError
 from p2pwild.rules.charter import COUNTERS, MAX_CONDITIONS, MAX_DECK_CARDS, MAX_POINTS, Objective
+from p2pwild.rules.phrase import Phrase
 from p2pwild.rules.text import MAX_SENTENCE_CHARS, MAX_TITLE_CHARS, encoding_of, folded, tidy
 
 MAX_FILE_BYTES = 256 * 1024
@@ -42,40 +43,49 @@ _CURLY = re.compile(
 class BadDeck(UsageError):
     """A deck file that cannot be used. The message names the card and the cause."""
 
+    def __init__(self, template: str, /, **values: object) -> None:
+        self.phrase = Phrase(template, **values)
+        super().__init__(str(self.phrase))
+
 
 def load_deck(path: Path | str) -> tuple[Objective, ...]:
     try:
         with open(path, "rb") as file:
             return parse_deck(file.read(MAX_FILE_BYTES + 1))
     except OSError as error:
-        raise BadDeck(f"cannot read {path}: {error.strerror}") from None
+        raise BadDeck("cannot read {what}: {why}", what=path, why=error.strerror) from None
     except BadDeck as error:
-        raise BadDeck(f"{path}: {error}") from None
+        raise BadDeck("{where}: {why}", where=path, why=error.phrase) from None
 
 
 def parse_deck(data: bytes) -> tuple[Objective, ...]:
     if len(data) > MAX_FILE_BYTES:
-        raise BadDeck(f"a deck file may be {MAX_FILE_BYTES // 1024} KiB at most")
-    cards = _known(_read_toml(_decode(data)), ["objective"], "heading").get("objective", [])
+        raise BadDeck("a deck file may be {most} KiB at most", most=MAX_FILE_BYTES // 1024)
+    cards = _known(_read_toml(_decode(data)), ["objective"], Phrase("heading")).get("objective", [])
     if not isinstance(cards, list):
         raise BadDeck("start each card with [[objective]], in double brackets")
     if not cards:
         raise BadDeck("there are no cards: start each with a line that says [[objective]]")
     if len(cards) > MAX_DECK_CARDS:
-        raise BadDeck(f"there are {len(cards)} cards, and a deck holds {MAX_DECK_CARDS} at most")
+        raise BadDeck(
+            "there are {count} cards, and a deck holds {most} at most",
+            count=len(cards),
+            most=MAX_DECK_CARDS,
+        )
     deck = []
     for number, card in enumerate(cards, 1):
         if not isinstance(card, dict):
-            raise BadDeck(f"card {number}: start it with [[objective]]")
+            raise BadDeck("card {number}: start it with [[objective]]", number=number)
         try:
             deck.append(_objective(card))
         except BadDeck as error:
             name = next((value for key, value in card.items() if _plain(key) == "name"), "")
-            raise BadDeck(f"{_label(number, name)}: {error}") from None
+            raise BadDeck("{where}: {why}", where=_label(number, name), why=error.phrase) from None
         if len(msgspec.json.encode(deck)) > MAX_DECK_BYTES:
             raise BadDeck(
-                f"{_label(number, deck[-1].name)} takes the deck past"
-                f" {MAX_DECK_BYTES // 1024} KiB: use fewer cards or shorter texts"
+                "{card} takes the deck past {most} KiB: use fewer cards or shorter texts",
+                card=_label(number, deck[-1].name),
+                most=MAX_DECK_BYTES // 1024,
             )
     return tuple(deck)
 
@@ -107,7 +117,11 @@ def _read_toml(text: str) -> dict[str, object]:
     lines = _HEADER.sub(r"\1objective", text).split("\n")
     for number, line in enumerate(lines, 1):
         if len(line) > MAX_LINE_CHARS:
-            raise BadDeck(f"{_place(lines, number)}: longer than {MAX_LINE_CHARS} characters")
+            raise BadDeck(
+                "{where}: longer than {most} characters",
+                where=_place(lines, number),
+                most=MAX_LINE_CHARS,
+            )
     try:
         try:
             return _load_toml(lines)
@@ -117,7 +131,7 @@ def _read_toml(text: str) -> dict[str, object]:
         at = re.search(r"\(at line (\d+)", str(error))
         number = int(at[1]) if at else len("\n".join(lines).rstrip().split("\n"))
         cause = _syntax_advice(lines[number - 1], str(error).rpartition(" (at ")[0])
-        raise BadDeck(f"{_place(lines, number)}: {cause}") from None
+        raise BadDeck("{where}: {why}", where=_place(lines, number), why=cause) from None
 
 
 def _load_toml(lines: list[str]) -> dict[str, object]:
@@ -126,11 +140,17 @@ def _load_toml(lines: list[str]) -> dict[str, object]:
     bare = _QUOTED.sub(lambda found: "_" + "\n" * found[0].count("\n"), text)
     for number, line in enumerate(bare.split("\n"), 1):
         if _DOTTED.search(line):
-            raise BadDeck(f"{_place(lines, number)}: a key has over {MAX_NESTING} dotted parts")
+            raise BadDeck(
+                "{where}: a key has over {most} dotted parts",
+                where=_place(lines, number),
+                most=MAX_NESTING,
+            )
         for bracket in re.findall(r"[][{}]", line):
             depth += 1 if bracket in "[{" else -1
             if depth > MAX_NESTING:
-                raise BadDeck(f"{_place(lines, number)}: brackets are nested too deeply")
+                raise BadDeck(
+                    "{where}: brackets are nested too deeply", where=_place(lines, number)
+                )
     return tomllib.loads(text)
 
 
@@ -146,16 +166,16 @@ def _straight_value(found: re.Match[str]) -> str:
 
 def _syntax_advice(line: str, cause: str) -> str:
     if re.match(r"\s*\[\s*objective\s*\]", line):
-        advice = "start each card with [[objective]], in double brackets"
+        advice = Phrase("start each card with [[objective]], in double brackets")
     elif re.match(r"\s*(name|text)\s*=\s*[^\s\"']", line, re.I):
-        advice = "put the words in double quotes"
+        advice = Phrase("put the words in double quotes")
     elif spaced := re.match(r"\s*at\s+(least|most)\b", line, re.I):
-        advice = f"did you mean at_{spaced[1].lower()}?"
+        advice = Phrase("did you mean {word}?", word=f"at_{spaced[1].lower()}")
     elif "overwrite" in cause:
-        advice = "this is given twice; is [[objective]] missing above it?"
+        advice = Phrase("this is given twice; is [[objective]] missing above it?")
     else:
-        advice = tidy(cause[:1].lower() + cause[1:], MAX_SENTENCE_CHARS)
-    return f"cannot read {_quoted(line)}: {advice}"
+        advice = Phrase("{cause}", cause=tidy(cause[:1].lower() + cause[1:], MAX_SENTENCE_CHARS))
+    return Phrase("cannot read {what}: {why}", what=_quoted(line), why=advice)
 
 
 def _place(lines: list[str], number: int) -> str:
@@ -163,27 +183,32 @@ def _place(lines: list[str], number: int) -> str:
     starts = [n for n, line in enumerate(lines) if re.match(r"\s*\[+\s*objective\s*\]", line)]
     card = sum(start < number for start in starts)
     if not card:
-        return f"line {number}"
+        return Phrase("line {number}", number=number)
     own = lines[starts[card - 1] : [*starts, len(lines)][card]]
     names = (re.match(r"\s*name\s*=\s*\W?([^\"”]*)", line, re.I) for line in own)
     name = next((found[1] for found in names if found), "")
-    return f"{_label(card, name)}, line {number}"
+    return Phrase("{card}, line {number}", card=_label(card, name), number=number)
 
 
 # From TOML to cards
 
 
 def _objective(card: dict[str, object]) -> Objective:
-    fields = _known(card, _FIELDS, "field")
+    fields = _known(card, _FIELDS, Phrase("field"))
     for required in "name", "text", "points":
         if required not in fields:
-            raise BadDeck(f"it has no {required}")
+            raise BadDeck("it has no {field}", field=required)
     at_least, at_most = (_bounds(side, fields.get(side, {})) for side in ("at_least", "at_most"))
     if not at_least and not at_most:
-        raise BadDeck("it has no condition: add one, such as at_least = { mates = 3 }")
+        raise BadDeck("it has no condition: add one, such as at_least = {{ mates = 3 }}")
     for counter, least in at_least.items():
         if least > at_most.get(counter, least):
-            raise BadDeck(f"{counter} cannot be at least {least} and at most {at_most[counter]}")
+            raise BadDeck(
+                "{counter} cannot be at least {least} and at most {most}",
+                counter=counter,
+                least=least,
+                most=at_most[counter],
+            )
     return Objective(
         name=_text("name", fields["name"], MAX_TITLE_CHARS),
         text=_text("text", fields["text"], MAX_SENTENCE_CHARS),
@@ -195,28 +220,38 @@ def _objective(card: dict[str, object]) -> Objective:
 
 def _bounds(side: str, value: object) -> dict[str, int]:
     if not isinstance(value, dict):
-        raise BadDeck(f"{side} has to say what it counts, as in {side} = {{ mates = 3 }}")
-    bounds = _known(value, COUNTERS, "counter")
+        raise BadDeck("{side} has to say what it counts, as in {side} = {{ mates = 3 }}", side=side)
+    bounds = _known(value, COUNTERS, Phrase("counter"))
     if len(bounds) > MAX_CONDITIONS:
-        raise BadDeck(f"{side} may hold {MAX_CONDITIONS} conditions at most")
+        raise BadDeck("{side} may hold {most} conditions at most", side=side, most=MAX_CONDITIONS)
     return {counter: _number(counter, bounds[counter]) for counter in sorted(bounds)}
 
 
 def _text(field: str, value: object, limit: int) -> str:
     if not isinstance(value, str):
-        raise BadDeck(f"its {field} has to be words in double quotes")
+        raise BadDeck("its {field} has to be words in double quotes", field=field)
     text = tidy(value, MAX_FILE_BYTES)
     if not text:
-        raise BadDeck(f"its {field} is empty")
+        raise BadDeck("its {field} is empty", field=field)
     if len(text) > limit:
-        raise BadDeck(f"its {field} has {len(text)} characters, and {limit} is the most")
+        raise BadDeck(
+            "its {field} has {count} characters, and {most} is the most",
+            field=field,
+            count=len(text),
+            most=limit,
+        )
     return text
 
 
 def _number(field: str, value: object) -> int:
     digits = re.fullmatch(r"\+?0*([0-9]{1,9})(\.0)?", str(value).strip())
     if not digits or int(digits[1]) > MAX_POINTS:
-        raise BadDeck(f"{field} has to be a whole number, 0 to {MAX_POINTS}, not {_quoted(value)}")
+        raise BadDeck(
+            "{field} has to be a whole number, 0 to {most}, not {typed}",
+            field=field,
+            most=MAX_POINTS,
+            typed=_quoted(value),
+        )
     return int(digits[1])
 
 
@@ -226,9 +261,14 @@ def _known(table: dict[str, object], keys: Collection[str], kind: str) -> dict[s
     for typed, value in table.items():
         key = _plain(typed)
         if key not in keys:
-            raise BadDeck(f"{_quoted(typed)} is not a {kind}; {_suggestion(key, keys)}")
+            raise BadDeck(
+                "{typed} is not a {kind}; {advice}",
+                typed=_quoted(typed),
+                kind=kind,
+                advice=_suggestion(key, keys),
+            )
         if key in known:
-            raise BadDeck(f"{key} is given twice")
+            raise BadDeck("{key} is given twice", key=key)
         known[key] = value
     return known
 
@@ -237,12 +277,12 @@ def _suggestion(key: str, keys: Collection[str]) -> str:
     from difflib import get_close_matches
 
     if key in _FIELDS:
-        return f"put {key} straight below the card's [[objective]] line"
+        return Phrase("put {key} straight below the card's [[objective]] line", key=key)
     if key in COUNTERS:
-        return f"did you mean at_least = {{ {key} = ... }}?"
+        return Phrase("did you mean {word}?", word=f"at_least = {{ {key} = ... }}")
     if close := get_close_matches(key, keys, n=1):
-        return f"did you mean {close[0]}?"
-    return f"use one of: {', '.join(keys)}"
+        return Phrase("did you mean {word}?", word=close[0])
+    return Phrase("use one of: {words}", words=", ".join(keys))
 
 
 def _plain(key: str) -> str:
@@ -251,7 +291,9 @@ def _plain(key: str) -> str:
 
 
 def _label(number: int, name: object) -> str:
-    return f"card {number} ({_quoted(name)})" if tidy(str(name)) else f"card {number}"
+    if tidy(str(name)):
+        return Phrase("card {number} ({name})", number=number, name=_quoted(name))
+    return Phrase("card {number}", number=number)
 
 
 def _quoted(value: object) -> str:

@@ -20,7 +20,7 @@ def match_view(node: Node) -> MatchView | None:
     here, me = node.lobby.roster.everybody, node.identity.key
 
     def as_now(who: Who, player: Player) -> Player:
-        return replace(here.get(who, player), tally=player.tally)
+        return replace(player, name=here.get(who, player).name)
 
     games = [game for game in match.games.values() if game.entrants]
     players = {who: as_now(who, it) for who, it in standings(games).items()}

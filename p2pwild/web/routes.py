@@ -50,6 +50,10 @@ def _unopened(error: OSError | ValueError) -> Response:
     return _problem(note.key, 404 if isinstance(error, OSError) else 400, *note.values.values())
 
 
+def _words_of(request: Request) -> Words:
+    return Words(request.query_params.get("language", "en"))
+
+
 async def _body(request: Request, limit: int) -> bytes:
     body = bytearray()
     try:
@@ -163,7 +167,7 @@ class OwnerApp(_App):
         try:
             return _json(parse_deck(await _body(request, MAX_DECK_BYTES)))
         except BadDeck as error:
-            return _problem("web.deck.bad", 400, error)
+            return _problem("web.deck.bad", 400, _words_of(request).phrase(error.phrase))
 
     async def _listing(self, request: Request) -> Response:
         try:
@@ -208,9 +212,8 @@ class OwnerApp(_App):
         return await self._open(request, data)
 
     async def _open(self, request: Request, data: bytes) -> Response:
-        words = Words(request.query_params.get("language", "en"))
         try:
-            return await self._in_thread(partial(past_game, data, words))
+            return await self._in_thread(partial(past_game, data, _words_of(request)))
         except (BadRecord, UnknownRecord) as error:
             return _unopened(error)
 

@@ -1,8 +1,12 @@
 """The word lists are complete and alike, and events are told to the right person."""
 
+import ast
+import inspect
 import json
 import plistlib
 import re
+import unicodedata
+from difflib import SequenceMatcher
 from itertools import product
 from pathlib import Path
 from typing import get_args
@@ -13,14 +17,16 @@ from msgspec.structs import replace
 from p2pwild import i18n as package
 from p2pwild.i18n import LANGUAGES, Words, language, system_language
 from p2pwild.i18n.note import Note
+from p2pwild.rules import deck
 from p2pwild.rules import events as ev
 from p2pwild.rules.cards import CREATURES, resolve
 from p2pwild.rules.charter import COLOURS, Player
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import REASONS, Refused
+from p2pwild.views.summary import head_words
 
 FOLDER = Path(package.__file__).parent
-TOPICS = sorted({path.name for path in FOLDER.glob("*/*.json")})
+TOPICS = sorted({path.name for path in FOLDER.glob("*/*.json") if path.parent.name in LANGUAGES})
 PLAYERS = [Player("owner", name, n, "person") for n, name in enumerate(["Ana", "bo", "Cy"])]
 MEGALOTAUR, SNERLEP, FIZZALISK, WIFFALOON, SKEEVIL = CREATURES
 
@@ -119,14 +125,57 @@ def test_every_event_is_a_whole_sentence_for_every_listener(tongue, me):
             0,
             "bo called Tik, but was a Megalotaur. Your honest Skeevil eats it!",
         ),
-        (met(SNERLEP, WIFFALOON, SNERLEP), 1, "Your Wiffaloon and Ana's Snerlep avoid each other."),
-        (met(SNERLEP, SNERLEP, SNERLEP), 1, "Ana really was a Snerlep. You mate!"),
+        (
+            met(SKEEVIL, SKEEVIL, SNERLEP),
+            1,
+            "Your Skeevil meets Ana's Skeevil. Both were bluffing, so they avoid each other.",
+        ),
+        (met(SNERLEP, SNERLEP, SNERLEP), 1, "You and Ana both told the truth, so you mate!"),
         (result(0, 1), 1, "You and Ana share the win with 7."),
         (result(1), 0, "bo wins with 7."),
     ],
 )
 def test_a_line_says_who_did_what_to_whom(event, me, line):
     assert Words("en").tell(event, PLAYERS, me) == line
+
+
+@pytest.mark.parametrize(
+    ("cards", "me", "reason"),
+    [
+        ((SNERLEP, WIFFALOON), 1, "You were bluffing, but neither eats the other"),
+        ((SNERLEP, WIFFALOON), 0, "bo was bluffing, but neither eats the other"),
+        ((MEGALOTAUR, WIFFALOON), 2, "Both were bluffing, and neither eats the other"),
+    ],
+)
+def test_an_avoid_says_who_was_bluffing(cards, me, reason):
+    told = Words("en").reason(met(*cards, SNERLEP), PLAYERS, me)
+    assert told == f"{reason}, so they avoid each other."
+
+
+@pytest.mark.parametrize("tongue", LANGUAGES)
+def test_each_receipt_word_is_nearest_to_its_own_translation(tongue):
+    english = [head_words(f"{byte:02x}")[0] for byte in range(64)]
+    spelt = [Words(tongue).all[f"word.{word}"] for word in english]
+    assert len(set(spelt)) == 64
+    for word, own in zip(english, spelt, strict=True):
+        plain = unicodedata.normalize("NFD", own).encode("ascii", "ignore").decode()
+        best = max(SequenceMatcher(None, plain, it).ratio() for it in english)
+        assert SequenceMatcher(None, plain, word).ratio() == best, own
+
+
+def test_every_mistake_in_a_deck_is_explained_in_portuguese_too():
+    calls = [it for it in ast.walk(ast.parse(inspect.getsource(deck))) if isinstance(it, ast.Call)]
+    made = [it.args[0] for it in calls if getattr(it.func, "id", "") in ("BadDeck", "Phrase")]
+    templates = {it.value for it in made if isinstance(it, ast.Constant)}
+    translated = json.loads((FOLDER / "phrases/pt-BR.json").read_text(encoding="utf-8"))
+    assert len(templates) == len(translated) > 30 and templates == translated.keys()
+    for english, own in translated.items():
+        assert set(re.findall(r"\{\w+\}", own)) <= set(re.findall(r"\{\w+\}", english))
+    with pytest.raises(deck.BadDeck) as bad:
+        deck.parse_deck(b'[[objective]]\nname = "{A}"\npionts = 3')
+    told = 'carta 1 ("{A}"): "pionts" não é um campo; você quis dizer points?'
+    assert Words("pt-BR").phrase(bad.value.phrase) == told
+    assert Words("en").phrase(bad.value.phrase) == str(bad.value)
 
 
 def test_braces_in_a_name_stay_text():

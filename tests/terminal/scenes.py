@@ -9,11 +9,16 @@ from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.view import Card, View
 from p2pwild.terminal.screen import Screen
 from p2pwild.views.snapshot import (
+    Award,
     EveningView,
     Expulsion,
+    Finale,
     GameView,
     LobbyPeer,
     LobbyView,
+    MatchRow,
+    MatchView,
+    Nemesis,
     Prospect,
     ScoreLine,
     SeatClaim,
@@ -219,12 +224,26 @@ class Stage:
         )
         players = tuple(replace(s.player, tally=Tally(3, 1, 21)) for s in game.seats)
         record = "/home/ana/.local/share/p2pwild/records/friday.jsonl"
-        words = ("moss", "river", "fang", "dawn")
+        words = ("echo", "kiwi", "tuba", "yoga")
         summary = Summary(result, lines, players, game.board.history[0], (NOTE,) * 2, words, record)
         self.trouble = {"summary": summary}
         self.base = replace(self.base, prospect=replace(self.base.prospect, leaving=()))
         self.look()
         self.look(after=3)
+
+    def finale(self):
+        self.over()
+        players = self.trouble["summary"].players
+        rows = tuple(MatchRow(it, rank, False, False) for rank, it in enumerate(players, 1))
+        awards = (Award("liar", players[1], Note("award.liar.text", {"count": "7", "meets": "9"})),)
+        foes = tuple(Nemesis(it, players[1] if it is players[0] else None, 2) for it in players)
+        match = MatchView(3, 4, rows, (), (), Finale(None, awards, foes))
+        self.base = replace(self.base, match=match)
+
+    def warm_up(self):
+        self.dealt()
+        self.trouble = {"warm_up": tuple(self.now + 2 * n for n in range(5))}
+        self.view_changes = {"may_call_at": self.now + 11}
 
     def rules(self):
         self.calling()
@@ -240,7 +259,7 @@ class Stage:
 
 SCENES = (
     *("home", "prompt", "lobby", "reading", "countdown", "calling", "locked", "eaten"),
-    *("paused", "expelled", "watching", "menu", "rules", "over", "claim"),
+    *("paused", "expelled", "watching", "menu", "rules", "over", "finale", "warm_up", "claim"),
 )
 
 

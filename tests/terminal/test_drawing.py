@@ -67,7 +67,9 @@ def test_tiles_and_buttons_stay_put_whatever_happens():
         ("expelled", ["with proof: Bo, for playing a card that was not the sealed one"]),
         ("watching", ["It eats Ana's Snerlep", "dealt into the next game", "Q leave"]),
         ("rules", ["Double-cross by calling", "The game goes on"]),
-        ("over", ["Bo wins with 3", "moss river fang dawn", "friday.jsonl", "21 pts", "rematch"]),
+        ("over", ["Bo wins with 3", "echo kiwi tuba yoga", "friday.jsonl", "21 pts", "next game"]),
+        ("finale", ["Ana wins the match!", "Biggest liar: Bo", "eaten 2 times by Bo", "rematch"]),
+        ("warm_up", ["Warm up! Everybody, out loud: Yip"]),
     ],
 )
 def test_a_page_says_who_and_why(scene, expected):

@@ -47,6 +47,7 @@ from tests.terminal.scenes import DECK, staged
         ("stuck", ["v", "enter"], [do.Adjourn()]),
         ("rules", ["a", "2"], []),
         ("watching", ["a", "2", "x", "x", "q"], [do.Leave()]),
+        ("lobby", ["s", "m"], [do.SetRoom(True), do.SetMatch(1)]),
         ("over", ["r", "b", "q"], [do.Rematch(), do.BackToLobby(), do.Leave()]),
     ],
 )
@@ -118,7 +119,7 @@ def test_keys_still_flying_at_sunset_do_not_dismiss_the_scores():
     stage = staged("dealt")
     stage.trouble = staged("over").trouble
     assert stage.press("r", "q", "enter", gap=0.5) == []
-    assert "rematch" in stage.look(after=1)
+    assert "next game" in stage.look(after=1)
 
 
 def test_a_refusal_is_explained_and_what_was_typed_is_kept():

@@ -59,17 +59,17 @@ def test_a_hint_counts_along_the_food_chain_in_the_players_language():
 
 
 @pytest.mark.parametrize(
-    ("winners", "standing", "ranking", "tie_broken"),
+    ("winners", "standing", "ranking", "tie"),
     [
-        ((2,), "audited", [2, 1, 3, 0], True),
-        ((1, 2), "audited", [1, 2, 3, 0], True),
-        ((1, 2), "expelled", [1, 2, 3, 0], False),
-        ((1, 2), "left", [1, 2, 3, 0], False),
-        ((1, 2, 3), "audited", [1, 2, 3, 0], False),
+        ((2,), "audited", [2, 1, 3, 0], "Cy, Bo, Di. It goes to Cy, for taking more cards"),
+        ((1, 2), "audited", [1, 2, 3, 0], "It goes to Bo, Cy, for taking more cards"),
+        ((1, 2), "expelled", [1, 2, 3, 0], "the win is shared: Bo, Cy."),
+        ((1, 2), "left", [1, 2, 3, 0], "the win is shared: Bo, Cy."),
+        ((1, 2, 3), "audited", [1, 2, 3, 0], "the win is shared: Bo, Cy, Di."),
     ],
 )
 def test_winners_rank_first_and_only_a_seat_that_could_win_loses_a_tie(
-    winners, standing, ranking, tie_broken
+    winners, standing, ranking, tie
 ):
     summary, scores = staged("over").snapshot().game.summary, (1, 5, 5, 5)
     standings = ("audited",) * 3 + (standing,)
@@ -77,8 +77,10 @@ def test_winners_rank_first_and_only_a_seat_that_could_win_loses_a_tie(
         summary,
         result=replace(summary.result, scores=scores, winners=winners),
         lines=tuple(
-            replace(summary.lines[0], total=score, standing=it)
-            for score, it in zip(scores, standings, strict=True)
+            replace(summary.lines[0], total=score, standing=it, foreign=3 + (seat in winners))
+            for seat, (score, it) in enumerate(zip(scores, standings, strict=True))
         ),
     )
-    assert (controls.ranking(summary), controls.is_tie_broken(summary)) == (ranking, tie_broken)
+    assert controls.ranking(summary) == ranking
+    told = Words("en").note(controls.tie(summary))
+    assert tie in told and ("shared" in told or told.endswith("4 to 3."))

@@ -39,12 +39,12 @@ def laptop(tmp_path):
 def duel(laptop):
     """Two peers, with play begun."""
 
-    def start(names=("Ana", "Bo"), table="Den", **config):
+    def start(names=("Ana", "Bo"), table="Den", ready=True, **config):
         ana = laptop(names[0], table=table, **config)
         bo = laptop(names[1], table=table, connect=(ana.address,), **config)
         start_game(ana, bo, seats=2)
-        ana.ready()
-        bo.ready()
+        for it in (ana, bo) if ready else ():
+            it.ready()
         return ana, bo
 
     return start

@@ -30,6 +30,12 @@ _LOOK = """() => {
   };
 }"""
 
+COUNT_SOUNDS = """window.sounds = 0;
+const start = AudioScheduledSourceNode.prototype.start;
+AudioScheduledSourceNode.prototype.start = function (...args) {
+  window.sounds += 1;
+  start.apply(this, args);
+};"""
 
 _ON_PORTS = """import runpy, p2pwild.web.site
 vars(p2pwild.web.site).update({})
@@ -57,6 +63,12 @@ def playing(home, *flags, guest_port=None, owner_port=None, **env):
     finally:
         process.kill()
         process.wait()
+
+
+def sit(visit, laptop, **device):
+    page = visit(laptop.site.address, **device)
+    expect(page.locator(".sound:not(.closed)")).to_have_count(5)
+    return page
 
 
 def make_a_move(page, hands):

@@ -1,16 +1,17 @@
-"""Every screen passes axe-core, and fits its window at laptop and phone size."""
+"""Every screen passes axe-core, and has all in its place in every size of window."""
 
 import os
 
 import pytest
 
+from tools import layout
 from tools.lab import ROOT
-from tools.screenshots import Tour
+from tools.tour import Tour
 
 pytestmark = pytest.mark.browser
 
 AXE = ROOT / "tools/page/node_modules/axe-core/axe.min.js"
-# axe takes a second a screen, and both sizes have the same elements, so it gets one size of each.
+# axe takes a second a screen, and both devices have the same elements, so it gets one of each.
 ON_A_PHONE = {"lobby-2", "lesson-offer", "reading-8", "suitor-8", "end-2", "menu", "past-games"}
 CHECK = """async (thorough) => {
   const options = { resultTypes: ["violations"], preload: false };
@@ -18,27 +19,51 @@ CHECK = """async (thorough) => {
   const faults = violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id} at ${target}`));
-  const { scrollWidth, clientWidth, scrollHeight, clientHeight } = document.documentElement;
-  if (scrollWidth > clientWidth) faults.push("scrolls sideways");
-  const mustFit = document.querySelector(".middle, .projector");
-  if (mustFit && scrollHeight > clientHeight) faults.push("is taller than its window");
-  const key = /\\b(web|term|tell|rules|ending|refused)\\.[a-z_]+/.exec(document.body.innerText);
-  return key ? [...faults, `shows the key ${key[0]}`] : faults;
+  const stray = /\\b(web|term|tell|rules|ending|refused|match|award|word)\\.[a-z_]+|\\{\\w+\\}/;
+  const jargon = /\\b(TOML|log|protocolo?)\\b/i;
+  const words = [stray, jargon].flatMap((it) => it.exec(document.body.innerText)?.[0] ?? []);
+  return [...faults, ...words.map((it) => `shows "${it}"`)];
 }"""
+# Painting is most of what a new size costs, and the scenery is behind everything.
+NO_SCENERY = "document.querySelector('.scenery').style.display = 'none'"
 
 
-def test_no_screen_has_a_serious_finding(chromium, tmp_path):
+def test_no_screen_has_a_serious_finding_or_anything_out_of_place(chromium, tmp_path, monkeypatch):
     if not AXE.exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs npm install in tools/page")
+    monkeypatch.setattr("p2pwild.rules.pace.WARM_UP_SOUND_S", 2)
     axe = AXE.read_text(encoding="utf-8")
-    faults, screens = [], 0
-    for name, pages in Tour(chromium, tmp_path, ["laptop", "phone"], "en", still=True):
-        for size, page in pages.items():
-            thorough = len(pages) == 1 or size == ("phone" if name in ON_A_PHONE else "laptop")
+    languages = {"laptop": "en", "phone": "pt-BR", "projector": "en"}
+    faults, layouts = [], 0
+    for name, pages in Tour(chromium, tmp_path, languages, still=True):
+        for device, page in pages.items():
+            other = "laptop" if name in ON_A_PHONE else "phone"
+            thorough = len(pages) == 1 or device != other
             if thorough and not page.evaluate("'axe' in window"):
                 page.evaluate(axe)
-            faults += [f"{name} on a {size}: {fault}" for fault in page.evaluate(CHECK, thorough)]
-            faults += [f"{name} on a {size}: {error}" for error in page.page_errors()]
-            screens += 1
+            found = [*page.evaluate(CHECK, thorough), *page.page_errors()]
+            page.evaluate(NO_SCENERY)
+            for size in layout.in_every_size(page):
+                found += [f"at {size}, {fault}" for fault in layout.faults(page)]
+                layouts += 1
+            faults += [f"{name} on a {device}: {fault}" for fault in found]
     assert not faults, "\n".join(faults)
-    assert screens > 40
+    assert layouts > 900
+
+
+@pytest.mark.parametrize(
+    ("selector", "style", "fault"),
+    [
+        (".dock", "translate: 0 5rem", "is off screen"),
+        (".corner", "translate: 20rem 0", "overlaps"),
+        (".floating", "inset: 0; pointer-events: auto", "is covered by"),
+        (".tiles > li", "flex: 0 0 33px", "is too narrow"),
+        (".hint", "font-size: 3rem", "do not fit"),
+    ],
+)
+def test_the_layout_check_finds_each_kind_of_fault(duel, visit, selector, style, fault):
+    page = visit(duel()[0].site.address)
+    page.locator(".sound:not(.closed)").first.wait_for()
+    assert layout.faults(page) == []
+    page.locator(selector).first.evaluate("(it, style) => it.style.cssText = style", style)
+    assert any(fault in found for found in layout.faults(page))

@@ -117,7 +117,7 @@ def test_an_evening_with_guests_a_dropout_and_a_latecomer(party):
     expect(ana.locator(".newcomers")).to_have_text("The next game also deals in Dee.")
     press(dee, "Deal me in")
     for page in (ana, bo, cy):
-        press(page, "Rematch")
+        press(page, "Next game")
     players[dee] = "mouse"
     for page in players:
         expect(page.locator(".tile")).to_have_count(5)

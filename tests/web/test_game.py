@@ -40,8 +40,8 @@ def test_two_pages_and_a_bot_play_a_game_and_show_the_same_result(tmp_path, visi
             assert int(den) + int(objective.replace("–", "0")) == int(total)
         assert outside == []
 
-        ana.get_by_role("button", name="Rematch").click()
+        ana.get_by_role("button", name="Next game").click()
         assert sorted(row[0] for row in scores(ana, ".totals")) == sorted(row[0] for row in rows)
-        bo.get_by_role("button", name="Rematch").click()
+        bo.get_by_role("button", name="Next game").click()
         for page in (ana, bo):
             expect(page.locator(".held-card")).to_have_count(3)

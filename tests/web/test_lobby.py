@@ -163,7 +163,7 @@ def test_a_double_click_does_one_thing(duel, visit):
     ana, bo = duel()
     play_out(ana, bo)
     page = visit(ana.site.address)
-    page.get_by_role("button", name="Rematch").dblclick(delay=80)
+    page.get_by_role("button", name="Next game").dblclick(delay=80)
     page.get_by_role("button", name="Not ready").click()
     page.get_by_role("button", name="I'm ready").dblclick(delay=80)
     expect(page.locator(".actions")).to_contain_text("Waiting for Bo")

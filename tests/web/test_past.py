@@ -1,6 +1,7 @@
 """Past games in a real browser: outcomes, older pages, errors, reloads and languages."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -39,6 +40,7 @@ def test_the_list_tells_how_each_came_out_and_goes_back_to_the_first(laptop, vis
     page.get_by_role("button", name="Older games").click()
     expect(rows).to_have_count(PAGE_SIZE + 2)
     expect(rows.last).to_contain_text("Won by")
+    expect(page.locator(".records h2")).to_have_count(3)
     (records / RECORD.name).unlink()
     rows.last.get_by_role("button").click()
     expect(page.get_by_role("alert").first).to_contain_text("no longer there")
@@ -65,3 +67,23 @@ def test_a_replay_opens_at_a_table_and_outlasts_a_reload_and_a_new_language(
     page.get_by_label("Language").select_option("pt-BR")
     expect(page.locator(".meet .caption")).not_to_have_text(caption)
     assert ana.snapshot().lobby.table == "Den"
+
+
+@pytest.mark.parametrize(
+    ("language", "spoil", "told"),
+    [
+        ("en", lambda lines: lines[:5], "This record is cut short, at line 5. Get the whole file."),
+        ("pt-BR", lambda lines: lines[:5], "Este registro está cortado, na linha 5. Consiga o"),
+        ("pt-BR", lambda lines: lines[:2] + lines[3:], "Este registro não confere: foi alterado"),
+        ("pt-BR", lambda lines: [b"[", *lines], "Este p2pwild não consegue conferir"),
+    ],
+)
+def test_a_bad_record_is_explained_in_one_language(laptop, visit, language, spoil, told):
+    page = visit(laptop("Ana").site.address, locale=language)
+    page.locator(".home .bar-start button").click()
+    data = b"".join(spoil(RECORD.read_bytes().splitlines(keepends=True)))
+    page.locator("input[type=file]").set_input_files(
+        {"name": "game.jsonl", "mimeType": "text/plain", "buffer": data}
+    )
+    expect(page.locator(".warning")).to_contain_text(told)
+    expect(page.locator(".warning")).not_to_contain_text(re.compile("altered|incomplete|JSON"))

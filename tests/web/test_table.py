@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from playwright.sync_api import expect
 
-from p2pwild.node.commands import AddBot, Join
+from p2pwild.node.commands import AddBot, Join, SetRoom
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
@@ -17,8 +17,8 @@ from p2pwild.rules.intents import Call, Discard, Offer
 from p2pwild.sim.cheat import CheatingGame
 from p2pwild.sim.cheats import GALLERY
 from p2pwild.web import tab
-from tests.web.players import tap_tile
-from tools.browsing import PHONE, meet, skip_call_guard, start_game
+from tests.web.players import COUNT_SOUNDS, sit, tap_tile
+from tools.browsing import PHONE, hold_timers, meet, skip_call_guard, start_game
 from tools.lab import wait_until
 
 pytestmark = pytest.mark.browser
@@ -32,18 +32,6 @@ NEXT_FRAME = """(selector) => {
     for (const input of ["click", "keydown"]) addEventListener(input, look, { once: true });
   });
 }"""
-COUNT_SOUNDS = """window.sounds = 0;
-const start = AudioScheduledSourceNode.prototype.start;
-AudioScheduledSourceNode.prototype.start = function (...args) {
-  window.sounds += 1;
-  start.apply(this, args);
-};"""
-
-
-def sit(visit, laptop, **device):
-    page = visit(laptop.site.address, **device)
-    expect(page.locator(".sound:not(.closed)")).to_have_count(5)
-    return page
 
 
 def calls(laptop, sound):
@@ -135,10 +123,11 @@ def test_a_tap_binds_to_the_call_and_the_hand_that_it_began_on(duel, visit):
     expect(page.locator(".bubble.snerlep")).to_be_visible()
     skip_call_guard(page)
     page.hover(".tile")
-    page.mouse.down()
-    calls(bo, "wiffaloon")
-    expect(page.locator(".bubble.wiffaloon")).to_be_visible()
-    page.mouse.up()
+    with hold_timers(page, 600, 800):  # however long this takes, it is no long press
+        page.mouse.down()
+        calls(bo, "wiffaloon")
+        expect(page.locator(".bubble.wiffaloon")).to_be_visible()
+        page.mouse.up()
     expect(page.locator(".toast")).to_have_text("That call has just changed.")
 
     page.hover(".sound.snerlep")
@@ -266,7 +255,7 @@ def test_the_table_says_who_is_away_or_expelled_and_why(laptop, visit):
         expect(page.locator(".tile.absent")).to_contain_text("Away")
     meet(ana, cy)
     expect(page.locator(".troubles")).to_contain_text("Cy: expelled for playing a card that was")
-    expect(page.locator(".caption")).to_contain_text("You take both cards.")
+    expect(page.locator(".caption")).to_contain_text("so you take both cards.")
 
 
 def test_losing_a_race_and_a_last_card_are_told(laptop, visit):
@@ -286,6 +275,7 @@ def test_losing_a_race_and_a_last_card_are_told(laptop, visit):
 
 def test_blocked_sound_is_shown_and_never_queued_and_same_room_is_quiet(duel, visit):
     ana, bo = duel()
+    ana.command(SetRoom(False))
     page = visit("about:blank")
     # Playwright's own look at a page counts as a click, so hold the real context back by hand.
     page.add_init_script(
@@ -364,7 +354,7 @@ def test_a_foreign_page_cannot_connect_even_with_the_key(laptop, visit):
     assert page.evaluate(connect, target) == "heard"
 
 
-def test_the_lesson_teaches_four_meets_and_holds_to_its_script(laptop, visit):
+def test_the_lesson_teaches_five_meets_and_holds_to_its_script(laptop, visit):
     ana = laptop("Ana")
     page = visit(ana.site.address, **PHONE)
     page.get_by_role("button", name="Learn in 90 seconds").tap()
@@ -372,14 +362,15 @@ def test_the_lesson_teaches_four_meets_and_holds_to_its_script(laptop, visit):
     expect(page.locator(".toast")).to_contain_text("follow the dashed outline")
     page.locator(".sound.coached").tap()
     for card, tutor, stamp, told in (
-        (None, "Bo", "Mate!", "You mate!"),
+        (None, "Bo", "Mate!", "so you mate!"),
         ("Megalotaur", "Cy", "Chomp!", "It eats Cy's Snerlep"),
+        ("Skeevil", "Bo", "Avoid", "Both were bluffing, so they avoid each other."),
         ("Wiffaloon", "Di", "Eaten!", "It eats your Wiffaloon"),
         ("Snerlep", "Di", "Chomp!", "Double-cross!"),
     ):
         if tutor == "Cy":
             page.reload()
-            page.get_by_role("button", name="Wiffaloon", exact=True).tap()
+            page.get_by_role("button", name="Skeevil", exact=True).tap()
             tap_tile(page, tutor)
             expect(page.locator(".toast")).to_contain_text("Tap your Megalotaur first")
         if card:

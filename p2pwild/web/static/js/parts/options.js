@@ -21,7 +21,7 @@ function setOptions(changes) {
 /** @param {File} file */
 async function loadDeck(file) {
   try {
-    setOptions({ deck: await (await request("deck", file)).json() });
+    setOptions({ deck: await (await request(`deck?language=${state.language}`, file)).json() });
   } catch (error) {
     update({ deckProblem: explain(error) });
   }

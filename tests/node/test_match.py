@@ -1,0 +1,237 @@
+"""A table's room, its match and the bench's guesses, on real nodes."""
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from p2pwild.lobby.match import MATCH_NUMBERS, Played
+from p2pwild.node import commands as cmd
+from p2pwild.node.local_players import OWNER
+from p2pwild.node.match import Match, SavedMatch
+from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused
+from tests.node.room import YIP, call, meet, seated
+
+
+def win(room, winner, loser):
+    """One meet, in which the winner eats if the hands allow it, and discards until they do."""
+    pairs = ((a, b) for a in room.view(winner).hand for b in room.view(loser).hand)
+    while not (prey := next(((a, b) for a, b in pairs if a.creature.prey is b.creature), None)):
+        richer = max((winner, loser), key=lambda node: room.view(node).mine.pack)
+        room.play(richer, Discard(room.view(richer).hand[0].id))
+        pairs = ((a, b) for a in room.view(winner).hand for b in room.view(loser).hand)
+    mine, theirs = prey
+    room.play(loser, Call(theirs.id, theirs.creature))
+    room.play(winner, Offer(room.view(loser).me, mine.id))
+    room.play(loser, Offer(room.view(winner).me))
+    room.run(0.05)
+    room.finish(*(node for node in room.nodes if node.running and node is not winner))
+    room.run(1)
+
+
+def again(room, *nodes):
+    for node in nodes:
+        room.do(node, cmd.Rematch())
+    room.run(2.1)
+    room.begin(*nodes)
+
+
+def standings(room, node):
+    return [(it.player.name, it.player.tally.wins) for it in room.snapshot(node).match.standings]
+
+
+def finale(room, node):
+    return room.snapshot(node).match.finale
+
+
+def test_a_match_goes_to_three_wins_and_the_next_game_begins_another(room):
+    ana, bo = seated(room, ["Ana", "Bo"])
+    for winner, loser in (ana, bo), (bo, ana), (ana, bo):
+        win(room, winner, loser)
+        assert finale(room, ana) is None
+        again(room, ana, bo)
+    assert [note.key for note in room.snapshot(bo).match.stakes] == ["match.stakes", "match.point"]
+    win(room, ana, bo)
+    assert standings(room, ana) == standings(room, bo) == [("Ana", 3), ("Bo", 1)]
+    assert finale(room, ana) == finale(room, bo)
+    foes = [(it.player.name, it.by.name, it.times) for it in finale(room, ana).nemeses]
+    assert foes == [("Ana", "Bo", 1), ("Bo", "Ana", 3)]
+    again(room, ana, bo)
+    assert standings(room, ana) == standings(room, bo) == []
+    win(room, bo, ana)
+    assert standings(room, ana) == standings(room, bo) == [("Bo", 1), ("Ana", 0)]
+    assert room.totals(ana)["Ana"].wins == 3
+
+
+def test_a_latecomer_is_told_the_whole_match_and_a_restart_keeps_it(room):
+    ana, bo = seated(room, ["Ana", "Bo"])
+    win(room, ana, bo)
+    again(room, ana, bo)
+    win(room, ana, bo)
+    room.remove(bo)
+    cy = room.add("Cy")
+    room.run(3)
+    assert standings(room, cy) == [("Ana", 2), ("Bo", 0)]
+    assert ana.lobby.me.match.told == ()
+    room.do(cy, cmd.EndMatch())
+    assert finale(room, cy) == finale(room, ana) is not None
+    assert "Cy ended the match." in room.news(ana)
+    kept = finale(room, ana)
+    room.run(1)
+    room.remove(cy)
+    assert finale(room, room.restart(ana)) == kept
+
+
+def test_an_endless_match_lasts_and_a_new_length_never_takes_a_title_back(room):
+    ana, bo = room.add("Ana"), room.add("Bo")
+    with pytest.raises(Refused, match="no game of this match"):
+        room.do(ana, cmd.EndMatch())
+    room.do(bo, cmd.SetMatch(0))
+    room.start(ana, bo)
+    win(room, ana, bo)
+    assert (room.snapshot(ana).match.wins_needed, finale(room, ana)) == (0, None)
+    room.do(ana, cmd.SetMatch(1))
+    room.do(bo, cmd.SetMatch(5))
+    assert finale(room, ana) == finale(room, bo) is not None
+    assert room.news(ana)[-1] == "Bo made the match first to 5 wins."
+
+
+def test_a_peer_that_is_left_off_has_no_say_in_the_match(room):
+    ana, bo = seated(room, ["Ana", "Bo"])
+    win(room, ana, bo)
+    cy = room.add("Cy")
+    room.run(3)
+    room.do(ana, cmd.LeaveOff(cy.identity.key.hex()))
+    for command in cmd.EndMatch(), cmd.SetMatch(1), cmd.SetRoom(False):
+        with pytest.raises(Refused, match="left off"):
+            room.do(cy, command)
+    cy.evening.end_match()
+    room.run(2)
+    assert finale(room, ana) is None
+
+
+def test_match_numbers_wrap_round(room):
+    late = Match(b"", SavedMatch(MATCH_NUMBERS - 1))
+    presence = replace(room.add("Ana").lobby.me, match=Match(b"").report([]))
+    late.hear(presence)
+    assert late.number == 0
+    late.hear(replace(presence, match=replace(presence.match, number=MATCH_NUMBERS - 1)))
+    assert late.number == 0
+
+
+@pytest.mark.parametrize("fault", ["seat", "twice", "wins"])
+def test_a_game_that_could_not_have_been_played_is_not_read(room, fault):
+    ana, bo = seated(room, ["Ana", "Bo"])
+    win(room, ana, bo)
+    (game,) = msgspec.to_builtins(list(ana.evening.match.games.values()))
+    game = msgspec.json.decode(msgspec.json.encode(game))
+    assert msgspec.convert(game, Played).entrants
+    if fault == "seat":
+        game["meets"][0][0] = [0, 2]
+    elif fault == "twice":
+        game["entrants"][1] = game["entrants"][0]
+    else:
+        game["entrants"][0]["player"]["tally"]["wins"] = 3
+    with pytest.raises(msgspec.ValidationError):
+        msgspec.convert(game, Played)
+
+
+def test_the_room_is_the_tables_setting_and_needs_no_new_agreement(room):
+    ana, bo = room.add("Ana"), room.add("Bo")
+    room.ready(ana)
+    assert room.lobby(ana).shouts
+    room.do(bo, cmd.SetRoom(False))
+    assert (room.lobby(ana).same_room, room.lobby(ana).ready) == (False, True)
+    assert "apart" in room.news(ana)[-1]
+
+
+@pytest.mark.parametrize(("same_room", "friend"), [(True, True), (False, True), (True, False)])
+def test_only_a_rooms_first_game_opens_with_the_five_sounds(room, monkeypatch, same_room, friend):
+    monkeypatch.setattr("p2pwild.rules.pace.WARM_UP_SOUND_S", 2)
+    nodes = [room.add(name) for name in ["Ana", "Bo"][: 1 + friend]]
+    room.do(nodes[0], cmd.SetRoom(same_room))
+    room.do(nodes[0], cmd.AddBot(difficulty="hard"))
+    room.start(*nodes)
+    if not (same_room and friend):
+        assert room.game(nodes[0]).warm_up == ()
+        return
+    ends = room.game(nodes[0]).warm_up
+    assert [round(end - ends[0]) for end in ends] == [0, 2, 4, 6, 8]
+    assert room.game(nodes[1]).warm_up == ends
+    room.run(9)
+    assert not room.view(nodes[0]).callers
+    with pytest.raises(Refused, match="countdown"):
+        call(room, nodes[0])
+    room.run(1.1)
+    room.finish(*nodes)
+    again(room, *nodes)
+    assert room.game(nodes[0]).warm_up == ()
+
+
+@pytest.mark.parametrize("friend", [False, True])
+def test_bots_wait_while_the_rules_are_open_unless_another_person_would(room, friend):
+    ana = room.add("Ana")
+    guest = ana.players.add_guest("Gil", None) if friend else None
+    for _ in range(2):
+        room.do(ana, cmd.AddBot(difficulty="hard"))
+    ana.players.read_rules(OWNER, True)
+    room.ready(ana)
+    for player in filter(None, (OWNER, guest)):
+        room.play(ana, Ready(), player)
+    room.run(30)
+    assert bool(room.view(ana).history) == friend
+    ana.players.read_rules(OWNER, False)
+    room.run(30)
+    assert room.view(ana).history
+
+
+@pytest.fixture
+def bench(room):
+    """Ana and Bo play. Cy watches from her own laptop, and Gil from Ana's."""
+    ana, bo = seated(room, ["Ana", "Bo"])
+    cy, gil = room.add("Cy"), ana.players.add_guest("Gil", None)
+    room.run(3)
+    return ana, bo, cy, gil
+
+
+def guess(room, node, caller, bluff, player=OWNER):
+    seat = room.view(caller).mine
+    room.do(node, cmd.Guess(seat.number, seat.call.id, bluff, player))
+
+
+def scores(room, node):
+    return {it.player.name: (it.right, it.made) for it in room.snapshot(node).match.bench}
+
+
+def test_a_guess_leaves_no_trace_until_its_meet_flips(room, bench):
+    ana, bo, cy, gil = bench
+    card = room.view(ana).hand[0]
+    room.play(ana, Call(card.id, card.creature.prey))
+    room.run(1)  # for the spectator to ask what is new
+    before = [room.snapshot(it) for it in (ana, bo)], [it.lobby.me for it in (ana, cy)]
+    guess(room, cy, ana, False)
+    guess(room, cy, ana, True)
+    guess(room, ana, ana, False, gil)
+    assert before == ([room.snapshot(it) for it in (ana, bo)], [it.lobby.me for it in (ana, cy)])
+    assert room.game(cy).guessing.bluffs[room.view(ana).me] is True
+    room.play(bo, Offer(room.view(ana).me, room.view(bo).hand[0].id))
+    room.play(ana, Offer(room.view(bo).me))
+    room.run(2)
+    for node in ana, bo, cy:
+        assert scores(room, node) == {"Cy": (1, 1), "Gil": (0, 1)}
+    assert [it.right for it in room.game(ana, gil).guessing.results] == [False]
+
+
+def test_a_guess_is_for_one_call_alone_and_never_a_players(room, bench):
+    ana, bo, cy, _ = bench
+    call(room, ana)
+    room.run(1)
+    old = room.view(ana).mine
+    guess(room, cy, ana, True)
+    with pytest.raises(Refused, match="not dealt in"):
+        guess(room, bo, ana, True)
+    meet(room, ana, bo)  # with the same sound and card, but a new call
+    room.run(2)
+    assert room.view(cy).history[0].call is YIP and scores(room, cy) == {}
+    for seat in old.number, 7, -1:
+        with pytest.raises(Refused):
+            room.do(cy, cmd.Guess(seat, old.call.id, True))

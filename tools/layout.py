@@ -23,7 +23,9 @@ def faults(page: Page) -> list[str]:
 def in_every_size(page: Page, sizes: Sequence[Size] | None = None) -> Iterator[str]:
     """Resizes the page, and yields the name of each size. It then gets its own size back."""
     own = page.viewport_size
-    for width, height in sizes or (PROJECTORS if "#watch" in page.url else WINDOWS):
+    wanted = sizes or (PROJECTORS if "#watch" in page.url else WINDOWS)
+    # Its own size comes first, since a resize can mend a layout that was wrong as it loaded.
+    for width, height in sorted(wanted, key=lambda it: own != {"width": it[0], "height": it[1]}):
         page.set_viewport_size({"width": width, "height": height})
         yield f"{width}x{height}"
     if own:

@@ -39,7 +39,7 @@ SLOW_BOT_S = 600.0  # so that the bots sit still for the camera
 DEVICES: dict[str, dict[str, Any]] = {
     "laptop": {},
     "phone": PHONE,
-    "projector": {"viewport": {"width": 1920, "height": 1080}},
+    "projector": {"viewport": {"width": 960, "height": 540}},
 }
 
 Pages = dict[str, Page]  # by device

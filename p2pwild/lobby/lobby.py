@@ -84,6 +84,11 @@ class Lobby:
         return self.me.setting.options
 
     @property
+    def setting(self) -> Setting:
+        """The table's. During a game this peer's own stays as it was, but the room can change."""
+        return self._best_setting() if self.me.playing else self.me.setting
+
+    @property
     def roster(self) -> Roster:
         if self._roster is None:
             others = [p for p in self.directory.presences() if self.at_my_table(p)]
@@ -103,7 +108,7 @@ class Lobby:
 
     def shouts(self, players: Iterable[Player]) -> bool:
         """Whether these play in one room. A person alone with bots has nobody to shout at."""
-        return self.me.setting.same_room and sum(it.kind != "bot" for it in players) > 1
+        return self.setting.same_room and sum(it.kind != "bot" for it in players) > 1
 
     @property
     def cosigners(self) -> tuple[bytes, ...]:
@@ -142,7 +147,7 @@ class Lobby:
         self.change_setting(by_hand=True, options=options, shelved=shelved)
 
     def change_setting(self, **fields: Any) -> None:
-        setting = self.me.setting
+        setting = self.setting
         self.update(
             setting=replace(setting, version=setting.version + 1, by=self.me.name, **fields)
         )
@@ -253,16 +258,18 @@ class Lobby:
         self.deadline = min(self._announce_at, self._sign_at if self._sign_at > now else math.inf)
         return signed
 
-    def _adopt_options(self) -> None:
+    def _best_setting(self) -> Setting:
         def rank(setting: Setting) -> tuple[int, bool, bytes]:
             return setting.version, setting.by_hand, encode(setting)
 
         mine, roster = self.me.setting, self.roster
         voiced = (p.setting for p in roster.here if roster.place_of(p) != "left_off")
         best = max(voiced, key=rank, default=mine)
-        if best != mine:
-            mine = replace(best, version=min(best.version, max(mine.version, self._max_version)))
-        self.update(setting=mine)
+        return replace(best, version=min(best.version, max(mine.version, self._max_version)))
+
+    def _adopt_options(self) -> None:
+        self.update(setting=self._best_setting())
+        mine = self.me.setting
         wanted = self.consent.with_requests(mine.options)
         # A person's own choice, or a friend's, outranks a flag. A bot has only its flags.
         insists = not mine.by_hand or self.me.players[0].kind == "bot"

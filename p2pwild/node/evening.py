@@ -249,10 +249,12 @@ class Evening:
 
     def _publish(self) -> None:
         lobby, players = self._lobby, self._players
+        # Whoever goes off to practise does not wait for guests who have put their phones away.
+        absent = players.dozing - {OWNER} if lobby.practice else set()
         lobby.update(
             players=tuple(map(self.book.with_totals, players.all)),
             tickets={id: n for id, n in lobby.me.tickets.items() if id in players},
-            sitting_out=tuple(sorted(players.sitting_out)),
+            sitting_out=tuple(sorted(players.sitting_out | absent)),
             dozing=tuple(sorted(players.dozing)),
             unscored=self.scores.unscored,
         )

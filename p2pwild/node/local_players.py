@@ -225,7 +225,7 @@ class LocalPlayers:
         """Bots wait while the rules are being read, if that keeps no other person waiting."""
         if not self.reading_rules or len(session.game.keys) > 1:
             return False
-        people = session.numbers.keys() - self.bots.keys()
+        people = session.numbers.keys() - self.bots.keys() - self.dozing
         return bool(people) and people <= self.reading_rules
 
     def end(self, session: PlayerSession, now: float) -> None:

@@ -60,7 +60,7 @@ def lobby_view(node: Node, friends: Friends) -> LobbyView | None:
         news=tuple(bulletin.news),
         news_told=bulletin.told,
         nearby=() if begun or lobby.practice or roster.game_on else tuple(others[:MAX_NEARBY]),
-        same_room=me.setting.same_room,
+        same_room=lobby.setting.same_room,
         shouts=lobby.shouts(roster.everybody.values()),
     )
 

@@ -16,7 +16,7 @@ from p2pwild.views.snapshot import Finale, GuessRow, MatchRow, MatchView
 def match_view(node: Node) -> MatchView | None:
     if not node.lobby.seated:
         return None
-    match, wins = node.evening.match, node.lobby.me.setting.match_wins
+    match, wins = node.evening.match, node.lobby.setting.match_wins
     here, me = node.lobby.roster.everybody, node.identity.key
 
     def as_now(who: Who, player: Player) -> Player:

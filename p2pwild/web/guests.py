@@ -117,7 +117,8 @@ class GuestList:
     def _listing(self, guest: Guest) -> GuestListing:
         if it := self._players().get(guest.viewer.player or ""):
             dozing = it.id in self._peer.dozing
-            return GuestListing(guest.number, it.name, it.id, dozing, it.colour, None)
+            learning = guest.viewer.lesson is not None
+            return GuestListing(guest.number, it.name, it.id, dozing, it.colour, None, learning)
         namesake = self._dozing_namesake(guest)
         return GuestListing(
             guest.number,

@@ -161,6 +161,7 @@ class GuestListing(Struct, frozen=True):
     dozing: bool
     colour: int | None
     namesake: str | None  # a dozing guest whom this one may be, on another page
+    learning: bool = False  # in the lesson, which a game would cut short
 
 
 class GuestsView(Struct, frozen=True):

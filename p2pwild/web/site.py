@@ -104,7 +104,7 @@ class Site:
 
     async def _find_apps(self) -> None:
         self.guests.apps = await trio.to_thread.run_sync(find_apps, abandon_on_cancel=True)
-        self._redraw()
+        self.redraw()
 
     async def _poll(self) -> None:
         while True:
@@ -114,7 +114,7 @@ class Site:
     async def _follow_peer(self) -> None:
         while True:
             version = self.peer.version
-            self._redraw()
+            self.redraw()
             await self.peer.changed(version)
 
     def _changed(self) -> None:
@@ -129,9 +129,9 @@ class Site:
         if saved != self._saved and not self.peer.claim:
             self._saved = saved
             self.peer.store.write(FILE, saved)
-        self._redraw()
+        self.redraw()
 
-    def _redraw(self) -> None:
+    def redraw(self) -> None:
         local = self.local_viewers
         for viewer in (local.owner, local.projector, *self.guests.viewers):
             viewer.redraw()

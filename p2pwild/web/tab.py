@@ -46,6 +46,8 @@ class SiteControls(Protocol):
 
     def check_activity(self) -> None: ...
 
+    def redraw(self) -> None: ...
+
 
 class Tab:
     """Owns one websocket, and the tasks that send its frames, ping it and read from it."""
@@ -204,3 +206,4 @@ class Tab:
             viewer.lesson = None
         elif viewer.lesson:
             viewer.lesson.next()
+        self._site.redraw()  # the owner is shown who is learning

@@ -142,6 +142,11 @@ def test_the_room_is_the_tables_setting_and_needs_no_new_agreement(room):
     room.do(bo, cmd.SetRoom(False))
     assert (room.lobby(ana).same_room, room.lobby(ana).ready) == (False, True)
     assert "apart" in room.news(ana)[-1]
+    room.ready(bo)
+    room.begin(ana, bo)
+    for node, same_room in (ana, True), (bo, False):
+        room.do(node, cmd.SetRoom(same_room))
+        assert room.lobby(ana).shouts == room.lobby(bo).shouts == same_room
 
 
 @pytest.mark.parametrize(("same_room", "friend"), [(True, True), (False, True), (True, False)])
@@ -182,6 +187,15 @@ def test_bots_wait_while_the_rules_are_open_unless_another_person_would(room, fr
     ana.players.read_rules(OWNER, False)
     room.run(30)
     assert room.view(ana).history
+
+
+def test_practice_deals_in_no_guest_who_has_put_their_phone_away(room):
+    ana = room.add("Ana")
+    for name, dozing in ("Gil", True), ("Hal", False):
+        ana.players.doze(ana.players.add_guest(name, None), dozing)
+    room.do(ana, cmd.Practise(bots=1))
+    people = [seat.player.name for seat in room.view(ana).seats if seat.player.kind != "bot"]
+    assert people == ["Ana", "Hal"]
 
 
 @pytest.fixture

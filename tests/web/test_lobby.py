@@ -82,7 +82,7 @@ def test_house_rules_and_ones_own_objectives_reach_the_other_peer(laptop, visit)
     ana = laptop("Ana", table="Den")
     bo = laptop("Bo", table="Den", connect=(ana.address,))
     page = visit(ana.site.address)
-    expect(page.locator(".options")).to_contain_text("rests on honest programs")
+    expect(page.locator(".options")).to_contain_text("rest on trust")
     upload(page, "mine.toml", DECK.replace("mates", "hugs").encode())
     expect(page.locator(".options [role=alert]")).to_contain_text("Coração")
     upload(page, "mine.toml", DECK.replace("\n", "\r\n").encode("utf-16"))
@@ -145,7 +145,7 @@ def test_a_downloaded_record_is_verified_and_stepped_through_with_bluffs_shown(d
     lines = record.splitlines(keepends=True)
     for data, complaint in (
         (record.replace(b'"Bo"', b'"Al"'), "does not verify"),
-        (b"".join(lines[: len(lines) // 2]), "is incomplete"),
+        (b"".join(lines[: len(lines) // 2]), "is cut short"),
         (b"\x89PNG\r\n", "does not verify"),
     ):
         upload(page, "game.jsonl", data)

@@ -81,7 +81,7 @@ def test_a_guest_plays_a_whole_game(browser, laptop):
         driver.set_window_size(WIDTH, HEIGHT)
         driver.get(ana.invite())
         find("input[name=name]").send_keys("Gil")
-        find("form .gold").click()
+        find("footer .gold").click()
         gil = ana.admit()
         start_game(ana, seats=2)
         ana.ready()

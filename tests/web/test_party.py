@@ -107,6 +107,8 @@ def test_a_guest_learns_at_the_door_and_then_guesses_from_the_bench(duel, visit)
     gil.locator(".sound.coached").tap()
     expect(gil.locator(".tile.suitor")).to_be_visible()
     ana.admit()
+    expect(gil.locator(".toast")).to_contain_text("You have been let in")
+    assert ana.do(lambda site: site.guests.view("owner")).guests[0].learning
     gil.get_by_role("button", name="Leave the lesson").tap()
     card = ana.hand()[0]
     ana.play(Call(card.id, card.creature.prey))
@@ -162,7 +164,7 @@ def test_a_match_ends_in_a_finale_with_a_picture_to_keep(laptop, visit):
     expect(page.locator("dialog.question")).to_be_visible()
     play_out(ana, bo)
     champion = ana.snapshot().match.standings[0].player.name
-    expect(page.locator(".finale h1")).to_contain_text(champion)
+    expect(page.locator(".finale h1")).to_contain_text("Você" if champion == "Ana" else "Bo")
     expect(page.locator("dialog")).to_have_count(0)
     expect(page.locator(".podium li")).to_have_count(2)
     expect(page.locator(".nemeses li")).to_have_count(2)

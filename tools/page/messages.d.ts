@@ -256,6 +256,7 @@ type GuestListing = {
   dozing: boolean;
   colour: number | null;
   namesake: string | null;
+  learning: boolean;
 };
 
 type GuestsView = {

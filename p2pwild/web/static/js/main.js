@@ -17,10 +17,10 @@ let clock = 0;
 function draw() {
   scheduled = false;
   document.documentElement.lang = state.language;
+  tickClock(); // first, or a wait that ended during the drawing would be left on screen
   patch(root, page());
   noteDrawn();
   tellIfReadingRules();
-  tickClock();
   followWakeLock();
 }
 

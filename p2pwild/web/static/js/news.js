@@ -25,6 +25,10 @@ export function receive(frame) {
   const view = currentView();
   if (!old) forgetReveals();
   if (isOn(before) !== isOn(frame)) dropQuestion();
+  if (before?.coach && frame.coach && !before.player && frame.player)
+    toast(say("web.lesson.let_in"));
+  if (before?.coach && !frame.coach && isOn(frame) && view?.me !== null)
+    toast(say("web.lesson.cut_short"));
   followFinale(before?.snapshot, frame.snapshot);
   if (view) {
     state.clockOffset = view.now - performance.now() / 1000;

@@ -70,7 +70,7 @@ async function drawPodium(poster, standings) {
     await poster.portrait(MASCOTS[place], middle - 115, top - 220, 230);
     poster.box(`player-${player.colour}`, middle - 155, top, 310, PODIUM_BASE - top + 20);
     poster.text(player.name, middle, top + 45, { size: 48, width: 280 });
-    poster.text(`${rank}`, middle, top + 105, { size: 64, width: 280 });
+    poster.text(say(`match.place.${rank}`), middle, top + 105, { size: 56, width: 280 });
     const wins = say("match.wins", { count: player.tally.wins });
     poster.text(wins, middle, top + 157, { size: 30, width: 280 });
   }

@@ -43,13 +43,18 @@ export function followMeets(before, old, view) {
   }
 }
 
-/** @param {Reveal} reveal @param {Step} step */
+/** A step's time counts from when it is drawn, so that a slow phone skips none.
+ * @param {Reveal} reveal @param {Step} step */
 function begin(reveal, step) {
   Object.assign(reveal, { step, due: false });
-  setTimeout(() => {
+  const over = () => {
     reveal.due = true;
     advance(reveal);
-  }, STEP_MS[step]);
+  };
+  const start = () => setTimeout(over, STEP_MS[step]);
+  update();
+  if (document.hidden) start();
+  else requestAnimationFrame(start);
 }
 
 /** @param {Reveal} reveal */
@@ -111,10 +116,15 @@ export function unspoiled(frame) {
   });
   const honesty = facts.honesty.map((now, seat) => before(seat).facts?.honesty[seat] ?? now);
   const view = { ...game.view, seats, watering_hole: first.snapshot.game.view.watering_hole };
+  const { guessing } = game;
+  const bluffs = guessing?.bluffs.map((now, seat) =>
+    seats[seat].call ? now : (before(seat).snapshot.game?.guessing?.bluffs[seat] ?? null),
+  );
+  const shown = { ...game, view, guessing: guessing && bluffs ? { ...guessing, bluffs } : null };
   return {
     ...frame,
     facts: { ...facts, honesty },
     coach: coach && first.coach && { ...first.coach, card: null, sound: null, seat: null },
-    snapshot: { ...snapshot, match: first.snapshot.match, game: { ...game, view } },
+    snapshot: { ...snapshot, match: first.snapshot.match, game: shown },
   };
 }

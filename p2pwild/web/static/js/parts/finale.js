@@ -30,7 +30,7 @@ export function podium({ standings }) {
         ".step",
         {},
         playerName(player),
-        h("b.rank", {}, rank),
+        h("b.rank", {}, say(`match.place.${rank}`)),
         h("small", {}, say("match.wins", { count: player.tally.wins })),
       ),
     );

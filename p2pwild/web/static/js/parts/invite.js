@@ -32,6 +32,13 @@ export function invitation(party) {
   );
 }
 
+/** For a projector, beside something else. @param {GuestsView | null} party */
+export function cornerInvitation(party) {
+  return party?.invitations.length
+    ? h("section.panel.corner-invitation", {}, invitation(party))
+    : null;
+}
+
 /** For a machine on several networks. @param {GuestsView} party */
 export function addressChoice({ invitations }) {
   const label = say("web.invite.other_address");

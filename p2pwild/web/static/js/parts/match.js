@@ -70,7 +70,21 @@ export function finaleButton(match) {
 
 /** The lobby's first choice. @param {LobbyView} lobby @param {MatchView} match */
 export function roomPanel({ same_room, has_say, practice }, { wins_needed }) {
-  const mine = isOwner() && has_say;
+  if (!isOwner() || !has_say) {
+    const key = same_room ? "web.room.same" : "web.room.apart";
+    return h(
+      "section.panel.room.told",
+      { "aria-label": say("web.room") },
+      h(
+        "p",
+        {},
+        h("b", {}, `${say(key)}. `),
+        say(`${key}.text`),
+        " ",
+        h("b", {}, `${lengthInWords(wins_needed)}.`),
+      ),
+    );
+  }
   /** @param {boolean} together @param {string} key @param {"shout" | "sound"} picture */
   const choice = (together, key, picture) =>
     h(
@@ -80,7 +94,6 @@ export function roomPanel({ same_room, has_say, practice }, { wins_needed }) {
         type: "radio",
         name: "room",
         checked: together === same_room,
-        disabled: !mine,
         onchange: () => send("command", { do: "room", same_room: together }),
       }),
       icon(picture),
@@ -104,7 +117,7 @@ export function roomPanel({ same_room, has_say, practice }, { wins_needed }) {
       ".match-length",
       {},
       h("b", {}, say("match.title")),
-      w.select(say("match.title"), lengths, `${wins_needed}`, mine ? setLength : null),
+      w.select(say("match.title"), lengths, `${wins_needed}`, setLength),
     ),
   );
 }

@@ -1,7 +1,7 @@
 // What comes next for this player, and what has changed at the table.
 
 import { h } from "../dom.js";
-import { say, sayNote } from "../words.js";
+import { join, say, sayNote } from "../words.js";
 
 /** @param {Prospect} prospect @param {boolean} [waiting] whether to say what holds the game up */
 export function prospectLine({ standing, waiting: note }, waiting = true) {
@@ -11,6 +11,13 @@ export function prospectLine({ standing, waiting: note }, waiting = true) {
     standing && h("b", {}, sayNote(standing), " "),
     waiting && note && sayNote(note),
   );
+}
+
+/** A game would cut their lesson short. @param {PageFrame} frame */
+export function learnersLine({ party }) {
+  const names = party?.guests.filter((it) => it.learning).map((it) => it.name) ?? [];
+  const text = say("web.lesson.learners", { names: join(names) });
+  return names.length > 0 && h("p.newcomers", { role: "status" }, text);
 }
 
 /** Its height is fixed, so that nothing moves under a finger. @param {LobbyView} lobby */

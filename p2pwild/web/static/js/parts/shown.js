@@ -1,7 +1,7 @@
 // An opened tile: all that its player has shown, and so what they may still hold.
 
 import { h } from "../dom.js";
-import { state, update } from "../state.js";
+import { currentView, secondsUntil, state, toast, update } from "../state.js";
 import { say } from "../words.js";
 import { token } from "./cards.js";
 import { playerName } from "./names.js";
@@ -12,6 +12,11 @@ const COPIES = 2;
 
 /** Opening the same one again closes it. @param {number | null} seat */
 export function openTile(seat) {
+  const view = currentView();
+  const begun =
+    view &&
+    (view.history.length > 0 || (view.phase === "playing" && !secondsUntil(view.may_call_at)));
+  if (seat !== null && !begun) return toast(say("web.shown.too_soon"));
   update({ opened: state.opened === seat ? null : seat });
 }
 

@@ -132,6 +132,7 @@ export function feed(lines = state.feed) {
  * @param {View} view */
 export function ticker(view) {
   const line = state.feed.filter((it) => !isStaged(view, it)).at(-1);
+  if (line === state.feed[0] && state.feed.length > 1) return null; // it only said that play began
   return (
     line &&
     h("p.ticker", { key: line.key }, line.met && miniature(line.met), h("span", {}, line.text))

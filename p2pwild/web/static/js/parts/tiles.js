@@ -69,6 +69,7 @@ function ribbonContent(view, seat, flag) {
   const wanted = seat.offers.map((it) => view.seats[it].player);
   return [
     solid("heart"),
+    icon("next"),
     wanted.map((player) => badge(player.colour)),
     wanted.length === 1 && fittedName(wanted[0].name),
   ];

@@ -164,16 +164,16 @@ export function field(label, props) {
   return h("label.field", {}, h("span", {}, label), input);
 }
 
-/** @param {string} classes @param {(value: (name: string) => string) => void} submit
+/** @param {string} id @param {(value: (name: string) => string) => void} submit
  * @param {...Child} children */
-export function form(classes, submit, ...children) {
+export function form(id, submit, ...children) {
   /** @param {SubmitEvent} event */
   const onsubmit = (event) => {
     event.preventDefault();
     const data = new FormData(/** @type {HTMLFormElement} */ (event.target));
     submit((name) => String(data.get(name) ?? ""));
   };
-  return h(`form.${classes}`, { onsubmit }, ...children);
+  return h("form", { id, onsubmit }, ...children);
 }
 
 /** @param {string} label @param {string} accept @param {(file: File) => void} open */

@@ -7,9 +7,9 @@ import { leaveTable } from "../parts/dialogs.js";
 import { awardsPanel, championLine, nemesesPanel, podium } from "../parts/finale.js";
 import { benchPanel } from "../parts/guessing.js";
 import { icon, paint, solid } from "../parts/icons.js";
-import { invitation } from "../parts/invite.js";
+import { cornerInvitation } from "../parts/invite.js";
 import { standingsPanel } from "../parts/match.js";
-import { newsPanel, prospectLine } from "../parts/prospect.js";
+import { learnersLine, newsPanel, prospectLine } from "../parts/prospect.js";
 import { sitButton } from "../parts/roster.js";
 import { receiptPanel, scorePanel, totalsPanel, verdict } from "../parts/scores.js";
 import { meetScene } from "../parts/stage.js";
@@ -33,7 +33,7 @@ export function endScreen(frame, { view }, summary) {
   ];
   const name = finale ? "end.finale" : "end";
   if (isProjector()) return w.screen(name, top, projected(frame, scores, summary));
-  const earlier = evening.totals.some(({ player }) => player.tally.games > (match?.games ?? 0));
+  const earlier = evening.totals.some(({ player }) => player.tally.games > 1);
   const columns = h(
     ".columns",
     {},
@@ -42,6 +42,7 @@ export function endScreen(frame, { view }, summary) {
       {},
       finale && [awardsPanel(finale), nemesesPanel(finale)],
       standingsPanel(frame),
+      betrayalPanel(summary),
       benchPanel(match),
     ),
     h(
@@ -50,7 +51,6 @@ export function endScreen(frame, { view }, summary) {
       receiptPanel(summary),
       scores,
       lobby && lobby.news_told > state.newsBeforeGame && newsPanel(lobby),
-      betrayalPanel(summary),
       earlier && totalsPanel(evening.totals),
     ),
   );
@@ -84,7 +84,7 @@ export function finaleScreen(frame, match, finale) {
 export function projected(frame, scores, summary) {
   const { party, snapshot } = frame;
   const finale = snapshot.match?.finale;
-  return h(
+  const columns = h(
     ".columns",
     {},
     finale
@@ -93,11 +93,12 @@ export function projected(frame, scores, summary) {
     h(
       ".stack",
       {},
-      party && h("section.panel.corner-invitation", {}, invitation(party)),
+      summary && betrayalPanel(summary),
       benchPanel(snapshot.match),
       summary && receiptPanel(summary),
     ),
   );
+  return [cornerInvitation(party), columns];
 }
 
 /** @param {PageFrame} frame @param {View} view @param {Summary} summary */
@@ -119,6 +120,11 @@ function gameHero({ scoreboard }, view, summary) {
   );
 }
 
+/** @param {MatchView} match */
+function iAmChampion({ standings: [first, second] }) {
+  return first.local && first.player.id === state.frame?.player && second?.rank !== 1;
+}
+
 /** @param {MatchView} match @param {Finale} finale */
 export function finaleHero(match, { tie }) {
   return h(
@@ -127,7 +133,7 @@ export function finaleHero(match, { tie }) {
     h(
       ".crowning",
       {},
-      w.heading(championLine(match), "banner"),
+      w.heading(iAmChampion(match) ? say("match.champion.you") : championLine(match), "banner"),
       tie && h("p.tagline", {}, sayNote(tie)),
     ),
     podium(match),
@@ -200,6 +206,7 @@ function actions(frame, view, { record, result }) {
     {},
     prospect.changes.length > 0 &&
       h("p.newcomers", { role: "status" }, prospect.changes.map(sayNote).join(" ")),
+    learnersLine(frame),
     pictureButton(frame),
     record !== null && saveButton("download", say("web.end.record"), recordFile, fetchRecord),
     prospectLine(prospect, !prospect.may_agree),

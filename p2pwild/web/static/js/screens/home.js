@@ -132,7 +132,11 @@ export function tableRow({ name, players, playing, spectators }) {
 
 /** @param {Snapshot} snapshot */
 function friends(snapshot) {
-  const suggested = say("web.home.default_table", { name: snapshot.name });
+  const suggest = (name = snapshot.name) => say("web.home.default_table", { name });
+  // A name that has only just been typed may not have come back from the peer yet.
+  const typedName = () =>
+    /** @type {HTMLInputElement} */ (document.querySelector(".you input")).value.trim() ||
+    undefined;
   const submit = (/** @type {string} */ key) => h("button.button.green", {}, say(key));
   return w.panel(
     "friends",
@@ -140,11 +144,12 @@ function friends(snapshot) {
     h("ul.rows", { "aria-live": "polite" }, snapshot.tables.map(tableRow)),
     snapshot.tables.length === 0 && h("p.faint.searching", {}, say("web.home.searching")),
     w.form(
-      "row.end",
-      (value) => send("command", { do: "join", table: value("table").trim() || suggested }),
+      "table-form",
+      (value) =>
+        send("command", { do: "join", table: value("table").trim() || suggest(typedName()) }),
       w.field(say("web.home.table"), {
         name: "table",
-        placeholder: suggested,
+        placeholder: suggest(),
         maxlength: MAX_TITLE_CHARS,
       }),
       submit("web.home.found"),
@@ -154,7 +159,7 @@ function friends(snapshot) {
       {},
       h("summary", {}, say("web.home.by_address")),
       w.form(
-        "row.end",
+        "address-form",
         (value) => send("command", { do: "connect", address: value("address").trim() }),
         w.field(say("web.home.address"), {
           name: "address",

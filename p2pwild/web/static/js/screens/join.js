@@ -20,9 +20,10 @@ export function joinScreen() {
       "narrow",
       say("web.door"),
       w.form(
-        "stack",
+        "door-form",
         (value) => knock(value("name"), value("code")),
         nameField(state.settings.name, { required: true }),
+        w.warning(say("web.door.trust")),
         w.colourPicker(colour, (chosen) =>
           update({ joinForm: { ...state.joinForm, colour: chosen } }),
         ),
@@ -33,10 +34,13 @@ export function joinScreen() {
           maxlength: 20,
           autocapitalize: "characters",
         }),
-        w.warning(say("web.door.trust")),
         w.problem(problem),
-        h("button.button.gold.big", { disabled: busy }, say("web.door.knock")),
       ),
+    ),
+    h(
+      "footer.actions",
+      {},
+      h("button.button.gold.big", { form: "door-form", disabled: busy }, say("web.door.knock")),
     ),
   );
 }

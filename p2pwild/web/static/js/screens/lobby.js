@@ -5,9 +5,10 @@ import { h } from "../dom.js";
 import { appsPanel } from "../parts/apps.js";
 import { leaveTable } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
+import { projectorLink } from "../parts/invite.js";
 import { finaleButton, roomPanel, standingsPanel } from "../parts/match.js";
 import { optionsPanel } from "../parts/options.js";
-import { newsPanel, prospectLine } from "../parts/prospect.js";
+import { learnersLine, newsPanel, prospectLine } from "../parts/prospect.js";
 import { roster, seatCount, sitButton } from "../parts/roster.js";
 import { totalsPanel } from "../parts/scores.js";
 import * as w from "../parts/widgets.js";
@@ -71,7 +72,7 @@ export function lobbyScreen(frame, lobby) {
       ),
       h(".stack", {}, !lobby.practice && newsPanel(lobby), optionsPanel(lobby)),
     ),
-    snapshot.prospect && player !== null && footer(lobby, snapshot.prospect, player),
+    snapshot.prospect && player !== null && footer(frame, lobby, snapshot.prospect, player),
   );
 }
 
@@ -83,6 +84,7 @@ function ownersTools() {
     ".row.wrap",
     {},
     w.button("small.green", [icon("phone"), say("web.invite")], () => update({ dialog: "invite" })),
+    projectorLink(),
     h(
       ".row",
       {},
@@ -111,8 +113,8 @@ function spareTable(table) {
 }
 
 /** Taking Ready back is a button of its own, so that a double click cannot undo itself.
- * @param {LobbyView} lobby @param {Prospect} prospect @param {string} me */
-function footer({ ready, terms }, prospect, me) {
+ * @param {PageFrame} frame @param {LobbyView} lobby @param {Prospect} prospect @param {string} me */
+function footer(frame, { ready, terms }, prospect, me) {
   const agreed = [
     w.actionButton("small", say("web.lobby.not_ready"), { do: "set_ready", ready: false }),
     h("span.tag.good.agreed", {}, icon("check"), say("web.seat.ready")),
@@ -120,6 +122,7 @@ function footer({ ready, terms }, prospect, me) {
   return h(
     "footer.actions",
     {},
+    learnersLine(frame),
     prospectLine(prospect),
     prospect.place === "watching" && !prospect.may_agree && sitButton("gold", me, "watching"),
     prospect.may_agree &&

@@ -6,7 +6,7 @@ import { foodChain, portrait } from "../parts/cards.js";
 import { dock } from "../parts/dock.js";
 import { benchPanel, myGuessScore } from "../parts/guessing.js";
 import { icon } from "../parts/icons.js";
-import { invitation } from "../parts/invite.js";
+import { cornerInvitation } from "../parts/invite.js";
 import { prospectLine } from "../parts/prospect.js";
 import { sitButton } from "../parts/roster.js";
 import { scenes } from "../parts/scenes.js";
@@ -45,11 +45,17 @@ export function tableScreen(frame, game) {
       foodChain(),
       wateringHole(view),
       h(".troubles", { role: "status" }, statusBanner(view), troubles(frame, game)),
-      isProjector() && party && h("section.panel.corner-invitation", {}, invitation(party)),
-      isProjector() && benchPanel(match),
+      isProjector() && [cornerInvitation(party), hasBench(frame) && benchPanel(match)],
       !state.dialog && w.toastLine(),
     ),
     seat ? dock(frame, view, seat) : spectatorBar(frame, game),
+  );
+}
+
+/** @param {PageFrame} frame */
+function hasBench({ snapshot: { lobby } }) {
+  return lobby?.peers.some(({ players, places }) =>
+    players.some((player, n) => player.kind !== "bot" && places[n] !== "playing"),
   );
 }
 

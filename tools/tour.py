@@ -144,6 +144,7 @@ class Tour:
         yield self._stop("end-2", ".end")
         for laptop in (ana, bo):
             laptop.command(cmd.NewEvening())
+        wait_until(lambda: not (ana.snapshot().tables or bo.snapshot().tables), "an empty table")
         for laptop in (ana, bo):
             laptop.command(cmd.Join(TABLE))
 

@@ -64,8 +64,10 @@ function layoutFaults() {
       }
     });
   });
-  const stage = root.querySelector(".projector .floor");
-  if (stage && stage.clientHeight < innerHeight / 4) faults.add("the projector's stage is small");
+  const stage = root.querySelector(".projector .middle .floor");
+  if (stage && isShown(stage) && stage.clientHeight < innerHeight / 4) {
+    faults.add("the projector's stage is small");
+  }
   for (const it of [root, ...root.querySelectorAll(".scroll, .outcome")]) {
     if (it.scrollWidth > it.clientWidth + SLACK_PX) faults.add(`${name(it)} is too wide`);
   }

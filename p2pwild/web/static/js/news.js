@@ -9,6 +9,7 @@ import { say, sayNote } from "./words.js";
 
 const MAX_LINES = 40;
 const MAX_ANNOUNCEMENTS = 6;
+const MAX_NEWS_AT_ONCE = 3; // the lobby lists the rest
 const AFTER_OUTCOME_S = 0.7; // for a cue that follows a meet's own
 const END_DELAY_MS = 2500; // after the last punchline
 
@@ -76,7 +77,7 @@ function followFinale(before, { match, stage }) {
 function tellNews(before, { lobby, game }) {
   if (!before || !lobby || lobby.practice || lobby.news_told <= before.news_told) return;
   const text = lobby.news
-    .slice(before.news_told - lobby.news_told)
+    .slice(-Math.min(MAX_NEWS_AT_ONCE, lobby.news_told - before.news_told))
     .map(sayNote)
     .join(" ");
   if (game && (!game.summary || state.endScreenWaits))

@@ -84,18 +84,19 @@ export function finaleScreen(frame, match, finale) {
 export function projected(frame, scores, summary) {
   const { party, snapshot } = frame;
   const finale = snapshot.match?.finale;
+  const receipt = summary && receiptPanel(summary);
   const columns = h(
     ".columns",
     {},
     finale
-      ? [awardsPanel(finale), nemesesPanel(finale, PROJECTED_NEMESES)]
+      ? [h(".stack", {}, awardsPanel(finale), receipt), nemesesPanel(finale, PROJECTED_NEMESES)]
       : [standingsPanel(frame), scores],
     h(
       ".stack",
       {},
       summary && betrayalPanel(summary),
       benchPanel(snapshot.match),
-      summary && receiptPanel(summary),
+      !finale && receipt,
     ),
   );
   return [cornerInvitation(party), columns];

@@ -235,7 +235,7 @@ function stepper({ steps }, step) {
       "aria-label": say("web.past.step"),
     }),
     w.iconButton("next", say("web.past.next"), () => stepPast(1)),
-    w.button("small.gold", say(nextMeet < 0 ? "web.end.scores" : "web.past.next_meet"), () =>
+    w.button("small.gold", say(nextMeet < 0 ? "web.past.scores" : "web.past.next_meet"), () =>
       change({ step: nextMeet < 0 ? steps.length : nextMeet }),
     ),
   );

@@ -13,6 +13,7 @@ from p2pwild.bots.tournament import Plan
 from p2pwild.rules.text import tidy
 
 MAX_LABEL_CHARS = 200
+EVEN_ENOUGH = 0.9  # the fewest games that an entrant played, as a share of the most
 _ROW, _TOP, _PLOT_WIDTH, _CHAR_WIDTH = 34, 64, 420, 8
 _HEAD_TO_HEAD_KEY = "Head to head: how often each scored more than another at the same table"
 _PEOPLE_KEY = (
@@ -76,7 +77,16 @@ def _percent(rate: float | None) -> str:
     return "-" if rate is None else f"{rate:.0%}"
 
 
+def unplayed(plan: Plan, rows: Sequence[Standing]) -> list[str]:
+    """Those who got no seat, in a short tournament."""
+    return [name for name in plan.rows if all(row.strategy != name for row in rows)]
+
+
 def _notes(plan: Plan, rows: Sequence[Standing]) -> Iterator[str]:
+    absent, games = unplayed(plan, rows), [row.games for row in rows]
+    yield from (f"{tidy(name, MAX_LABEL_CHARS)}: played no game" for name in absent)
+    if absent or min(games) < EVEN_ENOUGH * max(games):
+        yield f"Entrants take turns at the table: all play equally in every {plan.cycle} games"
     for row in rows:
         if row.unfinished:
             yield f"{_label(row)}: {row.unfinished} games stalled, and were adjourned"

@@ -57,6 +57,11 @@ class Plan(Struct, frozen=True):
         return [f"{person} on {difficulty}" for difficulty in self.entrants for person in people]
 
     @property
+    def cycle(self) -> int:
+        """The games that it takes for every entrant to have played equally often."""
+        return len(self.entrants) * (1 if self.people_s else self.players)
+
+    @property
     def files(self) -> list[str]:
         known = DIFFICULTIES if self.people_s else BUILT_IN
         return [entrant for entrant in self.entrants if entrant not in (*known, *self.programs)]

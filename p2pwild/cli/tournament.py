@@ -34,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="*",
         metavar="STRATEGY",
         help=f"a name or a Python file; by default {', '.join(STRATEGIES)}. "
-        "One alone plays against all of those",
+        "One alone is entered with all of those, and they take turns at the table",
     )
     add(
         "--program",
@@ -82,7 +82,8 @@ def run(args: Namespace) -> int:
     if args.json:
         head = {"event": "tournament", "games": plan.games, "seed": plan.seed}
         lines = [{"event": "standing", **msgspec.to_builtins(row)} for row in rows]
-        for line in [head | {"players": plan.players}, *lines]:
+        seating = {"players": plan.players, "unplayed": report.unplayed(plan, rows)}
+        for line in [head | seating, *lines]:
             print(json.dumps(line), flush=True)
     else:
         print(report.as_table(plan, rows), flush=True)

@@ -146,3 +146,15 @@ def test_a_failing_bot_stops_the_tournament_with_its_own_fault(run, tmp_path, bo
 def test_a_mistake_gets_one_line_before_any_game(run, line):
     status, out, err = run(line)
     assert (status, out, len(err.splitlines())) == (2, "", 1)
+
+
+def test_a_short_tournament_says_who_did_not_play_and_a_whole_cycle_has_no_such_note(capsys):
+    def told(*flags):
+        assert main(["tournament", "--players", "2", "--jobs", "1", *flags]) == 0
+        return capsys.readouterr().out
+
+    short = told("--games", "2")
+    absent = json.loads(told("--games", "2", "--json").splitlines()[0])["unplayed"]
+    assert len(absent) == 3 and all(f"{name}: played no game" in short for name in absent)
+    assert "all play equally in every 10 games" in short
+    assert "take turns" in told("--games", "8") and "take turns" not in told("--games", "10")

@@ -5,11 +5,14 @@ import re
 from dataclasses import replace
 from pathlib import Path
 from random import Random
+from typing import get_args
 
 import pytest
 
 from p2pwild.cli import main
+from p2pwild.rules.events import Offence
 from p2pwild.sim import Broken, Recipe
+from p2pwild.sim.tracing.wording import WHAT_IT_PROVES
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SAMPLES = ["trace-1.jsonl", "trace-1-live.jsonl", "trace-2.jsonl"]
@@ -51,6 +54,20 @@ def test_the_text_shows_the_fault_and_what_it_caused(game, show):
     lost = re.findall(r"^ *([\d.]+)  (\w+ x \w+) .*\[dropped by a fault]$", text, re.MULTILINE)
     assert lost and all(300 <= float(ms) <= 1200 and "Ana" in link for ms, link in lost)
     assert "* Di cheats. Calls with one card" in text and "* Di is expelled" in text
+
+
+@pytest.mark.parametrize(
+    ("cheat", "evidence"),
+    [
+        ("false-flip", r"Di signed action \d+, “flip” in meet \d"),
+        ("false-seed", r"Di signed action \d+, “seed”"),
+        ("double-notarize", r"Di signed a \w+ vote and a \w+ vote in view \d"),
+    ],
+)
+def test_a_conviction_names_its_evidence(cheat, evidence, tmp_path, show):
+    Recipe(4, cheat, calm=True, network="slow").play(0, trace=tmp_path / "it")
+    assert re.search(f"Di is expelled.* The evidence: {evidence}", show(tmp_path / "it"))
+    assert WHAT_IT_PROVES.keys() == set(get_args(Offence))
 
 
 def test_a_peer_has_one_name(game, show):

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from p2pwild.cli import main
-from p2pwild.sim import Recipe
+from p2pwild.sim import Recipe, Sequencer
 from tools.browsing import PHONE
 from tools.lab import ROOT
 
@@ -69,7 +69,7 @@ def test_a_fault_shows_its_links_its_lost_frames_and_the_view_that_it_costs(game
 
 def test_a_timer_runs_down_until_it_fires(game, visit):
     page = visit(game)
-    step_to(page, "timer fires", "f")
+    step_to(page, "timer fires", "t")
     row = page.locator("#peers tr", has_text=re.compile("^" + page.inner_text("#sentence")[:2]))
     expect(row).to_contain_text("the view: 600 ms")
     step_to(page, "^(?!.*timer fires)", "ArrowLeft")
@@ -85,6 +85,50 @@ def test_the_keys_jump_both_ways_and_the_address_names_a_step(game, visit):
     expect(visit(f"{game}#step={number}").locator("#sentence")).to_contain_text("Di cheats")
     page.keyboard.press("End")
     expect(page.locator("#sentence")).to_have_text("The simulation stops.")
+
+
+def test_a_lost_messages_cross_is_on_the_lane_of_the_peer_that_missed_it(game, visit):
+    page = visit(game)
+    page.keyboard.press("f")
+    step_to(page, "never gets to Ana")
+    lanes = {it.text_content(): float(it.get_attribute("y")) for it in page.locator(".who").all()}
+    crosses = page.eval_on_selector_all(
+        ".cross", "all => all.map(it => [it.textContent, Number(it.getAttribute('y'))])"
+    )
+    assert crosses
+    assert all(abs(y - lanes[re.search(r"to (\w+):", text)[1]]) < 2 for text, y in crosses)
+
+
+def test_a_conviction_shows_its_evidence_and_its_own_meet(game, visit):
+    page = visit(game)
+    step_to(page, "Di is expelled", "c")
+    meet = re.search(r"Di signed action \d+, “release” (in meet \d+)", page.inner_text("#why"))[1]
+    expect(page.locator("#cards tbody th")).to_have_text([re.compile(meet)] * 2)
+    expect(page.locator("#cards tr", has_text="Di's card")).to_contain_text("not opened")
+
+
+def test_another_order_has_its_own_legend_and_timers_and_f_skips_its_ticks(tmp_path, visit):
+    class Ticking(Sequencer):
+        def start(self):
+            super().start()
+            self.set_timer("tick", 0.1)
+
+        def timer(self, name):
+            if name == "tick":
+                self.set_timer("tick", 0.1)
+            else:
+                super().timer(name)
+
+    recipe = Recipe(2, "none", calm=True, order=Ticking, faults="at 0.8s pause Bo for 0.1s")
+    recipe.play(0, trace=tmp_path / "it")
+    page = visit(address(tmp_path / "it", tmp_path))
+    step_to(page, "timer “tick” fires", "t")
+    expect(page.locator("#peers")).to_contain_text("“tick”: ")
+    page.keyboard.press("Home")
+    page.keyboard.press("f")
+    expect(page.locator("#sentence")).to_contain_text("Bo freezes")
+    expect(page.locator("#legend")).not_to_contain_text("notarize")
+    assert page.locator("#legend .own-0").count() and page.locator("#lanes .own-0").count()
 
 
 def test_it_plays_to_the_end_and_can_be_paused(game, visit):

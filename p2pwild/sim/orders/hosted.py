@@ -27,6 +27,7 @@ from p2pwild.sim.orders.referee import OrderReferee
 FIRST_RESEND_S = 0.3
 LONGEST_RESEND_S = 2.0
 MIN_TIMER_S = 0.001
+MAX_FIRED = 64
 SENDS = Rate(2_000, 10_000)  # by one peer; only messages that breed without end go beyond it
 
 
@@ -71,6 +72,7 @@ class Hosted(Consensus):
         self.referee, self.disk, self.now = hosting.referee, disk, now
         self.rng = Random(f"order {hosting.seed} {self.peer} {disk.lives}")
         self.timers: dict[Any, float] = {}
+        self.fired: deque[Any] = deque(maxlen=MAX_FIRED)  # timers, until a trace takes them
         self._who = hosting.who
         self._order = object.__new__(hosting.kind)
         self._order._hosted = self  # before `__init__`, so that an order may use either hook
@@ -143,6 +145,7 @@ class Hosted(Consensus):
         while due := [name for name, at in self.timers.items() if at <= now]:
             name = min(due, key=self.timers.__getitem__)
             del self.timers[name]
+            self.fired.append(name)
             self._call("timer", name)
             self._deliver()
         self._resend_if_stuck(now)

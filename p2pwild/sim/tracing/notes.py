@@ -50,12 +50,14 @@ class State(_Note, frozen=True, tag="state"):
     awaits: str | None = None  # the duty that it will call overdue first
     awaits_ms: float | None = None
     hand: Names = ()
+    timer: str | None = None  # the name of the one that `timer_ms` is for, under another order
 
 
 class TimeOut(_Note, frozen=True, tag="timeout"):
-    """A peer's timer fired."""
+    """A peer's timer fired. Only another order's timers have names."""
 
     view: int
+    timer: str | None = None
 
 
 class Struck(_Note, frozen=True, tag="fault"):
@@ -81,6 +83,7 @@ class Happened(_Note, frozen=True, tag="event"):
     text: str
     meet: int | None = None
     seats: Names = ()
+    evidence: str = ""  # of a conviction
 
 
 class CanRead(_Note, frozen=True, tag="can_read"):

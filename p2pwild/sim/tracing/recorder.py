@@ -10,24 +10,27 @@ from pathlib import Path
 import msgspec
 
 from p2pwild.bots.catalogue import PEER_NAMES
+from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import Table
-from p2pwild.consensus.messages import Vote
+from p2pwild.consensus.messages import DoubleAction, Vote
 from p2pwild.crypto.encoding import encode
 from p2pwild.errors import Failure, UsageError
 from p2pwild.i18n import Words
 from p2pwild.node.game import Game
 from p2pwild.rules import events as ev
 from p2pwild.rules.cards import Creature
+from p2pwild.rules.text import MAX_TITLE_CHARS, tidy
 from p2pwild.runtime.trace import MAX_TRACE_BYTES, Traced, decoded
 from p2pwild.sim import conditions, script
 from p2pwild.sim.cheat import CheatingGame
 from p2pwild.sim.coalition import peer_name
 from p2pwild.sim.host import Host
 from p2pwild.sim.mistakes import Broken
+from p2pwild.sim.orders.hosted import Hosted
 from p2pwild.sim.referee import RefereedGame
 from p2pwild.sim.scenario import Fault
 from p2pwild.sim.tracing import notes
-from p2pwild.sim.tracing.wording import join, twin_of
+from p2pwild.sim.tracing.wording import WHAT_IT_PROVES, join, twin_of
 from p2pwild.sim.world import World
 
 
@@ -144,7 +147,10 @@ class Recorder:
             self._told[game.id] = 0
             self._note(_seating(game.table))
         state = _state(host, game)
-        if view := self._timed_out(host, state):
+        if game and isinstance(game.consensus, Hosted):
+            while game.consensus.fired:
+                self._note(notes.TimeOut(state.view, _timer(game.consensus.fired.popleft())), host)
+        elif view := self._timed_out(host, state):
             self._note(notes.TimeOut(view), host)
         self._note_state(host, state)
         if game:
@@ -220,6 +226,7 @@ def _state(host: Host, game: Game | None) -> notes.State:
         phase = "left" if host.left else "over" if host.finished else "lobby"
         return notes.State(phase, status.view, status.final)
     due, packs = game.timers.next_due(), game.secrets.packs
+    timers = game.consensus.timers if isinstance(game.consensus, Hosted) else {}
     return notes.State(
         table.phase,
         status.view,
@@ -229,7 +236,12 @@ def _state(host: Host, game: Game | None) -> notes.State:
         f"{peer_name(table, due[0].peer)}'s {due[0].kind}" if due else None,
         _ms(due[1]) if due else None,
         tuple(packs[seat][slot].value for seat in packs for slot in table.board.seats[seat].hand),
+        _timer(min(timers, key=timers.__getitem__)) if timers else None,
     )
+
+
+def _timer(name: object) -> str:
+    return tidy(str(name), MAX_TITLE_CHARS)
 
 
 def _happened(table: Table, event: ev.Event) -> notes.Happened | None:
@@ -244,4 +256,24 @@ def _happened(table: Table, event: ev.Event) -> notes.Happened | None:
         names = tuple(players[seat].name for seat in event.seats)
         text = f"Meet {event.number}: {text or f'{join(names)} are locked in.'}"
         return notes.Happened(kind, text, event.number, names)
+    if isinstance(event, ev.Expelled) and text:
+        meet, evidence = _evidence(table, table.owners[event.seats[0]])
+        return notes.Happened(kind, text, meet, evidence=evidence)
     return notes.Happened(kind, text) if text else None
+
+
+def _evidence(table: Table, peer: int) -> tuple[int | None, str]:
+    """The meet that a conviction is about, if any, and its proof in words."""
+    action, name = table.evidence[peer], peer_name(table, peer)
+    body = act.read(action.body)
+    meet = body.meet if isinstance(body, act.Release | act.Flip) else None
+    if not (isinstance(body, act.Accuse) and action.seq):  # a first action convicts its author
+        what = body.__struct_config__.tag if body else "unreadable"
+        where = "" if meet is None else f" in meet {meet}"
+        signed = f"action {action.seq}, “{what}”{where}"
+    elif isinstance(body.proof, DoubleAction):
+        signed = f"two different actions with the number {body.proof.seq}"
+    else:
+        first, second = body.proof.first, body.proof.second
+        signed = f"a {first.kind} vote and a {second.kind} vote in view {first.view}"
+    return meet, f"The evidence: {name} signed {signed}. {WHAT_IT_PROVES[table.expelled[peer]]}"

@@ -84,8 +84,20 @@ WHY = {
     "again": "A peer repeats what is pending when its timer fires, or when a link comes back.",
     "event": "This is now in an honest peer's final log.",
     "lock": "Both offers are final, so neither player can back out or change the card.",
-    "expelled": "Its own signatures are the proof, and anybody can check them in the record.",
+    "expelled": "Anybody can check the signatures in the record.",
     "can_read": "It has tried the parcels and flips that it holds, and the card matches its hash.",
+}
+WHAT_IT_PROVES = {
+    "double_action": "A peer may use each number once.",
+    "double_vote": "The two contradict each other.",
+    "bad_commit": "A first action must be a well-formed commit.",
+    "false_proof": "It does not show two of each creature.",
+    "false_seed": "Its value does not match the hash in that peer's commit.",
+    "false_cut": "Its value does not match the hash in that peer's commit.",
+    "false_flip": "The reveal scheme does not accept its value.",
+    "false_card": "The card in it does not match the hash that sealed that slot.",
+    "false_objective": "The Objective in it does not match the hash that sealed it.",
+    "stacked_pack": "With it, that pack has shown a third copy of one creature.",
 }
 _FAULTS = {
     "cut": "The link between {names} closes{length}.",
@@ -200,11 +212,15 @@ def telling(note: notes.Note, peer: str, ms: float) -> str | None:
     match note:
         case notes.Struck():
             return _fault(note, ms)
+        case notes.TimeOut(timer=str()):
+            return f"{peer}'s timer “{note.timer}” fires."
         case notes.TimeOut():
             return f"{peer}'s timer fires in view {note.view}."
         case notes.Attempt():
             return f"{peer} cheats. {note.text}"
-        case notes.Happened() | notes.End():
+        case notes.Happened():
+            return f"{note.text} {note.evidence}".strip()
+        case notes.End():
             return note.text
         case notes.Seating():
             return f"{join(note.peers)} have signed a charter. A quorum is {note.quorum}."

@@ -30,17 +30,29 @@ export function duration(ms) {
   return ms < 1000 ? `${Math.max(0, ms).toFixed(0)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
-const LOOKS = new Map([
-  ["proposal", "P"],
-  ["notarize", "N"],
-  ["finalize", "F"],
-  ["nullify", "S"],
-  ["release", "R"],
-  ["flip", "K"],
+const OWN_TINTS = 4; // for another order's messages; its rarer kinds are grey
+
+/** By kind of message: its letter, the class that gives its colour, and its name in the legend. */
+export const LOOKS = new Map([
+  ["proposal", { letter: "P", tint: "proposal", name: "propose" }],
+  ["notarize", { letter: "N", tint: "notarize", name: "notarize" }],
+  ["finalize", { letter: "F", tint: "finalize", name: "finalize" }],
+  ["nullify", { letter: "S", tint: "nullify", name: "skip" }],
+  ["release", { letter: "R", tint: "release", name: "release" }],
+  ["flip", { letter: "K", tint: "flip", name: "flip" }],
 ]);
 
-/** A message's letter, and the class that gives its colour. @param {string} kind */
+/** Put another order's kinds of message in place of Simplex's. @param {string[]} kinds */
+export function useLooks(kinds) {
+  for (const kind of ["proposal", "notarize", "finalize", "nullify"]) LOOKS.delete(kind);
+  for (const [n, name] of kinds.slice(0, OWN_TINTS).entries()) {
+    const taken = [...LOOKS.values()].map((it) => it.letter);
+    const letter = [...name.toUpperCase(), String(n + 1)].find((it) => !taken.includes(it)) ?? "";
+    LOOKS.set(name, { letter, tint: `own-${n}`, name });
+  }
+}
+
+/** @param {string} kind */
 export function look(kind) {
-  const letter = LOOKS.get(kind);
-  return letter ? { letter, tint: kind } : { letter: "", tint: "other" };
+  return LOOKS.get(kind) ?? { letter: "", tint: "other", name: "other" };
 }

@@ -48,17 +48,18 @@ function messageLines(story, now, chatter, first, last, x, y) {
     )
     .slice(0, MAX_LINES)
     .flatMap(([step, from, to, sent, arrives, kind, label, lost]) => {
-      const share = lost ? 0.5 : 1;
-      const end = [x(sent) + share * (x(arrives) - x(sent)), y(from) + share * (y(to) - y(from))];
+      const end = [x(arrives), y(to)];
+      const title = () => svg("title", {}, `${from} to ${to}: ${label}${lost ? " (lost)" : ""}`);
       const line = svg(
         "path",
         {
-          class: `line ${look(kind).tint} ${step === now.step ? "current" : ""}`,
+          class: `line ${look(kind).tint} ${lost ? "astray" : ""} ${step === now.step ? "current" : ""}`,
           d: `M${x(sent)} ${y(from)}L${end.join(" ")}`,
         },
-        svg("title", {}, `${from} to ${to}: ${label}`),
+        title(),
       );
-      return lost ? [line, svg("text", { class: "glyph", x: end[0], y: end[1] + 5 }, "×")] : [line];
+      if (!lost) return [line];
+      return [line, svg("text", { class: "glyph cross", x: end[0], y: end[1] + 5 }, "×", title())];
     });
 }
 

@@ -1,6 +1,6 @@
 // Reads the story, wires the controls and the keys, and draws whenever the cursor moves.
 
-import { byId, html, svg } from "./dom.js";
+import { byId, html, LOOKS, svg, useLooks } from "./dom.js";
 import { drawLanes } from "./lanes.js";
 import { momentAt } from "./moment.js";
 import { drawPanels } from "./panels.js";
@@ -13,13 +13,21 @@ const story = JSON.parse(byId("story").textContent ?? "");
 const timeline = new Timeline(story);
 const player = new Player(story.steps, timeline, draw);
 
-// Each list of places to jump to: its key, and the marks that it holds under which heading.
+// Each list of places to jump to, and the marks that it holds under which heading.
 const JUMPS = [
-  { id: "meet", key: "m", groups: { meet: "Meets" } },
-  { id: "view", key: "v", groups: { skip: "After a skipped view", view: "After a block" } },
-  { id: "fault", key: "f", groups: { fault: "Faults", timeout: "Time-outs" } },
-  { id: "conviction", key: "c", groups: { conviction: "Cheating and convictions" } },
+  { id: "meet", groups: { meet: "Meets" } },
+  { id: "view", groups: { skip: "After a skipped view", view: "After a block" } },
+  { id: "fault", groups: { fault: "Faults", timeout: "Time-outs" } },
+  { id: "conviction", groups: { conviction: "Cheating and convictions" } },
 ];
+// The marks that each key jumps to.
+const KEYS = new Map([
+  ["m", ["meet"]],
+  ["v", ["skip", "view"]],
+  ["f", ["fault"]],
+  ["t", ["timeout"]],
+  ["c", ["conviction"]],
+]);
 
 function draw() {
   const chatter = byId("chatter").checked;
@@ -49,6 +57,16 @@ function introduce() {
   byId("position").max = String(story.steps.length - 1);
 }
 
+function drawLegend() {
+  if (story.kinds) useLooks(story.kinds);
+  byId("simplex").hidden = story.kinds !== null;
+  byId("legend").prepend(
+    ...[...LOOKS.values()].map(({ letter, tint, name }) =>
+      html("li", { class: tint }, html("b", {}, letter), ` ${name}`),
+    ),
+  );
+}
+
 function listJumps() {
   const marked = story.steps.flatMap(({ mark, ms }, n) => (mark ? [{ mark, ms, n }] : []));
   for (const { id, groups } of JUMPS) {
@@ -57,7 +75,8 @@ function listJumps() {
       for (const { mark, ms, n } of marked.filter((it) => it.mark[0] === group)) {
         list.append(html("option", { value: n }, `${mark[1]} (${(ms / 1000).toFixed(2)} s)`));
         const x = `${(100 * n) / (story.steps.length - 1 || 1)}%`;
-        if (group !== "view") byId("marks").append(svg("line", { class: id, x1: x, x2: x, y2: 9 }));
+        const routine = group === "view" || (group === "timeout" && story.kinds);
+        if (!routine) byId("marks").append(svg("line", { class: id, x1: x, x2: x, y2: 9 }));
       }
       if (list.children.length) byId(id).append(list);
     }
@@ -71,7 +90,7 @@ function press(event) {
   const tag = event.target instanceof Element ? event.target.tagName : "";
   const ownsSpace = tag !== "BODY" && event.target !== byId("position");
   if (event.ctrlKey || event.metaKey || event.altKey || (event.key === " " && ownsSpace)) return;
-  const jump = JUMPS.find(({ key }) => key === event.key.toLowerCase());
+  const jump = KEYS.get(event.key.toLowerCase());
   /** @type {Record<string, () => void>} */
   const keys = {
     " ": () => player.toggle(),
@@ -83,7 +102,7 @@ function press(event) {
   };
   if (jump) {
     const listed = (/** @type {import("./story.js").Step} */ { mark }) =>
-      mark !== null && Object.hasOwn(jump.groups, mark[0]);
+      mark !== null && jump.includes(mark[0]);
     player.go(player.find(event.shiftKey ? -1 : 1, listed));
   } else if (Object.hasOwn(keys, event.key)) keys[event.key]();
   else return;
@@ -101,6 +120,7 @@ function followAddress() {
 }
 
 introduce();
+drawLegend();
 listJumps();
 byId("play").onclick = () => player.toggle();
 byId("next").onclick = () => player.forward();

@@ -10,7 +10,8 @@ const TALLIES_SHOWN = 2;
 export function drawPanels(story, now) {
   const step = story.steps[now.step];
   if (byId("sentence").textContent !== step.text) byId("sentence").textContent = step.text;
-  byId("why").textContent = Object.hasOwn(story.why, step.why) ? story.why[step.why] : "";
+  const why = Object.hasOwn(story.why, step.why) ? story.why[step.why] : "";
+  byId("why").textContent = `${step.evidence} ${why}`.trim();
   byId("clock").textContent =
     `${now.ms.toFixed(1)} ms · step ${now.step + 1} of ${story.steps.length}`;
   byId("peers").replaceChildren(...now.peers.map((peer) => peerRow(story, now, peer)));
@@ -19,10 +20,9 @@ export function drawPanels(story, now) {
 
 /** @param {Story} story @param {Moment} now @param {PeerNow} peer */
 function peerRow(story, now, { name, state }) {
+  const timer = state.timer ? `“${state.timer}”` : story.kinds ? "the order" : "the view";
   const timers = [
-    state.timer_ms === undefined
-      ? ""
-      : `${state.view ? "the view" : "the order"}: ${duration(state.timer_ms - now.ms)}`,
+    state.timer_ms === undefined ? "" : `${timer}: ${duration(state.timer_ms - now.ms)}`,
     state.awaits ? `${state.awaits}: ${duration((state.awaits_ms ?? 0) - now.ms)}` : "",
   ];
   const down = state.phase === "down";
@@ -68,7 +68,8 @@ function cardTable(story, now) {
   if (!story.about) return html("p", {}, "This trace holds only messages, and so does not tell.");
   const known = now.meets.filter((meet) => meet.seats.length);
   const open = known.filter((meet) => meet.open);
-  const meets = open.length ? open : known.slice(-1);
+  const told = known.filter((meet) => !meet.open && meet.number === story.steps[now.step].meet);
+  const meets = told.length ? told : open.length ? open : known.slice(-1);
   if (!meets.length) return html("p", {}, "No meet yet. Each peer can read only its own cards.");
   const heads = ["card", "is", ...now.peers.map(({ name }) => name)];
   return html(
@@ -85,7 +86,7 @@ function cardRow(now, meet, seat) {
   const cells = now.peers.map(({ name }) => {
     const read = meet.reads.find((it) => it.peer === name && it.seat === seat);
     if (name === owner) return html("td", { class: "own" }, read?.card ?? "its own");
-    if (!read) return html("td", { class: "sealed" }, "sealed");
+    if (!read) return html("td", { class: "sealed" }, meet.open ? "sealed" : "not opened");
     return html(
       "td",
       { class: read.early ? "early" : "read" },

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from p2pwild.sim.tracing import notes, wording
@@ -33,6 +33,8 @@ class Draft:
     topic: str = ""  # which explanation goes with it, if not its kind's
     sent: list[Sent] = field(default_factory=list)
     view: int | None = None  # in whose life it comes
+    meet: int | None = None  # that it is about
+    evidence: str = ""
 
 
 def in_order(drafts: Sequence[Draft]) -> list[Draft]:
@@ -116,7 +118,7 @@ def of_notes(noted: Sequence[Noted], end_ms: float) -> Iterator[Draft]:
                 yield Draft(ms, "end", GAME, text)
     for (ms, meet, card), peers in readers.items():
         text = f"{join(sorted(peers))} can now read {card} in meet {meet}."
-        yield Draft(ms, "can_read", GAME, text, peers)
+        yield Draft(ms, "can_read", GAME, text, peers, meet=meet)
 
 
 def _happening(ms: float, note: notes.Happened) -> Draft:
@@ -125,7 +127,8 @@ def _happening(ms: float, note: notes.Happened) -> Draft:
         "expelled": ("conviction", note.text),
     }
     mark = marks.get(note.event)
-    return Draft(ms, "event", GAME, note.text, mark=mark, topic=note.event if mark else "")
+    draft = Draft(ms, "event", GAME, note.text, mark=mark, topic=note.event if mark else "")
+    return replace(draft, meet=note.meet, evidence=note.evidence)
 
 
 def of_states(noted: Sequence[Noted], sent: Sequence[Sent]) -> Iterator[Draft]:

@@ -8,6 +8,8 @@ export interface Step {
   why: string;
   peers: string[];
   mark: [group: string, label: string] | null;
+  meet: number | null;
+  evidence: string;
 }
 
 export type Flight = [
@@ -54,6 +56,7 @@ export interface State {
   final?: number;
   leader?: string;
   timer_ms?: number;
+  timer?: string;
   awaits?: string;
   awaits_ms?: number;
   hand?: string[];
@@ -94,6 +97,7 @@ export interface Story {
   votes: Heard[];
   notes: [ms: number, peer: string, note: Note][];
   why: Record<string, string>;
+  kinds: string[] | null;
 }
 
 // What moment.js works out from it.

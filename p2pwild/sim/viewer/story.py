@@ -1,5 +1,6 @@
 """All that the page is given. story.d.ts describes the same shapes to the page's script."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import median
 
@@ -25,6 +26,8 @@ class Step(Struct, frozen=True):
     why: str
     peers: Sequence[str]
     mark: tuple[str, str] | None
+    meet: int | None
+    evidence: str
 
 
 class Flight(Struct, frozen=True, array_like=True):
@@ -64,6 +67,7 @@ class Story(Struct, frozen=True):
     votes: list[Heard]
     notes: list[Noted]
     why: dict[str, str]
+    kinds: list[str] | None  # of another order's own messages, the commonest first
 
 
 def story_of(trace: Trace, title: str) -> Story:
@@ -79,6 +83,7 @@ def story_of(trace: Trace, title: str) -> Story:
     drafts = steps.in_order([*drafts, *steps.of_messages(sent)])
     step_of = {id(it): number for number, draft in enumerate(drafts) for it in draft.sent}
     simplex = not about or about.order == "simplex"
+    own = Counter(wording.kind_of(it.message) for it in sent if it.message["type"] == "order")
     return Story(
         tidy(title, MAX_SENTENCE_CHARS),
         about,
@@ -89,11 +94,13 @@ def story_of(trace: Trace, title: str) -> Story:
         _votes(sent, step_of),
         noted,
         wording.WHY | (wording.WHY_SIMPLEX if simplex else {}),
+        None if simplex else [kind for kind, _ in own.most_common()],
     )
 
 
 def _step(it: steps.Draft) -> Step:
-    return Step(it.ms, it.kind, it.level, it.text, it.topic or it.kind, it.peers, it.mark)
+    why = it.topic or it.kind
+    return Step(it.ms, it.kind, it.level, it.text, why, it.peers, it.mark, it.meet, it.evidence)
 
 
 def _flights(sent: Sequence[Sent], step_of: dict[int, int]) -> list[Flight]:

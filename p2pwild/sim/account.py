@@ -24,6 +24,7 @@ class Account(NamedTuple):
     limits: tuple[tuple[Limit, int], ...] = ()
     surprises: tuple[Surprise, ...] = ()
     gain: Gain | None = None
+    left_out: bool = False  # a gain was asked for, but one of its two games did not finish
 
 
 def account(
@@ -37,7 +38,7 @@ def account(
         outcome = simulate(scenario, prepare)
         gained = gain(scenario, outcome) if baseline else None
     except Stuck:
-        return Account(seed, ("ending: stuck",))
+        return Account(seed, ("ending: stuck",), left_out=baseline and bool(scenario.cheats))
     except Broken as broken:
         return Account(seed, failure=str(broken))
     except Mistake as mistake:
@@ -46,7 +47,8 @@ def account(
         return Account(seed, failure=traceback.format_exc(-6).strip())
     surprises = tuple(dict.fromkeys(outcome.surprises)) if baseline else ()
     limits = tuple(outcome.limits.items())
-    return Account(seed, _facts(scenario, outcome), None, None, limits, surprises, gained)
+    facts, left_out = _facts(scenario, outcome), baseline and bool(scenario.cheats) and not gained
+    return Account(seed, facts, None, None, limits, surprises, gained, left_out)
 
 
 def _facts(scenario: Scenario, outcome: Outcome) -> tuple[str, ...]:
@@ -67,6 +69,7 @@ class Findings:
         self._surprises: Counter[Surprise] = Counter()
         self._first_seed: dict[Surprise, int] = {}
         self._tally = Tally()
+        self._left_out = 0
 
     def add(self, it: Account) -> None:
         self._times.update(dict(it.limits))
@@ -75,6 +78,7 @@ class Findings:
         for surprise in it.surprises:
             self._first_seed.setdefault(surprise, it.seed)
         self._tally.add(it.gain)
+        self._left_out += it.left_out
 
     @property
     def advantage(self) -> Advantage | None:
@@ -91,13 +95,17 @@ class Findings:
             f"surprise: {it} ({_count(games, 'game')}, from seed {self._first_seed[it]})"
             for it, games in self._surprises.most_common()
         ]
-        return lines + [f"    gain: {found}" for found in [self.advantage] if found]
+        gained = str(self.advantage or "not measured")
+        if self._left_out:
+            gained += f"; it leaves out {_count(self._left_out, 'seed')} with an unfinished game"
+        return lines + [f"    gain: {gained}"] * bool(self.advantage or self._left_out)
 
     def as_json(self) -> dict[str, object]:
         found = self.advantage
         return {
             "limits": dict(self._times),
             "surprises": [{**it._asdict(), "games": n} for it, n in self._surprises.items()],
+            "left_out": self._left_out,
             "advantage": found
             and {
                 "games": found.games,

@@ -21,7 +21,7 @@ MAX_FREEDOM = 1000  # beyond this, Student's t is all but the normal distributio
 
 
 class Gain(NamedTuple):
-    """Of the cheats' seats, in one game. A game that did not finish counts as 0 and 0."""
+    """Of the cheats' seats, in one game."""
 
     points: float  # their mean score, less that of the other seats
     wins: float  # their share of the win
@@ -53,23 +53,23 @@ class Advantage(NamedTuple):
 
 
 def gain(scenario: Scenario, outcome: Outcome) -> Gain | None:
-    """Plays the honest game. None if there is no cheat, or if that game fails."""
-    if not scenario.cheats:
+    """Plays the honest game. None if there is no cheat, or unless both games finish."""
+    names = [PEER_NAMES[number] for number in scenario.cheaters]
+    if not scenario.cheats or (cheating := _standing(outcome, names)) is None:
         return None
     try:
         baseline = simulate(replace(scenario, cheats=()))
     except (Broken, Mistake, Stuck):  # nobody asked for this game, so it fails no run
         return None
-    names = [PEER_NAMES[number] for number in scenario.cheaters]
-    cheating, honest = _standing(outcome, names), _standing(baseline, names)
-    return Gain(cheating.points - honest.points, cheating.wins - honest.wins)
+    honest = _standing(baseline, names)
+    return honest and Gain(cheating.points - honest.points, cheating.wins - honest.wins)
 
 
-def _standing(outcome: Outcome, names: Collection[str]) -> Gain:
+def _standing(outcome: Outcome, names: Collection[str]) -> Gain | None:
     table, result = outcome.table, outcome.result
     theirs = {seat for seat, peer in enumerate(table.owners) if peer_name(table, peer) in names}
     if not (result and result.finished and 0 < len(theirs) < len(table.owners)):
-        return Gain(0.0, 0.0)
+        return None
     others = (score for seat, score in enumerate(result.scores) if seat not in theirs)
     lead = fmean(result.scores[seat] for seat in theirs) - fmean(others)
     return Gain(lead, len(theirs.intersection(result.winners)) / max(len(result.winners), 1))
@@ -129,7 +129,7 @@ def advantage(scenarios: Iterable[Scenario]) -> Advantage:
         if scenario.cheats:
             tally.add(gain(scenario, simulate(scenario)))
     if (found := tally.advantage()) is None:
-        raise UsageError("an advantage needs a cheat, and a game that honest peers can finish")
+        raise UsageError("an advantage needs a cheat, and a seed that finishes with it and without")
     return found
 
 

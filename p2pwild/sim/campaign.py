@@ -1,10 +1,7 @@
 """A `Recipe` says which games to simulate. Each game is then fixed by its seed."""
 
-import inspect
-import os
 import shlex
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
@@ -17,7 +14,8 @@ from p2pwild.sim.coalition import usual_peers
 from p2pwild.sim.mistakes import Broken
 from p2pwild.sim.orders.catalogue import OrderSpec, find_order
 from p2pwild.sim.parts import WITHOUT
-from p2pwild.sim.plugins import CheatSpec, SchemeSpec, find_cheats, find_scheme
+from p2pwild.sim.plugins import CheatSpec, SchemeSpec, find_cheats, find_scheme, split_spec
+from p2pwild.sim.replaying import obstacle, typed
 from p2pwild.sim.run import Outcome, Stuck, simulate
 from p2pwild.sim.scenario import NETWORKS, Fault, Scenario, draw_scenario
 from p2pwild.sim.shrinking import shrink
@@ -114,7 +112,7 @@ class Recipe:
         )
 
     def command(self, seed: int) -> str:
-        """The command that plays this game."""
+        """The command that plays this game. A comment on it says if anything is in the way."""
         words = ["p2pwild", "simulate", "--seed", str(seed)]
         for field in fields(self):
             value, flag = getattr(self, field.name), f"--{field.name}"
@@ -123,29 +121,23 @@ class Recipe:
             elif value is True:
                 words.append(flag)
             elif value is not None and value is not False:
-                words += [word for it in _listed(value) for word in (flag, _typed(it))]
-        return shlex.join(words)
+                words += [word for it in _listed(value) for word in (flag, typed(it))]
+        obstacles = filter(None, map(obstacle, _plugins(self)))
+        return "  # ".join([shlex.join(words), *dict.fromkeys(obstacles)])
 
 
 def files_of(recipe: Recipe) -> list[str]:
     """The experimenter's own, as typed."""
-    specs = [*_listed(recipe.cheat), recipe.reveal, recipe.order]
-    return [it for it in specs if isinstance(it, str) and it.endswith(".py")]
+    files = (split_spec(it)[0] for it in _plugins(recipe) if isinstance(it, str))
+    return [it for it in files if it.endswith(".py")]
+
+
+def _plugins(recipe: Recipe) -> list[object]:
+    return [it for it in (*_listed(recipe.cheat), recipe.reveal, recipe.order) if it is not None]
 
 
 def _listed(value: object) -> tuple[object, ...]:
     return value if isinstance(value, tuple) else (value,)
-
-
-def _typed(value: object) -> str:
-    """A class goes by its name if it is built in, and else by its file."""
-    if isinstance(value, str | int | float | os.PathLike):
-        return str(value)
-    kind = value if isinstance(value, type) else type(value)
-    name = str(getattr(kind, "name", kind.__name__))
-    with suppress(TypeError, OSError):  # it was typed at a prompt
-        return name if kind.__module__.startswith("p2pwild.") else inspect.getfile(kind)
-    return f"{name}.py"
 
 
 def _failure(scenario: Scenario) -> str | None:
@@ -167,6 +159,8 @@ def report(job: tuple[Recipe, int], prepare: Prepare = lambda world: None) -> Ac
     scenario = recipe.scenario(seed)
     facts = [f"peers: {len(scenario.seats)}", f"network: {conditions.describe(scenario.network)}"]
     facts += sorted({f"fault: {fault.kind}" for fault in scenario.faults})
+    optional = {"mating bonus": scenario.options.mating_bonus, "Objectives": scenario.options.deck}
+    facts += [f"rules: {rule}" for rule, on in optional.items() if on]
     if why := conditions.too_harsh(scenario):
         facts.append(f"progress: not demanded, since {why}")
     found = account(scenario, prepare, baseline=bool(recipe.cheat))

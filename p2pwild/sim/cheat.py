@@ -2,28 +2,31 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self, get_args
 
 import msgspec
 
 from p2pwild.card_protocol import actions as bodies
-from p2pwild.card_protocol.reveal import Context
+from p2pwild.card_protocol.reveal import Context, Parcel
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.committee import Committee
 from p2pwild.consensus.messages import Action, Block, Message, Vote, VoteKind
 from p2pwild.crypto.encoding import encode
 from p2pwild.crypto.keys import Identity
+from p2pwild.errors import UsageError
 from p2pwild.node.game import Game, Parts, Start
-from p2pwild.rules.cards import PACK_SIZE, Creature
+from p2pwild.rules.cards import CREATURES, PACK_SIZE, Creature
 from p2pwild.rules.events import Offence
 from p2pwild.rules.intents import Intent
 from p2pwild.rules.view import Meet, Phase, Seat
 from p2pwild.sim.coalition import USUAL_PEERS, Coalition
+from p2pwild.sim.cracking import cracks
 from p2pwild.sim.mistakes import own_code, wrong_answer
 from p2pwild.sim.peeking import Peeker
 
 # An offence means expulsion. "void" is a set-up called off, "away" a lapse that cost no card.
 Verdict = Offence | Literal["void", "forked", "foul", "unaudited", "away", "unpunished", "harmless"]
+VERDICTS: tuple[Verdict, ...] = tuple(it for kind in get_args(Verdict) for it in get_args(kind))
 
 _END = object()
 
@@ -61,7 +64,17 @@ class Cheat:
     def turn(self, now: float) -> None:
         """Runs whenever the peer does, and at least four times a second."""
 
+    def crack(self, context: Context, seat: int, parcel: Parcel) -> Creature | int | None:
+        """The creature in a parcel, or its number, by an attack that the referee will test."""
+        return None
+
     # What a cheat knows
+
+    def __new__(cls, *args: object, **named: object) -> Self:
+        if not any(isinstance(it, CheatingGame) for it in (*args, *named.values())):
+            name = cls.__name__
+            raise UsageError(f"each game makes its own cheats: give the class {name}, not {name}()")
+        return super().__new__(cls)
 
     def __init__(self, game: "CheatingGame", secrets: Secrets, identity: Identity) -> None:
         self.peer = secrets.peer
@@ -218,6 +231,7 @@ class CheatingGame(Game):
         self.extra: list[tuple[int | None, Message]] = []
         self.robbed: set[int] = set()  # the meets in which it read an honest partner's card
         self.foreseen: dict[tuple[int, int], int | None] = {}  # slots, by seat and draw
+        self._challenged: set[int] = set()  # the meets for which `crack` was tested
         self._who = f"the cheat '{getattr(kind, 'name', kind.__name__)}'"
         self.cheat: Cheat = own_code(self._who, "__init__", kind, self, secrets, identity)
         if not hasattr(self.cheat, "_game"):
@@ -237,6 +251,7 @@ class CheatingGame(Game):
             super().receive(sender, instead, now)
 
     def step(self, now: float) -> None:
+        self._challenge()
         self._peek()
         super().step(now)
         if not self.consensus.retired:
@@ -254,6 +269,27 @@ class CheatingGame(Game):
         outbox += self.extra
         self.extra.clear()
         return outbox
+
+    def _challenge(self) -> None:
+        if type(self.cheat).crack is Cheat.crack or self.me is None:
+            return
+        table = self.table
+        for number in sorted(table.meets.keys() - self._challenged):
+            self._challenged.add(number)
+            cheats = self.coalition.secrets.keys()
+            for seat, owner in table.meets[number].context.owners.items():
+                if owner not in cheats and cracks(
+                    table, number, seat, self._crack, self.me, cheats
+                ):
+                    self.peeker.early.add((number, seat))
+
+    def _crack(self, context: Context, seat: int, parcel: Parcel) -> Creature | None:
+        given: object = own_code(self._who, "crack", self.cheat.crack, context, seat, parcel)
+        if type(given) is int and 0 <= given < len(CREATURES):
+            return CREATURES[given]
+        if given is None or isinstance(given, Creature):
+            return given
+        raise wrong_answer(self._who, "crack", given, "return a Creature, 0 to 4, or None")
 
     def _peek(self) -> None:
         cards = self.peeker.look()

@@ -1,6 +1,7 @@
 """Cheats and reveal schemes by name, from somebody's Python file, or as their own classes."""
 
 import os
+import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,7 @@ from p2pwild.card_protocol.reveal import MAX_ROUNDS, SCHEMES, Promise, Reveal
 from p2pwild.errors import UsageError
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.text import slug
-from p2pwild.sim.cheat import Cheat
+from p2pwild.sim.cheat import VERDICTS, Cheat
 from p2pwild.sim.cheats import GALLERY
 from p2pwild.sim.gradual import Gradual
 from p2pwild.sim.mistakes import own_code
@@ -44,6 +45,9 @@ def find_cheat(spec: object) -> type[Cheat]:
         raise UsageError(f"{spec.name}: copies must be 1 to {MAX_SEATS - 1}, or 'quorum'")
     if not _within(spec.table_size, 2, MAX_SEATS):
         raise UsageError(f"{spec.name}: table_size must be 2 to {MAX_SEATS}")
+    if spec.verdict not in VERDICTS:
+        known = ", ".join(VERDICTS)
+        raise UsageError(f"{spec.name}: there is no verdict {spec.verdict!r}; choose from {known}")
     return spec
 
 
@@ -105,18 +109,37 @@ def give_name(kind: type[Any], otherwise: str) -> None:
     kind.name = slug(str(vars(kind).get("name", otherwise)))
 
 
+def split_spec(spec: str) -> tuple[str, str | None]:
+    """The file and the class of `FILE.py:Class`."""
+    found = re.fullmatch(r"(.+\.py):(\w+)", spec, re.DOTALL)
+    return (found[1], found[2]) if found else (spec, None)
+
+
+@cache
+def _classes_in(path: Path) -> list[type[Any]]:
+    """Once for all of its classes that are asked for by name, which then share its globals."""
+    return load_classes(path, object)
+
+
 def load_plugin(spec: str, base: type, what: str, known: Mapping[str, object]) -> type[Any]:
-    """The file's last subclass of `base`, named after the file unless it has its own `name`."""
-    path = Path(spec)
+    """The class that is asked for, or else the file's last subclass of `base`, which is named
+    after the file unless it has its own `name`."""
+    file, wanted = split_spec(spec)
+    path = Path(file)
     if path.suffix != ".py":
         raise UsageError(
             f"there is no {what} {spec!r}; give a .py file or one of {', '.join(known)}"
         )
     try:
-        kinds = load_classes(path, base)
+        found = _classes_in(path) if wanted else load_classes(path, base)
     except BadBot as error:
         raise UsageError(str(error)) from None
+    kinds = [kind for kind in found if issubclass(kind, base)]
     if not kinds:
         raise UsageError(f"{spec}: it needs a class that extends p2pwild.sim.{base.__name__}")
-    give_name(kinds[-1], path.stem)
-    return kinds[-1]
+    names = {kind.__name__: kind for kind in kinds}
+    if wanted and wanted not in names:
+        raise UsageError(f"{file} has no {what} {wanted}; choose from {', '.join(names)}")
+    kind = names[wanted] if wanted else kinds[-1]
+    give_name(kind, wanted or path.stem)
+    return kind

@@ -1,13 +1,14 @@
 """Attacks a reveal scheme: can the wrong peers read a card early, or see one and hide their own?
 
 For each group that must not read a parcel, the attacks are to call `open` with made-up flips, to
-search all that the group can unwrap for the card, and to look for a bit of it that tells creatures
-apart. They find mistakes, and prove nothing: manual/laboratory.md lists what they miss.
+search all that the group can unwrap for the card, to look for a bit of it that tells creatures
+apart, and to work out the scheme's hashes again. They find mistakes, and prove nothing:
+manual/laboratory.md lists what they miss.
 """
 
 import base64
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from itertools import chain, combinations, zip_longest
 from operator import or_
 from random import Random
@@ -19,8 +20,10 @@ from p2pwild.consensus.committee import quorum
 from p2pwild.crypto.encoding import PROTOCOL_VERSION
 from p2pwild.crypto.shares import WITNESS, Hidden, flip_public
 from p2pwild.rules.cards import CREATURES
-from p2pwild.sim.mistakes import Broken
+from p2pwild.sim.hash_watch import watching
+from p2pwild.sim.mistakes import Broken, GuardedScheme
 from p2pwild.sim.peeking import Holding, flip_of, readings
+from p2pwild.sim.recomputing import ROWS, Sample, by_recomputing
 
 SAMPLES = 13 * len(CREATURES)  # a bit that chance decides fits them all once in 10**13 times
 MAX_GROUPS = 4  # smaller than a quorum, tried on one release
@@ -37,12 +40,14 @@ class Exposed(NamedTuple):
     names: Sequence[str]  # of the peers
 
 
-class _Sample(NamedTuple):
-    """A parcel of the scheme's, and what `seal` and `split` hid in the making of it."""
-
-    opening: bytes
-    parcel: Parcel
-    hidden: Sequence[Hidden]
+def leak(scheme: Reveal, claim: str, readers: Sequence[str], owner: str, how: str) -> Broken:
+    """`claim` is the promise that bars these readers, or empty for a meet's partner."""
+    though = f", though it claims '{claim}'" if claim else ""
+    return Broken(
+        "Secret",
+        f"the scheme '{scheme.name}' leaks{though}: {' and '.join(readers)}, alone, can read "
+        f"{owner}'s card before both releases are final, since {how}",
+    )
 
 
 def check_release(meet: Exposed, seat: int, parcel: Parcel) -> None:
@@ -50,7 +55,7 @@ def check_release(meet: Exposed, seat: int, parcel: Parcel) -> None:
     context, owner = meet.context, meet.context.owners[seat]
 
     @cache
-    def sample(number: int) -> _Sample:
+    def sample(number: int) -> Sample:
         rng = Random(f"{context.game.hex()} {context.meet} {seat} {number}")
         opening = bytes([number % len(CREATURES)]) + rng.randbytes(SALT_BYTES)
         return _sample(meet, seat, opening, rng.randbytes(32))
@@ -61,20 +66,19 @@ def check_release(meet: Exposed, seat: int, parcel: Parcel) -> None:
         mine = {s: meet.openings[s] for s, peer in context.owners.items() if peer in group}
         held = Holding(keys, mine, {s: parcels[s] for s in mine} | {seat: parcel})
         publics = {context.flip_keys[peer] for peer in group}
-        views = (_unwrap(sample(number), publics) for number in range(SAMPLES))
+        views = (_paired(_unwrap(publics, sample(number))) for number in range(SAMPLES))
         how = (
             _by_opening(meet, held, seat)
             or _by_searching(parcel, meet.openings[seat])
-            or _by_searching(_unwrap(sample(0), publics), sample(0).opening)
+            or _by_searching(_paired(_unwrap(publics, sample(0))), sample(0).opening)
             or _by_a_telling_bit(views)
         )
+        if not how and isinstance(meet.scheme, GuardedScheme):  # the tests do the live schemes
+            rows = [sample(number) for number in range(ROWS)]
+            how = by_recomputing(rows, partial(_unwrap, publics), partial(_sample, meet, seat))
         if how:
-            who = " and ".join(meet.names[peer] for peer in group)
-            raise Broken(
-                "Secret",
-                f"the scheme '{meet.scheme.name}' leaks{claim}: {who}, alone, can read "
-                f"{meet.names[owner]}'s card before both releases are final, since {how}",
-            )
+            readers = [meet.names[peer] for peer in group]
+            raise leak(meet.scheme, claim, readers, meet.names[owner], how)
 
 
 def check_round(meet: Exposed) -> None:
@@ -123,26 +127,28 @@ def _barred(meet: Exposed, seat: int) -> Iterator[tuple[tuple[int, ...], str]]:
     partners = [peer for peer in others if peer in context.owners.values()]
     yield from (((peer,), "") for peer in partners)
     if "no-lone-reader" in promises:
-        claim = ", though it claims 'no-lone-reader'"
-        yield from (((peer,), claim) for peer in others if peer not in partners)
+        yield from (((peer,), "no-lone-reader") for peer in others if peer not in partners)
     if "needs-quorum" in promises and context.quorum > 1:
         groups = list(combinations(others, context.quorum - 1))
         Random(f"{context.game.hex()} {context.meet} {seat}").shuffle(groups)
-        yield from ((group, ", though it claims 'needs-quorum'") for group in groups[:MAX_GROUPS])
+        yield from ((group, "needs-quorum") for group in groups[:MAX_GROUPS])
 
 
-def _sample(meet: Exposed, seat: int, opening: bytes, entropy: bytes) -> _Sample:
+def _sample(meet: Exposed, seat: int, opening: bytes, entropy: bytes) -> Sample:
     hidden: list[Hidden] = []
     token = WITNESS.set(hidden)
     try:
-        return _Sample(opening, meet.scheme.release(meet.context, seat, opening, entropy), hidden)
+        with watching(type(getattr(meet.scheme, "bare", meet.scheme))) as derived:
+            parcel = meet.scheme.release(meet.context, seat, opening, entropy)
+        return Sample(opening, entropy, parcel, hidden, derived)
     finally:
         WITNESS.reset(token)
 
 
-def _unwrap(sample: _Sample, publics: set[bytes]) -> list[bytes]:
-    """The parcel's parts, all that these keys and those parts open, and each two of them XORed."""
-    pieces, shut = list(sample.parcel), list(sample.hidden)
+def _unwrap(publics: set[bytes], sample: Sample, more: Sequence[bytes] = ()) -> list[bytes]:
+    """The parcel's parts and any more, and all that they and these keys open."""
+    cut_to_keys = (it[:32] for it in more if len(it) > 32)
+    pieces, shut = [*sample.parcel, *more, *cut_to_keys], list(sample.hidden)
     while True:
         seen = b"".join(pieces)
         keys = {None, *publics, *(flip_public(piece) for piece in pieces if len(piece) == 32)}
@@ -150,9 +156,12 @@ def _unwrap(sample: _Sample, publics: set[bytes]) -> list[bytes]:
             it for it in shut if it.key in keys and sum(p in seen for p in it.pieces) >= it.needed
         ]
         if not opened:
-            break
+            return pieces
         pieces += [it.secret for it in opened]
         shut = [it for it in shut if it not in opened]
+
+
+def _paired(pieces: list[bytes]) -> list[bytes]:
     return pieces + [_xor(a, b) for a, b in combinations(pieces[:MAX_PAIRED_PIECES], 2)]
 
 

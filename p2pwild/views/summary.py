@@ -3,6 +3,7 @@
 from typing import Literal
 
 from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.reveal import SCHEMES
 from p2pwild.i18n.note import Note
 from p2pwild.node.tallies import players_after
 from p2pwild.rules.cards import PACK_SIZE
@@ -98,5 +99,6 @@ def _receipt(table: Table, result: Result) -> tuple[Note, ...]:
     if not result.finished:
         notes.append(Note(f"receipt.{result.ending}"))
     if table.scheme.name != STRONG_REVEAL:
-        notes.append(Note("promise.weak_reveal", {"scheme": table.scheme.name}))
+        key = "promise.weak_reveal" if table.scheme.name in SCHEMES else "receipt.other_reveal"
+        notes.append(Note(key, {"scheme": table.scheme.name}))
     return (*notes, Note("receipt.unchecked"))

@@ -164,6 +164,15 @@ def test_a_cheat_that_does_nothing_gains_exactly_nothing():
     assert account(replace(scenario, cheats=()), baseline=True).gain is None
 
 
+def test_a_game_that_forks_is_left_out_of_the_gain_and_that_is_said():
+    findings = Findings()
+    findings.add(account(calm("fork").scenario(0), baseline=True))
+    assert findings.lines()[-1].endswith(
+        "not measured; it leaves out 1 seed with an unfinished game"
+    )
+    assert (findings.advantage, findings.as_json()["left_out"]) == (None, 1)
+
+
 @pytest.mark.parametrize(("freedom", "t"), [(1, 12.706), (2, 4.303), (9, 2.262), (10**6, 1.962)])
 def test_students_t_is_the_tables(freedom, t):
     assert student_t(freedom) == pytest.approx(t, abs=0.001)

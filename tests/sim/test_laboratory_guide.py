@@ -9,7 +9,7 @@ import pytest
 
 from p2pwild import sim
 from p2pwild.cli import main
-from p2pwild.sim.cheat import Verdict
+from p2pwild.sim.cheat import VERDICTS
 from p2pwild.sim.exploits import Limit
 from tests.cli.shell import run
 
@@ -35,7 +35,7 @@ def test_everything_that_a_cheat_or_scheme_is_handed_is_named():
     offered = {name for kind in (sim.Cheat, sim.Reveal) for name in vars(kind) if name[0] != "_"}
     shapes = {*get_args(sim.bodies.Body), *get_args(sim.Message), sim.Block} - {sim.OrderMessage}
     fields = {name for it in shapes for name in (it.__name__, *it.__struct_fields__)}
-    words = {*get_args(get_args(Verdict)[1]), *get_args(Limit), *sim.Context.__dataclass_fields__}
+    words = {*VERDICTS, *get_args(Limit), *sim.Context.__dataclass_fields__}
     assert (offered | fields | words) - NAMED == set()
     assert all(getattr(sim, it.__name__) is it for it in get_args(sim.Message))
 
@@ -54,6 +54,8 @@ def test_a_record_of_a_two_round_scheme_is_checked_with_its_file_only(command):
         assert command(f"{name} game.jsonl --reveal roll.py")[0] == 0
         status, _, err = command(f"{name} game.jsonl")
         assert status == 2 and "scheme 'roll'; give that with --reveal" in err
+    told = command("verify game.jsonl --reveal roll.py")[1]
+    assert "cannot judge" in told and "A cheat may see" not in told
     status, _, err = command("verify game.jsonl --reveal gradual")
     assert status == 2 and "'roll', not 'gradual'" in err
     lines = Path("game.jsonl").read_bytes().splitlines(keepends=True)
@@ -70,6 +72,13 @@ def test_a_leak_fails_the_command_and_the_weak_schemes_do_not(command):
     assert status == 1 and "BROKEN Secret: the scheme 'umpire' leaks" in err
     assert [command(f"{table} {scheme}")[0] for scheme in ("umpire.py", "classic")] == [0, 0]
     assert command("simulate --calm --peers 2 --cheat false-seed --reveal umpire.py")[0] == 0
+
+
+def test_the_guides_attack_reads_a_scheme_that_the_referee_passes(command):
+    table = "simulate --calm --peers 2 --network slow --reveal summed.py --cheat"
+    assert command(f"{table} none")[0] == 0
+    status, _, err = command(f"{table} summed.py")
+    assert status == 1 and "crack() was right" in err
 
 
 def test_the_demo_seats_every_cheat_and_points_out_a_surprise(command, tmp_path):

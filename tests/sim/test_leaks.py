@@ -2,13 +2,30 @@
 
 import base64
 import hashlib
+import hmac
+import zlib
+from array import array
 from dataclasses import replace
+from hashlib import sha256
 
 import pytest
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from p2pwild.bots.catalogue import PEER_NAMES
-from p2pwild.sim import Broken, Classic, Gradual, Recipe, Threshold, flip_public, seal, split
+from p2pwild.rules.cards import CREATURES
+from p2pwild.sim import (
+    Broken,
+    Cheat,
+    Classic,
+    Gradual,
+    Mistake,
+    Recipe,
+    Threshold,
+    flip_public,
+    seal,
+    split,
+    unseal,
+)
 from p2pwild.sim.mistakes import guarded
 from p2pwild.sim.plugins import find_scheme
 from p2pwild.sim.secrecy import rehearse
@@ -29,8 +46,9 @@ def with_extra(extra):
         promises = ()
 
         def release(self, context, seat, opening, entropy):
+            key = sha256(entropy).digest()
             sound = super().release(context, seat, opening, entropy)
-            return (*sound, *extra(context, seat, opening, hashlib.sha256(entropy).digest()))
+            return (*sound, *extra(context, seat, opening, key))
 
         def well_formed(self, context, parcel):
             return True
@@ -81,7 +99,48 @@ def true_flips(scheme, context, flips):
     return len(flips) >= context.quorum and all(scheme.accepts(context, *f) for f in flips.items())
 
 
+def digest(*parts):
+    running = hashlib.new("sha512")
+    for part in parts:
+        running.update(part)
+    return running.copy().digest()
+
+
+def with_its_entropy(tag):
+    """The parcel shows all of the entropy, and does not hide the card until the flips."""
+
+    class Open(Classic):
+        def release(self, context, seat, opening, entropy):
+            return entropy, tag(opening, entropy)
+
+    return Open
+
+
+def checksum(card, key):
+    """Of the creature, and by no function that the referee watches."""
+    return zlib.crc32(key + card[:1]).to_bytes(4)
+
+
 EXTRAS = {
+    "a tag with no salt": lambda c, s, card, key: [key[:16] + sha256(key[:16] + card[:1]).digest()],
+    "a tag in parts, cut short": lambda c, s, card, key: [key, digest(c.game, card[:1], key)[:4]],
+    "a tag of a tag": lambda c, s, card, key: [key, digest(digest(digest(key), card[:1]))],
+    "a tag of text": lambda c, s, card, key: [
+        key,
+        sha256(f"{CREATURES[card[0]].value}:{key.hex()}".encode()).hexdigest().encode(),
+    ],
+    "an HMAC": lambda c, s, card, key: [key, hmac.new(key, card[:1], sha256).digest()],
+    "a tag whose key the partner has": lambda c, s, card, key: [
+        seal(key, partners_key(c, s), b""),
+        hmac.digest(key, card[:1], "sha256"),
+    ],
+    "a pad from a nonce": lambda c, s, card, key: [key[:8] + xor(card, digest(key[:8]))],
+    "a padded creature": lambda c, s, card, key: [key + xor(card[:1], digest(key))],
+    "sealed to a key from a nonce": lambda c, s, card, key: [
+        key,
+        seal(card, flip_public(digest(key)[:32]), b""),
+    ],
+    "a share beside its entropy": lambda c, s, card, key: [key, split(card, 3, 4, key)[0]],
     "the card": lambda c, s, card, key: [b"card: " + card],
     "the card in two parts": lambda c, s, card, key: [card[:9], card[9:]],
     "only the salt": lambda c, s, card, key: [card[1:]],
@@ -115,6 +174,7 @@ LEAKING = {
     "open waits for three rounds": gated(
         lambda it, c, parcels, flips: all(true_flips(it, c, f) for f in (*c.earlier, flips)), 3
     ),
+    "a checksum beside the entropy": with_its_entropy(checksum),
     "one share is enough": shared_among(1, ()),
     "two are, and it claims a quorum": shared_among(2, ["needs-quorum"]),
     "a bystander reads, and it claims none does": to_a_bystander(["no-lone-reader"]),
@@ -125,6 +185,25 @@ SOUND = {
     "gradual": Gradual,
     "noise of any length": with_extra(lambda c, s, card, key: [key[: key[0] % 32], b"v1"]),
     "a salted hash": with_extra(lambda c, s, card, key: [hashlib.sha256(card).digest()]),
+    "a salted tag": with_extra(lambda c, s, card, key: [key, digest(key, card)]),
+    "a salted tag beside the entropy": with_its_entropy(digest),
+    "a tag with a hidden key": with_extra(
+        lambda c, s, card, key: [digest(key), hmac.digest(key, card[:1], sha256)]
+    ),
+    "a tag with half of its key": with_extra(
+        lambda c, s, card, key: [key[:16], digest(key, card[:1])]
+    ),
+    "a tag that is never sent": with_extra(
+        lambda c, s, card, key: [key, digest(key, card[:1])[:0]]
+    ),
+    "a tag whose hidden key is an array": with_extra(
+        lambda c, s, card, key: [hashlib.blake2b(card[:1], key=array("B", key)).digest()]
+    ),
+    "a hidden pad": with_extra(lambda c, s, card, key: [digest(b"a", key), xor(card, digest(key))]),
+    "a hash of a nonce": with_extra(lambda c, s, card, key: [key, digest(key)]),
+    "a tag whose key a bystander has": with_extra(
+        lambda c, s, card, key: [seal(key, c.flip_keys[-1], b""), digest(key, card[:1])]
+    ),
     "two shares, and no claim of a quorum": shared_among(2, ["no-lone-reader"]),
     "a bystander reads, with no claim": to_a_bystander(()),
 }
@@ -141,6 +220,16 @@ def test_a_sound_scheme_passes(name):
     scheme = guarded(find_scheme(SOUND[name]))
     for peers in (4, 7):
         assert rehearse(scheme, PEER_NAMES[:peers]) is None
+
+
+def test_the_hash_functions_are_put_back_even_after_a_schemes_error():
+    before = sha256, hashlib.new, hmac.new, split
+    scheme = guarded(
+        find_scheme(with_extra(lambda c, s, card, key: [key] if card[0] < 3 else 1 / 0))
+    )
+    with pytest.raises(Mistake):
+        rehearse(scheme, PEER_NAMES[:4])
+    assert (sha256, hashlib.new, hmac.new, split) == before
 
 
 def play(scheme, cheat="none", peers=4):
@@ -181,3 +270,55 @@ def test_a_fair_meet_is_checked_in_every_round():
 
     with pytest.raises(Broken, match="Fair meet"):
         play(ShowsFirst)
+
+
+CHECKSUMMED = with_extra(lambda c, s, card, key: [key, checksum(card, key)])
+
+
+class Summer(Cheat):
+    def crack(self, context, seat, parcel):
+        return next((n for n in range(5) if checksum(bytes([n]), parcel[-2]) == parcel[-1]), None)
+
+
+def test_a_cheats_own_attack_shows_a_leak_that_the_referee_misses():
+    assert play(CHECKSUMMED, peers=2).result.finished
+    with pytest.raises(Broken, match=r"leaks: Bo, alone, .* crack\(\) was right 30 times in 30"):
+        play(CHECKSUMMED, Summer, 2)
+
+
+def test_an_attack_that_tells_only_one_creature_counts_too():
+    class Partial(Summer):
+        def crack(self, *args):
+            return CREATURES[3] if super().crack(*args) == 3 else None
+
+    with pytest.raises(Broken, match="crack"):
+        play(CHECKSUMMED, Partial, 2)
+
+
+@pytest.mark.parametrize("guess", ["always one", "the call", "never"])
+def test_guessing_is_no_leak_however_often_it_is_right_about_real_cards(guess):
+    asked = []
+
+    class Guesser(Cheat):
+        def crack(self, context, seat, parcel):
+            asked.append(seat)
+            call = self.seats[seat].call
+            return {"always one": 2, "the call": call and call.sound}.get(guess)
+
+    outcome = play("threshold", Guesser, 2)
+    assert outcome.result.finished and not outcome.limits and len(asked) > 100
+
+
+def test_an_attack_that_no_promise_rules_out_is_a_limit():
+    def to_bystanders(c, s, card, key):
+        others = [it for p, it in enumerate(c.flip_keys) if p not in c.owners.values()]
+        return [seal(card[:1], others[0], b"")]
+
+    class Bystander(Cheat):
+        def crack(self, context, seat, parcel):
+            card = unseal(parcel[-1], self.flip_key(context.meet), b"")
+            return card and card[0]
+
+    scheme = type("Telling", (Classic,), {"well_formed": lambda *args: True})
+    scheme.release = lambda self, *args: to_bystanders(*args)
+    assert play(scheme, Bystander, 3).limits["read-early"]

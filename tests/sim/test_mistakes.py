@@ -50,6 +50,7 @@ def test_an_error_in_a_scheme_is_told_likewise(hook):
         ("propose", lambda self, actions: None, "must return actions"),
         ("pack", lambda self, cards: cards[:9], "must return ten creatures"),
         ("turn", lambda self, now: self.post(self.sign_vote("nullify", 1, b""), 9), "no peer 9"),
+        ("crack", lambda self, *args: "a guess", "must return a Creature"),
         ("__init__", lambda self, *args: None, "must call super"),
     ],
 )
@@ -79,12 +80,24 @@ def test_a_schemes_impossible_answer_does_too(hook, answer, told):
         ("reveal", Classic, {"name": "threshold"}, "is taken"),
         ("reveal", Reveal, {}, r"still needs accepts\(\), flip"),
         ("cheat", Cheat, {"copies": "all"}, "copies must be"),
+        (
+            "cheat",
+            Cheat,
+            {"verdict": "expelled"},
+            "no verdict 'expelled'; choose from .*false_card",
+        ),
         ("cheat", Cheat, {"table_size": 9}, "table_size must be"),
     ],
 )
 def test_a_wrong_declaration_is_turned_down_before_any_game(part, base, fields, told):
     with pytest.raises(UsageError, match=told):
         Recipe(**{part: type("Mine", (base,), fields)}).scenario(0)
+
+
+@pytest.mark.parametrize("args", [(), (3,)])
+def test_an_instance_of_a_cheat_says_to_give_the_class(args):
+    with pytest.raises(UsageError, match=r"give the class Mine, not Mine\(\)"):
+        Recipe(cheat=type("Mine", (Cheat,), {})(*args))
 
 
 def test_from_python_a_mistake_is_no_broken_promise_and_keeps_its_cause():

@@ -119,7 +119,7 @@ def test_a_cheat_may_be_given_as_a_class():
 
     recipe = Recipe(2, Fidget, calm=True)
     assert recipe.play(0).attempts == 1
-    assert shlex.split(recipe.command(0))[-2] == __file__
+    assert "# cannot replay until Fidget is at the top level" in recipe.command(0)
 
 
 def test_a_fault_strikes_at_its_time():

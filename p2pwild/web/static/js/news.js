@@ -4,7 +4,7 @@
 import { afterPunchline, followMeets, forgetReveals } from "./reveals.js";
 import { closePastGames } from "./screens/past.js";
 import { cue } from "./sound.js";
-import { currentView, state, toast, update } from "./state.js";
+import { currentView, mySeat, state, toast, update } from "./state.js";
 import { say, sayNote } from "./words.js";
 
 const MAX_LINES = 40;
@@ -23,32 +23,36 @@ export function receive(frame) {
   if (frame.recap) Object.assign(state, { feed: [], offeredTo: new Set() });
   if (waitingGuests(frame) > waitingGuests(before)) cue("knock");
 
-  const view = currentView();
   if (!old) forgetReveals();
   if (isOn(before) !== isOn(frame)) dropQuestion();
-  if (before?.coach && frame.coach && !before.player && frame.player)
-    toast(say("web.lesson.let_in"));
-  if (before?.coach && !frame.coach && isOn(frame) && view?.me !== null)
-    toast(say("web.lesson.cut_short"));
+  if (before?.coach) followLesson(before, frame);
   followFinale(before?.snapshot, frame.snapshot);
+
+  const view = currentView();
   if (view) {
     state.clockOffset = view.now - performance.now() / 1000;
-    if (!old) enterGame(view);
+    if (before && old) followMeets(before, old, view);
+    else enterGame(view);
     if (!view.hand.some((card) => card.id === state.chosen)) {
       state.chosen = frame.facts?.default_card ?? null;
     }
-    if (before && old) followMeets(before, old, view);
-    if (view.me !== null && view.meets.some((it) => it.seats.includes(view.me ?? -1))) {
-      state.opened = null;
-    }
     for (const told of frame.told) handleEvent(told, view, !frame.recap);
-    if (old) cueCallsAndOffers(old, view);
-    if (old) tellLastCards(before?.facts?.on_last_card ?? [], view);
-    if (old) tellGuesses(before?.snapshot.game?.guessing?.results.length ?? 0, view);
-    if (old && isOn(before) && !isOn(frame)) delayEndScreen(view);
+    if (before && old) {
+      cueCallsAndOffers(old, view);
+      tellLastCards(before.facts?.on_last_card ?? [], view);
+      tellGuesses(before.snapshot.game?.guessing?.results.length ?? 0, view);
+      if (isOn(before) && !isOn(frame)) delayEndScreen(view);
+    }
   }
   tellNews(before?.snapshot.lobby, frame.snapshot);
   update();
+}
+
+/** The lesson fills the screen, so what happens behind it is told.
+ * @param {PageFrame} before @param {PageFrame} frame */
+function followLesson(before, frame) {
+  if (frame.coach && frame.player && !before.player) toast(say("web.lesson.let_in"));
+  if (!frame.coach && isOn(frame) && mySeat(currentView())) toast(say("web.lesson.cut_short"));
 }
 
 /** @param {PageFrame | null} frame */
@@ -124,6 +128,7 @@ function handleEvent({ number, event, text, caption, chatter }, view, live) {
     case "lock":
       noticeRival(event.seats, view);
       if (view.me === null || event.seats.includes(view.me)) cue("slide");
+      if (view.me !== null && event.seats.includes(view.me)) state.opened = null;
       break;
     case "meet":
       if (view.me === null || event.seats.includes(view.me)) {

@@ -26,6 +26,7 @@ def creature_points() -> list[bytes]:
     return [curve.times(BASE**number, generator) for number in range(RING)]
 
 
+@lru_cache(maxsize=MAX_SEATS * PACK_SIZE)  # a card opens when heard, when final, and at the audit
 def point(domain: Domain, seat: int, slot: int, opening: Opening) -> bytes:
     blind = _blind(domain, seat, slot, opening)
     return curve.add(creature_points()[opening[0].number], curve.times(blind))

@@ -4,16 +4,23 @@ Everything derives from one seed, so a restarted peer needs only that seed and t
 """
 
 from collections.abc import Hashable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol import hashes, pack_proof
 from p2pwild.card_protocol.public import Table
+from p2pwild.crypto.encoding import Domain
 from p2pwild.crypto.keys import derive
 from p2pwild.crypto.shares import flip_public
-from p2pwild.rules.cards import FULL_PACK, Creature
+from p2pwild.rules.cards import FULL_PACK, MAX_SEATS, Creature
 from p2pwild.rules.charter import Objective
 from p2pwild.rules.view import Meet
+
+
+@lru_cache(maxsize=4 * MAX_SEATS)  # every view of a seat asks again
+def _slot_behind(domain: Domain, seat: int, call_id: int, salt: bytes, card: bytes) -> int | None:
+    slots = range(len(FULL_PACK))
+    return next((s for s in slots if hashes.call(domain, seat, call_id, s, salt) == card), None)
 
 
 class Secrets:
@@ -49,9 +56,7 @@ class Secrets:
         return act.Call(seat, sound, hashes.call(self.table.domain, seat, call_id, slot, salt))
 
     def slot_behind(self, seat: int, call_id: int, card: bytes) -> int | None:
-        domain, salt = self.table.domain, self.call_salt(call_id)
-        slots = range(len(FULL_PACK))
-        return next((s for s in slots if hashes.call(domain, seat, call_id, s, salt) == card), None)
+        return _slot_behind(self.table.domain, seat, call_id, self.call_salt(call_id), card)
 
     def called_slot(self, seat: int) -> int | None:
         """The slot behind the seat's last call in the final log, if it was then in the hand."""

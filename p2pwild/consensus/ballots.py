@@ -6,7 +6,12 @@ from p2pwild.crypto.encoding import Malformed
 
 PAST_VIEWS_KEPT = 32  # below the last final view, only to catch double votes
 
-_OPPOSITE = {"nullify": "finalize", "finalize": "nullify"}
+_RIVALS = {  # the kinds that can contradict each kind
+    "propose": ("propose",),
+    "notarize": ("notarize",),
+    "nullify": ("nullify", "finalize"),
+    "finalize": ("finalize", "nullify"),
+}
 
 
 class Ballots:
@@ -36,7 +41,7 @@ class Ballots:
         if vote.view < self._oldest:
             return False
         votes = self._views.setdefault(vote.view, {})
-        for kind in (vote.kind, _OPPOSITE.get(vote.kind, "")):
+        for kind in _RIVALS[vote.kind]:
             rival = votes.get((kind, vote.peer))
             if rival and contradict(rival, vote) and vote.peer not in self._proofs:
                 self._check(vote)
@@ -54,14 +59,15 @@ class Ballots:
 
     def certificate(self, vote: Vote) -> Certificate | None:
         """The certificate that this vote completes, if it does."""
-        votes = self._views.get(vote.view, {})
+        votes, quorum = self._views.get(vote.view, {}), self._committee.quorum
+        if vote.kind == "propose" or len(votes) < quorum:
+            return None
         signatures = [
             (peer, other.signature)
             for (kind, peer), other in votes.items()
             if kind == vote.kind and other.block == vote.block
         ]
-        quorum = self._committee.quorum
-        if vote.kind == "propose" or len(signatures) < quorum:
+        if len(signatures) < quorum:
             return None
         return Certificate(vote.kind, vote.view, vote.block, tuple(sorted(signatures)[:quorum]))
 

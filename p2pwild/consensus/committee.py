@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from p2pwild.consensus.messages import (
     MAX_BLOCK_WEIGHT_PER_PEER,
@@ -47,7 +48,7 @@ class Committee:
     verify: Verify = verify
     checks: int = 0  # signatures verified so far, by which a peer meters what others cost it
 
-    @property
+    @cached_property
     def quorum(self) -> int:
         return quorum(len(self.keys))
 

@@ -124,6 +124,12 @@ class Simplex(Consensus):
         return super().prompts_answer(sender, message)
 
     def receive(self, sender: int, message: Message, now: float) -> None:
+        if isinstance(message, Vote):  # first, since most messages are votes
+            if self.reach.heard(sender, now):
+                self.resend(sender)
+            if self._voting and not self.fork:
+                self._take_vote(sender, message)
+            return
         if isinstance(message, OrderMessage):
             raise Malformed("this game is ordered by Simplex")
         if isinstance(message, Watch | Fetch):  # a spectator sends these too
@@ -145,8 +151,6 @@ class Simplex(Consensus):
             self._take_blocks(sender, message, now)
         elif not self._voting:
             return
-        elif isinstance(message, Vote):
-            self._take_vote(sender, message)
         elif isinstance(message, Proposal):
             self.take_proposal(sender, message)
         elif self.pool.admit(message):

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDFExpand
-from nacl.bindings import crypto_sign_open
+from nacl.bindings import crypto_sign, crypto_sign_open, crypto_sign_seed_keypair
 from nacl.exceptions import BadSignatureError
 
 FIELD = 2**255 - 19
+MAX_REMEMBERED_BYTES = 512  # of a statement whose verdict is kept, as any vote's or action's is
 
 Verify = Callable[[bytes, bytes, bytes], bool]  # a key, a signature and a statement
 
@@ -29,11 +30,10 @@ class Identity:
 
     def __init__(self, secret: bytes) -> None:
         self.secret = secret
-        self._private = Ed25519PrivateKey.from_private_bytes(secret)
-        self.key = self._private.public_key().public_bytes_raw()
+        self.key, self._private = crypto_sign_seed_keypair(secret)
 
     def sign(self, statement: bytes) -> bytes:
-        return self._private.sign(statement)
+        return crypto_sign(statement, self._private)[:64]
 
 
 def usable_identity(key: bytes) -> bool:
@@ -61,6 +61,11 @@ def _sodium_is_strict() -> bool:
 
 
 def verify(key: bytes, signature: bytes, statement: bytes) -> bool:
+    check = _verify_once if len(statement) <= MAX_REMEMBERED_BYTES else _verify
+    return check(key, signature, statement)
+
+
+def _verify(key: bytes, signature: bytes, statement: bytes) -> bool:
     public = _public(key)
     if public is None:
         return False
@@ -71,6 +76,9 @@ def verify(key: bytes, signature: bytes, statement: bytes) -> bool:
     except InvalidSignature:
         return False
     return True
+
+
+_verify_once = lru_cache(maxsize=128)(_verify)  # for the peers of `demo`, which share a process
 
 
 def derive(seed: bytes, size: int, purpose: bytes) -> bytes:

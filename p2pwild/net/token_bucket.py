@@ -40,8 +40,12 @@ class TokenBucket:
         self._tokens -= amount
 
     def _refill(self, now: float) -> float:
-        earned = max(0.0, now - self._filled_at) * self._rate.per_second
-        self._tokens, self._filled_at = min(self._rate.burst, self._tokens + earned), now
+        per_second, burst = self._rate
+        if self._tokens < burst and now > self._filled_at:
+            self._tokens += (now - self._filled_at) * per_second
+        if self._tokens > burst:
+            self._tokens = burst
+        self._filled_at = now
         return self._tokens
 
 

@@ -32,6 +32,9 @@ from p2pwild.rules.charter import SignedCharter
 from p2pwild.rules.events import Ending
 from p2pwild.rules.intents import Refused
 
+_IN_A_GAME = (State.PLAYING, State.LEAVING)
+_ENDED = (State.FINISHED, State.WATCHED)
+
 
 class Node:
     """Owns the peer's state, and the games that it plays and watches. Others only read them."""
@@ -70,8 +73,7 @@ class Node:
     @property
     def running(self) -> Game | None:
         """The game that this peer is playing in."""
-        playing = self.state is State.PLAYING or self.state is State.LEAVING
-        return self.session.game if self.session and playing else None
+        return self.session.game if self.session and self.state in _IN_A_GAME else None
 
     def _become(self, state: State, session: PlayerSession | None = None) -> None:
         if state not in TRANSITIONS[self.state]:
@@ -196,8 +198,7 @@ class Node:
 
     def _games(self) -> list[Game]:
         """Those that take messages."""
-        ended = self.state is State.FINISHED or self.state is State.WATCHED
-        games = [self.session.game] if self.session and not ended else []
+        games = [self.session.game] if self.session and self.state not in _ENDED else []
         return [*games, self.last] if self.last else games
 
     # Playing

@@ -1,6 +1,7 @@
 """Frames in and out: hands each message to the lobby or a game, and bills whoever caused it."""
 
 from collections.abc import Callable, Sequence
+from typing import cast, get_args
 
 from p2pwild.consensus.messages import Blocks, Fetch, Heartbeat, Message, Vote, Watch
 from p2pwild.crypto.encoding import Malformed, encode
@@ -13,6 +14,8 @@ from p2pwild.node.wire import AskCharter, Frame, Wire, read_frame, write_frames
 from p2pwild.rules.charter import SignedCharter
 
 MAX_EARLY_FRAMES = 16  # from each peer, for a game whose last signature is still on its way
+
+_OF_CONSENSUS = frozenset(get_args(Message)) - {Watch, Fetch}  # which spectators send too
 
 
 class Router:
@@ -66,9 +69,10 @@ class Router:
         self._outbox.setdefault((key, game), []).append(message)
 
     def post(self, game: Game) -> None:
+        outbox, keys = self._outbox, game.keys
         for to, message in game.drain():
-            for key in game.keys if to is None else (game.keys[to],):
-                self.send(key, game.id, message)
+            for key in keys if to is None else (keys[to],):
+                outbox.setdefault((key, game.id), []).append(message)
 
     def frames(self, now: float) -> list[tuple[bytes, bytes]]:
         """All that is waiting to go, each frame with the key of its link."""
@@ -99,19 +103,18 @@ class Router:
         return allowed
 
     def _budget(self, key: bytes) -> Budget:
-        if key not in self._budgets:
-            self._budgets[key] = Budget(key)
-        return self._budgets[key]
+        return self._budgets.get(key) or self._budgets.setdefault(key, Budget(key))
 
     def _route(self, sender: bytes, frame: Frame, now: float) -> bool:
         lobby, games, budget = self._lobby, self._games(), self._budget(sender)
-        game = next((game for game in games if game.id == frame.game), None)
+        game = {game.id: game for game in reversed(games)}.get(frame.game or b"")
         if game is None and lobby.me.signed and frame.game == lobby.me.signed[0]:
             early = [it for it in self._early.get(sender, ()) if it.game == frame.game]
             if len(early) < MAX_EARLY_FRAMES and sender in lobby.cosigners:
                 self._early[sender] = [*early, frame]
             return False
-        member = any(sender in game.keys for game in games)
+        peer = game.keys.index(sender) if game and sender in game.keys else None
+        member = peer is not None or any(sender in game.keys for game in games)
         payer = budget if member or not (game or lobby.me.playing) else self._outsiders
 
         def affords(allowance: TokenBucket) -> bool:
@@ -122,7 +125,9 @@ class Router:
 
         needs_step = False
         for message in frame.messages:
-            if isinstance(message, Announcement):
+            if game and peer is not None and type(message) in _OF_CONSENSUS:
+                needs_step |= self._deliver(game, peer, budget, cast(Message, message), now)
+            elif isinstance(message, Announcement):
                 own = message.presence.key == sender
                 allowance = budget.presences if own else budget.relayed_presences
                 if lobby.is_new(sender, message, now) and affords(allowance):
@@ -145,8 +150,6 @@ class Router:
                 welcome = sender in game.keys or game.signed.charter.options.spectators
                 if welcome and payer.answers.has_token(now) and affords(budget.questions):
                     needs_step |= self._answer(sender, payer, game, message)
-            elif sender in game.keys:
-                needs_step |= self._deliver(game, sender, message, now)
             else:
                 raise Malformed("its sender is not in this game")
         return needs_step
@@ -164,21 +167,21 @@ class Router:
                 payer.answers.charge(sum(1 + len(block.actions) for block in answer.blocks))
         return bool(answers)
 
-    def _deliver(self, game: Game, sender: bytes, message: Message, now: float) -> bool:
-        consensus, committee, peer = game.consensus, game.table.committee, game.keys.index(sender)
-        if consensus.prompts_answer(peer, message) and not self._budget(sender).prompts.take(now):
+    def _deliver(self, game: Game, peer: int, budget: Budget, message: Message, now: float) -> bool:
+        consensus, committee = game.consensus, game.table.committee
+        if consensus.prompts_answer(peer, message) and not budget.prompts.take(now):
             return False
         payer = consensus.payer(peer, message)
         allowance = None if payer is None else self._budget(game.keys[payer]).checks
         if game.me is None:
-            allowance = self._budget(sender).spectated
+            allowance = budget.spectated
         if allowance and not allowance.has_token(now):
             return False
         before = committee.checks - (len(message.blocks) if isinstance(message, Blocks) else 0)
         try:
             game.receive(peer, message, now)
         except Malformed:  # an honest peer relays only what it has checked
-            allowance = self._budget(sender).checks
+            allowance = budget.checks
             raise
         finally:
             if allowance:
@@ -186,4 +189,4 @@ class Router:
         if consensus.outbox or consensus.writes or consensus.retired:
             return True
         # A heartbeat, or a vote that completes no certificate, gives a peer nothing to do.
-        return not isinstance(message, Heartbeat | Vote) or bool(consensus.proofs)
+        return type(message) not in (Vote, Heartbeat) or bool(consensus.proofs)

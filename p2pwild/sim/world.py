@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import combinations, count
 from random import Random
 from typing import Literal
@@ -13,7 +13,9 @@ from typing import Literal
 from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.card_protocol.public import Table
 from p2pwild.consensus.genesis import game_id
+from p2pwild.crypto.encoding import Malformed
 from p2pwild.node.game import Game, Parts, Start
+from p2pwild.node.wire import Frame, read_frame
 from p2pwild.sim.cheat import CheatingGame
 from p2pwild.sim.coalition import Coalition
 from p2pwild.sim.host import Host, MemoryStore
@@ -30,6 +32,15 @@ RECOVERY_S = 10.0  # after a fault has healed, before the network counts as heal
 Tap = Callable[[Host, Host, float, float, bytes], None]  # from, to, sent, received, frame
 Loss = Literal["lost", "dropped", "link", "down"]  # by chance, silent fault, closed link or crash
 LossTap = Callable[[Host, Host, float, bytes, Loss], None]  # from, to, sent, frame, why
+
+
+@lru_cache(maxsize=64)
+def _read_once(frame: bytes) -> Frame | bytes:
+    """A broadcast is parsed once for all its readers. Each is left to refuse a malformed one."""
+    try:
+        return read_frame(frame)
+    except Malformed:
+        return frame
 
 
 class World:
@@ -154,7 +165,7 @@ class World:
 
     def _send(self, sender: Host, to: Host, frame: bytes) -> None:
         network, random = self.scenario.network, self.rng.random
-        if (dropped := self._dropping[sender, to]) or random() < network.losses:
+        if (dropped := self._dropping.get((sender, to))) or random() < network.losses:
             self._lose(sender, to, self.now, frame, "dropped" if dropped else "lost")
             return
         for _ in range(2 if random() < network.duplicates else 1):
@@ -178,7 +189,7 @@ class World:
         elif self._routes.get((to, sender.identity.key)) is sender:
             for tap in self.taps:
                 tap(sender, to, sent, self.now, frame)
-            if to.node.router.receive(sender.identity.key, frame, self.now):
+            if to.node.router.receive(sender.identity.key, _read_once(frame), self.now):
                 self._to_step[to] = None
         else:
             self._lose(sender, to, sent, frame, "link")

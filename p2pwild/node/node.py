@@ -127,6 +127,11 @@ class Node:
         )
         return {change for change, value in self._reported.items() if value != before.get(change)}
 
+    @property
+    def has_new_moves(self) -> bool:
+        """Whether `changes` would include the moves. This is much the cheaper question."""
+        return (self.session and self.session.game.moves) != self._reported.get(Change.MOVES)
+
     def lingering(self, now: float) -> bool:
         """Whether others may still need this peer's help to finish the last game."""
         return self.last is not None and self.last.lingering(now)

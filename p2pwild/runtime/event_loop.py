@@ -95,7 +95,7 @@ class EventLoop:
             tap(False, key, frame)
         if self._node.router.receive(key, frame, trio.current_time()):
             self._wake.set()
-            if self._has_screen:
+            if self._has_screen and self._node.has_new_moves:
                 self._take_changes()
 
     def net_changed(self) -> None:

@@ -23,14 +23,18 @@ MEASURES: dict[str, Callable[[Baselines], Iterator[Row]]] = {
         speed.start,
         speed.call,
         speed.meet,
+        speed.disk,
         speed.frozen,
         speed.deal,
+        speed.tap,
+        speed.phone,
         cost.memory,
         cost.games,
         cost.idle,
         cost.verify,
         cost.growth,
         cost.commands,
+        cost.release,
     )
 }
 

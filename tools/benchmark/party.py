@@ -13,6 +13,7 @@ MEETS_PER_SEAT = 8  # of its ten cards: the game must not end
 CALL_PAUSE_S = 0.02  # for each peer: the call has been ordered by then, and the table is idle
 LOBBY_PAUSE_S = 0.3
 CALLS_PER_ROUND = 8
+SYNCS_TO_SETTLE = 8
 
 
 class Party:
@@ -22,6 +23,11 @@ class Party:
         self._numbers = count()
         self._meets = 0
         self._pause_s = CALL_PAUSE_S * len(self.probes)
+
+    def slow_disks(self, sync_s: float) -> None:
+        for probe in self.probes:
+            probe.ask("slow_disk", sync_s)
+        self._pause_s += SYNCS_TO_SETTLE * sync_s
 
     def gather(self) -> float:
         """When the last peer had everybody in its lobby."""

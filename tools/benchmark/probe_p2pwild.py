@@ -4,6 +4,8 @@ For a lab host only: it multicasts on every interface. With a strategy, a bot pl
 """
 
 import sys
+import time
+from typing import Any
 
 import trio
 
@@ -14,6 +16,7 @@ from p2pwild.rules.view import View
 from p2pwild.runtime.config import Config
 from p2pwild.runtime.lifetime import open_peer
 from p2pwild.runtime.peer import Peer
+from p2pwild.storage.journal import Journal
 from p2pwild.views.snapshot import Snapshot
 from tools.benchmark.probe import obey, stamp, stamps
 
@@ -115,6 +118,18 @@ class Probe:
         return game.summary.record if game and game.summary else None
 
 
+def slow_disk(sync_s: float) -> None:
+    """Make each sync of the journal take this much longer."""
+    append = Journal.append
+
+    def slowly(journal: Journal, entries: Any) -> None:
+        append(journal, entries)
+        time.sleep(sync_s)
+
+    if sync_s:
+        Journal.append = slowly  # type: ignore[method-assign, assignment]
+
+
 async def main(strategy: str | None = None) -> None:
     config = Config(table="benchmark", headless=bool(strategy), strategy=strategy, pace=0)
     async with open_peer(config) as peer, trio.open_nursery() as nursery:
@@ -138,6 +153,7 @@ async def main(strategy: str | None = None) -> None:
             linked=lambda count: len(peer.mesh.report().links) >= count,
             chatter=probe.chatter,
             settled=probe.settled,
+            slow_disk=slow_disk,
         )
         nursery.cancel_scope.cancel()
 

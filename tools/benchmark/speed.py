@@ -1,11 +1,13 @@
 """The waits that a player could feel. Ratios are judged on the clean link, and shown on all."""
 
+import json
+import statistics
 import time
 from collections.abc import Iterator
 from itertools import product
 
 from tools.benchmark.baselines import WARM_UP, Baselines, floor, messages_ms, three_blocks_ms
-from tools.benchmark.crowd import CLEAN, DELAYED, WIFI, lan
+from tools.benchmark.crowd import CLEAN, DELAYED, WIFI, BenchmarkError, lan
 from tools.benchmark.party import Party
 from tools.benchmark.rows import Row
 
@@ -15,6 +17,10 @@ MESSAGES = 40
 MEETS = 32
 FROZEN_MEETS = 8
 DEALS = 5
+SYNC_MS = 20
+MAX_SYNCS = 7
+FRAME_MS = 1000 / 60
+PAGES_S = 240.0
 
 
 def start(baselines: Baselines) -> Iterator[Row]:
@@ -53,7 +59,7 @@ def call(baselines: Baselines) -> Iterator[Row]:
             bare = messages_ms(floor(lab), MESSAGES)
         rivals = (
             ("gossipsub", baselines.libp2p_messages(peers, network, MESSAGES)[0], 0.33),
-            ("boardgame.io", baselines.boardgame_moves_ms(peers, network, MESSAGES), 1.0),
+            ("boardgame.io", baselines.boardgame_moves_ms(peers, network, MESSAGES), 0.9),
             ("the floor", bare, None),
         )
         for rival, theirs, limit in rivals:
@@ -73,8 +79,47 @@ def meet(_: Baselines) -> Iterator[Row]:
             continue
         with lan(peers, network) as lab:
             theirs = three_blocks_ms(floor(lab), MEETS, 0.02 * peers)
-        limit = 1.5 if network is CLEAN else None
+        limit = 1.2 if network is CLEAN else None
         yield Row(measure, peers, network.name, "ms", ours, limit, "three blocks", theirs)
+
+
+def disk(_: Baselines) -> Iterator[Row]:
+    times = {}
+    for sync_ms in (0, SYNC_MS):
+        with lan(4) as lab:
+            party = Party(lab)
+            party.slow_disks(sync_ms / 1000)
+            party.begin()
+            times[sync_ms] = [party.meet_ms() for _ in range(MEETS)]
+    usual = statistics.median(times[0])
+    syncs = [(took - usual) / SYNC_MS for took in times[SYNC_MS]]
+    measure = f"agreement to both cards, with {SYNC_MS} ms syncs"
+    yield Row(measure, 4, CLEAN.name, "ms", times[SYNC_MS], None, "the usual disk", times[0])
+    yield Row("the same, beyond the usual", 4, CLEAN.name, "syncs", syncs, MAX_SYNCS)
+
+
+def tap(_: Baselines) -> Iterator[Row]:
+    with lan(2) as lab:
+        party = Party(lab)
+        party.begin()
+        calls = [party.call_ms(turn) for turn in range(WARM_UP + MESSAGES)][WARM_UP:]
+    taps = _in_pages_ms("taps")
+    frames = [(took - statistics.median(calls)) / FRAME_MS for took in taps]
+    yield Row("a guest's tap to another's screen", 2, "loopback", "ms", taps, None, "a call", calls)
+    yield Row("the same, beyond the call", 2, "loopback", "frames", frames, 3)
+
+
+def phone(_: Baselines) -> Iterator[Row]:
+    gaps = [round(gap) for gap in _in_pages_ms("frames")]  # so two frames' time is 33 ms
+    yield Row("a slow phone's frames, at 8 seats", 2, "loopback", "ms", gaps, 33, judged="p95")
+
+
+def _in_pages_ms(measure: str) -> list[float]:
+    with lan(1) as lab:
+        probe = lab.hosts[0].module("tools.benchmark.probe_pages", measure)
+        if probe.wait(PAGES_S):
+            raise BenchmarkError(f"the pages' probe failed: {probe.err[-2000:]}")
+        return [float(it) for it in json.loads(probe.out)]
 
 
 def frozen(_: Baselines) -> Iterator[Row]:

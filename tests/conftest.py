@@ -41,6 +41,10 @@ _NEEDS = {
 }
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.get_closest_marker("first") is None)
+
+
 def pytest_runtest_setup(item):
     for marker, (available, what) in _NEEDS.items():
         if item.get_closest_marker(marker) and not available():

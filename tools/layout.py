@@ -10,7 +10,8 @@ Size = tuple[int, int]
 UPRIGHT = ((320, 454), (360, 512), (375, 553), (360, 640), (390, 780), (768, 1024))
 SIDEWAYS = ((568, 320), (640, 280), (740, 360))
 PROJECTORS = ((800, 600), (960, 540), (1024, 768), (1280, 720), (1920, 1080))
-WINDOWS = (*UPRIGHT, *SIDEWAYS, (1024, 600), (1366, 680), *PROJECTORS)
+LAPTOPS = ((1024, 600), (1366, 680), *PROJECTORS)
+WINDOWS = (*UPRIGHT, *SIDEWAYS, *LAPTOPS)
 
 _SOURCE = (Path(__file__).parent / "page" / "layout-faults.js").read_text(encoding="utf-8")
 

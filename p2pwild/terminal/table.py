@@ -196,7 +196,7 @@ class TablePage:
             )
             seconds = self._seconds_until(self.game.ready_by or -math.inf)
             clock = self.context.words.say("wait.ready_by", seconds=seconds) if seconds else ""
-            return f"{match.stakes(self.context)} {told} {clock}"
+            return f"{told} {clock} {match.stakes(self.context)}"
         if sound := self._warm_up_sound():
             words = self.context.words
             return f"{words.say('room.warm_up')} {words.say(f'sound.{sound}')}!"

@@ -24,10 +24,16 @@ CHECK = """async (thorough) => {
   const words = [stray, jargon].flatMap((it) => it.exec(document.body.innerText)?.[0] ?? []);
   return [...faults, ...words.map((it) => `shows "${it}"`)];
 }"""
-# Painting is most of what a new size costs, and the scenery is behind everything.
-NO_SCENERY = "document.querySelector('.scenery').style.display = 'none'"
+# Painting is most of what a new size costs, and a page that is not painted is still laid out.
+PAINT = "(on) => { document.documentElement.style.opacity = on ? 1 : 0; }"
+# Where both show a screen, they share the sizes. The phone has the longer language.
+SIZES = {
+    "phone": (*layout.UPRIGHT, *layout.SIDEWAYS),
+    "laptop": (layout.UPRIGHT[0], *layout.LAPTOPS),
+}
 
 
+@pytest.mark.first
 def test_no_screen_has_a_serious_finding_or_anything_out_of_place(chromium, tmp_path, monkeypatch):
     if not AXE.exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs npm install in tools/page")
@@ -39,16 +45,17 @@ def test_no_screen_has_a_serious_finding_or_anything_out_of_place(chromium, tmp_
         for device, page in pages.items():
             other = "laptop" if name in ON_A_PHONE else "phone"
             thorough = len(pages) == 1 or device != other
+            page.evaluate(PAINT, thorough)
             if thorough and not page.evaluate("'axe' in window"):
                 page.evaluate(axe)
             found = [*page.evaluate(CHECK, thorough), *page.page_errors()]
-            page.evaluate(NO_SCENERY)
-            for size in layout.in_every_size(page):
+            page.evaluate(PAINT, False)
+            for size in layout.in_every_size(page, SIZES.get(device) if len(pages) > 1 else None):
                 found += [f"at {size}, {fault}" for fault in layout.faults(page)]
                 layouts += 1
             faults += [f"{name} on a {device}: {fault}" for fault in found]
     assert not faults, "\n".join(faults)
-    assert layouts > 900
+    assert layouts > 600
 
 
 @pytest.mark.parametrize(

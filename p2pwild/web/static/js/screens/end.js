@@ -89,7 +89,7 @@ export function projected(frame, scores, summary) {
     ".columns",
     {},
     finale
-      ? [h(".stack", {}, awardsPanel(finale), receipt), nemesesPanel(finale, PROJECTED_NEMESES)]
+      ? [awardsPanel(finale), h(".stack", {}, nemesesPanel(finale, PROJECTED_NEMESES), receipt)]
       : [standingsPanel(frame), scores],
     h(
       ".stack",

@@ -16,7 +16,7 @@ from tools.kit.systems import APPS
 from tools.lab import Lab
 from tools.wine import Wine, windows_path
 
-PACE_S = 0.25  # slow enough that the game outlasts a restart under Wine
+PACE_S = 0.25  # slow enough that the game is still on when the app is killed
 IMPORT_ALL_MODULES = """
 import importlib, pathlib, select, sys
 for file in pathlib.Path(select.__file__).parent.iterdir():
@@ -115,8 +115,13 @@ def test_the_windows_app_is_killed_in_a_game_with_linux_and_resumes(kit_folder, 
         assert first.wait() != 0
         assert not any(each.events("result") for each in [first, *others])
 
+        for each in others:  # or they could finish while Wine is still starting
+            each.freeze()
         second = wine.start(app / "p2pwild.bat", *game, env=env)
         second.record = record
+        second.expect("start", timeout=GAME_S)
+        for each in others:
+            each.thaw()
         result = agreed_result([*others, second], capsys)
         assert result["game"] == start["game"]
         assert all_audited(result)

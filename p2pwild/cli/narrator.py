@@ -105,6 +105,6 @@ def scoreboard(table: Table, result: ev.Result, words: Words) -> Sequence[str]:
     lines += ["", *map(words.note, summary.receipt)]
     return [
         *lines,
-        words.say("score.head", words=" ".join(words.say(f"word.{it}") for it in summary.words)),
+        words.say("score.head", words=words.receipt(summary.words)),
         words.say("receipt.words"),
     ]

@@ -73,6 +73,10 @@ class Words:
             return "".join(items)
         return self.say("list.and", first=", ".join(items[:-1]), last=items[-1])
 
+    def receipt(self, words: Sequence[str]) -> str:
+        """A receipt's words, as this language spells them."""
+        return " ".join(self.say(f"word.{word}") for word in words)
+
     def objective(self, objective: Objective) -> tuple[str, str]:
         """A card's name and text. A table's own card stays as typed, whatever it is called."""
         if objective not in built_in_deck():

@@ -116,9 +116,7 @@ class ScreenContext:
         return [line for note in notes for line in wrap(note, width, "warn", "! ")]
 
     def receipt(self, summary: Summary) -> str:
-        return self.say(
-            "receipt", words=" ".join(self.words.say(f"word.{it}") for it in summary.words)
-        )
+        return self.say("receipt", words=self.words.receipt(summary.words))
 
     def addresses(self, width: int) -> list[Line]:
         addresses = ", ".join(self.snapshot.addresses)

@@ -39,12 +39,12 @@ def game_view(
         ready_by=delays.ready_by,
         hurried=delays.hurried,
         warm_up=session.warm_up,
-        guessing=None
-        if player is None or player in session.numbers
-        else _guessing(session, player),
+        guessing=_guessing(session, player),
     )
 
 
-def _guessing(session: PlayerSession, player: str) -> Guessing:
+def _guessing(session: PlayerSession, player: str | None) -> Guessing | None:
+    if player is None or player in session.numbers:
+        return None
     guesses = session.guesses
     return Guessing(guesses.of(player, session.board), tuple(guesses.results.get(player, ())))

@@ -54,6 +54,10 @@ def _words_of(request: Request) -> Words:
     return Words(request.query_params.get("language", "en"))
 
 
+async def _in_thread(read: Callable[[], object], limiter: trio.CapacityLimiter) -> Response:
+    return _json(await trio.to_thread.run_sync(read, abandon_on_cancel=True, limiter=limiter))
+
+
 async def _body(request: Request, limit: int) -> bytes:
     body = bytearray()
     try:
@@ -181,16 +185,13 @@ class OwnerApp(_App):
         saved_at = (await trio.to_thread.run_sync(archive.files, folder)).get(name)
         if saved_at is None:
             return _problem("past.gone", 404)
-        return await self._in_thread(partial(archive.outcome, folder / name, saved_at))
+        return await _in_thread(
+            partial(archive.outcome, folder / name, saved_at), self._verifier_limit
+        )
 
     async def _fame(self, request: Request) -> Response:
         """Not in line with the records that are being opened, which must not wait for it."""
-        folder, limiter = self._site.peer.records, self._fame_limit
-        return _json(
-            await trio.to_thread.run_sync(
-                archive.fame, folder, abandon_on_cancel=True, limiter=limiter
-            )
-        )
+        return await _in_thread(partial(archive.fame, self._site.peer.records), self._fame_limit)
 
     async def _upload(self, request: Request) -> Response:
         self._uploaded = await _body(request, archive.MAX_RECORD_BYTES)
@@ -213,13 +214,11 @@ class OwnerApp(_App):
 
     async def _open(self, request: Request, data: bytes) -> Response:
         try:
-            return await self._in_thread(partial(past_game, data, _words_of(request)))
+            return await _in_thread(
+                partial(past_game, data, _words_of(request)), self._verifier_limit
+            )
         except (BadRecord, UnknownRecord) as error:
             return _unopened(error)
-
-    async def _in_thread(self, read: Callable[[], object]) -> Response:
-        limiter = self._verifier_limit
-        return _json(await trio.to_thread.run_sync(read, abandon_on_cancel=True, limiter=limiter))
 
 
 class GuestApp(_App):

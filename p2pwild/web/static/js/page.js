@@ -16,7 +16,7 @@ import { lobbyScreen } from "./screens/lobby.js";
 import { pastScreen } from "./screens/past.js";
 import { projectorLobby } from "./screens/projector.js";
 import { tableScreen } from "./screens/table.js";
-import { cardsLeft, currentView, state } from "./state.js";
+import { cardsLeft, currentView, isProjector, state } from "./state.js";
 import { say } from "./words.js";
 
 const FULL_PACK = 10;
@@ -63,7 +63,7 @@ function screen() {
     const shown = unspoiled(frame);
     return tableScreen(shown, shown.snapshot.game ?? game);
   }
-  if (welcome.role === "projector") return projectorLobby(frame);
+  if (isProjector()) return projectorLobby(frame);
   if (match?.finale && state.finaleOpen) return finaleScreen(frame, match, match.finale);
   if (stage === "lobby" && lobby) return lobbyScreen(frame, lobby);
   return welcome.role === "owner"

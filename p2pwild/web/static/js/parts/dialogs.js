@@ -5,7 +5,7 @@ import { followLanguage, quit, send } from "../link.js";
 import { inputContext, loseCard } from "../moves.js";
 import { lessonButton, nameField, newEvening, rename } from "../screens/home.js";
 import { openPastGames } from "../screens/past.js";
-import { currentView, isOwner, mySeat, state, update } from "../state.js";
+import { currentView, isOwner, isProjector, mySeat, state, update } from "../state.js";
 import { changeSettings } from "../storage.js";
 import { say, sayNote } from "../words.js";
 import { appsPanel } from "./apps.js";
@@ -146,7 +146,7 @@ function menu() {
       !lobby.practice &&
       toggle("web.room.same", lobby.same_room, isOwner() && lobby.has_say ? setRoom : null),
     toggle("web.menu.peek", holdToPeek, (on) => changeSettings({ holdToPeek: on })),
-    state.welcome?.role !== "projector" &&
+    !isProjector() &&
       h(
         ".row",
         {},

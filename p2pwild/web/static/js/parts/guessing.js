@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { guess } from "../moves.js";
-import { state } from "../state.js";
+import { isProjector } from "../state.js";
 import { say } from "../words.js";
 import { playerName } from "./names.js";
 import { press } from "./press.js";
@@ -45,7 +45,7 @@ export function myGuessScore({ player, snapshot: { match } }) {
 
 /** Nothing, until a guess has been scored. @param {MatchView | null} match */
 export function benchPanel(match) {
-  const limit = state.welcome?.role === "projector" ? PROJECTED_GUESSERS : undefined;
+  const limit = isProjector() ? PROJECTED_GUESSERS : undefined;
   const rows = match?.bench.slice(0, limit) ?? [];
   /** @param {GuessRow} row */
   const line = ({ player, right, made }) =>

@@ -2,15 +2,15 @@
 
 import { h } from "../dom.js";
 import { send } from "../link.js";
-import { isOwner, state, update } from "../state.js";
+import { isOwner, isProjector, update } from "../state.js";
 import { say, sayNote } from "../words.js";
 import { icon, solid } from "./icons.js";
 import { playerName } from "./names.js";
+import { PROJECTED_ROWS } from "./scores.js";
 import * as w from "./widgets.js";
 
 const LENGTHS = [1, 2, 3, 5, 0];
 const MAX_CROWNS = 5;
-const PROJECTED_ROWS = 8; // nobody can scroll a projector
 
 /** @param {number} count */
 function lengthInWords(count) {
@@ -31,8 +31,7 @@ function crowns(wins, needed) {
 /** Nothing, until a game has been finished. @param {PageFrame} frame @param {...Child} more */
 export function standingsPanel({ player: me, snapshot: { match, lobby } }, ...more) {
   if (!match?.standings.length) return null;
-  const projector = state.welcome?.role === "projector";
-  const shown = match.standings.slice(0, projector ? PROJECTED_ROWS : undefined);
+  const shown = match.standings.slice(0, isProjector() ? PROJECTED_ROWS : undefined);
   const hidden = match.standings.length - shown.length;
   /** @param {MatchRow} row */
   const line = ({ player, rank, local, gone }) =>

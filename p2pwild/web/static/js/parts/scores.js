@@ -7,7 +7,7 @@ import { icon, solid } from "./icons.js";
 import { playerName } from "./names.js";
 import { panel } from "./widgets.js";
 
-const PROJECTED_ROWS = 8; // nobody can scroll a projector
+export const PROJECTED_ROWS = 8; // nobody can scroll a projector
 
 /** @param {Summary} summary @param {number | null} me */
 export function verdict({ result: { winners }, players }, me) {

@@ -53,6 +53,7 @@ class Consensus(ABC):
         self.heartbeat_at = now
         self.edit_batch: Callable[[Batch], Batch] = lambda actions: actions  # a cheat's way in
         self._identity = identity
+        self._synced_at = -math.inf  # when a wait for the disk last ended; infinite during one
 
     @property
     @abstractmethod
@@ -100,6 +101,10 @@ class Consensus(ABC):
         self.writes.append(action)
         self.outbox.append((None, action))
         return action
+
+    def note_disk(self, now: float, waiting: bool) -> None:
+        """Hear whether what this peer has to send is still waiting for its disk."""
+        self._synced_at = math.inf if waiting else min(self._synced_at, now)
 
     def payer(self, sender: int, message: Message) -> int | None:
         """Who is billed for checking a message that proves valid: never a mere relayer.

@@ -359,7 +359,9 @@ class Simplex(Consensus):
         actions = self.pool.batch(next_seq)
         if actions:
             self._batch_since = min(self._batch_since, now)
-            wait_until = self._batch_since + LEADER_HOLD_S if self._worth_waiting() else now
+            # The rest of the batch is being synced just as this peer's own part is.
+            since = max(self._batch_since, self._synced_at)
+            wait_until = since + LEADER_HOLD_S if self._worth_waiting() else now
         else:
             wait_until = self._busy_since + EMPTY_BLOCK_AFTER_S  # rule 11
         if now < wait_until:

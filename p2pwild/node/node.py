@@ -2,7 +2,8 @@
 
 The live peer and the simulator both drive it in the same way. Give `router` what arrives, call
 `step` by `deadline`, send the frames that it returns, and ask `changes` what to draw again. All
-that those frames rest on has been synced to the store by then.
+that those frames rest on has been synced to the store by then. Any others are held back, so call
+`step` again whenever a sync ends.
 """
 
 import math
@@ -20,6 +21,7 @@ from p2pwild.lobby.lobby import Lobby
 from p2pwild.node.abort_policy import AbortPolicy
 from p2pwild.node.evening import Evening
 from p2pwild.node.game import Game, GameMaker, Parts, Start
+from p2pwild.node.held_frames import Frames, HeldFrames
 from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.player_session import PlayerSession
 from p2pwild.node.playing import advance, heed_hurry
@@ -62,6 +64,7 @@ class Node:
         self.last: Game | None = None  # kept to help those who missed its end
         self.setback: Note | None = None  # why the last game came to nothing
         self._store = store
+        self._held = HeldFrames(store)
         self._entropy = entropy
         self._parts = parts
         self._make_game = make_game
@@ -82,8 +85,9 @@ class Node:
 
     # What its driver calls
 
-    def step(self, now: float) -> list[tuple[bytes, bytes]]:
+    def step(self, now: float) -> Frames:
         """Do all that can be done now. Returns the frames to send."""
+        released = self.release(now) if self._held else []
         if not self.running:
             self.evening.step(now)  # places in line come first, since the roster rests on them
             self._step_lobby(now)
@@ -98,15 +102,23 @@ class Node:
             self._step_lobby(now)
         if self.last and self.last.lingering(now):
             self._linger(self.last, now)
-        return self.flush(now)
+        return released + self.flush(now)
 
-    def flush(self, now: float) -> list[tuple[bytes, bytes]]:
-        """Journal what has been signed, and then hand over what is to be sent."""
+    def flush(self, now: float) -> Frames:
+        """Journal what has been signed, and hand over the frames that need wait no longer."""
         signed = self._journal(self.running) if self.running else False
         frames = self.router.frames(now)
         if signed or frames:  # others' blocks and certificates wait to share the next sync
-            self._store.sync()
-        return frames
+            self._held.hold(self._store.start_sync(), frames)
+        return self.release(now)
+
+    def release(self, now: float) -> Frames:
+        """Hand over the frames whose sync is done."""
+        frames = self._held.release()
+        if game := self.running:
+            game.consensus.note_disk(now, waiting=bool(self._held))
+        links = self.lobby.links
+        return [frame for frame in frames if frame[0] in links]
 
     def deadline(self, now: float) -> float:
         live = (g for g in self._games() if g is not self.last or g.lingering(now))

@@ -16,9 +16,17 @@ class Store(Protocol):
         """Start a journal. This much is durable at once."""
 
     def append(self, entries: Sequence[Entry]) -> None:
-        """A crash loses these, until the next `sync`."""
+        """A crash loses these, until they are synced."""
 
-    def sync(self) -> None: ...
+    def start_sync(self) -> int:
+        """Begin to sync all that was appended. That is done once `synced` reaches this number."""
+
+    @property
+    def synced(self) -> int:
+        """The number of the last sync that is done. They finish in order."""
+
+    def sync(self) -> None:
+        """Sync all that was appended, and wait for it."""
 
     def keep_addresses(self, addresses: Mapping[bytes, tuple[str, ...]]) -> None:
         """So that the game's peers find each other after all have died, even without mDNS."""

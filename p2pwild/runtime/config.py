@@ -29,7 +29,7 @@ class Config:
     pace: float | None = None
     record: Path | None = None
     home: Path | None = None
-    resumable: bool = True  # False skips the journal's syncs, for a home that is thrown away
+    resumable: bool = True  # False journals no moves, for a home that is thrown away
     headless: bool = False  # the owner's seat is a bot's, and the peer plays one game
     strategy: str | None = None  # None leaves a headless seat to be played through `Peer.play`
     not_profiles: tuple[Path, ...] = ()  # whose unfinished games are somebody else's

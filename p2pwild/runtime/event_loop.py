@@ -39,6 +39,7 @@ class EventLoop:
         self.taps: list[Callable[[bool, bytes, bytes], None]] = []  # sent?, key, frame
         self.typed = TypedAddresses()
         self._node = node
+        self._token = trio.lowlevel.current_trio_token()
         self._has_screen = not config.strategy  # or an external bot
         self._wake = trio.Event()
         self._changed = trio.Event()
@@ -56,7 +57,7 @@ class EventLoop:
     # What the player's side calls
 
     def moved(self) -> None:
-        """A move has been signed. It leaves now, ahead of whatever else the next step does."""
+        """A move has been signed. It is synced now, ahead of whatever else the next step does."""
         with suppress(StorageError):  # the next step meets the same error, and stops the peer
             self._send(self._node.flush(trio.current_time()))
         self._take_changes()
@@ -102,12 +103,20 @@ class EventLoop:
         self._advise_at = -math.inf
         self._wake.set()
 
+    # What the store calls
+
+    def synced(self) -> None:
+        """A sync has ended. Only this method may be called from another thread."""
+        with suppress(trio.RunFinishedError):
+            self._token.run_sync_soon(lambda: self._wake.set())
+
     # The loop
 
     async def run(self) -> None:
         while True:
             with trio.move_on_at(self._node.deadline(trio.current_time())):
                 await self._wake.wait()
+            self._send(self._node.release(trio.current_time()))
             if self._screens_first:  # a call is drawn before the votes on it are signed
                 await trio.lowlevel.checkpoint()
             self._wake = trio.Event()

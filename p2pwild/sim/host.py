@@ -51,6 +51,10 @@ class MemoryStore:
     unsynced: list[Entry] = field(default_factory=list)
     record: list[bytes] | None = None
     evening: SavedEvening | None = None
+    slow: bool = False  # a sync is then done only at `end_sync`
+    asked: int = 0
+    synced: int = 0
+    syncing: list[tuple[int, list[Entry]]] = field(default_factory=list)  # with their numbers
 
     def resume(self, node: Node, now: float) -> None:
         if self.evening:
@@ -65,9 +69,25 @@ class MemoryStore:
     def append(self, entries: Sequence[Entry]) -> None:
         self.unsynced += entries
 
+    def start_sync(self) -> int:
+        if self.unsynced:
+            self.asked += 1
+            self.syncing.append((self.asked, self.unsynced))
+            self.unsynced = []
+            if not self.slow:
+                self.end_sync(self.asked)
+        return self.asked
+
+    def end_sync(self, number: int) -> None:
+        while self.syncing and self.syncing[0][0] <= number:
+            self.synced, entries = self.syncing.pop(0)
+            self.entries += entries
+
     def sync(self) -> None:
-        self.entries += self.unsynced
-        self.unsynced.clear()
+        self.end_sync(self.start_sync())
+
+    def lose_unsynced(self) -> None:
+        self.unsynced, self.syncing, self.synced = [], [], self.asked
 
     def keep_addresses(self, addresses: Mapping[bytes, tuple[str, ...]]) -> None:
         """Simulated hosts are linked by the world, and have none."""
@@ -98,6 +118,7 @@ class Host:
     life: int = 0  # counts crashes, since frames to an earlier life are lost
     wake_at: float = 0.0
     paused_until: float = 0.0
+    disk_busy: bool = False
     left: bool = False  # on purpose, so its record stops there
     down: int = 0  # how many faults keep it off
 
@@ -107,7 +128,7 @@ class Host:
 
     def crash(self) -> None:
         self.node, self.life, self.down = None, self.life + 1, self.down + 1
-        self.store.unsynced.clear()
+        self.store.lose_unsynced()
 
     def boot(self, scenario: Scenario, parts: Parts, make_game: GameMaker, now: float) -> None:
         """Start, or start again from the journal, as `p2pwild bot` would."""

@@ -1,7 +1,7 @@
 """Knows everybody's secrets, and checks the promises after every step of a simulated game."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import islice
 
@@ -246,6 +246,7 @@ class RefereedGame(Game):
         super().__init__(start, parts)
         self._referee = referee
         self._known = 0
+        self.slow_disk = False  # a crash may then take back whatever was not yet sent or synced
         self.peeker = Peeker(self)  # for a trace, which shows who could read which card
 
     def submit(self, body: act.Body) -> None:
@@ -254,8 +255,13 @@ class RefereedGame(Game):
 
     def drain(self) -> list[tuple[int | None, Message]]:
         outbox = super().drain()
-        for _, message in outbox:
-            self._referee.check_message(self, message)
-        self._referee.check_log(self, self._known)
-        self._known = len(self.consensus.chain.log)
+        if not self.slow_disk:
+            self.show([message for _, message in outbox], log_too=True)
         return outbox
+
+    def show(self, messages: Iterable[Message], log_too: bool) -> None:
+        for message in messages:
+            self._referee.check_message(self, message)
+        if log_too:
+            self._referee.check_log(self, self._known)
+            self._known = len(self.consensus.chain.log)

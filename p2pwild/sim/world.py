@@ -13,8 +13,10 @@ from typing import Literal
 from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.card_protocol.public import Table
 from p2pwild.consensus.genesis import game_id
+from p2pwild.consensus.messages import Message
 from p2pwild.crypto.encoding import Malformed
 from p2pwild.node.game import Game, Parts, Start
+from p2pwild.node.held_frames import Frames
 from p2pwild.node.wire import Frame, read_frame
 from p2pwild.sim.cheat import CheatingGame
 from p2pwild.sim.coalition import Coalition
@@ -49,6 +51,7 @@ class World:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.now = 0.0
+        self.sync_s = 0.0  # how long each sync of a journal takes
         self.rng = Random(f"network {scenario.seed}")
         rngs = [Random(f"host {n} of {scenario.seed}") for n in range(len(scenario.seats))]
         cache, schemes = SignatureCache(), {scenario.scheme.name: guarded(scenario.scheme)}
@@ -118,6 +121,7 @@ class World:
             game = CheatingGame(kind, lambda _: None, start, parts, self.coalitions[at])
         else:
             game = RefereedGame(self.referees[at], start, parts)
+            game.slow_disk = self.sync_s > 0
         if game.secrets:
             self.referees[at].secrets[game.secrets.peer] = game.secrets
         return game
@@ -138,7 +142,11 @@ class World:
             return
         game = node.running
         signed = game.consensus.next_seq if game else 0
+        host.store.slow = self.sync_s > 0
         frames = node.step(self.now)
+        if self.sync_s:
+            self._run_disk(host)
+            self._show_referee(host, node.running or node.last, frames)
         if game and game.me is not None:
             for seq in range(signed, game.consensus.next_seq):
                 self.referees[game.id].signed_at[game.me, seq] = self.now
@@ -152,6 +160,25 @@ class World:
             game.redialling = False
             self._break_links(self._cut, [(host, other) for other in self.hosts], self.now)
         self.after_step(host)
+
+    def _show_referee(self, host: Host, game: Game | None, frames: Frames) -> None:
+        """With a slow disk, only what has left a host, or is safe on its disk, counts."""
+        if isinstance(game, RefereedGame):
+            read = (read_frame(frame) for _, frame in frames)
+            sent = (it for frame in read if frame.game == game.id for it in frame.messages)
+            game.show((it for it in sent if isinstance(it, Message)), not host.store.syncing)
+
+    def _run_disk(self, host: Host) -> None:
+        """As on a live peer, one sync runs at a time, for all that was asked before it began."""
+        if host.store.syncing and not host.disk_busy:
+            host.disk_busy = True
+            self.at(self.now + self.sync_s, partial(self._end_sync, host, host.store.asked))
+
+    def _end_sync(self, host: Host, number: int) -> None:
+        host.disk_busy = False
+        host.store.end_sync(number)
+        self._run_disk(host)
+        self._to_step[host] = None
 
     def _wake(self, host: Host, time: float) -> None:
         if time in (host.wake_at, host.paused_until):

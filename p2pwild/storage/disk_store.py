@@ -3,7 +3,7 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
@@ -19,6 +19,7 @@ from p2pwild.rules.charter import Player, SignedCharter
 from p2pwild.storage.files import StorageError, replace_file, write_json
 from p2pwild.storage.journal import Addresses, DamagedJournal, Journal, Saved
 from p2pwild.storage.profile import Profile
+from p2pwild.storage.syncer import Syncer
 
 MAX_ADDRESS_CHANGES = 100  # journalled for one peer in one game
 EVENING_ENDS_AFTER_S = 12 * 3600  # in which nothing about it has changed
@@ -50,6 +51,7 @@ class DiskStore:
 
     def __init__(self, profile: Profile, also_record: Path | None, synced: bool = True) -> None:
         self.record: Path | None = None  # the last game's
+        self.on_synced: Callable[[], None] = lambda: None  # called from another thread
         self._notes: list[Note] = []
         self._evening_at = time.time()
         self.profile = profile
@@ -57,6 +59,9 @@ class DiskStore:
         self._also_record = also_record
         self._synced = synced
         self._journal = Journal(profile.unfinished, synced)
+        self._syncer: Syncer[Entry | Addresses] = Syncer(
+            lambda entries: self._journal.append(entries), lambda: self.on_synced()
+        )
         self._game = b""
         self._unsynced: list[Entry | Addresses] = []
         self._addresses: dict[bytes, tuple[str, ...]] = {}
@@ -121,6 +126,7 @@ class DiskStore:
         self._notes.clear()
         self.profile.set_aside.clear()
         self.profile.lost_identity = None
+        self._syncer.wait()
         self._journal.close()
         self._journal = Journal(self.profile.journal, self._synced)
         self._journal.begin(signed, seed, bots)
@@ -128,10 +134,19 @@ class DiskStore:
     def append(self, entries: Sequence[Entry]) -> None:
         self._unsynced += entries
 
+    def start_sync(self) -> int:
+        entries, self._unsynced = self._unsynced, []
+        if entries and self._synced:  # otherwise nobody will ever read the journal
+            self._syncer.start(entries)
+        return self._syncer.asked
+
+    @property
+    def synced(self) -> int:
+        return self._syncer.done
+
     def sync(self) -> None:
-        if self._unsynced:
-            self._journal.append(self._unsynced)
-            self._unsynced.clear()
+        self.start_sync()
+        self._syncer.wait()
 
     def keep_addresses(self, addresses: Mapping[bytes, tuple[str, ...]]) -> None:
         for key, now in addresses.items():
@@ -155,6 +170,7 @@ class DiskStore:
                     "the game: free some space and run the same command."
                 ) from None
             self.record = self._last_record = path
+        self._syncer.wait()
         self._journal.delete()
 
     def records_of(self, game: bytes) -> list[Path]:
@@ -194,4 +210,5 @@ class DiskStore:
         self._notes = [Note("note.not_saved", {"what": str(path), "why": str(error.strerror)})]
 
     def close(self) -> None:
+        self._syncer.close()
         self._journal.close()

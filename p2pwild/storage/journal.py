@@ -63,7 +63,7 @@ class DamagedJournal(Exception):
 
 
 class Journal:
-    """Owns the open database and mark file of one game."""
+    """Owns the open database and mark file of one game. One thread at a time may use it."""
 
     def __init__(self, path: Path, synced: bool = True) -> None:
         self._path = path
@@ -147,7 +147,7 @@ class Journal:
 
     def _connect(self) -> sqlite3.Connection:
         self._mark_path.touch()
-        database = sqlite3.connect(self._path, isolation_level=None)
+        database = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
         self._open = (database, self._mark_path.open("r+b", buffering=0))
         database.execute("PRAGMA locking_mode=EXCLUSIVE")
         database.execute("PRAGMA journal_mode=WAL")

@@ -66,7 +66,7 @@ class Room:
         """Kills it, if it is running, and starts it again from what it had synced."""
         if node in self.nodes:
             self.remove(node)
-        node._store.unsynced.clear()
+        node._store.lose_unsynced()
         name, secret = node.players[OWNER].name, self._secrets[node.identity.key]
         return self.add(name, secret=secret, store=node._store)
 

@@ -16,9 +16,8 @@ def split(room):
     """Two sides, each an honest peer and a copy of the cheat."""
     a, b, cheat = seated(room, "ABC")
     room.split()
-    twin = room.add("C", link=False, secret=cheat.identity.secret)
-    twin._store = MemoryStore(cheat._store.start, list(cheat._store.entries))
-    twin._store.resume(twin, room.now)
+    store = MemoryStore(cheat._store.start, list(cheat._store.entries))
+    twin = room.add("C", link=False, secret=cheat.identity.secret, store=store)
     room.link(a, cheat), room.link(b, twin)
     room.run(1)
     return (a, cheat), (b, twin)

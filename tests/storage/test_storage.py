@@ -4,11 +4,9 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
-import trio
 
 from p2pwild.bots.catalogue import BotSettings
 from p2pwild.card_protocol.record import write_record
@@ -17,8 +15,6 @@ from p2pwild.consensus.messages import NO_BLOCK, Vote
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Player
 from p2pwild.rules.intents import Call
-from p2pwild.runtime.config import Config
-from p2pwild.runtime.lifetime import open_peer
 from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.files import StorageError
 from p2pwild.storage.friends import Friends
@@ -208,20 +204,6 @@ def test_a_known_name_with_a_new_key_is_pointed_out():
     assert friends.judge(b"eve", person("ANA")) == ("new_key", "Ana")
     assert friends.judge(b"bo", person("Ana")) == ("renamed", "Bo")
     assert friends.judge(b"cy", person("Cy")) == ("stranger", "")
-
-
-async def test_a_live_peer_sends_nothing_until_all_before_it_is_on_disk():
-    config = Config(
-        interface="127.0.0.1", port=0, mdns=False, headless=True, strategy="loyal", pace=0
-    )
-    async with open_peer(config) as a:
-        unsynced = []
-        a.loop.taps.append(lambda sent, *_: sent and unsynced.append(len(a.store._unsynced)))
-        async with open_peer(replace(config, connect=(f"127.0.0.1:{a.mesh.port}",))):
-            with trio.fail_after(120):
-                while not a.result:
-                    await a.changed(a.version)
-    assert len(unsynced) > 20 and set(unsynced) == {0}
 
 
 def test_a_kill_while_the_record_is_written_leaves_one_record_and_nothing_else(home):

@@ -1,0 +1,91 @@
+"""Disks that sync only when the test says so."""
+
+from dataclasses import replace
+
+import pytest
+
+from p2pwild.node import held_frames
+from p2pwild.rules.intents import Offer
+from p2pwild.sim.run import simulate
+from p2pwild.sim.scenario import Fault, Scenario
+from tests.node.room import Room, call, seated
+
+SYNCS_IN_A_MEET = 9
+
+
+def slow_down(*nodes):
+    for node in nodes:
+        node._store.slow = True
+
+
+def sync(room, *nodes):
+    """Each of these disks ends the sync that it is in, and all that follows from that happens."""
+    for node in nodes:
+        node._store.end_sync(node._store.asked)
+    room.run()
+
+
+def agree(room, a, b, *slow):
+    call(room, a)
+    room.play(b, Offer(room.view(a).me, room.view(b).hand[0].id))
+    slow_down(*slow)
+    room.play(a, Offer(room.view(b).me))
+
+
+def shows_cards(room, node):
+    view = room.view(node)
+    return bool(view.history) or any(meet.cards for meet in view.meets)
+
+
+def test_a_call_leaves_only_after_its_sync(room):
+    a, b = seated(room, "AB")
+    slow_down(a)
+    call(room, a)
+    assert room.view(a).mine.call and not room.view(b).seats[room.view(a).me].call
+    sync(room, a)
+    assert room.view(b).seats[room.view(a).me].call
+
+
+def syncs_before_both_cards(turn):
+    room = Room()
+    nodes = seated(room, "ABCD")
+    agree(room, nodes[turn], nodes[turn - 1], *nodes)
+    syncs = 0
+    while not all(shows_cards(room, node) for node in nodes) and syncs < 20:
+        room.now += 0.02
+        room.run()
+        sync(room, *nodes)
+        syncs += 1
+    return syncs
+
+
+def test_how_many_syncs_in_a_row_come_before_both_cards_whoever_leads():
+    assert max(map(syncs_before_both_cards, range(4))) == SYNCS_IN_A_MEET
+
+
+def test_a_peer_whose_disk_has_stopped_still_follows_the_game(room):
+    a, b, _, stopped = seated(room, "ABCD")
+    agree(room, a, b, stopped)
+    room.run(1.5)
+    assert stopped._store.syncing and len(room.view(stopped).history) == 1
+
+
+def test_a_peer_waits_for_its_disk_rather_than_hold_too_much(room, monkeypatch):
+    a, b = seated(room, "AB")
+    monkeypatch.setattr(held_frames, "MAX_HELD_BYTES", 100)
+    slow_down(a)
+    call(room, a)
+    assert room.view(b).seats[room.view(a).me].call and not a._store.syncing
+
+
+@pytest.mark.parametrize("peers", [2, 3, 4])
+def test_crashes_in_the_middle_of_syncs_convict_nobody(peers):
+    crashes = tuple(Fault("crash", 2 + 0.73 * n, 0.01, (n % peers,)) for n in range(12))
+    scenario = replace(Scenario(peers, (1,) * peers), faults=crashes)
+    lost = []
+
+    def prepare(world):
+        world.sync_s, crash = 0.05, world.crash
+        world.crash = lambda host: (lost.extend(host.store.syncing), crash(host))
+
+    assert simulate(scenario, prepare).result.finished and lost

@@ -33,7 +33,14 @@ from p2pwild.lobby.roster import arrange
 from p2pwild.net.channel import HEADER_BYTES, Channel, Closed
 from p2pwild.net.handshake import Handshake, WrongVersion
 from p2pwild.net.tls import fingerprint
-from p2pwild.node.wire import MAX_FRAME_MESSAGES, AskCharter, Wire, read_frame, write_frames
+from p2pwild.node.wire import (
+    MAX_FRAME_MESSAGES,
+    AskCharter,
+    FlipKey,
+    Wire,
+    read_frame,
+    write_frames,
+)
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Objective, Options, Player, PlayerKind, SignedCharter, Tally
 from p2pwild.rules.text import folded
@@ -174,6 +181,7 @@ def _messages() -> Iterator[tuple[bytes | None, Wire]]:
         Watch(0),
         Fetch(at, 0),
         Blocks((block,)),
+        FlipKey(0, bytes(range(32))),
     ):
         yield game, message
 

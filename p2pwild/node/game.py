@@ -4,7 +4,7 @@ Everything that this peer signs passes through `submit`, and all that it sends t
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -12,11 +12,12 @@ from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import Table, TableParts
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.base import ConsensusMaker
-from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Action, Entry, Message
+from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Action, Entry, Message, Vote
 from p2pwild.consensus.simplex import Simplex
 from p2pwild.crypto.keys import Identity
 from p2pwild.node.duty_timers import NOTICEABLE_S, DutyTimers
-from p2pwild.rules.charter import SignedCharter
+from p2pwild.node.wire import FlipKey, Wire
+from p2pwild.rules.charter import STRONG_REVEAL, SignedCharter
 
 ADJOURN_AFTER_S = 30.0
 CHECK_PROOFS_S = 2.0  # the longest that packs' proofs wait for the deal to be done
@@ -46,10 +47,11 @@ class Start(NamedTuple):
 
 
 class Moves(NamedTuple):
-    """How far a game has got: the running hash of its final log, and the actions heard since."""
+    """How far a game has got: the running hash of its final log, and what was heard since."""
 
     head: bytes
     pending: tuple[Action, ...]
+    flip_keys: int
 
 
 class Game:
@@ -67,6 +69,7 @@ class Game:
         self.timers = DutyTimers(self.table, self.consensus)
         self.ended_at = math.inf
         self.leaving: set[int] = set()  # seats to open as soon as they are out of their meets
+        self.flip_keys: dict[tuple[int, int], bytes] = {}  # by meet and peer, and unchecked
         self._check_at = math.inf
         self._end_view = 0
         self._acted_on = b""
@@ -76,7 +79,7 @@ class Game:
 
     @property
     def moves(self) -> Moves:
-        return Moves(self.table.head, self.consensus.pool.pending)
+        return Moves(self.table.head, self.consensus.pool.pending, len(self.flip_keys))
 
     @property
     def all_final(self) -> bool:
@@ -109,6 +112,28 @@ class Game:
     def receive(self, sender: int, message: Message, now: float) -> None:
         """Take a message from one of the game's peers. Raises `Malformed` to drop it."""
         self.consensus.receive(sender, message, now)
+
+    def hear_flip_key(self, sender: int, flip: FlipKey) -> bool:
+        """Keep each peer's first for each locked meet. True if it is new."""
+        new = flip.meet in self.table.meets and (flip.meet, sender) not in self.flip_keys
+        if wanted := new and self.signed.charter.options.reveal == STRONG_REVEAL:
+            self.flip_keys[flip.meet, sender] = flip.key
+        return wanted
+
+    def ahead_of_sync(self, entries: Sequence[Entry]) -> dict[Message, Wire]:
+        """For new journal entries, what may be sent in their place while they are being synced.
+
+        Each must still wait for all that this peer signed before these entries.
+        """
+        ahead: dict[Message, Wire] = {}
+        for entry in entries:
+            if isinstance(entry, Vote):
+                break  # the log may be final only by this vote, which a crash could still undo
+            if isinstance(entry, Action) and self.signed.charter.options.reveal == STRONG_REVEAL:
+                body = act.read(entry.body)
+                if isinstance(body, act.Flip) and len(body.value) == 32:
+                    ahead[entry] = FlipKey(body.meet, body.value)
+        return ahead
 
     def step(self, now: float) -> None:
         if self.table.unchecked and now >= self._check_at:

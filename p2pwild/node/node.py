@@ -65,6 +65,7 @@ class Node:
         self.setback: Note | None = None  # why the last game came to nothing
         self._store = store
         self._held = HeldFrames(store)
+        self._signed_in_sync = 0  # the last one with anything that this peer signed
         self._entropy = entropy
         self._parts = parts
         self._make_game = make_game
@@ -106,10 +107,18 @@ class Node:
 
     def flush(self, now: float) -> Frames:
         """Journal what has been signed, and hand over the frames that need wait no longer."""
-        signed = self._journal(self.running) if self.running else False
+        game = self.running
+        entries = game.consensus.writes.copy() if game else []
+        signed = self._journal(game) if game else False
         frames = self.router.frames(now)
         if signed or frames:  # others' blocks and certificates wait to share the next sync
-            self._held.hold(self._store.start_sync(), frames)
+            sync = self._store.start_sync()
+            if game and signed:
+                if self._store.synced < sync:
+                    ahead = self.router.stand_ins(game.ahead_of_sync(entries))
+                    self._held.hold(self._signed_in_sync, ahead)
+                self._signed_in_sync = sync
+            self._held.hold(sync, frames)
         return self.release(now)
 
     def release(self, now: float) -> Frames:

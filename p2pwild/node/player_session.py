@@ -160,6 +160,10 @@ class PlayerSession:
             ours = (body.meet, body.context) == (meet.number, sealed.round_id)
             if ours and table.scheme.accepts(sealed.context, peer, body.value):
                 flips.setdefault(peer, body.value)
+        for peer in table.peers:
+            key = self.game.flip_keys.get((meet.number, peer))
+            if key and peer not in flips and table.scheme.accepts(sealed.context, peer, key):
+                flips[peer] = key
         cards = sealed.cards(meet, table.deal, flips)
         # Whether a card fails to open depends on which flips the log takes first.
         return replace(meet, cards=cards) if cards and None not in cards else meet

@@ -1,6 +1,6 @@
 """Frames in and out: hands each message to the lobby or a game, and bills whoever caused it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import cast, get_args
 
 from p2pwild.consensus.messages import Blocks, Fetch, Heartbeat, Message, Vote, Watch
@@ -10,12 +10,14 @@ from p2pwild.lobby.presence import Announcement, AskPresence, Unchanged
 from p2pwild.net.token_bucket import TokenBucket
 from p2pwild.node.game import Game
 from p2pwild.node.rate_limits import RELAYED_BYTES, Budget
-from p2pwild.node.wire import AskCharter, Frame, Wire, read_frame, write_frames
+from p2pwild.node.wire import AskCharter, FlipKey, Frame, Wire, read_frame, write_frames
 from p2pwild.rules.charter import SignedCharter
 
 MAX_EARLY_FRAMES = 16  # from each peer, for a game whose last signature is still on its way
 
 _OF_CONSENSUS = frozenset(get_args(Message)) - {Watch, Fetch}  # which spectators send too
+
+_Outbox = dict[tuple[bytes, bytes | None], list[Wire]]  # by link and game
 
 
 class Router:
@@ -34,7 +36,8 @@ class Router:
         self._outsiders = Budget(b"")  # shared by all who are not in the game, since keys are free
         self._relayed = TokenBucket(RELAYED_BYTES)
         self._early: dict[bytes, list[Frame]] = {}
-        self._outbox: dict[tuple[bytes, bytes | None], list[Wire]] = {}
+        self._outbox: _Outbox = {}
+        self._last_outbox: _Outbox = {}
 
     def link_up(self, key: bytes) -> None:
         self._lobby.link_up(key)
@@ -82,7 +85,18 @@ class Router:
         self._lobby.outbox.clear()
         for game in self._games():
             self.post(game)
-        outbox, self._outbox = self._outbox, {}
+        self._last_outbox, self._outbox = self._outbox, {}
+        return self._encode(self._last_outbox)
+
+    def stand_ins(self, instead: Mapping[Message, Wire]) -> list[tuple[bytes, bytes]]:
+        """The last `frames` again, with only these messages, and each replaced as given."""
+        outbox: _Outbox = {}
+        for to, messages in self._last_outbox.items():
+            if chosen := [new for old, new in instead.items() if old in messages]:
+                outbox[to] = chosen
+        return self._encode(outbox)
+
+    def _encode(self, outbox: _Outbox) -> list[tuple[bytes, bytes]]:
         found = []
         last: tuple[bytes | None, list[Wire]] | None = None
         encoded: list[bytes] = []
@@ -150,6 +164,8 @@ class Router:
                 welcome = sender in game.keys or game.signed.charter.options.spectators
                 if welcome and payer.answers.has_token(now) and affords(budget.questions):
                     needs_step |= self._answer(sender, payer, game, message)
+            elif isinstance(message, FlipKey) and peer is not None:
+                needs_step |= game.hear_flip_key(peer, message)
             else:
                 raise Malformed("its sender is not in this game")
         return needs_step

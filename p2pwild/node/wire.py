@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
+from p2pwild.card_protocol.actions import MeetNumber
 from p2pwild.consensus.messages import Message
 from p2pwild.crypto.encoding import Bytes32, Malformed, Strict, decode, encode
 from p2pwild.lobby.presence import Announcement, AskPresence, Unchanged
@@ -19,7 +20,14 @@ class AskCharter(Strict, frozen=True, tag="ask_charter"):
     """From a would-be spectator of the frame's game."""
 
 
-Wire = Announcement | Unchanged | AskPresence | AskCharter | SignedCharter | Message
+class FlipKey(Strict, frozen=True, tag="flip_key"):
+    """The key in a flip that its sender is still syncing. It proves itself, and is only shown."""
+
+    meet: MeetNumber
+    key: Bytes32
+
+
+Wire = Announcement | Unchanged | AskPresence | AskCharter | SignedCharter | FlipKey | Message
 
 
 class Frame(Strict, frozen=True):

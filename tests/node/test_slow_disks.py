@@ -4,13 +4,16 @@ from dataclasses import replace
 
 import pytest
 
+from p2pwild.card_protocol.actions import Release
+from p2pwild.consensus.messages import Vote
 from p2pwild.node import held_frames
+from p2pwild.node.wire import FlipKey, Frame, read_frame
 from p2pwild.rules.intents import Offer
 from p2pwild.sim.run import simulate
 from p2pwild.sim.scenario import Fault, Scenario
 from tests.node.room import Room, call, seated
 
-SYNCS_IN_A_MEET = 9
+SYNCS_IN_A_MEET = 8
 
 
 def slow_down(*nodes):
@@ -61,6 +64,48 @@ def syncs_before_both_cards(turn):
 
 def test_how_many_syncs_in_a_row_come_before_both_cards_whoever_leads():
     assert max(map(syncs_before_both_cards, range(4))) == SYNCS_IN_A_MEET
+
+
+def flip_keys_from(room, node):
+    frames = (read_frame(frame) for sender, _, frame in room.frames if sender is node)
+    return [it for frame in frames for it in frame.messages if isinstance(it, FlipKey)]
+
+
+@pytest.mark.parametrize("in_step", [False, True])
+def test_no_flip_key_leaves_before_the_vote_that_made_the_releases_final(room, in_step):
+    """In step, that vote is being synced when the others come. Otherwise it is signed last."""
+    a, *others = seated(room, "ABCD" if in_step else "AB")
+    agree(room, a, others[0], a, *others)
+
+    def released():
+        meet = a.running.table.board.meets.get(0)
+        return meet and None not in meet.released
+
+    def voting():
+        entries = (entry for _, row in a._store.syncing for entry in row)
+        return any(isinstance(it, Vote) and it.kind == "finalize" for it in entries)
+
+    while not released():
+        if in_step and not (voting() and len(list(a.running.heard(Release))) == 2):
+            sync(room, a, *others)
+        else:
+            sync(room, *others)
+            sync(room, *([] if released() else [a]))
+    assert voting() and not flip_keys_from(room, a)
+
+
+def test_a_false_flip_key_shows_nothing_and_convicts_nobody(room):
+    a, b = seated(room, "AB")
+    agree(room, a, b, a, b)
+    while not a.running.table.meets:
+        sync(room, a, b)
+    lies = (FlipKey(0, bytes(32)), FlipKey(0, b"x" * 32), FlipKey(1, bytes(32)))
+    a.router.receive(b.identity.key, Frame(a.running.id, lies), room.now)
+    while not flip_keys_from(room, b):
+        sync(room, a, b)
+    assert len(a.running.flip_keys) == 1 and not shows_cards(room, a)
+    sync(room, a, b)
+    assert shows_cards(room, a) and not a.running.table.expelled
 
 
 def test_a_peer_whose_disk_has_stopped_still_follows_the_game(room):

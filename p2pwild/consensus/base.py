@@ -10,7 +10,17 @@ from typing import NamedTuple
 
 from p2pwild.consensus.chain import Chain, Final
 from p2pwild.consensus.committee import Committee
-from p2pwild.consensus.messages import Action, Entry, Fetch, Fork, Heartbeat, Message, Proof, Watch
+from p2pwild.consensus.messages import (
+    Action,
+    Entry,
+    Fetch,
+    Fork,
+    Heartbeat,
+    Message,
+    Proof,
+    Proposal,
+    Watch,
+)
 from p2pwild.consensus.pool import Pool
 from p2pwild.consensus.reach import HEARTBEAT_S, Reach
 from p2pwild.crypto.keys import Identity
@@ -101,6 +111,10 @@ class Consensus(ABC):
         self.writes.append(action)
         self.outbox.append((None, action))
         return action
+
+    def may_forget(self, proposal: Proposal) -> bool:
+        """Whether it may be sent before it is stored, once all that was signed before it is."""
+        return False
 
     def note_disk(self, now: float, waiting: bool) -> None:
         """Hear whether what this peer has to send is still waiting for its disk."""

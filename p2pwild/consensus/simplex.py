@@ -1,8 +1,8 @@
 """Simplex consensus (Chan and Pass, 2023) for one peer, with no I/O and no clock.
 
 Feed it messages, then call `step`. The caller must store `writes` durably before it sends anything
-in `outbox`. "Rule N" refers to protocol/ordering.md. With no identity it is a spectator, which
-follows finalizations and signs nothing.
+in `outbox`, but for rule 17. "Rule N" refers to protocol/ordering.md. With no identity it is
+a spectator, which follows finalizations and signs nothing.
 """
 
 import math
@@ -62,6 +62,9 @@ class Simplex(Consensus):
         self._mine: dict[tuple[int, VoteKind], Vote] = {}
         self._proposals = Proposals()
         self._my_proposal: Proposal | None = None
+        self._voted_view = 0  # the highest in which this peer has voted
+        self._silent_view = 0  # up to here it may have sent a proposal that a crash then lost
+        self._forgettable: Proposal | None = None
         self._written: set[bytes] = set()
         self._misled = False  # by a certificate that only a whole quorum of cheats could sign
         self._timeout_s = FIRST_TIMEOUT_S
@@ -82,6 +85,10 @@ class Simplex(Consensus):
     @property
     def _voting(self) -> bool:
         return self.me is not None and not self.retired
+
+    @property
+    def _has_led(self) -> bool:
+        return (self.view, "propose") in self._mine
 
     def status(self) -> Status:
         leader = self.committee.leader(self.view)
@@ -105,10 +112,17 @@ class Simplex(Consensus):
                 case Vote():
                     self._mine[entry.view, entry.kind] = entry
                     self._ballots.keep(entry)
+                    if entry.kind != "propose":
+                        self._voted_view = max(self._voted_view, entry.view)
                 case Certificate():
                     self.chain.add(entry)
                     self.view = max(self.view, entry.view + 1)
+        if self._voted_view and len(self.committee.keys) > 1:
+            self._silent_view = self._voted_view + 1  # rule 17
         self._finalize()
+
+    def may_forget(self, proposal: Proposal) -> bool:
+        return proposal is self._forgettable
 
     def retire(self, walked_out: bool = False) -> None:
         """Stop voting. From now on, only help others to catch up, and look out for a fork."""
@@ -316,7 +330,7 @@ class Simplex(Consensus):
                 self._vote("finalize", view, at)  # rule 5
 
     def _run_timer(self, now: float) -> bool:
-        """Rules 4, 10 and 16. Returns whether there is work to do."""
+        """Rules 4, 10, 16 and 17. Returns whether there is work to do."""
         if not self._has_work():
             self._timer_at = self._busy_since = math.inf
             return False
@@ -330,7 +344,8 @@ class Simplex(Consensus):
         elif self.view not in self._proposals.by_view:
             reachable = self.reach.reachable(now)
             leader = self.committee.leader(self.view)
-            if leader not in reachable and len(reachable) >= self.committee.quorum:
+            silent = leader == self.me and self.view <= self._silent_view and not self._has_led
+            if silent or (leader not in reachable and len(reachable) >= self.committee.quorum):
                 self._vote("nullify", self.view, NO_BLOCK)
         return self._timer_at != math.inf
 
@@ -348,7 +363,7 @@ class Simplex(Consensus):
         self._propose_at = math.inf
         if not busy or self.committee.leader(self.view) != self.me:
             return
-        if (self.view, "propose") in self._mine:
+        if self._has_led or self.view <= self._silent_view:
             return
         for parent_view, parent in self.chain.parents(self.view):
             next_seq = self._next_seq(self._branch(parent_view, parent))
@@ -375,6 +390,8 @@ class Simplex(Consensus):
         vote = self._sign("propose", block.view, at)
         if vote:
             self._my_proposal = Proposal(block, vote.signature)
+            if self._voted_view and block.view <= self._voted_view + 1:  # rule 17
+                self._forgettable = self._my_proposal
             self.chain.add_candidate(at, block)
             self._proposals.by_view[block.view] = Heard(at, self._my_proposal, vote.peer)
             self.writes.append(vote)
@@ -425,6 +442,7 @@ class Simplex(Consensus):
     def _vote(self, kind: VoteKind, view: int, at: bytes) -> None:
         vote = self._sign(kind, view, at)
         if vote:
+            self._voted_view = max(self._voted_view, view)
             self._publish(vote)
             self._ballots.keep(vote)
             self._count(vote)

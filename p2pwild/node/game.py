@@ -12,7 +12,7 @@ from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import Table, TableParts
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.base import ConsensusMaker
-from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Action, Entry, Message, Vote
+from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Action, Entry, Message, Proposal, Vote
 from p2pwild.consensus.simplex import Simplex
 from p2pwild.crypto.keys import Identity
 from p2pwild.node.duty_timers import NOTICEABLE_S, DutyTimers
@@ -126,13 +126,16 @@ class Game:
         Each must still wait for all that this peer signed before these entries.
         """
         ahead: dict[Message, Wire] = {}
+        acted, threshold = False, self.signed.charter.options.reveal == STRONG_REVEAL
         for entry in entries:
-            if isinstance(entry, Vote):
-                break  # the log may be final only by this vote, which a crash could still undo
-            if isinstance(entry, Action) and self.signed.charter.options.reveal == STRONG_REVEAL:
-                body = act.read(entry.body)
-                if isinstance(body, act.Flip) and len(body.value) == 32:
+            if isinstance(entry, Vote) and entry.kind != "propose":
+                break  # what follows may rest on this vote, which a crash could still undo
+            if isinstance(entry, Action):
+                acted, body = True, act.read(entry.body)
+                if threshold and isinstance(body, act.Flip) and len(body.value) == 32:
                     ahead[entry] = FlipKey(body.meet, body.value)
+            elif isinstance(entry, Proposal) and not acted and self.consensus.may_forget(entry):
+                ahead[entry] = entry  # unless it could hold an action that is not yet synced
         return ahead
 
     def step(self, now: float) -> None:

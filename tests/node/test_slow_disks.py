@@ -5,15 +5,15 @@ from dataclasses import replace
 import pytest
 
 from p2pwild.card_protocol.actions import Release
-from p2pwild.consensus.messages import Vote
+from p2pwild.consensus.messages import Proposal, Vote
 from p2pwild.node import held_frames
 from p2pwild.node.wire import FlipKey, Frame, read_frame
-from p2pwild.rules.intents import Offer
+from p2pwild.rules.intents import Discard, Offer
 from p2pwild.sim.run import simulate
 from p2pwild.sim.scenario import Fault, Scenario
 from tests.node.room import Room, call, seated
 
-SYNCS_IN_A_MEET = 8
+SYNCS_IN_A_MEET = 6
 
 
 def slow_down(*nodes):
@@ -106,6 +106,34 @@ def test_a_false_flip_key_shows_nothing_and_convicts_nobody(room):
     assert len(a.running.flip_keys) == 1 and not shows_cards(room, a)
     sync(room, a, b)
     assert shows_cards(room, a) and not a.running.table.expelled
+
+
+def proposals_from(room, key):
+    frames = (read_frame(frame) for sender, _, frame in room.frames if sender.identity.key == key)
+    return {it.block for frame in frames for it in frame.messages if isinstance(it, Proposal)}
+
+
+def test_a_leader_that_crashes_before_its_proposal_is_synced_makes_no_other(room):
+    nodes = seated(room, "ABC")
+    game = nodes[0].running
+    key = game.keys[game.table.committee.leader(game.consensus.view)]
+    leader, a, b = sorted(nodes, key=lambda node: node.identity.key != key)
+    slow_down(leader, a, b)
+    room.frames.clear()
+    call(room, a)
+    sync(room, a)
+    (block,) = proposals_from(room, key)
+    assert block not in leader._store.entries
+    call(room, b)  # so that another proposal would differ
+    leader._store.slow = False
+    leader = room.restart(leader)
+    leader.session.play(room.view(leader).me, Discard(room.view(leader).hand[0].id), room.now)
+    room.run()
+    a._store.slow = b._store.slow = False
+    sync(room, a, b)
+    room.run(2)
+    assert [it for it in proposals_from(room, key) if it.view == block.view] == [block]
+    assert all(it.running.all_final and not it.running.consensus.proofs for it in (leader, a, b))
 
 
 def test_a_peer_whose_disk_has_stopped_still_follows_the_game(room):

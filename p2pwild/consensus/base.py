@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from p2pwild.consensus.chain import Chain, Final
 from p2pwild.consensus.committee import Committee
+from p2pwild.consensus.disk_waits import DiskWaits
 from p2pwild.consensus.messages import (
     Action,
     Entry,
@@ -62,8 +63,8 @@ class Consensus(ABC):
         self.finals: list[Final] = []
         self.heartbeat_at = now
         self.edit_batch: Callable[[Batch], Batch] = lambda actions: actions  # a cheat's way in
+        self.disk = DiskWaits()
         self._identity = identity
-        self._synced_at = -math.inf  # when a wait for the disk last ended; infinite during one
 
     @property
     @abstractmethod
@@ -115,10 +116,6 @@ class Consensus(ABC):
     def may_forget(self, proposal: Proposal) -> bool:
         """Whether it may be sent before it is stored, once all that was signed before it is."""
         return False
-
-    def note_disk(self, now: float, waiting: bool) -> None:
-        """Hear whether what this peer has to send is still waiting for its disk."""
-        self._synced_at = math.inf if waiting else min(self._synced_at, now)
 
     def payer(self, sender: int, message: Message) -> int | None:
         """Who is billed for checking a message that proves valid: never a mere relayer.

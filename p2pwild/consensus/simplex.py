@@ -37,6 +37,7 @@ from p2pwild.crypto.keys import Identity
 FIRST_TIMEOUT_S = 0.3
 LONGEST_TIMEOUT_S = 2.0
 EMPTY_BLOCK_AFTER_S = FIRST_TIMEOUT_S / 4
+SYNCS_IN_A_VIEW = 4  # an action's, a proposal's, a vote's, and one that was under way
 LEADER_HOLD_S = 0.01
 MAX_AWAITED = 4  # finalizations whose blocks a spectator has yet to fetch
 MAX_VIEWS_AHEAD = 64  # for votes and proposals; a certificate is welcome at any distance
@@ -335,7 +336,8 @@ class Simplex(Consensus):
             self._timer_at = self._busy_since = math.inf
             return False
         if self._timer_at == math.inf:
-            self._busy_since, self._timer_at = now, now + self._timeout_s
+            for_disks_s = min(SYNCS_IN_A_VIEW * self.disk.last_s, LONGEST_TIMEOUT_S / 2)
+            self._busy_since, self._timer_at = now, now + self._timeout_s + for_disks_s
         if now >= self._timer_at:
             self._timeout_s = min(2 * self._timeout_s, LONGEST_TIMEOUT_S)
             self._timer_at = now + self._timeout_s
@@ -375,7 +377,7 @@ class Simplex(Consensus):
         if actions:
             self._batch_since = min(self._batch_since, now)
             # The rest of the batch is being synced just as this peer's own part is.
-            since = max(self._batch_since, self._synced_at)
+            since = max(self._batch_since, self.disk.ended_at)
             wait_until = since + LEADER_HOLD_S if self._worth_waiting() else now
         else:
             wait_until = self._busy_since + EMPTY_BLOCK_AFTER_S  # rule 11

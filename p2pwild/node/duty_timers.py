@@ -4,11 +4,12 @@ The log has no clock. Each peer times duties for itself, and a duty lapses when 
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from p2pwild.card_protocol.actions import Duty
 from p2pwild.card_protocol.public import Table
 from p2pwild.consensus.base import Consensus
+from p2pwild.rules.events import DutyKind
 
 SETUP_TIMEOUT_S = 15.0
 NOTICEABLE_S = 1.5  # before a screen names whom it waits for
@@ -37,6 +38,7 @@ class DutyTimers:
         self.reachable = set(table.peers)
         self.paused = False
         self._head = b""
+        self._limits_s = _limits_s(table)
         self._duties: list[Duty] = []
         self._owed_since: dict[Duty, float] = {}
         self._rounds: dict[int, int] = {}  # of flips, by meet
@@ -88,8 +90,10 @@ class DutyTimers:
             owed = self._duties + self._flips_owed()
             self._owed_since = {duty: self._owed_since.get(duty, now) for duty in owed}
             self._restart_flips(now)
-        # Time without a quorum is nobody's fault, and neither is time that this peer slept.
-        if self.paused or now - self._updated_at > NOTICEABLE_S:
+        # Time without a quorum is nobody's fault. Neither is time that this peer slept, or in which
+        # its disk kept back the votes that would have told others of their duties.
+        stalled = consensus.disk.stalled_at >= self._updated_at
+        if self.paused or stalled or now - self._updated_at > NOTICEABLE_S:
             self._owed_since = dict.fromkeys(self._owed_since, now)
         self._updated_at = now
         self._paused_since = min(self._paused_since, now) if self.paused else math.inf
@@ -197,10 +201,14 @@ class DutyTimers:
         return min(since + self._limit_s(duty), hurried if duty.kind == "ready" else math.inf)
 
     def _limit_s(self, duty: Duty) -> float:
-        timeouts = self._table.charter.options.timeouts
-        if duty.kind in ("commit", "seed"):
-            return SETUP_TIMEOUT_S
-        special = {"ready": timeouts.ready_ms}
-        if self._table.charter.options.deck or self._table.protocol_1:
-            special["audit"] = timeouts.audit_ms  # otherwise a missed audit costs its seat nothing
-        return special.get(duty.kind, timeouts.program_ms) / 1000
+        return self._limits_s[duty.kind]
+
+
+def _limits_s(table: Table) -> dict[DutyKind, float]:
+    options = table.charter.options
+    limits = dict.fromkeys(get_args(DutyKind), options.timeouts.program_ms / 1000)
+    limits["commit"] = limits["seed"] = SETUP_TIMEOUT_S
+    limits["ready"] = options.timeouts.ready_ms / 1000
+    if options.deck or table.protocol_1:  # otherwise a missed audit costs its seat nothing
+        limits["audit"] = options.timeouts.audit_ms / 1000
+    return limits

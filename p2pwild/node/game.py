@@ -47,11 +47,11 @@ class Start(NamedTuple):
 
 
 class Moves(NamedTuple):
-    """How far a game has got: the running hash of its final log, and what was heard since."""
+    """All that a game's screens are drawn from: its final log, and some of what was heard since."""
 
     head: bytes
-    pending: tuple[Action, ...]
-    flip_keys: int
+    pending: tuple[Action, ...]  # players' moves only
+    flips: int  # heard, in meets for which they may be enough
 
 
 class Game:
@@ -70,6 +70,8 @@ class Game:
         self.ended_at = math.inf
         self.leaving: set[int] = set()  # seats to open as soon as they are out of their meets
         self.flip_keys: dict[tuple[int, int], bytes] = {}  # by meet and peer, and unchecked
+        self._threshold = signed.charter.options.reveal == STRONG_REVEAL
+        self._moves: tuple[object, Moves] = None, Moves(b"", (), 0)  # and what they came from
         self._check_at = math.inf
         self._end_view = 0
         self._acted_on = b""
@@ -79,7 +81,21 @@ class Game:
 
     @property
     def moves(self) -> Moves:
-        return Moves(self.table.head, self.consensus.pool.pending, len(self.flip_keys))
+        source = (self.table.head, self.consensus.pool.pending, len(self.flip_keys))
+        if self._moves[0] != source:
+            moves = tuple(it for it in source[1] if isinstance(act.read(it.body), act.Move))
+            self._moves = source, Moves(self.table.head, moves, self._telling_flips())
+        return self._moves[1]
+
+    def _telling_flips(self) -> int:
+        """Until a quorum's flips of the threshold scheme are heard, there is nothing to show."""
+        least = self.table.committee.quorum if self._threshold else 0
+        total = 0
+        for number, sealed in self.table.meets.items():
+            heard = [peer for peer, body in self.heard(act.Flip) if body.meet == number]
+            heard += [peer for meet, peer in self.flip_keys if meet == number]
+            total += len(heard) if len({*heard, *sealed.flips}) >= least else 0
+        return total
 
     @property
     def all_final(self) -> bool:
@@ -116,7 +132,7 @@ class Game:
     def hear_flip_key(self, sender: int, flip: FlipKey) -> bool:
         """Keep each peer's first for each locked meet. True if it is new."""
         new = flip.meet in self.table.meets and (flip.meet, sender) not in self.flip_keys
-        if wanted := new and self.signed.charter.options.reveal == STRONG_REVEAL:
+        if wanted := new and self._threshold:
             self.flip_keys[flip.meet, sender] = flip.key
         return wanted
 
@@ -126,13 +142,13 @@ class Game:
         Each must still wait for all that this peer signed before these entries.
         """
         ahead: dict[Message, Wire] = {}
-        acted, threshold = False, self.signed.charter.options.reveal == STRONG_REVEAL
+        acted = False
         for entry in entries:
             if isinstance(entry, Vote) and entry.kind != "propose":
                 break  # what follows may rest on this vote, which a crash could still undo
             if isinstance(entry, Action):
                 acted, body = True, act.read(entry.body)
-                if threshold and isinstance(body, act.Flip) and len(body.value) == 32:
+                if self._threshold and isinstance(body, act.Flip) and len(body.value) == 32:
                     ahead[entry] = FlipKey(body.meet, body.value)
             elif isinstance(entry, Proposal) and not acted and self.consensus.may_forget(entry):
                 ahead[entry] = entry  # unless it could hold an action that is not yet synced

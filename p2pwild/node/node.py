@@ -108,24 +108,20 @@ class Node:
     def flush(self, now: float) -> Frames:
         """Journal what has been signed, and hand over the frames that need wait no longer."""
         game = self.running
-        entries = game.consensus.writes.copy() if game else []
-        signed = self._journal(game) if game else False
-        frames = self.router.frames(now)
-        if signed or frames:  # others' blocks and certificates wait to share the next sync
+        if game and (entries := game.consensus.writes.copy()) and self._journal(game):
             sync = self._store.start_sync()
-            if game and signed:
-                if self._store.synced < sync:
-                    ahead = self.router.stand_ins(game.ahead_of_sync(entries))
-                    self._held.hold(self._signed_in_sync, ahead)
-                self._signed_in_sync = sync
-            self._held.hold(sync, frames)
+            if self._store.synced < sync and (ahead := game.ahead_of_sync(entries)):
+                self._held.hold(self._signed_in_sync, self.router.frames_ahead(game, ahead), now)
+            self._signed_in_sync = sync
+        if frames := self.router.frames(now):  # others' blocks and certificates share this sync
+            self._held.hold(self._store.start_sync(), frames, now)
         return self.release(now)
 
     def release(self, now: float) -> Frames:
         """Hand over the frames whose sync is done."""
         frames = self._held.release()
         if game := self.running:
-            game.consensus.note_disk(now, waiting=bool(self._held))
+            game.consensus.disk.note(now, self._held.since)
         links = self.lobby.links
         return [frame for frame in frames if frame[0] in links]
 

@@ -37,7 +37,6 @@ class Router:
         self._relayed = TokenBucket(RELAYED_BYTES)
         self._early: dict[bytes, list[Frame]] = {}
         self._outbox: _Outbox = {}
-        self._last_outbox: _Outbox = {}
 
     def link_up(self, key: bytes) -> None:
         self._lobby.link_up(key)
@@ -85,15 +84,20 @@ class Router:
         self._lobby.outbox.clear()
         for game in self._games():
             self.post(game)
-        self._last_outbox, self._outbox = self._outbox, {}
-        return self._encode(self._last_outbox)
+        outbox, self._outbox = self._outbox, {}
+        return self._encode(outbox)
 
-    def stand_ins(self, instead: Mapping[Message, Wire]) -> list[tuple[bytes, bytes]]:
-        """The last `frames` again, with only these messages, and each replaced as given."""
+    def frames_ahead(self, game: Game, ahead: Mapping[Message, Wire]) -> list[tuple[bytes, bytes]]:
+        """For each of these messages that is waiting: itself, which then waits no longer, or the
+        stand-in that is given for it."""
+        self.post(game)
         outbox: _Outbox = {}
-        for to, messages in self._last_outbox.items():
-            if chosen := [new for old, new in instead.items() if old in messages]:
-                outbox[to] = chosen
+        for to, messages in self._outbox.items():
+            for message, sent in ahead.items():
+                if message in messages:
+                    outbox.setdefault(to, []).append(sent)
+                    if sent is message:
+                        messages.remove(message)
         return self._encode(outbox)
 
     def _encode(self, outbox: _Outbox) -> list[tuple[bytes, bytes]]:
@@ -101,7 +105,7 @@ class Router:
         last: tuple[bytes | None, list[Wire]] | None = None
         encoded: list[bytes] = []
         for (key, about), messages in outbox.items():
-            if key in self._lobby.links:
+            if messages and key in self._lobby.links:
                 if last != (about, messages):  # a broadcast is encoded once
                     last, encoded = (about, messages), list(write_frames(about, messages))
                 found += [(key, frame) for frame in encoded]
@@ -121,7 +125,7 @@ class Router:
 
     def _route(self, sender: bytes, frame: Frame, now: float) -> bool:
         lobby, games, budget = self._lobby, self._games(), self._budget(sender)
-        game = {game.id: game for game in reversed(games)}.get(frame.game or b"")
+        game = next((it for it in games if it.id == frame.game), None)
         if game is None and lobby.me.signed and frame.game == lobby.me.signed[0]:
             early = [it for it in self._early.get(sender, ()) if it.game == frame.game]
             if len(early) < MAX_EARLY_FRAMES and sender in lobby.cosigners:

@@ -59,7 +59,8 @@ class Recipe:
             it = it.with_cheats(kinds)
         if self.calm:
             seats = (1,) * len(it.seats) if len(it.seats) > 1 else it.seats
-            it = replace(it, faults=(), network=NETWORKS["lan"], seats=seats, odd_moves=0.0)
+            calm = NETWORKS["lan"]
+            it = replace(it, faults=(), network=calm, seats=seats, odd_moves=0.0, sync_s=0.0)
         figures = self.delay, self.jitter, self.loss
         if self.network or figures != (None, None, None):
             it = replace(it, network=conditions.find_network(self.network, *figures))
@@ -68,8 +69,8 @@ class Recipe:
         return replace(self._with_parts(it), harsh=conditions.too_harsh(it) is not None)
 
     def _with_parts(self, it: Scenario) -> Scenario:
-        if self.order:
-            it = replace(it, order=find_order(self.order))
+        if self.order and (order := find_order(self.order)):
+            it = replace(it, order=order, sync_s=0.0)  # an order's notes are durable at once
         if self.without:
             if self.without not in WITHOUT:
                 known = ", ".join(WITHOUT)
@@ -159,6 +160,7 @@ def report(job: tuple[Recipe, int], prepare: Prepare = lambda world: None) -> Ac
     scenario = recipe.scenario(seed)
     facts = [f"peers: {len(scenario.seats)}", f"network: {conditions.describe(scenario.network)}"]
     facts += sorted({f"fault: {fault.kind}" for fault in scenario.faults})
+    facts += [f"syncs: {scenario.sync_s * 1000:g} ms"] if scenario.sync_s else []
     optional = {"mating bonus": scenario.options.mating_bonus, "Objectives": scenario.options.deck}
     facts += [f"rules: {rule}" for rule, on in optional.items() if on]
     if why := conditions.too_harsh(scenario):

@@ -129,9 +129,9 @@ class Peeker:
 
     def look(self) -> Mapping[tuple[int, int], Creature]:
         game, table = self._game, self._game.table
-        if self._looked_at == (moves := game.moves):
+        if self._looked_at == (heard := (table.head, game.consensus.pool.pending)):
             return self.cards
-        self._looked_at = moves
+        self._looked_at = heard
         self._releases |= {(body.meet, body.seat): body for _, body in game.heard(act.Release)}
         for peer, flip in game.heard(act.Flip):
             self._flips.setdefault(flip.context, {}).setdefault(peer, flip.value)

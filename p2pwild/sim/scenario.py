@@ -21,6 +21,7 @@ FaultKind = Literal[
 ]
 
 _PEER_WEIGHTS = (4, 26, 41, 23, 3, 1, 1, 1)  # small tables are quick, and their quorums thin
+_SYNCS_S = (0.0,) * 8 + (0.02, 0.1)  # on a slow disk, a crash can strike in the middle of a sync
 _LASTING_FAULTS: tuple[FaultKind, ...] = ("death", "death", "leave")
 _PASSING_FAULTS: tuple[FaultKind, ...] = (
     "cut",
@@ -89,6 +90,7 @@ class Scenario:
     parts: Parts = field(default_factory=Parts)
     order: type[Order] | None = None  # in place of Simplex
     harsh: bool = False  # its network or faults are worse than the promise of progress covers
+    sync_s: float = 0.0  # how long each sync of a journal takes
 
     @property
     def twins(self) -> bool:
@@ -131,9 +133,8 @@ def draw_scenario(seed: int, peers: int | None = None) -> Scenario:
         leavers = tuple(range(rng.randint(peers - quorum(peers) + 1, peers - 1)))
         faults.append(Fault("leave", healed_at + rng.uniform(0, 3), 0, leavers))
     odd_moves = rng.choice((0.0, 0.2, 0.4, 0.4))
-    return Scenario(
-        seed, tuple(seats), network, tuple(faults), cheats, options=options, odd_moves=odd_moves
-    )
+    drawn_so_far = Scenario(seed, tuple(seats), network, tuple(faults), cheats, options=options)
+    return replace(drawn_so_far, odd_moves=odd_moves, sync_s=rng.choice(_SYNCS_S))
 
 
 def _draw_fault(rng: Random, peers: int, kinds: Sequence[FaultKind]) -> Fault:

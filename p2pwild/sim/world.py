@@ -51,7 +51,6 @@ class World:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.now = 0.0
-        self.sync_s = 0.0  # how long each sync of a journal takes
         self.rng = Random(f"network {scenario.seed}")
         rngs = [Random(f"host {n} of {scenario.seed}") for n in range(len(scenario.seats))]
         cache, schemes = SignatureCache(), {scenario.scheme.name: guarded(scenario.scheme)}
@@ -121,7 +120,7 @@ class World:
             game = CheatingGame(kind, lambda _: None, start, parts, self.coalitions[at])
         else:
             game = RefereedGame(self.referees[at], start, parts)
-            game.slow_disk = self.sync_s > 0
+            game.slow_disk = self.scenario.sync_s > 0
         if game.secrets:
             self.referees[at].secrets[game.secrets.peer] = game.secrets
         return game
@@ -142,9 +141,9 @@ class World:
             return
         game = node.running
         signed = game.consensus.next_seq if game else 0
-        host.store.slow = self.sync_s > 0
+        host.store.slow = self.scenario.sync_s > 0
         frames = node.step(self.now)
-        if self.sync_s:
+        if host.store.slow:
             self._run_disk(host)
             self._show_referee(host, node.running or node.last, frames)
         if game and game.me is not None:
@@ -164,7 +163,7 @@ class World:
     def _show_referee(self, host: Host, game: Game | None, frames: Frames) -> None:
         """With a slow disk, only what has left a host, or is safe on its disk, counts."""
         if isinstance(game, RefereedGame):
-            read = (read_frame(frame) for _, frame in frames)
+            read = map(read_frame, dict.fromkeys(frame for _, frame in frames))
             sent = (it for frame in read if frame.game == game.id for it in frame.messages)
             game.show((it for it in sent if isinstance(it, Message)), not host.store.syncing)
 
@@ -172,7 +171,8 @@ class World:
         """As on a live peer, one sync runs at a time, for all that was asked before it began."""
         if host.store.syncing and not host.disk_busy:
             host.disk_busy = True
-            self.at(self.now + self.sync_s, partial(self._end_sync, host, host.store.asked))
+            done_at = self._on_tick(self.now + self.scenario.sync_s)
+            self.at(done_at, partial(self._end_sync, host, host.store.asked))
 
     def _end_sync(self, host: Host, number: int) -> None:
         host.disk_busy = False

@@ -191,8 +191,8 @@ class Journal:
     def _failed(self, error: Exception) -> StorageError:
         self.close()
         self._error = StorageError(
-            f"cannot write the journal {self._path}: {error}. Nothing was sent that it does not "
-            "hold. Free some space and run the same command to take your seat back."
+            f"cannot write the journal {self._path}: {error}. Nothing was sent that a restart "
+            "could contradict. Free some space and run the same command to take your seat back."
         )
         return self._error
 

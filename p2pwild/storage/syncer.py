@@ -1,10 +1,12 @@
 """Writes and syncs in a thread, so that a slow disk holds up neither drawing nor reading."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
 
-# A quick disk is waited for, since the thread could not even start while its caller ran on.
+# A disk whose last write was this quick is waited for this long, since the thread could not even
+# start while its caller ran on.
 QUICK_SYNC_S = 0.002
 
 T = TypeVar("T")
@@ -25,7 +27,7 @@ class Syncer(Generic[T]):
         self._done = 0
         self._items: list[T] = []
         self._error: Exception | None = None
-        self._waited_for = self._closing = False
+        self._waited_for = self._closing = self._quick = False
         self._changed = threading.Condition()
         self._thread: threading.Thread | None = None
 
@@ -45,7 +47,7 @@ class Syncer(Generic[T]):
                 self._thread = threading.Thread(target=self._run, name="journal", daemon=True)
                 self._thread.start()
             self._changed.notify_all()
-            if idle:
+            if idle and self._quick:
                 self.wait(QUICK_SYNC_S)
 
     def wait(self, limit_s: float | None = None) -> None:
@@ -72,13 +74,14 @@ class Syncer(Generic[T]):
                 if self._closing:
                     return
                 items, self._items, asked = self._items, [], self.asked
-            error = None
+            error, began = None, time.perf_counter()
             try:
                 self._write(items)
             except Exception as failure:  # raised again on the caller's thread
                 error = failure
             with self._changed:
                 self._error, self._done = error, self._done if error else asked
+                self._quick = time.perf_counter() - began < QUICK_SYNC_S
                 self._changed.notify_all()
                 unattended = not self._waited_for
             if unattended:

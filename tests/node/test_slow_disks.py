@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from p2pwild.card_protocol.actions import Release
+from p2pwild.card_protocol.actions import Flip, Overdue, Release
 from p2pwild.consensus.messages import Proposal, Vote
 from p2pwild.node import held_frames
 from p2pwild.node.wire import FlipKey, Frame, read_frame
@@ -26,6 +26,10 @@ def sync(room, *nodes):
     for node in nodes:
         node._store.end_sync(node._store.asked)
     room.run()
+
+
+def syncing(node):
+    return [entry for _, row in node._store.syncing for entry in row]
 
 
 def agree(room, a, b, *slow):
@@ -82,8 +86,7 @@ def test_no_flip_key_leaves_before_the_vote_that_made_the_releases_final(room, i
         return meet and None not in meet.released
 
     def voting():
-        entries = (entry for _, row in a._store.syncing for entry in row)
-        return any(isinstance(it, Vote) and it.kind == "finalize" for it in entries)
+        return any(isinstance(it, Vote) and it.kind == "finalize" for it in syncing(a))
 
     while not released():
         if in_step and not (voting() and len(list(a.running.heard(Release))) == 2):
@@ -154,11 +157,61 @@ def test_a_peer_waits_for_its_disk_rather_than_hold_too_much(room, monkeypatch):
 @pytest.mark.parametrize("peers", [2, 3, 4])
 def test_crashes_in_the_middle_of_syncs_convict_nobody(peers):
     crashes = tuple(Fault("crash", 2 + 0.73 * n, 0.01, (n % peers,)) for n in range(12))
-    scenario = replace(Scenario(peers, (1,) * peers), faults=crashes)
+    scenario = replace(Scenario(peers, (1,) * peers), faults=crashes, sync_s=0.05)
     lost = []
 
     def prepare(world):
-        world.sync_s, crash = 0.05, world.crash
+        crash = world.crash
         world.crash = lambda host: (lost.extend(host.store.syncing), crash(host))
 
     assert simulate(scenario, prepare).result.finished and lost
+
+
+def test_time_in_which_its_own_disk_kept_a_peer_silent_counts_against_nobody(room):
+    """Two hold a meet as locked, by votes that they cannot send, and the third has yet to learn."""
+    a, b, c = seated(room, "ABC")
+    agree(room, a, c, a, b, c)
+    while not any(isinstance(it, Vote) and it.kind == "finalize" for it in syncing(a)):
+        sync(room, a, b, c)
+    while not (a.running.table.meets and b.running.table.meets):
+        sync(room, c)
+        room.run(0.01)
+    c._store.slow = False
+    room.run(7)
+    assert not c.running.table.meets
+    assert not any(True for node in (a, b) for _ in node.running.heard(Overdue))
+    a._store.slow = b._store.slow = False
+    sync(room, a, b, c)
+    room.run(2)
+    assert None not in room.view(c).history[0].cards and not c.running.table.away
+
+
+def test_screens_are_not_woken_for_a_release_or_for_too_few_flips(room):
+    a, b, *others = nodes = seated(room, "ABCD")
+    agree(room, a, b, *nodes)
+    watcher = others[0]
+
+    def until(condition, *disks):
+        while not condition():
+            watcher.changes(room.now)
+            room.now += 0.02
+            sync(room, *disks)
+        return watcher.has_new_moves
+
+    assert not until(lambda: list(watcher.running.heard(Release)), *nodes)
+    until(lambda: list(watcher.running.heard(Flip)), *nodes)
+    game, meet = watcher.running, watcher.running.table.meets[0]
+    game.flip_keys.clear()
+    woken = []
+    for node in (a, b):
+        watcher.changes(room.now)
+        game.hear_flip_key(node.running.me, FlipKey(0, node.running.secrets.flip_key(0)))
+        woken.append((watcher.has_new_moves, shows_cards(room, watcher)))
+    assert woken == [(False, False), (True, True)] and not meet.flips
+
+
+def test_only_the_first_view_times_out_on_disks_that_are_all_slow():
+    worlds = []
+    simulate(Scenario(1, (1,) * 4, pace_s=1, sync_s=0.2), worlds.append)
+    consensus = worlds[0].hosts[0].node.last.consensus
+    assert consensus.view > 50 and list(consensus.chain.nullified) == [1]

@@ -42,6 +42,7 @@ _DOES = {
     "offer": "offer{s} to meet {to}{as_seat}",
     "release": "release{s} a card into meet {meet}{as_seat}",
     "flip": "publish{es} a flip for meet {meet}",
+    "flip_key": "send{s} the key of a flip for meet {meet}, ahead of the disk",
     "discard": "discard{s} a card{as_seat}",
     "self_flip": "show{s} a card to everybody{as_seat}",
     "audit": "open{s} {seat}'s whole pack",

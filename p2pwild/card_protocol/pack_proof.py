@@ -78,6 +78,12 @@ def _blind(domain: Domain, seat: int, slot: int, opening: Opening) -> int:
     return domain.pick(ORDER, "blind", seat, slot, opening[1])
 
 
+@lru_cache(maxsize=MAX_SEATS * PACK_SIZE * RING)  # a prover checks its own proofs too
+def _commitment(point: bytes, j: int, challenge: int, answer: int) -> bytes:
+    rest = curve.subtract(point, creature_points()[j])
+    return curve.subtract(curve.times(answer), curve.times(challenge, rest))
+
+
 class _Ring:
     """One slot's chain of five Schnorr proofs, of which only one has to be real."""
 
@@ -89,8 +95,7 @@ class _Ring:
 
     def follow(self, j: int, challenge: int, answer: int) -> int:
         """The challenge after creature `j`'s."""
-        rest = curve.subtract(self._point, creature_points()[j])
-        return self.challenge(j, curve.subtract(curve.times(answer), curve.times(challenge, rest)))
+        return self.challenge(j, _commitment(self._point, j, challenge, answer))
 
     def closes(self, ring: bytes) -> bool:
         starts = range(0, len(ring), SCALAR_BYTES)

@@ -464,7 +464,11 @@ class Table:
         if len(present) < len(self.peers):
             deal.reassign(tiers, present)
         for seat in board.seats:
-            if seat.out or not seat.pack:
+            if (
+                seat.out
+                or not seat.pack
+                or (len(seat.hand) == board.hand_limit and seat.meet is None)
+            ):
                 continue
             gone = PACK_SIZE - seat.pack - len(seat.hand)
             flipping = seat.meet is not None and None not in board.meets[seat.meet].released

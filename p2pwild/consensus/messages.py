@@ -1,5 +1,6 @@
 """What peers send to agree on one log, and the limits on it."""
 
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -23,6 +24,11 @@ VoteKind = Literal["propose", "notarize", "nullify", "finalize"]
 NO_BLOCK = bytes(32)  # what a nullify vote names
 
 
+@lru_cache(maxsize=256)  # a body is weighed at each check of each block that holds it
+def _weight(body: str) -> int:
+    return len(body) + body.count('"') + body.count("\\") + 160
+
+
 class Action(Strict, frozen=True, tag="action"):
     """One peer's numbered, signed move. The body is printable ASCII, and opaque to ordering."""
 
@@ -34,7 +40,7 @@ class Action(Strict, frozen=True, tag="action"):
     @property
     def weight(self) -> int:
         """An upper bound on the size of its encoding."""
-        return len(self.body) + self.body.count('"') + self.body.count("\\") + 160
+        return _weight(self.body)
 
     @property
     def too_heavy(self) -> bool:

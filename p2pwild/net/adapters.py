@@ -108,17 +108,20 @@ class OwnAddresses:
         self.loopback_only = is_loopback(interface or "")
         self.adapters: tuple[Adapter, ...] = () if self.loopback_only else own_adapters()
         self._reached: set[str] = set()  # the names of adapters
+        self._offered: tuple[str, ...] = ()  # until either changes: every snapshot asks
 
     def update(self, adapters: tuple[Adapter, ...]) -> set[str]:
         """Returns the hosts that are gone."""
         gone = {a.host for a in self.adapters} - {a.host for a in adapters}
         self.adapters = adapters
         self._reached &= {a.name for a in adapters}
+        self._offered = ()
         return gone
 
     def reached_at(self, own_host: str) -> None:
         """Note our end of a link with another machine."""
         self._reached.update(a.name for a in self.adapters if a.host == own_host)
+        self._offered = ()
 
     def is_remote(self, host: str) -> bool:
         return not is_loopback(host) and all(a.host != host for a in self.adapters)
@@ -137,6 +140,10 @@ class OwnAddresses:
         """The hosts to show and announce. A link-local one is an adapter's last resort."""
         if self.interface:
             return (self.interface,)
+        self._offered = self._offered or self._best_hosts()
+        return self._offered
+
+    def _best_hosts(self) -> tuple[str, ...]:
         adapters = self.in_use()
         better = {a.name for a in adapters if not needs_zone(a.host)}
         hosts = dict.fromkeys(

@@ -15,9 +15,9 @@ from p2pwild.consensus.committee import quorum
 from p2pwild.consensus.messages import MAX_PEERS
 from p2pwild.crypto.encoding import Malformed, decode
 from p2pwild.errors import UsageError
+from p2pwild.node.traced import MAX_TRACE_BYTES, Traced
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.text import MAX_TITLE_CHARS, tidy
-from p2pwild.runtime.trace import MAX_TRACE_BYTES, Traced
 from p2pwild.sim.tracing import notes
 from p2pwild.views.replay import lines_of
 

@@ -17,10 +17,10 @@ from p2pwild.crypto.encoding import encode
 from p2pwild.errors import Failure, UsageError
 from p2pwild.i18n import Words
 from p2pwild.node.game import Game
+from p2pwild.node.traced import MAX_TRACE_BYTES, Traced, decoded
 from p2pwild.rules import events as ev
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.text import MAX_TITLE_CHARS, tidy
-from p2pwild.runtime.trace import MAX_TRACE_BYTES, Traced, decoded
 from p2pwild.sim import conditions, script
 from p2pwild.sim.cheat import CheatingGame
 from p2pwild.sim.coalition import peer_name

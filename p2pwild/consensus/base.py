@@ -63,7 +63,7 @@ class Consensus(ABC):
         self.finals: list[Final] = []
         self.heartbeat_at = now
         self.edit_batch: Callable[[Batch], Batch] = lambda actions: actions  # a cheat's way in
-        self.disk = DiskWaits()
+        self.disk_waits = DiskWaits()
         self._identity = identity
 
     @property

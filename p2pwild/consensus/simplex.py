@@ -336,7 +336,7 @@ class Simplex(Consensus):
             self._timer_at = self._busy_since = math.inf
             return False
         if self._timer_at == math.inf:
-            for_disks_s = min(SYNCS_IN_A_VIEW * self.disk.last_s, LONGEST_TIMEOUT_S / 2)
+            for_disks_s = min(SYNCS_IN_A_VIEW * self.disk_waits.last_s, LONGEST_TIMEOUT_S / 2)
             self._busy_since, self._timer_at = now, now + self._timeout_s + for_disks_s
         if now >= self._timer_at:
             self._timeout_s = min(2 * self._timeout_s, LONGEST_TIMEOUT_S)
@@ -377,7 +377,7 @@ class Simplex(Consensus):
         if actions:
             self._batch_since = min(self._batch_since, now)
             # The rest of the batch is being synced just as this peer's own part is.
-            since = max(self._batch_since, self.disk.ended_at)
+            since = max(self._batch_since, self.disk_waits.ended_at)
             wait_until = since + LEADER_HOLD_S if self._worth_waiting() else now
         else:
             wait_until = self._busy_since + EMPTY_BLOCK_AFTER_S  # rule 11

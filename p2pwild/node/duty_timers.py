@@ -92,7 +92,7 @@ class DutyTimers:
             self._restart_flips(now)
         # Time without a quorum is nobody's fault. Neither is time that this peer slept, or in which
         # its disk kept back the votes that would have told others of their duties.
-        stalled = consensus.disk.stalled_at >= self._updated_at
+        stalled = consensus.disk_waits.stalled_at >= self._updated_at
         if self.paused or stalled or now - self._updated_at > NOTICEABLE_S:
             self._owed_since = dict.fromkeys(self._owed_since, now)
         self._updated_at = now

@@ -121,7 +121,7 @@ class Node:
         """Hand over the frames whose sync is done."""
         frames = self._held.release()
         if game := self.running:
-            game.consensus.disk.note(now, self._held.since)
+            game.consensus.disk_waits.note(now, self._held.since)
         links = self.lobby.links
         return [frame for frame in frames if frame[0] in links]
 

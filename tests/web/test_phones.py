@@ -68,3 +68,22 @@ def test_compression_is_declined(laptop):
         connection.sendall("\r\n".join([*lines, "", ""]).encode())
         head = connection.recv(4096).partition(b"\r\n\r\n")[0]
     assert b" 101 " in head and b"deflate" not in head
+
+
+def test_a_redraw_with_nothing_new_writes_no_attribute(duel, visit):
+    """Even an attribute that is set to what it was can restyle the whole page."""
+    ana, _ = duel()
+    page = visit(ana.site.address, **PHONE)
+    expect(page.locator(".sound.skeevil:not(.closed)")).to_be_visible()
+    expect(page.locator(".proven")).to_be_attached()
+    written = page.evaluate("""async () => {
+      const { update } = await import("/js/state.js");
+      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+      update();
+      const seen = await new Promise((resolve) => {
+        new MutationObserver(resolve).observe(document, { subtree: true, attributes: true });
+        requestAnimationFrame(() => setTimeout(() => resolve([])));
+      });
+      return seen.map((it) => `${it.target.nodeName} ${it.attributeName}`);
+    }""")
+    assert written == []

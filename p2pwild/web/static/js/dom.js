@@ -96,6 +96,7 @@ function patchProps(element, old, props) {
     if (name === "key" || name === "mounted") continue;
     if (name === "vars") {
       for (const [variable, it] of Object.entries(value ?? {})) {
+        if (it === Object(old.vars)[variable]) continue;
         element.style.setProperty(`--${variable}`, String(it));
       }
     } else if (name.startsWith("on") && typeof value === "function") {

@@ -16,7 +16,8 @@ let clock = 0;
 
 function draw() {
   scheduled = false;
-  document.documentElement.lang = state.language;
+  const html = document.documentElement;
+  if (html.lang !== state.language) html.lang = state.language; // which restyles the whole page
   tickClock(); // first, or a wait that ended during the drawing would be left on screen
   patch(root, page());
   noteDrawn();

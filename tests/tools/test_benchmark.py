@@ -25,5 +25,5 @@ def test_the_probes_still_fit_the_product_and_stamp_each_event_after_its_cause()
         party = Party(lab)
         party.begin()
         times = [party.call_ms(0), party.meet_ms(), party.meet_ms()]
-        times += three_blocks_ms(floor(lab), 2, 0)
+        times += three_blocks_ms(floor(lab, synced=True), 2, 0)
     assert min(times) > 0

@@ -116,11 +116,13 @@ class Baselines:
         ]
 
 
-def floor(lab: Lab) -> list[Probe]:
+def floor(lab: Lab, synced: bool = False) -> list[Probe]:
     module = [sys.executable, "-m", "tools.benchmark.probe_floor"]
     everyone = [host.address for host in lab.hosts]
     probes = [Probe(host, [*module, host.address, *everyone]) for host in lab.hosts]
-    for probe in probes:
+    for number, probe in enumerate(probes):
+        if synced:
+            probe.ask("sync", str(lab.folder / f"floor-{number}"))
         probe.ask("dial")  # those before it are listening, since they have answered
     last_stamp(probes, "connected")
     return probes

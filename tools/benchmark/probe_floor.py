@@ -2,10 +2,14 @@
 
 It has no game, journal, time-out or relay. A block is Simplex's happy path: propose, notarize,
 finalize. Each of three blocks is proposed once the one before is final, as in a meet.
+
+Told to `sync`, it also does the least that could keep a restarted peer from contradicting itself:
+it writes each message but a proposal over the start of one file, and syncs that, before sending it.
 """
 
 import hashlib
 import json
+import os
 import sys
 from collections import Counter
 
@@ -33,6 +37,10 @@ class Floor:
         self.publics = [_key(number).public_key() for number in range(count)]
         self.outboxes: list[trio.MemorySendChannel[bytes]] = []
         self.votes: Counter[tuple[str, int]] = Counter()
+        self.journal: int | None = None
+
+    def sync(self, path: str) -> None:
+        self.journal = os.open(path, os.O_WRONLY | os.O_CREAT)
 
     async def link(self, stream: trio.abc.Stream) -> None:
         outbox, queued = trio.open_memory_channel[bytes](1024)
@@ -59,6 +67,9 @@ class Floor:
     def broadcast(self, kind: str, number: int) -> None:
         body = json.dumps([self.me, kind, number]).encode().ljust(FRAME_BYTES - SIGNATURE_BYTES)
         frame = self.key.sign(body) + body
+        if self.journal is not None and kind != "propose":
+            os.pwrite(self.journal, frame, 0)
+            os.fdatasync(self.journal)
         for outbox in self.outboxes:
             outbox.send_nowait(frame)
         self.handle(kind, number)
@@ -100,7 +111,7 @@ async def main(address: str, *hosts: str) -> None:
 
         listeners = await trio.open_ssl_over_tcp_listeners(PORT, server_context()[0], host=address)
         nursery.start_soon(trio.serve_listeners, floor.link, listeners)
-        await obey(dial=dial, send=floor.send, blocks=floor.blocks)
+        await obey(dial=dial, send=floor.send, blocks=floor.blocks, sync=floor.sync)
         nursery.cancel_scope.cancel()
 
 

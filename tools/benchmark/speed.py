@@ -57,14 +57,20 @@ def call(baselines: Baselines) -> Iterator[Row]:
             ours = [party.call_ms(turn) for turn in range(WARM_UP + MESSAGES)][WARM_UP:]
         with lan(peers, network) as lab:
             bare = messages_ms(floor(lab), MESSAGES)
+        moves = baselines.boardgame_moves_ms(peers, network, MESSAGES)
         rivals = (
             ("gossipsub", baselines.libp2p_messages(peers, network, MESSAGES)[0], 0.33),
-            ("boardgame.io", baselines.boardgame_moves_ms(peers, network, MESSAGES), 0.9),
+            ("boardgame.io", moves, 0.9),
             ("the floor", bare, None),
         )
         for rival, theirs, limit in rivals:
             limit = limit if (network, peers) == (CLEAN, 4) else None
             yield Row("a call reaches all", peers, network.name, "ms", ours, limit, rival, theirs)
+        if (network, peers) == (CLEAN, 4):
+            with lan(peers, network) as lab:
+                synced = messages_ms(floor(lab, synced=True), MESSAGES)
+            measure = "the synced floor's message"
+            yield Row(measure, peers, network.name, "ms", synced, None, "boardgame.io", moves)
 
 
 def meet(_: Baselines) -> Iterator[Row]:
@@ -81,6 +87,11 @@ def meet(_: Baselines) -> Iterator[Row]:
             theirs = three_blocks_ms(floor(lab), MEETS, 0.02 * peers)
         limit = 1.2 if network is CLEAN else None
         yield Row(measure, peers, network.name, "ms", ours, limit, "three blocks", theirs)
+        if network is CLEAN:
+            with lan(peers, network) as lab:
+                synced = three_blocks_ms(floor(lab, synced=True), MEETS, 0.02 * peers)
+            least = "the synced floor's three blocks"
+            yield Row(least, peers, network.name, "ms", synced, None, "three blocks", theirs)
 
 
 def disk(_: Baselines) -> Iterator[Row]:

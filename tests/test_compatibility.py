@@ -44,9 +44,10 @@ def test_the_public_names_are_these(name):
     assert all(getattr(module, public) is not None for public in module.__all__)
 
 
-def test_a_record_of_format_1_gives_its_result():
-    result = open_record((FIXTURES / "record-1.jsonl").read_bytes()).summary.result
-    expected = json.loads((FIXTURES / "record-1.result.json").read_bytes())
+@pytest.mark.parametrize("sample", ["record-1", "record-2"])
+def test_a_record_of_each_format_gives_its_result(sample):
+    result = open_record((FIXTURES / f"{sample}.jsonl").read_bytes()).summary.result
+    expected = json.loads((FIXTURES / f"{sample}.result.json").read_bytes())
     assert json.loads(msgspec.json.encode(result)) == expected
 
 
@@ -112,3 +113,20 @@ def test_peers_that_were_killed_under_protocol_1_finish_their_game_under_it(resu
     assert {game.charter.version for game in games} == {1}
     (result,) = {game.summary.result for game in games}
     assert (result.ending, result.standing) == ("sunset", ("audited",) * 3)
+
+
+def test_people_who_were_killed_under_protocol_2_keep_their_friends_and_finish(resume):
+    (ana, store), (bo, other) = (resume(f"killed-2/{name}", "player") for name in ("ana", "bo"))
+    profile, room = store.profile, resume.room
+    assert dict(profile.friends.last_seen()) == {bo.identity.key: ("127.0.0.1:41817",)}
+    assert (profile.settings.command, profile.set_aside) == (profile.journal.stem, [])
+    view = room.view(ana)
+    assert [card.creature for card in view.hand] == ["wiffaloon", "megalotaur", "skeevil"]
+    assert [met.cards for met in view.history] == [("fizzalisk", "snerlep")]
+    room.run(1)
+    room.finish(ana)
+    room.run(5)
+    games = [open_record(it.record.read_bytes()) for it in (store, other)]
+    assert {game.charter.version for game in games} == {2}
+    (result,) = {game.summary.result for game in games}
+    assert result.standing == ("audited",) * 2

@@ -21,6 +21,7 @@ from p2pwild.rules.charter import Options, Player
 from p2pwild.runtime.config import Config
 from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.profile import Profile
+from p2pwild.storage.syncer import Syncer
 from p2pwild.views.replay import open_record
 from tests.node.room import Room
 
@@ -52,8 +53,10 @@ def test_a_record_of_each_format_gives_its_result(sample):
 
 
 @pytest.fixture
-def resume(home):
+def resume(home, monkeypatch):
     """Resumes a copy of a stored profile, in one room. Gives its node and its store."""
+    start_sync = Syncer.start  # the room's clock would outrun a real disk
+    monkeypatch.setattr(Syncer, "start", lambda it, items: (start_sync(it, items), it.wait()))
     with ExitStack() as stack:
 
         def start(sample, kind):
@@ -123,9 +126,9 @@ def test_people_who_were_killed_under_protocol_2_keep_their_friends_and_finish(r
     view = room.view(ana)
     assert [card.creature for card in view.hand] == ["wiffaloon", "megalotaur", "skeevil"]
     assert [met.cards for met in view.history] == [("fizzalisk", "snerlep")]
-    room.run(1)
-    room.finish(ana)
-    room.run(5)
+    for _ in range(2):  # the first draws wait for a time-out, as a restarted leader leads no view
+        room.finish(ana)
+        room.run(5)
     games = [open_record(it.record.read_bytes()) for it in (store, other)]
     assert {game.charter.version for game in games} == {2}
     (result,) = {game.summary.result for game in games}

@@ -32,6 +32,7 @@ class Secrets:
         self.seats = table.seats_of(peer)
         self._seed = seed
         self._sent: set[Hashable] = set()  # after a restart, a repeat is a harmless no-op
+        self._call_salts: dict[int, bytes] = {}  # every view of a seat asks again
         self.packs = {seat: self._shuffled(seat) for seat in self.seats}
 
     def opening(self, seat: int, slot: int) -> act.Opening:
@@ -49,7 +50,9 @@ class Secrets:
         return self._derive(32, "cut-value", seat, draw)
 
     def call_salt(self, call_id: int) -> bytes:
-        return self._derive(hashes.SALT_BYTES, "call-salt", call_id)
+        if call_id not in self._call_salts:
+            self._call_salts[call_id] = self._derive(hashes.SALT_BYTES, "call-salt", call_id)
+        return self._call_salts[call_id]
 
     def call(self, seat: int, call_id: int, slot: int, sound: Creature) -> act.Call:
         salt = self.call_salt(call_id)

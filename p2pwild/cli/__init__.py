@@ -2,11 +2,13 @@
 
 import argparse
 import codecs
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import NoReturn
 
 from p2pwild import __version__
@@ -69,11 +71,20 @@ def _dispatch(argv: list[str]) -> int:
     name = argv.pop(0) if argv and not argv[0].startswith("-") else "play"
     if name not in COMMANDS:
         raise UsageError(f"there is no command {name!r}; choose from {', '.join(COMMANDS)}")
-    command = import_module(f"p2pwild.cli.{name}")
+    command = _load(name)
     parser = _Parser(prog=f"p2pwild {name}", description=COMMANDS[name], allow_abbrev=False)
     command.add_arguments(parser)
     status: int = command.run(parser.parse_args(argv))
     return status
+
+
+def _load(name: str) -> ModuleType:
+    """Importing makes many objects and no garbage, so the collector would only slow it down."""
+    gc.disable()
+    try:
+        return import_module(f"p2pwild.cli.{name}")
+    finally:
+        gc.enable()
 
 
 def _overview() -> str:

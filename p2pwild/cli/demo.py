@@ -90,7 +90,7 @@ async def _play(configs: list[Config], narrator: Narrator, trace: Path | None, h
     async with AsyncExitStack() as stack:
         peers: list[Peer] = []
         for config in configs:
-            known = (f"127.0.0.1:{peers[0].mesh.port}",) if peers else ()
+            known = tuple(f"127.0.0.1:{peer.mesh.port}" for peer in peers)
             peers.append(await stack.enter_async_context(open_peer(replace(config, connect=known))))
         stack.enter_context(tracing(peers[0], trace))
         async with trio.open_nursery() as nursery:

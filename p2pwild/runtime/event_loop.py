@@ -103,12 +103,17 @@ class EventLoop:
         self._advise_at = -math.inf
         self._wake.set()
 
-    # What the store calls
+    # What the store calls. Only these may be called from another thread.
 
     def synced(self) -> None:
-        """A sync has ended. Only this method may be called from another thread."""
+        self._soon(lambda: self._wake.set())
+
+    def noted(self) -> None:
+        self._soon(self._redraw)
+
+    def _soon(self, act: Callable[[], None]) -> None:
         with suppress(trio.RunFinishedError):
-            self._token.run_sync_soon(lambda: self._wake.set())
+            self._token.run_sync_soon(act)
 
     # The loop
 

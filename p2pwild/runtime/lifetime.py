@@ -60,7 +60,7 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
         # Whoever it was at a table with is still dialling its last port.
         expected = saved or (evening and evening.at_table)
         loop = EventLoop(config, node, profile.settings.port if expected else None)
-        store.on_synced = loop.synced
+        store.on_synced, store.on_note = loop.synced, loop.noted
         peer = Peer(config, store, node, loop, seat_claim(saved, store, config) if saved else None)
         if peer.claim:
             yield peer

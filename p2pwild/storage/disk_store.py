@@ -16,7 +16,8 @@ from p2pwild.consensus.genesis import game_id
 from p2pwild.consensus.messages import Entry
 from p2pwild.i18n.note import Note
 from p2pwild.rules.charter import Player, SignedCharter
-from p2pwild.storage.files import StorageError, replace_file, write_json
+from p2pwild.storage.file_writer import FileWriter
+from p2pwild.storage.files import StorageError, replace_file
 from p2pwild.storage.journal import Addresses, DamagedJournal, Journal, Saved
 from p2pwild.storage.profile import Profile
 from p2pwild.storage.syncer import Syncer
@@ -47,11 +48,15 @@ def _game_of(record: Path) -> bytes | None:
 
 
 class DiskStore:
-    """A node's `Store` on disk. Owns the journal, and the notes on what could not be saved."""
+    """A node's `Store` on disk. Owns the journal, and the notes on what could not be saved.
+
+    It waits for the disk only as a game begins and ends. All other writing is done in threads.
+    """
 
     def __init__(self, profile: Profile, also_record: Path | None, synced: bool = True) -> None:
         self.record: Path | None = None  # the last game's
         self.on_synced: Callable[[], None] = lambda: None  # called from another thread
+        self.on_note: Callable[[], None] = lambda: None  # and so may this be
         self._notes: list[Note] = []
         self._evening_at = time.time()
         self.profile = profile
@@ -62,6 +67,7 @@ class DiskStore:
         self._syncer: Syncer[Entry | Addresses] = Syncer(
             lambda entries: self._journal.append(entries), lambda: self.on_synced()
         )
+        self._files = FileWriter(self.not_saved)
         self._game = b""
         self._unsynced: list[Entry | Addresses] = []
         self._addresses: dict[bytes, tuple[str, ...]] = {}
@@ -80,6 +86,7 @@ class DiskStore:
 
     def read(self, name: str, kind: type[T]) -> T | None:
         """A file of the profile that the peer can do without."""
+        self._files.wait()
         try:
             return self.profile.read(name, kind)
         except OSError as error:
@@ -88,10 +95,7 @@ class DiskStore:
 
     def write(self, name: str, value: object) -> None:
         """A full disk must not stop a game, so a failure is only noted."""
-        try:
-            write_json(self.profile.folder / name, value)
-        except OSError as error:
-            self.not_saved(self.profile.folder / name, error)
+        self._files.write(self.profile.folder / name, value)
 
     def load_evening(self, kind: type[T]) -> T | None:
         file = self.read(EVENING_FILE, _EveningFile[kind])  # type: ignore[valid-type]
@@ -120,6 +124,7 @@ class DiskStore:
         return saved
 
     def begin(self, signed: SignedCharter, seed: bytes, bots: Mapping[str, BotSettings]) -> None:
+        self._files.wait()  # a resumed game needs its evening
         self._game, self._addresses = game_id(signed.charter), {}
         self._address_changes.clear()
         self.record = None
@@ -170,6 +175,7 @@ class DiskStore:
                     "the game: free some space and run the same command."
                 ) from None
             self.record = self._last_record = path
+        self._files.wait()  # until the totals are safe, only the journal can give them back
         self._syncer.wait()
         self._journal.delete()
 
@@ -200,15 +206,14 @@ class DiskStore:
             self.save_profile()
 
     def save_profile(self) -> None:
-        try:
-            self.profile.save()
-        except OSError as error:
-            self.not_saved(self.profile.folder, error)
+        self.profile.save(self._files.write)
 
     def not_saved(self, path: Path, error: OSError) -> None:
         _log.warning("could not save %s: %s", path, error.strerror)
         self._notes = [Note("note.not_saved", {"what": str(path), "why": str(error.strerror)})]
+        self.on_note()
 
     def close(self) -> None:
+        self._files.close()
         self._syncer.close()
         self._journal.close()

@@ -41,8 +41,12 @@ def remove_leftovers(folder: Path, pattern: str) -> None:
             path.unlink()
 
 
+def as_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
 def write_json(path: Path, value: object) -> None:
-    replace_file(path, [msgspec.json.format(msgspec.json.encode(value)), b"\n"])
+    replace_file(path, [as_json(value)])
 
 
 def read_json(path: Path, kind: type[T]) -> T | None:

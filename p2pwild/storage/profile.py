@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
@@ -97,10 +97,10 @@ class Profile:
         """One of this profile's files. A damaged one is set aside."""
         return read_or_set_aside(self.folder / name, kind, self.set_aside)
 
-    def save(self) -> None:
-        write_json(self.folder / "settings.json", self.settings)
+    def save(self, write: Callable[[Path, object], None] = write_json) -> None:
+        write(self.folder / "settings.json", self.settings)
         if self.friends.names:
-            write_json(self.folder / "friends.json", self.friends)
+            write(self.folder / "friends.json", self.friends)
 
     def renew_identity(self) -> None:
         """For the next peer that opens this profile."""

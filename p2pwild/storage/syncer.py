@@ -44,7 +44,7 @@ class Syncer(Generic[T]):
             self._items += items
             self.asked += 1
             if self._thread is None:
-                self._thread = threading.Thread(target=self._run, name="journal", daemon=True)
+                self._thread = threading.Thread(target=self._run, name="disk", daemon=True)
                 self._thread.start()
             self._changed.notify_all()
             if idle and self._quick:

@@ -1,5 +1,6 @@
 """Syncs in a thread: tests hold the disk back, and look at what has gone ahead without it."""
 
+import json
 import threading
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -8,12 +9,12 @@ import pytest
 import trio
 
 from p2pwild.consensus.messages import Action, Vote
-from p2pwild.node.commands import SetReady
+from p2pwild.node.commands import SetProfile, SetReady
 from p2pwild.node.wire import read_frame
 from p2pwild.rules.intents import Ready
 from p2pwild.runtime.config import Config
 from p2pwild.runtime.lifetime import open_peer
-from p2pwild.storage.files import StorageError
+from p2pwild.storage.files import StorageError, replace_file
 from p2pwild.storage.journal import Journal
 from p2pwild.storage.syncer import Syncer
 
@@ -124,3 +125,43 @@ async def test_a_live_peer_sends_no_action_or_vote_until_it_is_on_disk(monkeypat
         async with open_peer(replace(config, connect=(f"127.0.0.1:{a.mesh.port}",))):
             await until(a, lambda: a.result)
     assert len(sent) > 20 and all(sent)
+
+
+async def test_a_stalled_disk_lets_a_guest_in_and_keeps_only_the_latest_of_a_file(monkeypatch):
+    go, began, written = threading.Event(), threading.Event(), []
+
+    def stall(path, chunks):
+        began.set()
+        assert go.wait(PATIENCE_S)
+        written.append(path.name)
+        replace_file(path, chunks)
+
+    async with open_peer(replace(LOOPBACK, name="A")) as peer:
+        peer.store.read("evening.json", dict)  # which waits for the first files
+        monkeypatch.setattr("p2pwild.storage.file_writer.replace_file", stall)
+        try:
+            peer.add_guest("Eve", None)
+            assert began.wait(PATIENCE_S)
+            for name in "BCD":
+                peer.command(SetProfile(name=name))
+            assert [it.name for it in peer.players] == ["D", "Eve"] and not written
+        finally:
+            go.set()
+    assert written.count("settings.json") == 1
+    assert json.loads((peer.folder / "settings.json").read_bytes())["name"] == "D"
+    assert b"Eve" in (peer.folder / "evening.json").read_bytes()
+
+
+async def test_a_file_that_cannot_be_saved_is_told_of_on_the_screen(monkeypatch):
+    go = threading.Event()
+
+    def fail(path, chunks):
+        assert go.wait(PATIENCE_S)
+        raise OSError(28, "No space left on device")
+
+    async with open_peer(replace(LOOPBACK, name="A", table="")) as peer:
+        peer.store.read("evening.json", dict)
+        monkeypatch.setattr("p2pwild.storage.file_writer.replace_file", fail)
+        peer.store.write("guests.json", {})
+        go.set()
+        await until(peer, lambda: [it.key for it in peer.notes] == ["note.not_saved"])

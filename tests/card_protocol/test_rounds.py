@@ -1,12 +1,11 @@
 """Reveal schemes whose flips take several rounds."""
 
-from types import SimpleNamespace
-
 import pytest
 from msgspec.structs import replace
 
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.reveal import Threshold
+from p2pwild.consensus.simplex import Simplex
 from p2pwild.node.duty_timers import DutyTimers
 from p2pwild.rules import events as ev
 from p2pwild.sim import Gradual
@@ -82,7 +81,7 @@ def test_stopping_in_a_later_round_is_a_foul_and_old_claims_do_not_count():
 
 def test_each_round_has_the_whole_time_limit():
     it = released(Gradual())
-    timers = DutyTimers(it.table, SimpleNamespace(me=None, pool=SimpleNamespace(pending=())))
+    timers = DutyTimers(it.table, Simplex(it.table.committee, None, 0.0))
     overdue = []
     for now in range(10):
         if now == 4:

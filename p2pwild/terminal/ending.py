@@ -94,7 +94,7 @@ class EndPage:
                 name = self.context.words.objective(it.objective)[0]
                 goal = "".join(words for _, words in fit(text(name), OBJECTIVE_WIDTH - 5, ">"))
                 goal += f"{it.objective_points:+4}"
-            evening = say("evening", points=player.tally.points, wins=player.tally.wins)
+            evening = say("evening", count=player.tally.points, wins=player.tally.wins)
             who = text("► " if seat in winners else "  ", "good") + badge(player)
             lines.append(row(who, str(it.cards), f"+{it.bonus}", goal, str(it.total), evening))
         return lines

@@ -34,6 +34,6 @@ def totals(context: ScreenContext, width: int) -> list[Line]:
     for total in context.snapshot.evening.totals:
         tally = total.player.tally
         name = badge(total.player) + text(f" {context.say('gone')}" * total.gone, "dim")
-        score = text(f" {context.say('evening', points=tally.points, wins=tally.wins)}")
+        score = text(f" {context.say('evening', count=tally.points, wins=tally.wins)}")
         lines.append(spread(text("  ") + name, score, min(width, TOTALS_WIDTH)))
     return [[], context.heading("totals"), *lines] if lines else []

@@ -148,7 +148,7 @@ class LobbyPage:
         elif peer.friend != "stranger":
             line += text(f" {say(peer.friend)}", "dim" if peer.friend == "known" else "bad")
         if player.tally.games:
-            line += text(f" · {say('points', points=player.tally.points)}", "dim")
+            line += text(f" · {say('points', count=player.tally.points)}", "dim")
         if player.id in peer.dozing:
             line += text(f" · {say('dozing')}", "dim")
         if (place := peer.places[peer.players.index(player)]) != "seated":
@@ -179,7 +179,7 @@ class LobbyPage:
         if not now.deck or now.deck == built_in_deck():
             deck = switch[bool(now.deck)]
         else:
-            deck = say("own_deck", cards=len(now.deck))
+            deck = say("own_deck", count=len(now.deck))
         other_deck = () if now.deck else self.lobby.deck
         pace = f"{now.discard_pace_s} s" if now.discard_pace_s else switch[False]
         slower = next((s for s in DISCARD_PACES_S if s > now.discard_pace_s), 0)

@@ -34,7 +34,7 @@ def standings(context: ScreenContext, width: int) -> list[Line]:
         tally = row.player.tally
         name = text(f"{row.rank:>2} ") + badge(row.player)
         name += text(f" {context.say('gone')}" * row.gone, "dim")
-        score = text(f" {context.say('points', points=tally.points)}  ", "dim")
+        score = text(f" {context.say('points', count=tally.points)}  ", "dim")
         score += text(f"{tally.wins}/{match.wins_needed}" if match.wins_needed else str(tally.wins))
         lines.append(spread(name, score, min(width, WIDTH)))
     if not match.finale:

@@ -103,4 +103,4 @@ def _cards_left(context: ScreenContext, facts: Facts, seat: Seat) -> Line:
     if seat.number in facts.on_last_card:
         return text(f" {context.say('last_card')} ", "bad")
     key = "cards_and_lost" if seat.face_down else "cards"
-    return text(f" {context.say(key, cards=left, lost=seat.face_down)} ", "dim")
+    return text(f" {context.say(key, count=left, lost=seat.face_down)} ", "dim")

@@ -178,6 +178,14 @@ def test_every_mistake_in_a_deck_is_explained_in_portuguese_too():
     assert Words("en").phrase(bad.value.phrase) == str(bad.value)
 
 
+@pytest.mark.parametrize(
+    ("key", "one", "two"),
+    [("tty.points", "1 pt", "2 pts"), ("tty.evening", "1 pt, 0 won", "2 pts, 0 won")],
+)
+def test_one_point_is_singular(key, one, two):
+    assert [Words("en").say(key, count=count, wins=0) for count in (1, 2)] == [one, two]
+
+
 def test_braces_in_a_name_stay_text():
     note = Note("tell.offer", {"name": "{other}", "other": "{0.__class__}"})
     assert Words("en").note(note) == "{other} wants to meet {0.__class__}."

@@ -110,6 +110,11 @@ def test_a_tile_counts_honest_meets_over_the_whole_evening():
     assert "honest 4 of 7" in stage.look()
 
 
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_no_blank_is_left_unfilled_on_any_page(language):
+    assert [scene for scene in SCENES if "{" in staged(scene, NAMES, language).look()] == []
+
+
 def test_the_news_says_who_got_there_first_and_who_is_on_their_last_card():
     stage = staged("calling")
     stage.game.call(2, stage.game.seats[0].call.sound)

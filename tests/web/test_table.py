@@ -267,6 +267,7 @@ def test_losing_a_race_and_a_last_card_are_told(laptop, visit):
     cy.play(Offer(bo.view().mine.number, cy.hand()[0].id))
     bo.play(Offer(cy.view().mine.number))
     expect(page.locator(".toast")).to_have_text("Cy got there first.")
+    wait_until(lambda: bo.view().mine.meets and cy.view().mine.meets, "their cards to be played")
     for _ in range(8):
         meet(bo, cy)
     expect(page.locator(".feed")).to_contain_text("Bo: last card!")

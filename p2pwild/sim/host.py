@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from p2pwild.bots.base import Bot
 from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES, BotSettings
+from p2pwild.card_protocol.public import Table
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
@@ -119,6 +120,7 @@ class Host:
     wake_at: float = 0.0
     paused_until: float = 0.0
     disk_busy: bool = False
+    ended: Table | None = None  # of the game in its record, which its node may have forgotten
     left: bool = False  # on purpose, so its record stops there
     down: int = 0  # how many faults keep it off
 

@@ -72,9 +72,7 @@ def simulate(scenario: Scenario, prepare: Callable[[World], None] = lambda world
     stayed = [host for host in honest if not host.left] or honest
     if void := _called_off(stayed):
         return _judge(world, void, None)
-    done = [
-        (h.node.last.table, h.store.record) for h in stayed if h.node and h.node.last and h.finished
-    ]
+    done = [(h.ended, h.store.record) for h in stayed if h.node and h.ended and h.finished]
     if not (ended and done):
         return _judge(world, _stuck_table(world), None, stuck=True)
     table, lines = done[0]

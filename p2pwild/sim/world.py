@@ -143,6 +143,8 @@ class World:
         signed = game.consensus.next_seq if game else 0
         host.store.slow = self.scenario.sync_s > 0
         frames = node.step(self.now)
+        if game and game.table.result:
+            host.ended = game.table
         if host.store.slow:
             self._run_disk(host)
             self._show_referee(host, node.running or node.last, frames)

@@ -251,6 +251,9 @@ class Node:
         abort.update(now)
         deserted = abort.deserted(now)
         done = deserted or abort.gives_up(now) or (leaving and abort.may_go(now - self._left_at))
+        if done and not game.table.check_proofs():  # a false pack leaves no game to give up
+            game.step(now)
+        deserted = deserted and not game.table.void
         if game.table.phase != "setup":
             if game.table.result or (abort.is_confirmed(now) and not game.table.unchecked):
                 self.setback = None

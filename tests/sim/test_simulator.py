@@ -97,6 +97,22 @@ def test_one_of_two_can_void_the_game_after_seeing_a_card():
     assert (outcome.peeks, outcome.result.ending, outcome.result.winners) == (1, "abandoned", ())
 
 
+@pytest.mark.parametrize("seed", [2184, 2508, 3814, 4047])
+def test_a_restarted_peer_whose_only_partner_gives_up_first_is_judged_by_its_own_table(seed):
+    worlds = []
+    outcome = Recipe().play(seed, worlds.append)
+    assert worlds[0].hosts[0].node.setback.key == "note.game_over"
+    assert outcome.record and (outcome.result.ending, outcome.stuck) == ("abandoned", False)
+
+
+def test_a_false_pack_is_named_even_if_the_game_is_deserted_before_its_proof_is_checked():
+    worlds = []
+    outcome = Recipe().play(4739, worlds.append)
+    ana = worlds[0].hosts[0]
+    assert (ana.life, outcome.verdict, ana.store.record) == (1, "void", None)
+    assert (ana.node.setback.key, ana.node.setback.values) == ("note.setup_cheat", {"names": "Bo"})
+
+
 def test_only_the_classic_reveal_lets_a_cheat_see_a_card_and_hide_its_own():
     rows = {}
     for scheme in ("threshold", "classic"):

@@ -8,11 +8,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from playwright.sync_api import expect
 
+from p2pwild.i18n import Words
 from p2pwild.node.commands import AddBot, Join, SetRoom
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
-from p2pwild.rules.events import Offered
+from p2pwild.rules.events import Met, Offered
 from p2pwild.rules.intents import Call, Discard, Offer
 from p2pwild.sim.cheat import CheatingGame
 from p2pwild.sim.cheats import GALLERY
@@ -108,8 +109,11 @@ def test_a_frozen_tab_keeps_its_seat_and_catches_up_with_a_second_one(duel, visi
         debugger.send("Debugger.disable")
     second = page.context.new_page()
     second.goto(ana.site.origin)
+    (met,) = wait_until(lambda: [e for e in ana.site.peer.events if isinstance(e, Met)], "the meet")
+    view = ana.view()
+    caption = Words("en").reason(met, [seat.player for seat in view.seats], view.me)
     for it in (page, second):
-        expect(it.locator(".caption")).to_contain_text("Bo")
+        expect(it.locator(".caption")).to_have_text(caption)
         expect(it.locator(".held-card")).to_have_count(3)
         assert hand_on(it) == [card.creature for card in ana.hand()]
     second.keyboard.press("d")

@@ -17,7 +17,7 @@ import msgspec
 from p2pwild.errors import UsageError
 from p2pwild.rules.charter import COUNTERS, MAX_CONDITIONS, MAX_DECK_CARDS, MAX_POINTS, Objective
 from p2pwild.rules.phrase import Phrase
-from p2pwild.rules.text import MAX_SENTENCE_CHARS, MAX_TITLE_CHARS, encoding_of, folded, tidy
+from p2pwild.rules.text import MAX_SENTENCE_CHARS, MAX_TITLE_CHARS, NOT_TEXT, folded, text_of, tidy
 
 MAX_FILE_BYTES = 256 * 1024
 MAX_LINE_CHARS = 1_000
@@ -61,7 +61,11 @@ def load_deck(path: Path | str) -> tuple[Objective, ...]:
 def parse_deck(data: bytes) -> tuple[Objective, ...]:
     if len(data) > MAX_FILE_BYTES:
         raise BadDeck("a deck file may be {most} KiB at most", most=MAX_FILE_BYTES // 1024)
-    cards = _known(_read_toml(_decode(data)), ["objective"], Phrase("heading")).get("objective", [])
+    return _cards(_decode(data))
+
+
+def _cards(text: str) -> tuple[Objective, ...]:
+    cards = _known(_read_toml(text), ["objective"], Phrase("heading")).get("objective", [])
     if not isinstance(cards, list):
         raise BadDeck("start each card with [[objective]], in double brackets")
     if not cards:
@@ -92,7 +96,7 @@ def parse_deck(data: bytes) -> tuple[Objective, ...]:
 
 @cache
 def built_in_deck() -> tuple[Objective, ...]:
-    return parse_deck(files(__package__).joinpath("objectives.toml").read_bytes())
+    return _cards(files(__package__).joinpath("objectives.toml").read_text("utf-8"))
 
 
 # From bytes to TOML
@@ -101,14 +105,10 @@ def built_in_deck() -> tuple[Objective, ...]:
 def _decode(data: bytes) -> str:
     if data.startswith((b"{\\rtf", b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0")):
         raise BadDeck("this is a formatted document: save it as plain text")
-    for unmarked in "utf-8", "cp1252":
-        try:
-            text = data.decode(encoding_of(data, unmarked))
-        except UnicodeDecodeError:
-            continue
-        # Files that were joined end to end have a byte order mark in the middle.
-        return re.sub("\r+\n?", "\n", text.replace("\ufeff", "")).rstrip("\x00\x1a")
-    raise BadDeck("this is not text that can be read: save it as UTF-8")
+    if (text := text_of(data)) == NOT_TEXT:
+        raise BadDeck("this is not text that can be read: save it as UTF-8")
+    # Files that were joined end to end have a byte order mark in the middle.
+    return re.sub("\r+\n?", "\n", text.replace("\ufeff", "")).rstrip("\x00\x1a")
 
 
 def _read_toml(text: str) -> dict[str, object]:

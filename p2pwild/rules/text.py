@@ -9,6 +9,9 @@ from itertools import count
 MAX_NAME_CHARS = 24
 MAX_TITLE_CHARS = 40
 MAX_SENTENCE_CHARS = 200
+NOT_TEXT = "\ufffd"
+
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 # Controls, line breaks, direction overrides and lone surrogates: all that can disturb a screen.
 _UNSAFE = r"\x00-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff"
@@ -41,6 +44,13 @@ def numbered(name: str, taken: Container[str]) -> str:
 def slug(text: str) -> str:
     """A name as the charter takes it for a reveal scheme."""
     return re.sub("[^a-z0-9]+", "-", text.lower()).strip("-")[:32] or "unnamed"
+
+
+def text_of(data: bytes) -> str:
+    """A file's text, however it was saved. `NOT_TEXT`, which no format accepts, if it has none."""
+    from charset_normalizer import from_bytes  # which takes too long to load at every start
+
+    return str(from_bytes(data, cp_isolation=_ENCODINGS).best() or NOT_TEXT)
 
 
 def encoding_of(start: bytes, otherwise: str = "utf-8-sig") -> str:

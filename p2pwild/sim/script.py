@@ -8,13 +8,14 @@ from typing import get_args
 
 from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.errors import UsageError
-from p2pwild.rules.text import encoding_of, tidy
+from p2pwild.rules.text import NOT_TEXT, text_of, tidy
 from p2pwild.sim.scenario import Fault, FaultKind
 
 VERSION = 1
 MAX_FAULTS = 200
 MAX_FILE_BYTES = 64 * 1024
 MAX_LINE_CHARS = 200  # without its comment
+QUOTED_CHARS = 40  # of a line that is longer
 LATEST_S = 300.0  # which leaves a game time to end before the simulator stops it
 NO_FAULTS = "none"
 
@@ -46,7 +47,9 @@ def lines_of(script: str | Path | Sequence[str]) -> tuple[str, ...]:
         raise UsageError(f"cannot read {str(script)!r}: {error.strerror}; {advice}") from None
     if len(data) > MAX_FILE_BYTES:
         raise UsageError(f"{script}: a fault script may be {MAX_FILE_BYTES // 1024} KiB at most")
-    return tuple(data.decode(encoding_of(data), "replace").splitlines())
+    if (text := text_of(data)) == NOT_TEXT:
+        raise UsageError(f"{script}: this is not text that can be read; save it as UTF-8")
+    return tuple(text.splitlines())
 
 
 def read(lines: Sequence[str], peers: int) -> tuple[Fault, ...]:
@@ -54,12 +57,13 @@ def read(lines: Sequence[str], peers: int) -> tuple[Fault, ...]:
     faults = []
     for number, line in enumerate(lines, 1):
         for part in line.partition("#")[0].split(";"):
-            text = tidy(part, MAX_LINE_CHARS + 1)
+            text = tidy(part, MAX_FILE_BYTES)
             try:
                 if text and text.lower() != f"version {VERSION}":
                     faults.append(_fault(text.lower(), peers))
             except ValueError as error:
-                raise UsageError(f"fault script, line {number}, '{text}': {error}") from None
+                shown = text if len(text) <= MAX_LINE_CHARS else f"{text[:QUOTED_CHARS]}..."
+                raise UsageError(f"fault script, line {number}, '{shown}': {error}") from None
     if len(faults) > MAX_FAULTS:
         raise UsageError(f"a script may hold {MAX_FAULTS} faults at most")
     return tuple(faults)
@@ -81,9 +85,11 @@ def write(fault: Fault, digits: int | None = None) -> str:
 
 
 def _fault(text: str, peers: int) -> Fault:
+    if len(text) > MAX_LINE_CHARS:
+        raise ValueError(f"it is too long; a fault may have {MAX_LINE_CHARS} characters at most")
     if text.startswith("version"):
         raise ValueError(f"this program reads version {VERSION}")
-    found = _LINE.fullmatch(text) if len(text) <= MAX_LINE_CHARS else None
+    found = _LINE.fullmatch(text)
     if not found:
         raise ValueError("write it like 'at 1.5s crash Bo for 500ms'")
     at_s, kind = _seconds(found["at"]), _KINDS.get(found["kind"].replace("_", "-"))

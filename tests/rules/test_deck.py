@@ -109,8 +109,8 @@ def test_a_mistake_names_the_card_and_the_cause(right, wrong, cause):
         (b"[objective]", "double brackets"),
         (b"objective = [1]", "card 1"),
         (b"{\\rtf1 [[objective]]}", "plain text"),
-        (b"\x81\x8d", "UTF-8"),
-        (b"\xef\xbb\xbf" + TYPED.encode("cp1252"), "UTF-8"),
+        (bytes(range(256))[1:], "UTF-8"),
+        (b"\xef\xbb\xbf" + TYPED.encode("cp1252"), "line 1"),
         (b"a = " + b"[\n" * 5_000, "nested"),
         (b'\\"""\n' * 50_000 + b"\\", "line 1"),  # each quote would be scanned to the end
         (b"\n" * (MAX_FILE_BYTES + 1), "256 KiB"),

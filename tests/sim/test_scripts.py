@@ -41,6 +41,12 @@ def test_a_script_reads_the_same_however_it_was_saved(tmp_path, encoding):
     assert Recipe(faults=path).scenario(0).faults == (Fault("crash", 1.5, 2, (0, 1)),)
 
 
+def test_a_file_that_is_no_text_is_not_a_script_without_faults(tmp_path):
+    (tmp_path / "faults").write_bytes(bytes(range(1, 256)))
+    with pytest.raises(UsageError, match="not text"):
+        Recipe(faults=tmp_path / "faults")
+
+
 @pytest.mark.parametrize(
     ("line", "says"),
     [
@@ -61,6 +67,7 @@ def test_a_script_reads_the_same_however_it_was_saved(tmp_path, encoding):
         ("at 1s crash Bo for 1s silently", "only a partition"),
         ("at 299s crash Bo for 2s", "over by 300s"),
         ("version 2", "reads version 1"),
+        (f"at 1.{'0' * 200}s crash Bo for 1s", r"0\.\.\.': it is too long.* 200 characters"),
     ],
 )
 def test_a_bad_line_is_named_with_its_cause(line, says):

@@ -1,11 +1,13 @@
 """One listening socket, served by Hypercorn's trio worker, a supervised connection at a time.
 
-Hypercorn's own accept loop has no limit on connections, lets one connection's protocol error end
+Hypercorn's public `serve` has no limit on connections, lets one connection's protocol error end
 all the others, and shields its writes, so that a tab which stops reading blocks shutdown. So the
 accept loop is here, and Hypercorn gets each connection in a wrapper that can always be closed.
+That takes some of its private parts, which is why its version is pinned.
 """
 
 import logging
+import math
 import socket
 from collections.abc import Iterable
 from contextlib import suppress
@@ -18,15 +20,14 @@ from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 from hypercorn.typing import Framework
 from hypercorn.utils import wrap_app
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from p2pwild.net.acceptor import bind
 
 MAX_CONNECTIONS = 256
 MAX_CONNECTIONS_PER_ADDRESS = 64  # a browser opens six, and one more for each tab
-SEND_TIMEOUT_S = 20.0
-READ_TIMEOUT_S = 60
-_WEBSOCKET_CLOSE = b"\x88"
+MAX_READ_AHEAD_BYTES = 64 * 1024  # of a websocket, beyond its largest message
+IDLE_S = 60.0  # with nothing read or written, or with one write unfinished
 
 log = logging.getLogger(__name__)
 
@@ -40,22 +41,46 @@ def listen(host: str, ports: Iterable[int]) -> socket.socket:
 
 
 class _Connection:
-    """What Hypercorn needs of a stream, with a deadline on every write."""
+    """What Hypercorn needs of a stream, closed when it is idle or a message has no end.
 
-    def __init__(self, stream: trio.SocketStream) -> None:
+    It counts bytes, and never looks at them.
+    """
+
+    def __init__(self, stream: trio.SocketStream, app: ASGIApp, max_message_bytes: int) -> None:
         self.socket = stream.socket
-        self.receive_some = stream.receive_some
         self.send_eof = stream.send_eof
         self.aclose = stream.aclose
         self._stream = stream
+        self._app = app
+        self._max_unread = max_message_bytes + MAX_READ_AHEAD_BYTES
+        self._room = math.inf  # for bytes, until the app takes a websocket's next message
+        self._reading = trio.CancelScope()
+
+    async def app(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Hypercorn answers an oversized message with a close frame, and then goes on buffering it.
+        async def take() -> Message:
+            message = await receive()
+            self._room = self._max_unread
+            return message
+
+        await self._app(scope, take if scope["type"] == "websocket" else receive, send)
+
+    async def receive_some(self, max_bytes: int) -> bytes:
+        if self._room >= 0:
+            with trio.move_on_after(IDLE_S) as self._reading:
+                data = await self._stream.receive_some(max_bytes)
+                self._room -= len(data)
+                return data
+        self.socket.close()
+        raise trio.BrokenResourceError
 
     async def send_all(self, data: bytes) -> None:
-        with trio.move_on_after(SEND_TIMEOUT_S) as timeout:
+        with trio.move_on_after(IDLE_S):
             await self._stream.send_all(data)
-        # Hypercorn answers an oversized message with a close frame, and then goes on buffering it.
-        if timeout.cancelled_caught or data.startswith(_WEBSOCKET_CLOSE):
-            self.socket.close()
-            raise trio.BrokenResourceError
+            self._reading.deadline = trio.current_time() + IDLE_S  # a downloader says nothing
+            return
+        self.socket.close()
+        raise trio.BrokenResourceError
 
 
 def _decline_compression() -> None:
@@ -69,9 +94,8 @@ async def serve_on(sock: socket.socket, app: ASGIApp, *, max_message_bytes: int)
     config = Config()
     config.errorlog = log
     config.include_server_header = False
-    config.read_timeout = READ_TIMEOUT_S
+    config.h2_max_concurrent_streams = 1  # so that a limit on connections is one on requests
     config.websocket_max_message_size = max_message_bytes
-    wrapped = wrap_app(cast(Framework, app), config.wsgi_max_body_size, "asgi")
     context = WorkerContext(None)
     streams: dict[trio.SocketStream, str] = {}  # and the address that each came from
 
@@ -84,8 +108,10 @@ async def serve_on(sock: socket.socket, app: ASGIApp, *, max_message_bytes: int)
         if len(streams) >= MAX_CONNECTIONS or from_there >= MAX_CONNECTIONS_PER_ADDRESS:
             return
         streams[stream] = address
+        connection = _Connection(stream, app, max_message_bytes)
+        wrapped = wrap_app(cast(Framework, connection.app), config.wsgi_max_body_size, "asgi")
         try:
-            await TCPServer(wrapped, config, context, {}, cast(Any, _Connection(stream))).run()
+            await TCPServer(wrapped, config, context, {}, cast(Any, connection)).run()
         except Exception as error:
             log.info("dropped a connection from %s: %r", address, error)
         finally:

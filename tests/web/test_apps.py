@@ -1,6 +1,7 @@
 """A laptop with the kit gives its apps to admitted guests, and nothing else to anybody."""
 
 import hashlib
+import random
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +10,7 @@ from tests.web import client
 from tools.browsing import PHONE, knock
 from tools.lab import wait_until
 
-ARCHIVE = bytes(range(256)) * 2000
+ARCHIVE = random.Random(11).randbytes(500_000)  # one 64 KiB block starts as a close frame does
 
 
 @pytest.fixture
@@ -33,6 +34,16 @@ def test_only_an_admitted_guest_gets_an_archive_and_only_by_its_name(giver):
     assert status("p2pwild-windows.zip", key) == 200
     others = ("secret.txt", "..%2Fsecret.txt", "p2pwild-linux-x86_64.tar.gz")
     assert {status(name, key) for name in others} == {404}
+
+
+@pytest.mark.parametrize("archive", [ARCHIVE, b"\x88" * 200_000], ids=["random", "close frames"])
+def test_an_archive_arrives_whole_whatever_its_bytes(giver, tmp_path, archive):
+    (tmp_path / "p2pwild-windows.zip").write_bytes(archive)
+    link = giver.invite()
+    origin, key = client.split_link(link)[0], client.knock(link)["key"]
+    giver.admit()
+    wait_until(lambda: giver.site.guests.apps, "the apps to be found")
+    assert client.fetch(origin, f"/apps/p2pwild-windows.zip?key={key}").data == archive
 
 
 @pytest.mark.browser

@@ -109,6 +109,14 @@ def test_garbage_and_oversized_messages_end_only_their_own_connection(ana, caplo
     assert good.say(command={"do": "profile", "name": "Zed"}) is None
 
 
+def test_a_message_that_never_ends_is_not_kept(ana, monkeypatch):
+    monkeypatch.setattr(tab, "HANG_UP_AFTER_S", 3600)  # so that only its size can end it
+    raw = owners_socket(ana).raw
+    raw.sendall(b"\x82\xff" + (2**40).to_bytes(8) + bytes(4))  # the head of a terabyte
+    with pytest.raises(ConnectionError):
+        raw.sendall(bytes(32 * 1024 * 1024))
+
+
 def test_connections_past_the_limit_are_closed_at_once(ana, monkeypatch):
     monkeypatch.setattr(listener, "MAX_CONNECTIONS_PER_ADDRESS", 3)
     pages = [owners_socket(ana) for _ in range(3)]
@@ -130,7 +138,7 @@ def is_stuck_writing(_):
 
 
 def test_a_client_that_stops_reading_does_not_hold_up_shutdown(tmp_path, monkeypatch):
-    monkeypatch.setattr(listener, "SEND_TIMEOUT_S", 3600)  # so that only the shutdown can free it
+    monkeypatch.setattr(listener, "IDLE_S", 3600)  # so that only the shutdown can free it
     with ExitStack() as outlives_the_peer, Laptop(tmp_path, "Ana") as ana:
         raw = outlives_the_peer.enter_context(dial(ana.site.origin))
         host = ana.site.origin.removeprefix("http://")

@@ -216,6 +216,16 @@ class Host:
         self.drop(f"ip daddr {address}")
         return address
 
+    def claim_lan(self, name: str) -> None:
+        """A VPN that routes the LAN's addresses into its tunnel, where nobody answers."""
+        self.ip(
+            f"tuntap add {name} mode tun",
+            f"addr add 10.78.0.{self.number + 1}/32 dev {name}",
+            f"link set {name} addrgenmode none",
+            f"link set {name} up",
+            *(f"route add {SUBNET}.{half}/25 dev {name}" for half in (0, 128)),
+        )
+
     def _nft(self, *commands: str) -> None:
         _run(*self.command(["nft", "-f", "-"]), script="\n".join(commands) + "\n")
 
@@ -274,6 +284,10 @@ class Lab:
             others = ", ".join(h.mac for each in sides if each is not side for h in each)
             for host in side:
                 host.drop(f"ether saddr {{ {others} }}")
+
+    def isolate(self) -> None:
+        """As a guest Wi-Fi does: no host hears another."""
+        self.partition(*([host] for host in self.hosts))
 
     def drop_multicast(self) -> None:
         """As an access point does: each host still hears itself."""

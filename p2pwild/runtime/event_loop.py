@@ -168,7 +168,8 @@ class EventLoop:
         self._advise_at = now + ADVISE_EVERY_S
         lobby.update(addresses=self.mesh.addresses[:MAX_ADDRESSES])
         busy = self._node.members and not self._node.paused
-        if busy or not lobby.me.table or len(lobby.roster.here) > 1:
+        can_join = not lobby.me.table and any(it.table for it in lobby.directory.presences())
+        if busy or can_join or len(lobby.roster.here) > 1:
             self._alone_since = now
         quiet = busy or lobby.practice
         if len(lobby.roster.here) > 1:

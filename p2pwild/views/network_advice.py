@@ -1,4 +1,4 @@
-"""Why players cannot find each other, and what to do: shown by the lobby and by `doctor`."""
+"""Why players cannot find each other, and what to do: for both screens, and for `doctor`."""
 
 import os
 import sys
@@ -21,7 +21,7 @@ def advise(
     platform: str = sys.platform,
     environment: Mapping[str, str] = os.environ,
 ) -> tuple[Note, ...]:
-    """Known faults first, then likely ones. `alone_s` is how long nobody has shared the table."""
+    """Known faults first, then likely ones. `alone_s` is how long there has been nobody to join."""
     permission = _local_network(platform, environment)
     notes = list(_faults(report, permission))
     if alone_s >= LONELY_S:

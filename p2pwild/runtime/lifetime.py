@@ -29,6 +29,7 @@ from p2pwild.storage.journal import Saved
 from p2pwild.storage.profile import Profile, default_home
 
 CHECK_EVENING_EVERY_S = 5.0
+CHECK_FILES_EVERY_S = 5.0
 
 
 async def run_peers(config: Config, use: Callable[[Peer], Awaitable[None]]) -> None:
@@ -77,6 +78,7 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
                         _start(peer, node, saved, evening)
                         nursery.start_soon(_follow_resumed_game, peer, node)
                         nursery.start_soon(_end_silent_evenings, peer, node)
+                        nursery.start_soon(_restore_deleted_files, store)
                         nursery.start_soon(_change_shared_key, peer, node)
                         started.set()
                         await loop.run()
@@ -157,6 +159,12 @@ async def _end_silent_evenings(peer: Peer, node: Node) -> None:
         if peer.store.evening_is_over and not node.running:
             peer.command(cmd.NewEvening())
             sit_down(node, peer.config, "")
+
+
+async def _restore_deleted_files(store: DiskStore) -> None:
+    while True:
+        await trio.sleep(CHECK_FILES_EVERY_S)
+        store.restore()
 
 
 async def _shut_down(peer: Peer, node: Node) -> None:

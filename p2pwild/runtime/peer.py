@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from pathlib import Path
 
 import trio
 from msgspec.structs import replace
@@ -38,7 +39,6 @@ class Peer:
     ) -> None:
         self.config = config
         self.store = store
-        self.folder = store.profile.folder
         self.records = store.profile.records
         self.loop = loop
         self.mesh = loop.mesh
@@ -50,6 +50,10 @@ class Peer:
         self._snapshots = Snapshots(node, store.profile.friends)
         home = self.records.parent
         self._neighbours = {} if config.headless else running_players(home)
+
+    @property
+    def folder(self) -> Path:
+        return self.store.profile.folder
 
     @property
     def version(self) -> int:
@@ -224,6 +228,7 @@ class Peer:
         self.ended.set()
 
     def take_new_key(self, why: str) -> None:
+        self.store.restore()
         self.store.profile.renew_identity()
         self.end(dataclasses.replace(self.config, notes=(Note(why),)))
 

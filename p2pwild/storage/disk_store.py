@@ -4,6 +4,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
@@ -16,6 +17,7 @@ from p2pwild.consensus.genesis import game_id
 from p2pwild.consensus.messages import Entry
 from p2pwild.i18n.note import Note
 from p2pwild.rules.charter import Player, SignedCharter
+from p2pwild.storage.causes import explain
 from p2pwild.storage.file_writer import FileWriter
 from p2pwild.storage.files import StorageError, replace_file
 from p2pwild.storage.journal import Addresses, DamagedJournal, Journal, Saved
@@ -95,7 +97,22 @@ class DiskStore:
 
     def write(self, name: str, value: object) -> None:
         """A full disk must not stop a game, so a failure is only noted."""
-        self._files.write(self.profile.folder / name, value)
+        self.restore()
+        self.profile.write(name, value, self._files.write)
+
+    def restore(self) -> None:
+        """If the profile or the journal has been deleted, write it again."""
+        if not (self.profile.is_lost or self._journal.is_lost):
+            return
+        self._files.wait()
+        try:
+            self.profile.restore()
+        except OSError as error:
+            self.not_saved(self.profile.folder, error)
+            return
+        with suppress(StorageError):  # the journal's next write meets it again
+            self._syncer.wait()
+            self._journal.write_again(self.profile.folder)
 
     def load_evening(self, kind: type[T]) -> T | None:
         file = self.read(EVENING_FILE, _EveningFile[kind])  # type: ignore[valid-type]
@@ -124,6 +141,7 @@ class DiskStore:
         return saved
 
     def begin(self, signed: SignedCharter, seed: bytes, bots: Mapping[str, BotSettings]) -> None:
+        self.restore()
         self._files.wait()  # a resumed game needs its evening
         self._game, self._addresses = game_id(signed.charter), {}
         self._address_changes.clear()
@@ -161,6 +179,7 @@ class DiskStore:
                 self._unsynced.append(Addresses(key, now))
 
     def finish(self, record: Iterable[bytes] | None) -> None:
+        self.restore()
         if record is not None:
             # A peer that was killed just now has written one already, and writes over it.
             folder, ending = self.profile.records, f"-{self.profile.folder.name}.jsonl"
@@ -170,9 +189,10 @@ class DiskStore:
             try:
                 self._write_record(path, list(record))
             except OSError as error:
+                kept = " The journal still holds the game, so run the same command."
                 raise StorageError(
-                    f"cannot write the record {path}: {error.strerror}. The journal still holds "
-                    "the game: free some space and run the same command."
+                    f"cannot write the record {path}: {explain(error)}"
+                    + (kept if self._synced and not self._journal.is_lost else "")
                 ) from None
             self.record = self._last_record = path
         self._files.wait()  # until the totals are safe, only the journal can give them back
@@ -191,6 +211,7 @@ class DiskStore:
             self.not_saved(self._last_record, error)
 
     def _write_record(self, path: Path, lines: list[bytes]) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path, lines)
         if self._also_record:
             try:
@@ -206,11 +227,13 @@ class DiskStore:
             self.save_profile()
 
     def save_profile(self) -> None:
+        self.restore()
         self.profile.save(self._files.write)
 
     def not_saved(self, path: Path, error: OSError) -> None:
-        _log.warning("could not save %s: %s", path, error.strerror)
-        self._notes = [Note("note.not_saved", {"what": str(path), "why": str(error.strerror)})]
+        why = error.strerror or str(error)
+        _log.warning("could not save %s: %s", path, why)
+        self._notes = [Note("note.not_saved", {"what": str(path), "why": why})]
         self.on_note()
 
     def close(self) -> None:

@@ -1,7 +1,8 @@
 """Small files that must never be half written, and never silently lost."""
 
 import os
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -14,12 +15,23 @@ from p2pwild.errors import Failure
 from p2pwild.rules.text import encoding_of
 
 MAX_SMALL_FILE_BYTES = 4 * 1024 * 1024
+HELD_FILE_PAUSES_S = (0.02, 0.04, 0.08, 0.16, 0.3, 0.4)
 
 T = TypeVar("T")
 
 
 class StorageError(Failure):
     """A folder or file that this peer needs cannot be used. The message says what to do."""
+
+
+def patiently(act: Callable[[], T]) -> T:
+    """An antivirus program holds a new file for a moment, and Windows then denies access to it."""
+    for pause in HELD_FILE_PAUSES_S:
+        try:
+            return act()
+        except PermissionError:
+            time.sleep(pause)
+    return act()
 
 
 def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
@@ -29,9 +41,10 @@ def replace_file(path: Path, chunks: Iterable[bytes]) -> None:
             file.writelines(chunks)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(path)
+        patiently(lambda: temporary.replace(path))
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):  # which would hide the first error
+            temporary.unlink()
 
 
 def remove_leftovers(folder: Path, pattern: str) -> None:
@@ -52,7 +65,7 @@ def write_json(path: Path, value: object) -> None:
 def read_json(path: Path, kind: type[T]) -> T | None:
     """None if there is no such file. Raises `Malformed` if it cannot be understood."""
     try:
-        with path.open("rb") as file:
+        with patiently(lambda: path.open("rb")) as file:
             data = file.read(MAX_SMALL_FILE_BYTES)
     except FileNotFoundError:
         return None
@@ -62,7 +75,8 @@ def read_json(path: Path, kind: type[T]) -> T | None:
 def set_aside(path: Path) -> Path:
     """Rename a damaged file, so that nothing writes over it."""
     names = (path.with_name(f"{path.name}.damaged-{n}") for n in count(1))
-    return path.replace(next(name for name in names if not name.exists()))
+    free = next(name for name in names if not name.exists())
+    return patiently(lambda: path.replace(free))
 
 
 def read_or_set_aside(path: Path, kind: type[T], set_aside_as: list[Path]) -> T | None:

@@ -5,10 +5,15 @@ its tail would let its peer vote twice. So rows are chained by hash, and a small
 the journal counts them.
 """
 
+import errno
 import hashlib
+import logging
+import os
 import re
 import sqlite3
+import tempfile
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
@@ -20,10 +25,22 @@ from p2pwild.bots.difficulty import Difficulty
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.encoding import Bytes32, Malformed, decode, encode
 from p2pwild.rules.charter import SignedCharter
-from p2pwild.storage.files import StorageError, set_aside
+from p2pwild.storage.causes import explain
+from p2pwild.storage.files import StorageError, patiently, set_aside
 from p2pwild.storage.machine import Machine, this_machine
 
 JOURNAL_FORMAT = 2
+
+_ALL_ROWS = "SELECT * FROM turns ORDER BY rowid"
+_DAMAGE = (sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_ERRNOS = {
+    sqlite3.SQLITE_FULL: errno.ENOSPC,
+    sqlite3.SQLITE_BUSY: errno.EBUSY,
+    sqlite3.SQLITE_IOERR_LOCK: errno.ENOLCK,
+    sqlite3.SQLITE_IOERR_RDLOCK: errno.ENOLCK,
+}
+
+_log = logging.getLogger(__name__)
 
 
 class _Start(Struct, tag="start"):
@@ -68,11 +85,19 @@ class Journal:
     def __init__(self, path: Path, synced: bool = True) -> None:
         self._path = path
         self._synced = synced
-        self._mark_path = path.with_suffix(".mark")
         self._open: tuple[sqlite3.Connection, BinaryIO] | None = None
         self._rows = 0
         self._chain = b""
         self._error = StorageError("the journal is closed")
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether one of its files has been deleted while it is open."""
+        return self._open is not None and not all(map(os.path.exists, self._files()))
+
+    @property
+    def _mark_path(self) -> Path:
+        return self._path.with_suffix(".mark")
 
     def load(self) -> Saved | None:
         """The unfinished game, if there is one. Appending then continues it."""
@@ -82,8 +107,7 @@ class Journal:
             saved = self._read()
         except (sqlite3.DatabaseError, Malformed) as error:
             self.close()
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
+            if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF not in _DAMAGE:
                 raise self._failed(error) from None
             raise DamagedJournal(self.set_aside()) from None
         except OSError as error:
@@ -93,16 +117,21 @@ class Journal:
         return saved
 
     def begin(self, charter: SignedCharter, seed: bytes, bots: Mapping[str, BotSettings]) -> None:
-        self.delete()
-        try:
-            database = self._connect()
-            database.execute("BEGIN")
-            database.execute(f"PRAGMA user_version={JOURNAL_FORMAT}")
-            database.execute("CREATE TABLE turns (entries BLOB NOT NULL, chain BLOB NOT NULL)")
-            database.execute("COMMIT")
-        except (sqlite3.Error, OSError) as error:
-            raise self._failed(error) from None
+        self._create(JOURNAL_FORMAT, [])
         self.append([_Start(charter, seed, dict(bots), this_machine())])
+
+    def write_again(self, folder: Path) -> None:
+        """After its files were deleted. Their rows can be read for as long as they are open."""
+        self._path = folder / self._path.name
+        if self._open is None:
+            return
+        database, _ = self._open
+        try:
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            rows = database.execute(_ALL_ROWS).fetchall()
+        except sqlite3.Error as error:
+            raise self._failed(error) from None
+        self._create(version, rows)
 
     def append(self, entries: Sequence[_Start | Addresses | Entry]) -> None:
         """One row and one sync, however many entries."""
@@ -114,9 +143,7 @@ class Journal:
         try:
             database.execute("INSERT INTO turns VALUES (?, ?)", (data, chain))
             self._rows, self._chain = self._rows + 1, chain
-            # Not synced: after a power cut it may count too few rows, but never too many.
-            mark.seek(0)
-            mark.write(b"%010d" % self._rows)
+            _count(mark, self._rows)
         except (sqlite3.Error, OSError) as error:
             raise self._failed(error) from None
 
@@ -134,21 +161,41 @@ class Journal:
         return kept[0]
 
     def delete(self) -> None:
+        """One that stays is as if its peer had been killed just now, and stops nothing."""
         self.close()
         self._rows, self._chain = 0, b""
         try:
             for path in self._files():
-                path.unlink(missing_ok=True)
+                patiently(partial(path.unlink, missing_ok=True))
         except OSError as error:
-            raise self._failed(error) from None
+            _log.warning("could not delete %s: %s", self._path, error.strerror)
 
     def _files(self) -> list[Path]:
         return [self._path, self._path.with_name(f"{self._path.name}-wal"), self._mark_path]
 
-    def _connect(self) -> sqlite3.Connection:
-        self._mark_path.touch()
+    def _create(self, version: int, rows: list[tuple[bytes, bytes]]) -> None:
+        """In one transaction, so that a crash leaves all of the rows or none."""
+        self.delete()
+        try:
+            database, mark = self._connect()
+            _count(mark, 0)
+            database.execute("BEGIN")
+            database.execute(f"PRAGMA user_version={version}")
+            database.execute("DROP TABLE IF EXISTS turns")  # of one that could not be deleted
+            database.execute("CREATE TABLE turns (entries BLOB NOT NULL, chain BLOB NOT NULL)")
+            database.executemany("INSERT INTO turns VALUES (?, ?)", rows)
+            database.execute("COMMIT")
+            _count(mark, len(rows))
+        except (sqlite3.Error, OSError) as error:
+            raise self._failed(error) from None
+        self._rows, self._chain = len(rows), rows[-1][1] if rows else b""
+
+    def _connect(self) -> tuple[sqlite3.Connection, BinaryIO]:
+        for path in self._mark_path, self._path:  # SQLite does not say why a file will not open
+            patiently(partial(path.open, "ab")).close()
+        mark = patiently(lambda: self._mark_path.open("r+b", buffering=0))
         database = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
-        self._open = (database, self._mark_path.open("r+b", buffering=0))
+        self._open = (database, mark)
         database.execute("PRAGMA locking_mode=EXCLUSIVE")
         database.execute("PRAGMA journal_mode=WAL")
         database.execute(f"PRAGMA synchronous={'FULL' if self._synced else 'OFF'}")
@@ -156,11 +203,11 @@ class Journal:
         # A short log is soon written over in place, which syncs faster than a file that grows.
         database.execute("PRAGMA wal_autocheckpoint=128")
         database.execute("PRAGMA cache_size=-256")
-        return database
+        return self._open
 
     def _read(self) -> Saved | None:
-        mark = self._mark_path.read_bytes()[:10] if self._mark_path.exists() else None
-        database = self._connect()
+        mark = patiently(self._mark_path.read_bytes)[:10] if self._mark_path.exists() else None
+        database, _ = self._connect()
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version > JOURNAL_FORMAT:
             self.close()
@@ -168,9 +215,7 @@ class Journal:
                 f"{self._path} was written by a newer p2pwild. Upgrade to resume it."
             )
         items: list[_Start | Addresses | Entry] = []
-        for data, chain in (
-            database.execute("SELECT * FROM turns ORDER BY rowid") if version else ()
-        ):
+        for data, chain in database.execute(_ALL_ROWS) if version else ():
             if not isinstance(data, bytes) or hashlib.sha256(self._chain + data).digest() != chain:
                 raise Malformed("a row does not match its hash")
             self._rows, self._chain = self._rows + 1, chain
@@ -189,12 +234,35 @@ class Journal:
         return Saved(start.charter, start.seed, bots, entries, addresses, start.machine)
 
     def _failed(self, error: Exception) -> StorageError:
+        cause = error if isinstance(error, OSError) else self._cause_of(error)
         self.close()
         self._error = StorageError(
-            f"cannot write the journal {self._path}: {error}. Nothing was sent that a restart "
-            "could contradict. Free some space and run the same command to take your seat back."
+            f"cannot write the journal {self._path}: {explain(cause)} Nothing was sent that a "
+            "restart could contradict, so run the same command to take your seat back."
         )
         return self._error
+
+    def _cause_of(self, error: Exception) -> OSError:
+        """To SQLite a quota or a read-only disk is an "I/O error", so a like write is tried."""
+        code = getattr(error, "sqlite_errorcode", 0)
+        if code in _ERRNOS:
+            return OSError(_ERRNOS[code], str(error))
+        try:
+            with tempfile.TemporaryFile(dir=self._path.parent, buffering=0) as trial:
+                trial.seek(
+                    max((it.stat().st_size for it in self._files() if it.exists()), default=0)
+                )
+                trial.write(b"\0")
+                os.fsync(trial.fileno())
+        except OSError as cause:
+            return cause
+        return OSError(errno.EIO if code & 0xFF == sqlite3.SQLITE_IOERR else None, str(error))
+
+
+def _count(mark: BinaryIO, rows: int) -> None:
+    """Not synced: after a power cut it may count too few rows, but never too many."""
+    mark.seek(0)
+    mark.write(b"%010d" % rows)
 
 
 def _bots_of_format_1(signed: SignedCharter) -> dict[str, BotSettings]:

@@ -1,17 +1,20 @@
 """A peer's own folder: identity, settings, friends and journals. One process locks one profile."""
 
+import errno
 import os
-import sqlite3
-from collections.abc import Callable, Collection
-from contextlib import closing, suppress
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
+from filelock import BaseFileLock, FileLock, Timeout
 from msgspec import Struct
 
 from p2pwild.crypto.encoding import Bytes32, Malformed
 from p2pwild.crypto.keys import Identity
 from p2pwild.rules.charter import Colour
+from p2pwild.storage.causes import explain
 from p2pwild.storage.files import (
     StorageError,
     read_json,
@@ -25,8 +28,11 @@ from p2pwild.storage.friends import Friends
 MAX_PROFILES = 64  # of each kind
 CHOOSING_WAIT_S = 10.0
 RUNNING_FILE = "running.json"
+# On Windows, 0o700 would close a folder that was made as an administrator to its own user.
+_PRIVATE = 0o777 if sys.platform == "win32" else 0o700
 
 T = TypeVar("T")
+Write = Callable[[Path, object], None]
 
 
 class _IdentityFile(Struct):
@@ -67,19 +73,21 @@ def default_home() -> Path:
 
 
 class Profile:
-    """Owns the lock on one profile folder, and the identity, settings and friends in it."""
+    """Owns the lock on one profile folder, and the identity, settings and friends in it.
+
+    It remembers what each of its small files holds, in case the folder is deleted.
+    """
 
     def __init__(self, home: Path, kind: str, command: str, skip: Collection[Path] = ()) -> None:
         """Lock a profile of this kind: if it can, one with a game that `command` left open."""
         self.set_aside: list[Path] = []
         self.lost_identity: Path | None = None  # where a damaged one was set aside
+        self.records = home / "records"
+        self._home, self._kind, self._command = home, kind, command
+        self._contents: dict[str, object] = {}
         try:
-            self.records = home / "records"
             self.records.mkdir(parents=True, exist_ok=True)
-            # Choosing peeks at other profiles' locks, so only one process may choose at a time.
-            with closing(_lock(home / "lock", CHOOSING_WAIT_S)):
-                self.folder, self._lock = _choose(home / "profiles", kind, command, skip)
-            self.journal = self.folder / f"{command}.journal"
+            self._take_one_of(_by_preference(self._folders(skip), kind, command))
             others = self.folder.glob("*.journal") if kind != "bot" else ()
             latest = max(others, key=lambda path: path.stat().st_mtime, default=self.journal)
             self.unfinished = self.journal if self.journal.exists() else latest
@@ -89,30 +97,57 @@ class Profile:
             self.identity = self._identity()
             self.settings = self.read("settings.json", Settings) or Settings()
             self.friends = self.read("friends.json", Friends) or Friends()
-        except (OSError, sqlite3.Error) as error:
-            advice = "Free some space, or set P2PWILD_HOME to another folder."
-            raise StorageError(f"cannot use {home}: {error}. {advice}") from None
+        except OSError as error:
+            advice = "P2PWILD_HOME can name another folder."
+            raise StorageError(f"cannot use {home}: {explain(error)} {advice}") from None
+
+    @property
+    def journal(self) -> Path:
+        return self.folder / f"{self._command}.journal"
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether the folder has been deleted, or as much of it as the system would allow."""
+        return not (self._holds_lock() and os.path.exists(self.folder / "identity.json"))
+
+    def restore(self) -> None:
+        """Write every small file again. If a later start has taken the folder, in a new one."""
+        if not self._holds_lock():
+            self._lock.release()
+            folders = (self.folder, *self._folders())
+            self._take_one_of(filter(self._is_vacant, folders))
+        for name, value in reversed(self._contents.items()):  # the identity last
+            write_json(self.folder / name, value)
 
     def read(self, name: str, kind: type[T]) -> T | None:
         """One of this profile's files. A damaged one is set aside."""
-        return read_or_set_aside(self.folder / name, kind, self.set_aside)
+        value = read_or_set_aside(self.folder / name, kind, self.set_aside)
+        if value is not None:
+            self._contents[name] = value
+        return value
 
-    def save(self, write: Callable[[Path, object], None] = write_json) -> None:
-        write(self.folder / "settings.json", self.settings)
+    def write(self, name: str, value: object, write: Write = write_json) -> None:
+        self._contents[name] = value
+        write(self.folder / name, value)
+
+    def save(self, write: Write = write_json) -> None:
+        self.write("settings.json", self.settings, write)
         if self.friends.names:
-            write(self.folder / "friends.json", self.friends)
+            self.write("friends.json", self.friends, write)
 
     def renew_identity(self) -> None:
         """For the next peer that opens this profile."""
         try:
-            write_json(self.folder / "identity.json", _IdentityFile(os.urandom(32)))
+            self.write("identity.json", _IdentityFile(os.urandom(32)))
         except OSError as error:
-            raise StorageError(f"cannot write a new key in {self.folder}: {error}") from None
+            raise StorageError(
+                f"cannot write a new key in {self.folder}: {explain(error)}"
+            ) from None
 
     def close(self) -> None:
         with suppress(OSError):
             (self.folder / RUNNING_FILE).unlink(missing_ok=True)
-        self._lock.close()
+        self._lock.release()
 
     def _identity(self) -> Identity:
         path, stored = self.folder / "identity.json", None
@@ -123,40 +158,64 @@ class Profile:
         if stored is None:
             stored = _IdentityFile(os.urandom(32))
             write_json(path, stored)
+        self._contents[path.name] = stored
         return Identity(stored.secret)
+
+    def _folders(self, skip: Collection[Path] = ()) -> list[Path]:
+        names = (f"{self._kind}-{number}" for number in range(1, MAX_PROFILES + 1))
+        return [it for name in names if (it := self._home / "profiles" / name) not in skip]
+
+    def _take_one_of(self, folders: Iterable[Path]) -> None:
+        with _choosing(self._home):
+            for folder in folders:
+                folder.mkdir(_PRIVATE, parents=True, exist_ok=True)
+                if lock := _try_lock(folder):
+                    self.folder, self._lock, self._locked = folder, lock, os.stat(lock.lock_file)
+                    return
+        raise OSError(f"{MAX_PROFILES} copies of p2pwild are running here already")
+
+    def _holds_lock(self) -> bool:
+        try:
+            return self._lock.is_locked and os.path.samestat(
+                self._locked, os.stat(self._lock.lock_file)
+            )
+        except OSError:
+            return False
+
+    def _is_vacant(self, folder: Path) -> bool:
+        stored = _peek(folder / "identity.json", _IdentityFile)
+        return stored in (None, self._contents["identity.json"])
 
 
 def running_players(home: Path) -> dict[Path, Running | None]:
     """The folders of the people's peers that are running, with None for one that is starting."""
     found = {}
-    with suppress(OSError, sqlite3.Error), closing(_lock(home / "lock", CHOOSING_WAIT_S)):
+    with suppress(OSError), _choosing(home):
         for folder in sorted(home.glob("profiles/player-*")):
             if lock := _try_lock(folder):
-                lock.close()
+                lock.release()
             else:
                 found[folder] = _peek(folder / RUNNING_FILE, Running)
     return found
 
 
-def _lock(path: Path, wait_s: float) -> sqlite3.Connection:
-    """SQLite's lock works on every system, and dies with its process."""
-    connection = sqlite3.connect(path, timeout=wait_s, isolation_level=None)
+@contextmanager
+def _choosing(home: Path) -> Iterator[None]:
+    """Choosing tries other profiles' locks, so only one process may choose at a time."""
     try:
-        connection.execute("PRAGMA journal_mode=OFF")
-        connection.execute("BEGIN EXCLUSIVE")
-    except sqlite3.Error:
-        connection.close()
-        raise
-    return connection
+        with FileLock(home / "lock", CHOOSING_WAIT_S):
+            yield
+    except Timeout as error:
+        raise OSError(errno.EBUSY, f"another program keeps {error.lock_file} locked") from None
 
 
-def _try_lock(folder: Path) -> sqlite3.Connection | None:
+def _try_lock(folder: Path) -> BaseFileLock | None:
+    lock = FileLock(folder / "lock", thread_local=False)
     try:
-        return _lock(folder / "lock", 0)
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise
-    return None
+        lock.acquire(blocking=False)
+    except Timeout:
+        return None
+    return lock
 
 
 def _peek(path: Path, kind: type[T]) -> T | None:
@@ -166,9 +225,9 @@ def _peek(path: Path, kind: type[T]) -> T | None:
     return None
 
 
-def _choose(
-    root: Path, kind: str, command: str, skip: Collection[Path]
-) -> tuple[Path, sqlite3.Connection]:
+def _by_preference(folders: list[Path], kind: str, command: str) -> Iterator[Path]:
+    """Lazy, so that they are ranked only once nobody else is choosing."""
+
     def rank(folder: Path) -> tuple[bool, bool, bool]:
         """A person is offered any unfinished game. A bot leaves a killed bot's seat alone."""
         journals = {path.stem for path in folder.glob("*.journal")}
@@ -177,9 +236,4 @@ def _choose(
         last = (_peek(folder / "settings.json", Settings) or Settings()).command
         return command not in journals, not journals, last != command
 
-    folders = (root / f"{kind}-{number}" for number in range(1, MAX_PROFILES + 1))
-    for folder in sorted((folder for folder in folders if folder not in skip), key=rank):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if lock := _try_lock(folder):
-            return folder, lock
-    raise StorageError(f"{MAX_PROFILES} copies of p2pwild are running here already")
+    yield from sorted(folders, key=rank)

@@ -12,7 +12,7 @@ import msgspec
 
 from p2pwild.crypto.encoding import Malformed, decode
 from p2pwild.errors import Failure
-from p2pwild.rules.text import encoding_of
+from p2pwild.rules.text import text_of
 
 MAX_SMALL_FILE_BYTES = 4 * 1024 * 1024
 HELD_FILE_PAUSES_S = (0.02, 0.04, 0.08, 0.16, 0.3, 0.4)
@@ -69,7 +69,11 @@ def read_json(path: Path, kind: type[T]) -> T | None:
             data = file.read(MAX_SMALL_FILE_BYTES)
     except FileNotFoundError:
         return None
-    return decode(msgspec.json.Decoder(kind), data.decode(encoding_of(data), "replace"))
+    decoder = msgspec.json.Decoder(kind)
+    try:
+        return decode(decoder, data)  # what p2pwild wrote itself is not left to a guess
+    except Malformed:
+        return decode(decoder, text_of(data))
 
 
 def set_aside(path: Path) -> Path:

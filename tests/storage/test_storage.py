@@ -157,14 +157,16 @@ def test_killed_bots_find_their_own_journals_in_any_order(home):
         profile.close()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_settings_saved_by_an_editor_are_read(home, encoding):
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("utf-8-sig", "Zoë"), ("utf-16", "Zoë"), ("utf-8", "aБcД")]
+)
+def test_settings_saved_by_an_editor_are_read(home, encoding, name):
     folder = home / "profiles" / "player-1"
     folder.mkdir(parents=True)
-    text = json.dumps({"name": "Zoë"}, ensure_ascii=False, indent=1).replace("\n", "\r\n")
+    text = json.dumps({"name": name}, ensure_ascii=False, indent=1).replace("\n", "\r\n")
     (folder / "settings.json").write_bytes(text.encode(encoding))
     profile = Profile(home, "player", "x")
-    assert profile.settings.name == "Zoë"
+    assert profile.settings.name == name
     profile.close()
 
 

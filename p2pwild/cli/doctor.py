@@ -2,7 +2,7 @@
 
 import argparse
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 
 import trio
@@ -13,10 +13,11 @@ from p2pwild.cli.running import run_until_interrupted
 from p2pwild.errors import Failure
 from p2pwild.i18n import Words
 from p2pwild.lobby.presence import Presence
-from p2pwild.net.addresses import WELL_KNOWN_PORT, format_address, host_of
+from p2pwild.net.addresses import GUEST_PORTS, WELL_KNOWN_PORT, format_address, host_of
 from p2pwild.net.report import NetReport
 from p2pwild.runtime.config import Config
 from p2pwild.runtime.lifetime import open_peer
+from p2pwild.runtime.link_trial import try_links
 from p2pwild.views.network_advice import LONELY_S, advise, firewall, heard_not_reached
 
 LOOK_S = 6.0  # covers one round of announcements, and a dial that times out
@@ -51,7 +52,9 @@ def run(args: argparse.Namespace) -> int:
                 for address in args.connect:
                     peer.mesh.connect(address)  # unlike the lobby's way, this joins no table
                 await trio.sleep(args.seconds)
-                return list(findings(words, peer.mesh.report(), peer.presences[1:], args.port))
+                report, others = peer.mesh.report(), peer.presences[1:]
+                proven = await try_links(peer, (it.key for it in report.links if it.remote))
+                return list(findings(words, report, others, proven, args.port or WELL_KNOWN_PORT))
 
     lines = run_until_interrupted(look)
     if lines is None:
@@ -61,15 +64,16 @@ def run(args: argparse.Namespace) -> int:
 
 
 def findings(
-    words: Words, report: NetReport, others: Sequence[Presence], port: int | None = None
+    words: Words, report: NetReport, others: Sequence[Presence], proven: Set[bytes], port: int
 ) -> Iterator[str]:
+    """`proven` holds the keys whose links have passed their trial."""
     peers = sorted(others, key=lambda peer: (peer.players[0].name, peer.key))
     sections = {
         "interfaces": _interfaces(words, report),
         "mdns": _search(words, report),
         "peers": _peers(words, report, peers),
         "reach": _reach(words, report, peers),
-        "next": _next_steps(words, report, peers, port),
+        "next": _next_steps(words, report, peers, proven, port),
     }
     for title, section in sections.items():
         if lines := list(section):
@@ -95,19 +99,24 @@ def _search(words: Words, report: NetReport) -> Iterator[str]:
 
 
 def _peers(words: Words, report: NetReport, peers: Sequence[Presence]) -> Iterator[str]:
-    hosts = {link.key: link.host for link in report.links}
+    here = words.say("doctor.this_machine")
+    hosts = {it.key: it.host if it.remote else f"{it.host} {here}" for it in report.links}
     for number, peer in enumerate(peers, 1):
         host = hosts.get(peer.key) or host_of(next(iter(peer.addresses), "?"))
         doing = "playing" if peer.playing else "seated" if peer.table else "home"
         name = peer.players[0].name
         yield f"{number}. " + words.say(f"doctor.{doing}", name=name, host=host, table=peer.table)
-    known = {peer.key for peer in peers}
-    silent = {failure.key: failure.address for failure in heard_not_reached(report)}
-    for key, address in silent.items():
-        if key not in known:
-            yield words.say("doctor.silent", address=address)
+    silent = _out_of_reach(report, peers)
+    yield from (words.say("doctor.silent", address=address) for address in silent)
     if not peers and not silent:
         yield words.say("doctor.nobody")
+
+
+def _out_of_reach(report: NetReport, peers: Sequence[Presence]) -> list[str]:
+    """An address for each who is announced, and whom no peer relays."""
+    known = {peer.key for peer in peers}
+    silent = {it.key: it.address for it in heard_not_reached(report) if it.key not in known}
+    return list(silent.values())
 
 
 def _missing_links(peers: Sequence[Presence]) -> list[tuple[Presence, Presence]]:
@@ -120,7 +129,7 @@ def _missing_links(peers: Sequence[Presence]) -> list[tuple[Presence, Presence]]
 
 
 def _reach(words: Words, report: NetReport, peers: Sequence[Presence]) -> Iterator[str]:
-    if not peers:
+    if not peers or not any(link.remote for link in report.links):
         return
     names = {peer.key: f"{peer.players[0].name} ({n})" for n, peer in enumerate(peers, 1)}
     mine = {link.key for link in report.links}
@@ -131,20 +140,34 @@ def _reach(words: Words, report: NetReport, peers: Sequence[Presence]) -> Iterat
         relays = [name for key, name in names.items() if key in a.links and key in b.links]
         verdict = "doctor.relayed" if relays else "doctor.apart"
         yield words.say(verdict, a=names[a.key], b=names[b.key], relays=words.join(relays))
-    if not missing and names.keys() <= mine:
+    if not missing and names.keys() <= mine and not _out_of_reach(report, peers):
         yield words.say("doctor.all_linked")
 
 
 def _next_steps(
-    words: Words, report: NetReport, peers: Sequence[Presence], port: int | None
+    words: Words, report: NetReport, peers: Sequence[Presence], proven: Set[bytes], port: int
 ) -> Iterator[str]:
-    port = port or WELL_KNOWN_PORT  # which the game will try, whichever this look got
-    addresses = tuple(format_address(host_of(each), port) for each in report.addresses)
-    report = replace(report, addresses=addresses)
-    steps = [words.note(note) for note in advise(report, LONELY_S)]
-    mine = {link.key for link in report.links}
-    if _missing_links(peers) or any(peer.key not in mine for peer in peers):
-        steps += [words.say("doctor.open_one"), words.say(firewall(), port=port)]
+    """`port` is the one that a game will try, unless one is open here and has its own."""
+    here = {link.key for link in report.links if not link.remote}
+    friends = [peer for peer in peers if peer.key not in here]
+    open_game = next((it.addresses for it in peers if it.key in here and it.addresses), None)
+    addresses = open_game or tuple(format_address(host_of(it), port) for it in report.addresses)
+    wall, mine = words.note(firewall(addresses[0])), {link.key for link in report.links}
+    steps = [words.note(note) for note in advise(replace(report, addresses=addresses), LONELY_S)]
+    if mine <= here or not friends:
+        steps.insert(0, words.say("doctor.no_machine"))
+    elif blocked := _out_of_reach(report, peers):
+        steps += [words.say("advice.heard_not_reached", address=blocked[0]), wall]
+    if _missing_links(peers) or any(peer.key not in mine for peer in friends):
+        steps += [words.say("doctor.open_one"), wall]
+    if failed := [link.host for link in report.links if link.remote and link.key not in proven]:
+        steps.append(words.say("doctor.unproven", hosts=words.join(list(dict.fromkeys(failed)))))
     if report.outward_only:
-        steps += [words.say("doctor.outward_only"), words.say(firewall(), port=port)]
-    yield from dict.fromkeys(steps) or [words.say("doctor.fine" if peers else "doctor.start_one")]
+        same_port = addresses[0] in report.addresses
+        steps += [words.say("doctor.outward_only" if same_port else "doctor.other_port"), wall]
+    if not steps:
+        names = words.join([peer.name for peer in friends])
+        found = "doctor.found" if report.sighted or report.beacons else "doctor.not_found"
+        steps = [words.say("doctor.fine", names=names), words.say(found)]
+        steps.append(words.say("doctor.phones", first=GUEST_PORTS[0], last=GUEST_PORTS[-1]))
+    yield from dict.fromkeys(steps)

@@ -6,6 +6,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 
 LOOPBACK = "127.0.0.1"
 WELL_KNOWN_PORT = 7777  # TCP for links, and UDP for beacons
+GUEST_PORTS = range(8888, 8900)  # TCP, for the browsers of guests
 MAX_TEXT_CHARS = 300
 
 _SCHEME = re.compile(r"[a-zA-Z0-9]+://")

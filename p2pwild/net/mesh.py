@@ -113,19 +113,21 @@ class Mesh:
 
     def report(self) -> NetReport:
         mine = self._identity.key  # announced by a process that holds our key, or once did
+        links = tuple(
+            LinkReport(key, link.channel.host, link.dialled, self._is_remote(link))
+            for key, link in self._links.current.items()
+        )
+        here = {mine, *(link.key for link in links if not link.remote)}
         return NetReport(
             addresses=self.addresses,
             adapters=self._own.adapters,
             interface=self._own.interface,
             mdns=self._mdns.state,
             mdns_error=self._mdns.error,
-            sighted=tuple(sorted(self._routes.keys_from("mdns") - {mine})),
-            beacons=tuple(sorted(self._routes.keys_from("beacon") - {mine})),
+            sighted=tuple(sorted(self._routes.keys_from("mdns") - here)),
+            beacons=tuple(sorted(self._routes.keys_from("beacon") - here)),
             outward_only=self._is_outward_only(),
-            links=tuple(
-                LinkReport(key, link.channel.host, link.dialled)
-                for key, link in self._links.current.items()
-            ),
+            links=links,
             failures=tuple(each for each in self._routes.failures() if each.key != mine),
             other_versions=tuple(self._other_versions),
         )
@@ -151,13 +153,15 @@ class Mesh:
 
     def _link_changed(self, link: Link) -> None:
         self._routes.link_changed(link)
-        if self._own.is_remote(link.channel.host):
+        if self._is_remote(link):
             self._own.reached_at(link.channel.own_host)
+
+    def _is_remote(self, link: Link) -> bool:
+        return link.channel.host != link.channel.own_host and self._own.is_remote(link.channel.host)
 
     def _is_outward_only(self) -> bool:
         return not self._was_dialled and any(
-            self._own.is_remote(link.channel.host)
-            and trio.current_time() - link.opened_at > limits.CALL_BACK_S
+            self._is_remote(link) and trio.current_time() - link.opened_at > limits.CALL_BACK_S
             for link in self._links.current.values()
         )
 
@@ -166,7 +170,7 @@ class Mesh:
         link, port = self._links.current.get(key), self._routes.hinted_port(key)
         if link and port and not (link.dialled or link.called_back or self._links.closing):
             link.called_back = True
-            if self._own.is_remote(link.channel.host):
+            if self._is_remote(link):
                 self._nursery.start_soon(self._touch, link.channel.host, port)
 
     async def _touch(self, host: str, port: int) -> None:

@@ -38,6 +38,7 @@ class LinkReport(Struct, frozen=True):
     key: bytes
     host: str
     dialled: bool  # by this peer
+    remote: bool  # to another machine: only such a link says anything of the network
 
 
 class DialFailure(Struct, frozen=True):
@@ -58,15 +59,15 @@ class OtherVersion(Struct, frozen=True):
 
 
 class NetReport(Struct, frozen=True):
-    """The state of a `Mesh` at one moment. `sighted` holds the keys that mDNS has found."""
+    """The state of a `Mesh` at one moment."""
 
     addresses: tuple[str, ...] = ()
     adapters: tuple[Adapter, ...] = ()  # without loopback; the likeliest first
     interface: str | None = None
     mdns: MdnsState = "off"
     mdns_error: str = ""
-    sighted: tuple[bytes, ...] = ()
-    beacons: tuple[bytes, ...] = ()  # the keys that broadcasts have found
+    sighted: tuple[bytes, ...] = ()  # the keys that mDNS has found, but for this machine's
+    beacons: tuple[bytes, ...] = ()  # the same, of broadcasts
     outward_only: bool = False  # it has links to other machines, yet none has ever connected to it
     links: tuple[LinkReport, ...] = ()
     failures: tuple[DialFailure, ...] = ()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from p2pwild.crypto.encoding import PROTOCOL_VERSION
 from p2pwild.i18n.note import Note
-from p2pwild.net.addresses import host_of, is_loopback
+from p2pwild.net.addresses import GUEST_PORTS, host_of, is_loopback
 from p2pwild.net.report import DialFailure, NetReport
 
 LONELY_S = 6.0  # long after mDNS would have found a friend, and before a person gives up
@@ -29,9 +29,11 @@ def advise(
     return tuple(note for n, note in enumerate(notes) if note not in notes[:n])[:MAX_NOTES]
 
 
-def firewall(platform: str = sys.platform) -> str:
-    """The key of the advice on this system's firewall. Its one blank is `port`."""
-    return f"advice.firewall.{_SYSTEMS.get(platform, 'linux')}"
+def firewall(address: str, platform: str = sys.platform) -> Note:
+    """How to open this system's firewall to a game at an address, and to its guests."""
+    guests = {"first": str(GUEST_PORTS[0]), "last": str(GUEST_PORTS[-1])}
+    key = f"advice.firewall.{_SYSTEMS.get(platform, 'linux')}"
+    return Note(key, {"port": address.rpartition(":")[2], **guests})
 
 
 def heard_not_reached(report: NetReport) -> list[DialFailure]:
@@ -58,7 +60,7 @@ def _faults(report: NetReport, permission: Note | None) -> Iterator[Note]:
     for failure in report.failures:
         if failure.source == "typed" and _is_news(failure):
             yield Note(f"advice.typed.{failure.problem}", {"address": failure.address})
-    if report.mdns in ("failed", "deaf") and _on_a_network(report) and not report.links:
+    if report.mdns in ("failed", "deaf") and _on_a_network(report) and not _linked_out(report):
         yield Note("advice.mdns_broken", {"address": report.addresses[0]})
 
 
@@ -69,7 +71,7 @@ def _suspicions(report: NetReport, platform: str, permission: Note | None) -> It
         yield Note("advice.no_network")
         return
     address = report.addresses[0]
-    if any(not is_loopback(link.host) for link in report.links):
+    if _linked_out(report):
         if report.mdns == "on" and not (report.sighted or report.beacons):
             yield Note("advice.multicast_lost", {"address": address})
         return  # the network carries games: friends are merely at another table
@@ -79,7 +81,7 @@ def _suspicions(report: NetReport, platform: str, permission: Note | None) -> It
     searching = "advice.alone_no_mdns" if report.mdns == "off" else "advice.alone"
     yield Note(searching, {"address": address})
     yield Note("advice.isolation")
-    yield Note(firewall(platform), {"port": address.rpartition(":")[2]})
+    yield firewall(address, platform)
     if permission:
         yield permission
     if names := [adapter.name for adapter in report.adapters if adapter.virtual]:
@@ -93,12 +95,16 @@ def _is_news(failure: DialFailure) -> bool:
     return not failure.was_linked and failure.problem != "other_version"
 
 
+def _linked_out(report: NetReport) -> bool:
+    return any(link.remote for link in report.links)
+
+
 def _on_a_network(report: NetReport) -> bool:
     return bool(report.addresses) and not is_loopback(host_of(report.addresses[0]))
 
 
 def _denied_the_lan(report: NetReport) -> bool:
-    if not _on_a_network(report) or any(link.dialled for link in report.links):
+    if not _on_a_network(report) or any(link.dialled and link.remote for link in report.links):
         return False
     # A typed or remembered address with no route may simply be wrong.
     return report.mdns == "deaf" or any(f.problem == "no_route" for f in heard_not_reached(report))

@@ -11,7 +11,8 @@ from p2pwild.rules.charter import Options, Player
 from p2pwild.views.network_advice import advise
 
 HERE = NetReport(("10.0.0.5:4000",), (Adapter("wlan0", "10.0.0.5", 24, False),), mdns="on")
-FRIEND = LinkReport(b"f" * 32, "10.0.0.6", dialled=True)
+FRIEND = LinkReport(b"f" * 32, "10.0.0.6", dialled=True, remote=True)
+OWN_GAME = LinkReport(b"o" * 32, "10.0.0.5", dialled=True, remote=False)
 
 
 def told(report, alone_s=0, platform="linux", **environment):
@@ -27,6 +28,12 @@ def failing(problem, source="typed", was_linked=False):
     return replace(
         HERE, failures=(DialFailure("10.0.0.6:4001", source, None, problem, was_linked),)
     )
+
+
+def presence(name, *links):
+    players, keys = (Player("owner", name, 0, "person"),), [n.encode() for n in links]
+    setting = Setting(0, False, Options())
+    return Presence(name.encode(), "Den", bytes(32), players, setting, links=tuple(keys))
 
 
 def test_a_healthy_network_needs_no_advice():
@@ -86,7 +93,7 @@ def test_lost_multicast_is_no_fault_while_broadcast_finds_peers():
 
 def test_doctor_gives_an_ipv6_address_with_the_port_that_the_game_will_use():
     report = NetReport(("[fd00::5]:40123",), (Adapter("wlan0", "fd00::5", 64, False),), mdns="on")
-    text = "\n".join(findings(Words("en"), report, []))
+    text = "\n".join(findings(Words("en"), report, [], set(), 7777))
     assert "your address: [fd00::5]:7777" in text
     assert "40123" not in text
 
@@ -110,11 +117,6 @@ def test_a_likely_vpn_is_named():
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_doctor_says_who_can_play_through_whom(language):
-    def presence(name, *links):
-        players, keys = (Player("owner", name, 0, "person"),), [n.encode() for n in links]
-        setting = Setting(0, False, Options())
-        return Presence(name.encode(), "Den", bytes(32), players, setting, links=tuple(keys))
-
     peers = [
         presence("Ana", "Cy"),
         presence("Bo", "Cy"),
@@ -123,10 +125,44 @@ def test_doctor_says_who_can_play_through_whom(language):
     ]
     links = tuple(replace(FRIEND, key=peer.key) for peer in peers[1:])
     words = Words(language)
-    text = "\n".join(findings(words, replace(HERE, links=links, sighted=(b"Bo",)), peers))
+    report = replace(HERE, links=links, sighted=(b"Bo",))
+    text = "\n".join(findings(words, report, peers, {link.key for link in links}, 7777))
     assert words.say("doctor.relayed", a="Ana (1)", b="Bo (2)", relays="Cy (3)") in text
     assert words.say("doctor.apart", a="Cy (3)", b="Di (4)") in text
     assert words.say("doctor.not_me", name="Ana (1)") in text
     assert words.say("doctor.open_one") in text
     assert "doctor." not in text
     assert "{" not in text
+
+
+@pytest.mark.parametrize("platform", ["linux", "win32", "darwin"])
+def test_firewall_advice_names_every_port_and_who_may_open_them(platform):
+    advice = told(HERE, 9, platform)
+    needed = ("TCP port 4000", "8888 to 8899 for phones", "UDP 5353 and 7777", "administrator")
+    assert all(words in advice for words in needed)
+
+
+@pytest.mark.parametrize("mdns", ["on", "deaf", "failed"])
+@pytest.mark.parametrize("platform", ["linux", "darwin"])
+def test_a_second_game_on_this_machine_changes_no_advice(platform, mdns):
+    alone = replace(HERE, mdns=mdns)
+    assert told(replace(alone, links=(OWN_GAME,)), 9, platform) == told(alone, 9, platform)
+
+
+WITH_BO = replace(HERE, links=(replace(FRIEND, key=b"Bo"),), sighted=(b"Bo",))
+
+
+@pytest.mark.parametrize(
+    ("report", "port", "said", "fit"),
+    [
+        (WITH_BO, 4000, "Phones were not tried", True),
+        (replace(WITH_BO, mdns="failed", sighted=()), 4000, "join by address", True),
+        (replace(WITH_BO, failures=failing("timeout", "mdns").failures), 4000, "announced", False),
+        (replace(WITH_BO, outward_only=True), 4000, "phones cannot load", False),
+        (replace(WITH_BO, outward_only=True), 7777, "could not use the game's port", False),
+    ],
+)
+def test_doctor_claims_no_more_than_it_saw(report, port, said, fit):
+    text = "\n".join(findings(Words("en"), report, [presence("Bo")], {b"Bo"}, port))
+    assert said in text
+    assert ("fit for a game with Bo" in text) == fit

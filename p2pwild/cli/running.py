@@ -9,7 +9,9 @@ from typing import TypeVar
 
 import trio
 
+from p2pwild.cli.window import closing_interrupts
 from p2pwild.errors import Failure, UsageError
+from p2pwild.net.limits import DESCRIPTORS
 
 T = TypeVar("T")
 
@@ -20,8 +22,16 @@ def log_to_stderr() -> None:
     logging.getLogger("p2pwild").addHandler(handler)
 
 
+def _allow_descriptors() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, DESCRIPTORS)), hard))
+
+
 def run_until_interrupted(work: Callable[[], Awaitable[T]]) -> T | None:
-    """None if Ctrl-C stopped it."""
+    """None if Ctrl-C stopped it, or its window was closed."""
 
     async def interruptible() -> T | None:
         with trio.open_signal_receiver(signal.SIGINT) as presses:
@@ -38,9 +48,11 @@ def run_until_interrupted(work: Callable[[], Awaitable[T]]) -> T | None:
         return None
 
     logging.getLogger("p2pwild").addHandler(logging.NullHandler())
+    _allow_descriptors()
     gc.freeze()  # what has been imported stays for good, so spare the collector the walk
     try:
-        return trio.run(interruptible)
+        with closing_interrupts():
+            return trio.run(interruptible)
     except BaseExceptionGroup as group:
         error: BaseException = group
         while isinstance(error, BaseExceptionGroup):

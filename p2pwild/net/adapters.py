@@ -1,5 +1,6 @@
 """This machine's own addresses: which of them work, which to offer, and what lies behind each."""
 
+import errno
 import re
 import socket
 from collections.abc import Iterable
@@ -20,6 +21,7 @@ _VIRTUAL = re.compile(
     r"|nordlynx|wintun|warp|mullvad|teredo",
     re.IGNORECASE,
 )
+_EXHAUSTED = (errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM)
 _APPLE_INTERNAL = re.compile(r"(awdl|llw|anpi|ap|lo)[0-9]+")  # AirDrop and the like: never a LAN
 
 
@@ -50,14 +52,18 @@ def is_nearby(host: str, adapters: Iterable[Adapter]) -> bool:
     return private or any(address in subnet(adapter) for adapter in adapters)
 
 
-def own_adapters() -> tuple[Adapter, ...]:
+def own_adapters(known: tuple[Adapter, ...] = ()) -> tuple[Adapter, ...]:
+    """Those that work, or `known` if the system cannot tell, as when no descriptor is free."""
+    try:
+        return _read_adapters()
+    except (OSError, ValueError):
+        return known
+
+
+def _read_adapters() -> tuple[Adapter, ...]:
     """List the adapters rather than probe a default route, which a LAN party may not have."""
     import ifaddr
 
-    try:
-        listed = ifaddr.get_adapters()
-    except (OSError, ValueError):
-        return ()
     found = (
         Adapter(
             each.nice_name,
@@ -66,7 +72,7 @@ def own_adapters() -> tuple[Adapter, ...]:
             virtual=bool(_VIRTUAL.search(each.nice_name)),
             index=(0 if isinstance(entry.ip, str) else entry.ip[2]) or each.index or 0,
         )
-        for each in listed
+        for each in ifaddr.get_adapters()
         for entry in each.ips
     )
     return tuple(sorted(filter(_is_usable, found), key=_unlikeliness))
@@ -86,7 +92,9 @@ def _can_bind(adapter: Adapter) -> bool:
     try:
         with socket.socket(family_of(adapter.host), socket.SOCK_DGRAM) as probe:
             probe.bind(socket_address(adapter.host, 0, adapter.index))
-    except OSError:
+    except OSError as error:
+        if error.errno in _EXHAUSTED:
+            raise
         return False
     return True
 

@@ -68,21 +68,24 @@ class _Race:
             self.problem = "no_network"
             return
         async with trio.open_nursery() as nursery:
+            life_s = math.inf  # the first attempts stay, for a network that is merely slow
             while True:
                 for target in targets:
                     self._running += 1
-                    nursery.start_soon(self._attempt, target, nursery.cancel_scope)
+                    nursery.start_soon(self._attempt, target, life_s, nursery.cancel_scope)
                 await trio.sleep(limits.URGENT_DIAL_S if urgent else math.inf)
+                life_s = limits.MAX_EXTRA_ATTEMPTS * limits.URGENT_DIAL_S
 
-    async def _attempt(self, target: SocketAddress, race: trio.CancelScope) -> None:
+    async def _attempt(self, target: SocketAddress, life_s: float, race: trio.CancelScope) -> None:
         connection = None
         try:
             connection = trio.socket.socket(family_of(target[0]))
             if self._source:
                 await connection.bind(self._source)
-            await connection.connect(target)
-            if self.winner is None:
-                self.winner, connection = connection, None
+            with trio.move_on_after(life_s):
+                await connection.connect(target)
+                if self.winner is None:
+                    self.winner, connection = connection, None
         except OSError as error:
             if self.problem != "refused":  # which says most: the machine is there
                 self.problem = _PROBLEMS.get(error.errno, "timeout")

@@ -22,6 +22,7 @@ MAX_HANDSHAKES = 64
 MAX_HANDSHAKES_PER_HOST = 32
 MAX_DIALS = 48
 MAX_RETIRED_PER_KEY = 2
+DESCRIPTORS = 4096  # what a command asks of the system: macOS starts it with 256
 
 MAX_ADDRESSES = 8  # for one key, from one source
 MAX_ADAPTERS = 16
@@ -42,6 +43,7 @@ STALLED_TICKS = 2  # past this silence a link is redialled, though it is still o
 SILENT_TICKS = 5
 URGENT_S = 8.0  # for this long after a game's link stalls or ends, it is redialled with no backoff
 URGENT_DIAL_S = 0.15
+MAX_EXTRA_ATTEMPTS = 2  # of an urgent dial, beside its first; the oldest gives way
 CALL_BACK_S = 1.0  # a peer that we dialled has tried our port by then
 FIRST_BEACON_S = 0.25
 BEACON_EVERY_S = 2.0

@@ -192,7 +192,9 @@ class Mesh:
     async def _watch_adapters(self) -> None:
         while True:
             await trio.sleep(limits.INTERFACE_POLL_S)
-            adapters = await trio.to_thread.run_sync(own_adapters, abandon_on_cancel=True)
+            adapters = await trio.to_thread.run_sync(
+                own_adapters, self._own.adapters, abandon_on_cancel=True
+            )
             if set(adapters) != set(self._own.adapters):
                 offered = set(self._own.offered())
                 self._links.close_from(self._own.update(adapters))

@@ -1,5 +1,7 @@
 """Which of a machine's addresses are offered. The list of adapters is made up, as is binding."""
 
+import errno
+
 import ifaddr
 import pytest
 
@@ -61,3 +63,15 @@ def test_the_adapter_that_has_carried_a_link_comes_first_with_ipv4_ahead(machine
     assert own.offered()[0] == "10.0.0.5"
     own.reached_at("fd00::5")
     assert own.offered() == ("192.168.1.5", "fd00::5", "10.0.0.5")
+
+
+@pytest.mark.parametrize("failing", ["ifaddr.get_adapters", "socket.socket"])
+def test_a_lack_of_descriptors_is_not_taken_for_a_dead_adapter(monkeypatch, failing):
+    def exhausted(*_):
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    listed = [ifaddr.Adapter("wlan0", "wlan0", [ifaddr.IP("10.0.0.5", 24, "wlan0")], 1)]
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: listed)
+    monkeypatch.setattr(failing, exhausted)
+    known = (Adapter("wlan0", "10.0.0.5", 24, False, 1),)
+    assert adapters.own_adapters(known) == known

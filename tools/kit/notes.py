@@ -2,21 +2,26 @@
 
 from collections.abc import Mapping
 
+from p2pwild.net.addresses import GUEST_PORTS, WELL_KNOWN_PORT
 from tools.kit.systems import APPS, OLDEST_PYTHON, SYSTEMS, App
 
 _TITLE = "p2pwild: Call of the Wild between friends, with no server and no internet\n"
 
 _STEPS = {
     "win32": """\
-  Right-click {archive}, and choose Extract All. In the folder
-  p2pwild, double-click {launcher}. If Windows warns that it does not know
-  the publisher, choose Run, or More info and then Run anyway.
+  Right-click {archive}, choose Properties, and tick Unblock if it
+  is there. Only then right-click it again, and choose Extract All. In the
+  folder p2pwild, double-click {launcher}. If Windows warns that it does not
+  know the publisher, choose Run, or More info and then Run anyway. Smart App
+  Control has no such choice: if it still blocks the app, have a friend invite
+  you, and play in the browser.
 """,
     "darwin": """\
   Double-click {archive}. In the folder p2pwild,
   double-click {launcher}. If macOS refuses, right-click it and choose
   Open; from macOS 15, choose Open Anyway in System Settings, under Privacy &
-  Security. This app has never been tried on a Mac.
+  Security, which needs an administrator. This app has never been tried on a
+  Mac.
 """,
     "linux": """\
   Unpack {archive}. In the folder p2pwild, double-click
@@ -28,6 +33,13 @@ _PLAYING = """\
 The game opens in your browser. If a text window opens too, leave it open. Be
 on the same Wi-Fi as your friends, and say yes if your system asks whether
 Python may use the network. A phone needs no app: a friend's laptop invites it.
+"""
+
+_FIREWALL = f"""\
+Only an administrator can open a firewall. With yours shut, you can still join
+a friend's table by its address, but you cannot invite phones. The ports are
+TCP {WELL_KNOWN_PORT} for laptops, TCP {GUEST_PORTS[0]} to {GUEST_PORTS[-1]} for phones,
+and UDP 5353 and {WELL_KNOWN_PORT} for finding tables.
 """
 
 _APPS = """\
@@ -60,11 +72,13 @@ def for_kit(served: Mapping[str, int]) -> bytes:
         f"  {SYSTEMS[name].title}: Python 3.{OLDEST_PYTHON} to 3.{minor}\n"
         for name, minor in served.items()
     )
-    return _text(_TITLE, *([_APPS] if steps else []), *steps, _PLAYING, _PLAY_PY, pythons)
+    return _text(
+        _TITLE, *([_APPS] if steps else []), *steps, _PLAYING, _FIREWALL, _PLAY_PY, pythons
+    )
 
 
 def for_app(app: App) -> bytes:
-    return _text(_TITLE, _steps(app), _PLAYING, _IN_APP.format(launcher=app.launcher))
+    return _text(_TITLE, _steps(app), _PLAYING, _FIREWALL, _IN_APP.format(launcher=app.launcher))
 
 
 def _steps(app: App) -> str:

@@ -156,6 +156,7 @@ async def _change_shared_key(peer: Peer, node: Node) -> None:
 async def _end_silent_evenings(peer: Peer, node: Node) -> None:
     while not peer.config.headless:
         await trio.sleep(CHECK_EVENING_EVERY_S)
+        peer.store.follow_clock()
         if peer.store.evening_is_over and not node.running:
             peer.command(cmd.NewEvening())
             sit_down(node, peer.config, "")

@@ -21,6 +21,7 @@ from p2pwild.storage.causes import explain
 from p2pwild.storage.file_writer import FileWriter
 from p2pwild.storage.files import StorageError, replace_file
 from p2pwild.storage.journal import Addresses, DamagedJournal, Journal, Saved
+from p2pwild.storage.moment import Moment
 from p2pwild.storage.profile import Profile
 from p2pwild.storage.syncer import Syncer
 
@@ -39,6 +40,8 @@ class _EveningFile(Struct, Generic[T]):
     format: Literal[1, 2]  # 2 adds the room and the match
     saved_at: float
     evening: T
+    boot: str = ""  # with `saved_at` and `uptime`, the `Moment` of its last change
+    uptime: float = 0.0
 
 
 def _game_of(record: Path) -> bytes | None:
@@ -60,7 +63,8 @@ class DiskStore:
         self.on_synced: Callable[[], None] = lambda: None  # called from another thread
         self.on_note: Callable[[], None] = lambda: None  # and so may this be
         self._notes: list[Note] = []
-        self._evening_at = time.time()
+        self._evening: object = None
+        self._evening_at = Moment.ago(0)
         self.profile = profile
         self._last_record = Path()  # kept into the next game, unlike `record`
         self._also_record = also_record
@@ -84,7 +88,7 @@ class DiskStore:
 
     @property
     def evening_is_over(self) -> bool:
-        return time.time() - self._evening_at > EVENING_ENDS_AFTER_S
+        return self._evening_at.age > EVENING_ENDS_AFTER_S
 
     def read(self, name: str, kind: type[T]) -> T | None:
         """A file of the profile that the peer can do without."""
@@ -116,14 +120,26 @@ class DiskStore:
 
     def load_evening(self, kind: type[T]) -> T | None:
         file = self.read(EVENING_FILE, _EveningFile[kind])  # type: ignore[valid-type]
-        if file is None or time.time() - file.saved_at > EVENING_ENDS_AFTER_S:
+        if file is None:
             return None
-        self._evening_at = file.saved_at
+        changed_at = Moment(file.saved_at, file.boot, file.uptime)
+        if changed_at.age > EVENING_ENDS_AFTER_S:
+            return None
+        self._evening, self._evening_at = file.evening, changed_at
+        self.follow_clock()
         return file.evening
 
     def keep_evening(self, evening: object) -> None:
-        self._evening_at = time.time()
-        self.write(EVENING_FILE, _EveningFile(2, self._evening_at, evening))
+        self._write_evening(evening, Moment.ago(0))
+
+    def follow_clock(self) -> None:
+        """Date the evening again if the clock has been set, since a reboot leaves no other."""
+        if self._evening and (at := self._evening_at.restated()) != self._evening_at:
+            self._write_evening(self._evening, at)
+
+    def _write_evening(self, evening: object, at: Moment) -> None:
+        self._evening, self._evening_at = evening, at
+        self.write(EVENING_FILE, _EveningFile(2, at.wall, evening, at.boot, at.uptime))
 
     def load(self) -> Saved | None:
         try:
@@ -237,6 +253,7 @@ class DiskStore:
         self.on_note()
 
     def close(self) -> None:
+        self.follow_clock()
         self._files.close()
         self._syncer.close()
         self._journal.close()

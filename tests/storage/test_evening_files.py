@@ -48,8 +48,9 @@ def test_an_evening_of_format_1_opens_whole_for_half_a_day(store, monkeypatch):
     assert store.read("running.json", Running).name == "Ana"
     assert (table.setting.same_room, table.setting.match_wins, table.match.games) == (True, 3, ())
     assert not store.evening_is_over
+    shutil.copy(FIXTURES / "evening-1/evening.json", store.profile.folder)
     monkeypatch.setattr(time, "time", lambda: saved_at + EVENING_ENDS_AFTER_S + 60)
-    assert store.evening_is_over and read(store, "evening.json") is None
+    assert read(store, "evening.json") is None
 
 
 def test_an_evening_of_format_2_opens_with_its_match(store, monkeypatch):

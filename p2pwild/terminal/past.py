@@ -57,9 +57,7 @@ class PastPage:
     def _read_an_outcome(self, in_sight: int) -> None:
         near = self._records[max(0, self._chosen - in_sight) : self._chosen + in_sight]
         if record := next((it for it in near if it.file not in self._outcomes), None):
-            self._outcomes[record.file] = archive.outcome(
-                self._folder / record.file, record.saved_at
-            )
+            self._outcomes[record.file] = archive.outcome(self._folder / record.file)
             self.context.before(self.context.now + NEXT_OUTCOME_S)
 
     def _story(self, game: Past, width: int) -> list[Line]:

@@ -4,10 +4,8 @@ import errno
 import math
 import os
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -17,6 +15,8 @@ from p2pwild.card_protocol.record_lines import BadRecord
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.match import Played
 from p2pwild.node.match import played
+from p2pwild.rules.charter import Name
+from p2pwild.storage.digests import Digests, forget_all_but
 from p2pwild.views.fame import HallOfFame, hall_of_fame
 from p2pwild.views.replay import lines_of
 
@@ -46,6 +46,13 @@ def files(folder: Path) -> dict[str, float]:
     return {name: at for at, name in sorted(found, reverse=True)}
 
 
+def find(folder: Path, name: str) -> Path | None:
+    """The record of that name, without a look at the others. The name may be anything."""
+    path = folder / name
+    plain = path.name == name and path.suffix == ".jsonl"
+    return path if plain and os.path.isfile(path) else None
+
+
 def listing(folder: Path, skip: int = 0) -> list[RecordListing]:
     records, evenings = list(files(folder).items()), {}
     began = last = -math.inf
@@ -68,52 +75,79 @@ def read(record: Path) -> bytes:
 def _players(record: Path) -> tuple[str, ...]:
     """From the charter alone. A damaged record is still listed, and opening it says why."""
     try:
+        if digest := _digests.known(record):
+            return digest.players
         with record.open("rb") as file:
             return tuple(player.name for player in Reader(lines_of(file)).table.charter.players)
     except (OSError, ValueError):
         return ()
 
 
-class _Digest(NamedTuple):
+class _Outcome(Struct, frozen=True):
+    """How a game came out. The scores are the highest first."""
+
+    scores: tuple[tuple[Name, int], ...]
+    winners: tuple[Name, ...]
+    left: tuple[Name, ...]
+
+
+class _Digest(Struct, frozen=True):
     """What the lists need of one record."""
 
-    outcome: tuple[Note, ...]
+    players: tuple[Name, ...] = ()
+    outcome: _Outcome | None = None  # unless it is damaged
     played: Played | None = None  # if it counts for the hall of fame
 
 
-def outcome(record: Path, saved_at: float) -> tuple[Note, ...]:
+def outcome(record: Path, saved_at: float = 0) -> tuple[Note, ...]:
     """Who won, who left, and the scores."""
-    return _digest(record, saved_at).outcome
+    it = _digest(record).outcome
+    if it is None:
+        return (Note("past.unreadable"),)
+    notes = [
+        Note(key, {"names": ", ".join(names)})
+        for key, names in (("past.won", it.winners), ("past.left", it.left))
+        if names
+    ]
+    scores = Note("past.scores", {"scores": ", ".join(f"{n} ({score})" for n, score in it.scores)})
+    return (*([] if it.winners else [Note("past.no_winner")]), *notes, scores)
 
 
 def fame(folder: Path) -> HallOfFame:
-    """It reads the latest records, which takes seconds the first time, so call it in a thread."""
-    latest = islice(files(folder).items(), MAX_FAME_RECORDS)
-    return hall_of_fame(filter(None, (_digest(folder / name, at).played for name, at in latest)))
+    """It checks any of the latest records that are new, so call it in a thread."""
+    names = files(folder)
+    forget_all_but(folder, names)
+    latest = islice(names, MAX_FAME_RECORDS)
+    return hall_of_fame(filter(None, (_digest(folder / name).played for name in latest)))
 
 
-@lru_cache(maxsize=MAX_FAME_RECORDS + 2 * PAGE_SIZE)
-def _digest(record: Path, saved_at: float) -> _Digest:
+def _digest(record: Path) -> _Digest:
+    try:
+        return _digests.of(record)
+    except OSError:
+        return _Digest()
+
+
+def _check(record: Path) -> _Digest:
     """It is for a list, so the log's signatures go unchecked."""
+    names: tuple[str, ...] = ()
     try:
         with record.open("rb") as file:
             reader = Reader(lines_of(file), _UNCHECKED)
+            names = tuple(player.name for player in reader.table.charter.players)
             result = reader.check()
-    except (OSError, ValueError):
-        return _Digest((Note("past.unreadable"),))
-    names = [player.name for player in reader.table.charter.players]
-    ranked = sorted(zip(result.scores, names, strict=True), key=lambda it: -it[0])
-    notes = [
-        Note(key, {"names": ", ".join(names[seat] for seat in seats)})
-        for key, seats in (("past.won", result.winners), ("past.left", result.left))
-        if seats
-    ]
-    scores = Note("past.scores", {"scores": ", ".join(f"{n} ({score})" for score, n in ranked)})
+    except ValueError:
+        return _Digest(names)
+    scores = sorted(zip(names, result.scores, strict=True), key=lambda it: -it[1])
+    winners = tuple(names[seat] for seat in result.winners)
+    left = tuple(names[seat] for seat in result.left or ())
     counts = result.finished and reader.table.charter.table  # practice has no table
     return _Digest(
-        (*([] if result.winners else [Note("past.no_winner")]), *notes, scores),
-        played(reader.table) if counts else None,
+        names, _Outcome(tuple(scores), winners, left), played(reader.table) if counts else None
     )
+
+
+_digests = Digests(_Digest, _check, in_memory=MAX_FAME_RECORDS + 2 * PAGE_SIZE)
 
 
 def trouble(error: OSError | ValueError) -> Note:

@@ -1,13 +1,12 @@
 """The command that starts a program bot, and advice for somebody who named its file instead."""
 
-import ast
 import os
 import shlex
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from p2pwild.bots.loading import read_source
+from p2pwild.bots.loading import compile_file
 from p2pwild.bots.shipping import located
 from p2pwild.bots.supervisor import BadBot
 
@@ -60,8 +59,8 @@ def check_is_python(typed: str) -> None:
 
 def _parses(path: Path) -> bool:
     try:
-        ast.parse(read_source(path))
-    except (BadBot, SyntaxError, ValueError, RecursionError, MemoryError):
+        compile_file(path)
+    except BadBot:
         return False
     return True
 

@@ -1,55 +1,39 @@
 """Loads a plug-in from somebody's Python file: a bot, a cheat or a reveal scheme."""
 
-import io
-import linecache
 import sys
-import tokenize
+from importlib.abc import InspectLoader
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from p2pwild.bots.base import Bot
 from p2pwild.bots.shipping import located
 from p2pwild.bots.supervisor import MAX_LOAD_S, BadBot, Supervisor, error_report
-from p2pwild.rules.text import encoding_of
-
-MAX_FILE_BYTES = 16 * 1024 * 1024
 
 
-def read_source(path: Path) -> str:
-    """The file's text, however an editor saved it. Runs none of it."""
+def compile_file(path: Path) -> CodeType:
+    """The file as Python reads it. Runs none of it, and leaves no cache beside it."""
     try:
         if not path.is_file():
             raise BadBot(f"{path}: {'not a file' if path.exists() else 'no such file'}")
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+        return InspectLoader.source_to_code(path.read_bytes(), str(path.resolve()))
     except OSError as error:
         raise BadBot(f"{path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise BadBot(f"{path}: a Python file may hold {MAX_FILE_BYTES >> 20} MiB at most")
-    try:
-        # A file with no byte order mark may declare its encoding in a comment.
-        encoding = encoding_of(data, "") or tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-        text = data.decode(encoding)
-    except (SyntaxError, UnicodeError, LookupError):
-        text = "\0"
-    if "\0" in text:
-        raise BadBot(f"{path}: this is not Python text; save it as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise BadBot(f"{path}: Python cannot read it: {type(error).__name__}: {error}") from None
 
 
 def load_classes(path: Path, base: type) -> list[type[Any]]:
     """Run the file, and return its own subclasses of `base`, in order. Raises `BadBot`."""
     path = located(path)
-    source, filename = read_source(path), str(path.resolve())
+    code = compile_file(path)
     # Its own name could be that of a real module, and "__main__" would run its script part.
     module = ModuleType(f"p2pwild_plugin_{len(sys.modules)}")
-    module.__file__ = filename
+    module.__file__ = code.co_filename
     sys.modules[module.__name__] = module
     sys.path.append(str(path.resolve().parent))
-    linecache.cache[filename] = len(source), None, source.splitlines(keepends=True), filename
     try:
-        exec(compile(source, filename, "exec"), vars(module))
+        exec(code, vars(module))
     except Exception as error:
         raise BadBot(error_report(str(path), error)) from None
     classes = [value for value in vars(module).values() if isinstance(value, type)]

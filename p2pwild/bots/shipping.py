@@ -83,10 +83,9 @@ def _imported(source: bytes, folder: Path) -> Iterator[Path]:
 
 
 def _top_level_imports(source: bytes) -> Iterator[str]:
-    utf_16 = source.startswith((b"\xff\xfe", b"\xfe\xff"))  # as PowerShell saves
     try:
-        tree = ast.parse(source.decode("utf-16") if utf_16 else source)
-    except (SyntaxError, ValueError):
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
         return  # loading it will say what is wrong
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

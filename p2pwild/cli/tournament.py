@@ -13,7 +13,7 @@ from p2pwild.bots import report, workers
 from p2pwild.bots.catalogue import STRATEGIES
 from p2pwild.bots.command_line import check_is_python, check_program, files_of
 from p2pwild.bots.difficulty import DIFFICULTIES
-from p2pwild.bots.loading import read_source
+from p2pwild.bots.loading import compile_file
 from p2pwild.bots.supervisor import BadBot
 from p2pwild.bots.tournament import Plan, ranking
 from p2pwild.cli.flags import add_run_flags, between, output_file, write_output
@@ -146,7 +146,7 @@ def _check_strategy(name: str) -> None:
     if not Path(name).suffix and not os.path.exists(name):
         known = ", ".join(STRATEGIES)
         raise UsageError(f"no strategy {name!r}: use {known}, a Python file or --program")
-    read_source(Path(name))
+    compile_file(Path(name))
 
 
 def _check_outputs(args: Namespace, plan: Plan) -> None:

@@ -25,7 +25,7 @@ from p2pwild.bots.bot_process import (
 )
 from p2pwild.bots.difficulty import DIFFICULTIES
 from p2pwild.bots.driver import ReactionTimer
-from p2pwild.bots.loading import read_source
+from p2pwild.bots.loading import compile_file
 from p2pwild.bots.supervisor import TICK_S, BadBot
 from p2pwild.rules.intents import Intent, Refused
 from p2pwild.rules.view import View
@@ -35,7 +35,7 @@ from p2pwild.runtime.peer import Peer
 def check_file(path: Path | str) -> None:
     """Load the file and make its bot, in a process of its own. Raises `BadBot`."""
     path = Path(path)
-    read_source(path)
+    compile_file(path)
     try:
         trial = subprocess.run(
             file_runner.command(path), input=b"", stdout=subprocess.PIPE, timeout=MAX_FIRST_ANSWER_S

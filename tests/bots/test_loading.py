@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from p2pwild.bots.loading import read_source
+from p2pwild.bots.loading import load_classes
+from p2pwild.bots.supervisor import BadBot
 from p2pwild.errors import UsageError
 from p2pwild.sim.plugins import find_cheat
 
@@ -22,19 +23,28 @@ def load_cheat(tmp_path, monkeypatch):
     return load
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "koi8-r"])
+def test_a_file_is_read_as_python_reads_it(tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    path, comment = tmp_path / "mine.py", "# coding: koi8-r" * (encoding == "koi8-r")
+    path.write_text(f"{comment}\nclass A: x = 'да'\n", encoding=encoding, newline="\r\n")
+    assert load_classes(path, object)[0].x == "да"
+    assert list(tmp_path.iterdir()) == [path]
+
+
 @pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+    ("data", "reason"),
+    [
+        ("x = 1".encode("utf-16"), "null bytes"),
+        ("x = 'ação'".encode("cp1252"), "'utf-8' codec can't decode"),
+        (b"# coding: none\n", "unknown encoding"),
+        (b"x = 1\ndef (", "line 2"),
+    ],
 )
-def test_a_file_reads_the_same_in_any_unicode_encoding(tmp_path, encoding):
-    path = tmp_path / "mine.py"
-    path.write_text("x = 'ação'\n", encoding=encoding, newline="\r\n")
-    assert read_source(path) == "x = 'ação'\n"
-
-
-def test_a_file_may_declare_its_encoding(tmp_path):
-    path = tmp_path / "mine.py"
-    path.write_text("# coding: koi8-r\nx = 'да'\n", encoding="koi8-r")
-    assert read_source(path).endswith("x = 'да'\n")
+def test_what_python_cannot_read_gets_its_reason_in_one_line(tmp_path, data, reason):
+    (tmp_path / "mine.py").write_bytes(data)
+    with pytest.raises(BadBot, match=rf"\A.*mine.py: Python cannot read it: .*{reason}.*\Z"):
+        load_classes(tmp_path / "mine.py", object)
 
 
 def test_of_several_cheats_in_a_file_the_last_is_taken(load_cheat):

@@ -166,6 +166,8 @@ class Screen:
         reading = context.reading_rules
         if found := next((it for it in keys if it.key == key), None):
             found.do()
+        elif len(key) == 1 and not key.isascii():
+            context.flash(context.say("other_layout", typed=key))
         else:
             self._scroll += SCROLL_LINES.get(key, 0)
         opened = isinstance(self._page, PastPage) and key in ("enter", "esc", "q")

@@ -129,6 +129,15 @@ def test_a_refusal_is_explained_and_what_was_typed_is_kept():
     assert "nonsense" in stage.look() and "An address looks like" in stage.look()
 
 
+@pytest.mark.parametrize("key", ["ы", "Σ", "ㄴ"])
+def test_a_key_of_another_layout_is_explained_and_can_still_be_typed(key):
+    stage = staged("home")
+    stage.press(key)
+    assert f"No key {key.lower()}: switch to a Latin layout." in stage.look()
+    stage.press("t", "ctrl u", key, "enter")
+    assert stage.asked == [do.Join(key)]
+
+
 def test_a_tables_own_deck_survives_being_switched_off_and_on():
     stage = staged("lobby")
     for deck, asked in (DECK[:2], ()), ((), DECK[:2]):

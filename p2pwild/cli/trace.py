@@ -31,6 +31,8 @@ def run(args: argparse.Namespace) -> int:
         text = viewer.page(trace, args.file.name) if args.html else "\n".join(_lines(trace, args))
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
         raise UsageError(f"{args.file} holds a message that no trace would") from None
+    except MemoryError:
+        raise UsageError(f"there is too little memory to show {args.file}") from None
     if args.html:
         flags.write_output(args.html, text.encode())
     print(f"Open {args.html} in a browser." if args.html else text)

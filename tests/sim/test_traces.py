@@ -12,6 +12,7 @@ import pytest
 from p2pwild.cli import main
 from p2pwild.rules.events import Offence
 from p2pwild.sim import Broken, Recipe
+from p2pwild.sim.tracing import reading
 from p2pwild.sim.tracing.wording import WHAT_IT_PROVES
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -46,6 +47,17 @@ def test_tracing_does_not_change_the_game(game):
 def test_every_line_has_the_five_fields_of_format_1(game):
     fields = {"sender", "receiver", "sent_ms", "received_ms", "message"}
     assert all(row.keys() - {"lost"} == fields for row in rows(game[0]))
+
+
+@pytest.mark.parametrize(("limit", "most"), [("MAX_READ_BYTES", 50_000), ("MAX_VALUES", 4_000)])
+def test_a_trace_that_is_too_long_shows_its_start_and_says_so(game, show, monkeypatch, limit, most):
+    whole = show(game[0]).splitlines()
+    monkeypatch.setattr(reading, limit, most)
+    start = show(game[0]).splitlines()
+    assert (
+        set(start) - set(whole) == {line for line in start if "too long to show" in line} != set()
+    )
+    assert 50 < len(start) < len(whole) / 2
 
 
 def test_the_text_shows_the_fault_and_what_it_caused(game, show):

@@ -15,12 +15,15 @@ from p2pwild.consensus.committee import quorum
 from p2pwild.consensus.messages import MAX_PEERS
 from p2pwild.crypto.encoding import Malformed, decode
 from p2pwild.errors import UsageError
-from p2pwild.node.traced import MAX_TRACE_BYTES, Traced
+from p2pwild.node.traced import Traced
 from p2pwild.rules.cards import MAX_SEATS
-from p2pwild.rules.text import MAX_TITLE_CHARS, tidy
+from p2pwild.rules.text import MAX_TITLE_CHARS, lines_in, text_of, tidy
 from p2pwild.sim.tracing import notes
-from p2pwild.views.replay import lines_of
 
+# What is read of a longer trace, so that showing it takes well under 1 GiB.
+MAX_READ_BYTES = 48 * 1024 * 1024
+MAX_VALUES = 5_000_000  # of JSON, where an object counts thrice. Real messages stay below it.
+MAX_LINE_CHARS = 4 * 1024 * 1024
 MAX_TEXT_CHARS = 1000
 MAX_NAMES = 64  # of peers, strangers and spectators included
 MAX_MS = 1e12
@@ -106,20 +109,35 @@ def _when(row: Traced) -> float:
 
 
 def _rows(path: Path) -> Iterator[tuple[Traced, notes.Note | None]]:
-    decoder = msgspec.json.Decoder(Traced)
+    decoder, values, last_ms = msgspec.json.Decoder(Traced), 0, 0.0
+    text, cut = _start_of(path)
+    for number, line in enumerate(lines_in(text, MAX_LINE_CHARS), 1):
+        values += line.count(",") + line.count("[") + 2 * line.count("{")
+        if values > MAX_VALUES:
+            break
+        try:
+            if len(line) >= MAX_LINE_CHARS:
+                raise Malformed("it is longer than any message")
+            if line.strip():
+                row, note = _checked(decode(decoder, line))
+                last_ms = max(last_ms, _when(row))
+                yield row, note
+        except (Malformed, msgspec.ValidationError, RecursionError) as error:
+            why = tidy(str(error), MAX_TEXT_CHARS)
+            raise UsageError(f"{path}, line {number}, is not a trace: {why}") from None
+    if cut or values > MAX_VALUES:
+        end = notes.End("The trace goes on, but is too long to show. Split its file to see more.")
+        yield Traced("", "", last_ms, last_ms, {}), end
+
+
+def _start_of(path: Path) -> tuple[str, bool]:
+    """As much as is read, and whether there is more."""
     try:
-        if path.stat().st_size > 2 * MAX_TRACE_BYTES:
-            raise UsageError(f"{path} is larger than any trace")
         with path.open("rb") as file:
-            for number, line in enumerate(lines_of(file), 1):
-                try:
-                    if line.strip():
-                        yield _checked(decode(decoder, line))
-                except (Malformed, msgspec.ValidationError, RecursionError) as error:
-                    why = tidy(str(error), MAX_TEXT_CHARS)
-                    raise UsageError(f"{path}, line {number}, is not a trace: {why}") from None
+            data, cut = file.read(MAX_READ_BYTES), bool(file.read(1))
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    return text_of((data.rpartition(b"\n")[0] or data) if cut else data), cut
 
 
 def _checked(row: Traced) -> tuple[Traced, notes.Note | None]:

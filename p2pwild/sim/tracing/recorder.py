@@ -50,7 +50,8 @@ def recording(path: Path, command: str) -> Iterator["Recorder"]:
     finally:
         try:
             if lines := recorder.finish():
-                path.write_bytes(lines)
+                with path.open("wb") as file:
+                    file.writelines(lines)
         except OSError as error:
             raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
@@ -97,12 +98,12 @@ class Recorder:
         world.loss_taps.append(self._lost)
         world.fault_taps.append(self._struck)
 
-    def finish(self) -> bytes:
-        """The whole file. It is empty if no game was watched."""
+    def finish(self) -> list[bytes]:
+        """The file's lines. There are none if no game was watched."""
         if self._lines:
             full, self._bytes = self._bytes >= MAX_TRACE_BYTES, 0
             self._note(notes.End(self.ending + " The trace was full before then." * full))
-        return b"".join(self._lines)
+        return self._lines
 
     def _name(self, host: Host) -> str:
         name = PEER_NAMES[host.number]

@@ -15,7 +15,7 @@ from p2pwild.rules.charter import SignedCharter
 from p2pwild.rules.events import Ending
 
 RECORD_FORMAT = 2
-MAX_RECORD_CHARS = 256 * 1024 * 1024
+MAX_RECORD_BYTES = 64 * 1024 * 1024
 MAX_LINE_CHARS = 4 * 1024 * 1024
 MAX_NESTING = 64
 MAX_DIGITS = 40  # a number cut down to this many is still too big for any field
@@ -26,6 +26,8 @@ _SPACING = (
 )
 _BLANK = re.compile("(```[a-z]*)?")  # a chat puts a code fence round what is pasted into it
 _ARRAY = re.compile(r"\[ *(\{|\Z)")
+_OBJECT = re.compile(r'\{[ \t]*("|\Z)')
+_TYPES = ("p2pwild-record", "final", "block", "fork", "seal")
 _ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^][{}"]+', re.S)
 _REPEATS_A_KEY = object()
 _ONE_A_LINE = "A record has one JSON object a line: use the file as p2pwild wrote it"
@@ -42,6 +44,13 @@ class BadRecord(ValueError):
 
 class UnknownRecord(ValueError):
     """A record that may well be true, but that this version cannot judge."""
+
+
+class NoRecord(UnknownRecord):
+    """A file of some other kind."""
+
+    def __init__(self) -> None:
+        super().__init__("it is not a p2pwild record, since it does not start as one does")
 
 
 class Header(Strict, frozen=True, tag="p2pwild-record"):
@@ -81,22 +90,24 @@ class Lines:
         return BadRecord(self.number, problem)
 
     def __iter__(self) -> Iterator[Line]:
-        size, first = 0, True
+        first = True
         torn: tuple[int, str] | None = None  # a line that was cut short, if nothing follows it
         for raw in self._lines:
             self.number += 1
-            size, text = size + len(raw), raw.strip(_SPACING)
+            text = raw.strip(_SPACING)
             if first and _ARRAY.match(text):
-                raise UnknownRecord(f"it has been wrapped in a JSON array. {_ONE_A_LINE}")
-            too_long = len(raw) > MAX_LINE_CHARS or size > MAX_RECORD_CHARS
+                raise UnknownRecord(f"it is no record, or one wrapped in an array. {_ONE_A_LINE}")
+            too_long = len(raw) > MAX_LINE_CHARS
             if _BLANK.fullmatch(text) and not too_long:
                 continue
+            if first and text and not _OBJECT.match(text):
+                raise NoRecord
             if torn and torn[1] == "{" and text.startswith('"'):
-                raise UnknownRecord(f"it has been pretty-printed. {_ONE_A_LINE}")
+                raise UnknownRecord(f"it is no record, or a pretty-printed one. {_ONE_A_LINE}")
             if torn:
                 raise BadRecord(torn[0], "this line is not JSON")
             if too_long or _nesting(text) > MAX_NESTING:
-                raise self.altered("the record is larger, or nested deeper, than any game's")
+                raise self.altered("this line is larger, or nested deeper, than any game's")
             try:
                 value = _JSON.decode(text)
             except json.JSONDecodeError:
@@ -110,9 +121,11 @@ class Lines:
             raise BadRecord(torn[0], "the last line is cut short", incomplete=True)
 
     def _typed(self, value: Any, first: bool) -> Line:
-        if first and isinstance(value, dict) and value.get("type") == "p2pwild-record":
-            version = value.get("format")
-            if type(version) is int and version > RECORD_FORMAT:
+        if first and isinstance(value, dict):
+            kind, version = value.get("type"), value.get("format")
+            if kind not in _TYPES and "charter" not in value:
+                raise NoRecord
+            if kind == "p2pwild-record" and type(version) is int and version > RECORD_FORMAT:
                 raise UnknownRecord("its format is newer than this p2pwild, or it was altered")
         try:
             canonical = encode(value)

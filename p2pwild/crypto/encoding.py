@@ -5,6 +5,7 @@ opens with its purpose, so bytes made for one purpose can never pass for another
 """
 
 import hashlib
+import re
 from typing import Annotated, NamedTuple, TypeVar
 
 import msgspec
@@ -16,6 +17,8 @@ Bytes32 = Annotated[bytes, msgspec.Meta(min_length=32, max_length=32)]
 Signature = Annotated[bytes, msgspec.Meta(min_length=64, max_length=64)]
 
 T = TypeVar("T")
+
+_PATTERN = re.compile(r"\AExpected `str` matching regex '.*?'(?= - at `|\Z)")
 
 encode = msgspec.json.Encoder(order="sorted").encode
 
@@ -33,8 +36,9 @@ def decode(decoder: msgspec.json.Decoder[T], data: bytes | str) -> T:
     try:
         return decoder.decode(data)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        why = _PATTERN.sub("Expected text of an allowed length and characters", str(error))
         # The message can quote the input, so keep it short and free of control characters.
-        raise Malformed(ascii(str(error))[1:-1][:200]) from None
+        raise Malformed(ascii(why)[1:-1][:200]) from None
 
 
 class Domain(NamedTuple):

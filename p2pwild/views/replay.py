@@ -3,15 +3,15 @@
 import io
 from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from p2pwild.card_protocol.public import Table
 from p2pwild.card_protocol.record import Reader
-from p2pwild.card_protocol.record_lines import MAX_LINE_CHARS
+from p2pwild.card_protocol.record_lines import MAX_LINE_CHARS, MAX_RECORD_BYTES, UnknownRecord
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Charter
 from p2pwild.rules.events import Event
-from p2pwild.rules.text import encoding_of
+from p2pwild.rules.text import lines_in, text_of
 from p2pwild.rules.view import View
 from p2pwild.views.snapshot import Summary
 from p2pwild.views.summary import summarise
@@ -33,11 +33,12 @@ class Past(NamedTuple):
     steps: tuple[Step, ...]
 
 
-def lines_of(file: io.BufferedReader | io.BytesIO) -> Iterator[str]:
-    """A record's lines, whatever it was saved as. No line is read far past the limit."""
-    start = file.getvalue()[:3] if isinstance(file, io.BytesIO) else file.peek(3)[:3]
-    text = io.TextIOWrapper(file, encoding_of(start, "utf-8"), errors="replace")
-    return iter(lambda: text.readline(MAX_LINE_CHARS + 1), "")
+def lines_of(file: BinaryIO) -> Iterator[str]:
+    """A record's lines, whatever it was saved as."""
+    data = file.read(MAX_RECORD_BYTES + 1)
+    if len(data) > MAX_RECORD_BYTES:
+        raise UnknownRecord(f"it is larger than {MAX_RECORD_BYTES >> 20} MiB, which no record is")
+    return lines_in(text_of(data), MAX_LINE_CHARS + 1)
 
 
 def open_record(data: bytes) -> Past:

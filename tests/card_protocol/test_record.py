@@ -12,6 +12,7 @@ from p2pwild.card_protocol.record_lines import BadRecord, UnknownRecord
 from p2pwild.consensus.genesis import agree, game_domain
 from p2pwild.crypto.keys import Identity
 from p2pwild.rules.charter import Charter, Member, Options, Player, SignedCharter
+from p2pwild.views import replay
 from p2pwild.views.replay import open_record
 
 VECTORS = Path(__file__).parents[2] / "protocol" / "vectors"
@@ -136,9 +137,17 @@ def test_a_newer_format_is_not_called_altered():
 
 
 def test_size_is_limited(monkeypatch):
-    assert "larger" in str(refusal(b"{" + b" " * record_lines.MAX_LINE_CHARS + b"}"))
-    monkeypatch.setattr(record_lines, "MAX_RECORD_CHARS", len(DATA) // 2)
-    assert "larger" in str(refusal(DATA))
+    assert "larger" in str(refusal(b'{"' + b" " * record_lines.MAX_LINE_CHARS))
+    monkeypatch.setattr(replay, "MAX_RECORD_BYTES", len(DATA))
+    assert open_record(DATA).summary.result == RESULT
+    with pytest.raises(UnknownRecord, match="larger"):
+        open_record(DATA + b"\n")
+
+
+def test_a_name_that_is_not_allowed_is_refused_in_words():
+    why = str(refusal(DATA.replace(b'"name":"Ana"', b'"name":"A\\u202e"', 1)))
+    assert "Expected text of an allowed length and characters - at `$.charter" in why
+    assert "[^" not in why
 
 
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)

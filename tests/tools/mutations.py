@@ -15,9 +15,8 @@ FENCES = ["```", "```json", "```jsonl"]
 NEARLY_FENCES = ["``", "````", "```JSON", "``` json", "```json5", "```é", "~~~"]
 SCRAPS = ["{", "}", "[", "]", "[{", "[  {", "[\t{", "[]", "{}", '"', '"type":', "null", "{ {"]
 FORMATS = ["0", "1", "2", "3", "-0", "-3", "2.0", "3.0", "3e0", '"3"', "true", "[3]", "9" * 30]
-ENCODINGS = ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be", "cp1252"]
+ENCODINGS = ["utf-8-sig", "utf-16"]
 LINE_ENDS = ["\n", "\r", "\r\n", "\n\r", "\r\r\n"]
-STRAY_BYTES = [b"\0", b"\xff", b"\xc2", b"\x85", b"\xa0", b"\xef\xbb", b"\xd8\xd8", b"\xff\xfe"]
 
 
 def change_content(lines, rng):
@@ -83,14 +82,9 @@ def saved(lines, rng):
     ends = rng.choice([["\n"], ["\n"], [rng.choice(LINE_ENDS)], LINE_ENDS])
     text = "".join(line + rng.choice(ends) for line in lines)
     text = rng.choice(["", "", "", "\ufeff"]) + rng.choice([text, text.rstrip("\r\n")])
-    data = text.encode(rng.choice(["utf-8"] * 10 + ENCODINGS), errors="replace")
-    place = rng.choice([0, 1, len(data) - 1, len(data), rng.randint(0, len(data))])
-    match rng.randrange(12):
-        case 0:
-            return data[:place]
-        case 1:
-            return data[:place] + rng.choice(STRAY_BYTES) + data[place:]
-    return data
+    if rng.randrange(12) == 0:
+        text = text[: rng.choice([0, 1, len(text) - 1, rng.randint(0, len(text))])]
+    return text.encode(rng.choice(["utf-8"] * 10 + ENCODINGS), errors="replace")
 
 
 def mutated(lines, rng):

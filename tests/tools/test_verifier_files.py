@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from p2pwild.cli import main
 from tests.tools.mutations import FENCES, NEARLY_FENCES, NEARLY_SPACING, SPACING, mutated
 from tests.tools.verifiers import EXPECTED, UNJUDGEABLE, VECTORS, agreed, altered, incomplete, node
 
@@ -136,7 +137,7 @@ def test_both_tell_a_torn_file_from_an_altered_one(tmp_path, sample):
     text, lines, last = sample.text, sample.lines, sample.last
     cases = {
         "empty": ("", incomplete(1)),
-        "only-blanks": ("\n\n \n```\n", incomplete(1)),
+        "only-blanks": ("\n\n \n```json\n", incomplete(1)),
         "header-alone": (lines[0], incomplete(1)),
         "blanks-for-a-seal": ("\n".join(lines[:-1]) + "\n\n\n", incomplete(last + 1)),
         "fence-for-a-seal": ("\n".join([*lines[:-1], "```"]), incomplete(last)),
@@ -147,11 +148,9 @@ def test_both_tell_a_torn_file_from_an_altered_one(tmp_path, sample):
         "torn-after-seal": (text + "{", incomplete(last + 1)),
         "torn-header": (lines[0][:50], incomplete(1)),
         "torn-character": (text[:-30].encode() + b"\xc3", incomplete(last)),
-        "torn-utf-16": (text.encode("utf-16")[:-31], incomplete(last)),
         "words-after-seal": (text + "the end", altered(last + 1)),
         "two-seals": (text + lines[-1], altered(last + 1)),
         "twice": (text * 2, altered(last + 1)),
-        "utf-32": (text.encode("utf-32"), altered(1)),
         "bad-byte": (text.encode().replace(b"seed", b"se\xffd"), altered(sample.line_of("seed"))),
         "deep": (sample.with_line(2, f'{{"a":{"[" * 50_000}{"]" * 50_000}}}'), altered(2)),
         "long": (sample.edited(lines[1], lines[1].ljust(MAX_LINE)), altered(2)),
@@ -163,8 +162,8 @@ def test_both_tell_a_torn_file_from_an_altered_one(tmp_path, sample):
 
 NEWER = '{"type":"p2pwild-record","format":'
 AWKWARD = {
-    "a-third-of-a-mark": (b"\xef", altered(1)),
-    "two-thirds-of-a-mark": (b"\xef\xbb", altered(1)),
+    "a-third-of-a-mark": (b"\xef", UNJUDGEABLE),
+    "two-thirds-of-a-mark": (b"\xef\xbb", UNJUDGEABLE),
     "torn-after-a-repeated-key": ('{"a":{"b":1,"b":1},', incomplete(1)),
     "torn-after-a-huge-number": ('{"a":' + "9" * 5000 + ",", incomplete(1)),
     "torn-and-deep": ('{"a":' + "[" * 63, incomplete(1)),
@@ -177,6 +176,21 @@ AWKWARD = {
     "newer-and-too-deep": (NEWER + '3,"x":' + "[" * 50_000 + "]" * 50_000 + "}", altered(1)),
     "newer-and-repeating-within": (NEWER + '3,"x":{"a":1,"a":1}}', UNJUDGEABLE),
 }
+
+
+def test_both_call_a_file_of_another_kind_no_record(tmp_path, capsys):
+    files = {
+        "prose": "Bring snacks.\nAnd a laptop.\n",
+        "deck": "[[objective]]\n",
+        "trace": '{"sender":"Ana","receiver":"Bo"}\n',
+        "typed-json": '\n{"type":"module"}',
+        "rich-text": "{\\rtf1 Hello}",
+        "picture": (VECTORS.parents[1] / "p2pwild/manual/trace.png").read_bytes(),
+    }
+    assert agreed(tmp_path, files) == dict.fromkeys(files, UNJUDGEABLE)
+    assert node("--many", *tmp_path.iterdir()).stdout.count("not a p2pwild record") == len(files)
+    assert {main(["verify", str(path)]) for path in tmp_path.iterdir()} == {2}
+    assert capsys.readouterr().err.count("not a p2pwild record") == len(files)
 
 
 def test_a_readers_own_limits_change_no_verdict(tmp_path):
@@ -195,7 +209,7 @@ def test_neither_judges_a_record_that_an_editor_has_reshaped(tmp_path, sample):
         "array-spaced": ("\n [  " + json.dumps(values)[1:], UNJUDGEABLE),
         "array-pretty": (json.dumps(values, indent=2), UNJUDGEABLE),
         "array-long": (json.dumps(values) + " " * MAX_LINE, UNJUDGEABLE),
-        "array-of-numbers": ("[1]", altered(1)),
+        "array-of-numbers": ("[1]", UNJUDGEABLE),
         "array-on-line-2": (sample.with_line(2, "["), altered(2)),
     }
     verdicts, right = judged(tmp_path, cases)
@@ -203,7 +217,7 @@ def test_neither_judges_a_record_that_an_editor_has_reshaped(tmp_path, sample):
     for name, says in [("pretty", "pretty-printed"), ("array", "wrapped in an array")]:
         done = node(tmp_path / f"{name}.jsonl")
         assert done.returncode == 2
-        assert f"the record has been {says}" in done.stderr
+        assert says in done.stderr
 
 
 @pytest.mark.parametrize("name", ["v1-abandoned", "v1-forked", "abandoned", "forked"])

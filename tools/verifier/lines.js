@@ -1,6 +1,5 @@
 // Takes a record's file apart into numbered lines, however it was saved.
 
-const MAX_RECORD_LENGTH = 2 ** 28;
 const MAX_LINE_LENGTH = 2 ** 22;
 const FENCE = /^```[a-z]*$/;
 
@@ -82,13 +81,11 @@ function line(number, raw, overLimit = false) {
  * @returns {Generator<Line, void>}
  */
 export function* readLines(chunks) {
-  let [number, raw, lineLength, recordLength] = [1, "", 0, 0];
+  let [number, raw, lineLength] = [1, "", 0];
   for (const [piece, ended] of pieces(decoded(chunks))) {
-    const length = codePoints(piece) + Number(ended);
     raw += piece;
-    lineLength += length;
-    recordLength += length;
-    if (lineLength > MAX_LINE_LENGTH || recordLength > MAX_RECORD_LENGTH) {
+    lineLength += codePoints(piece) + Number(ended);
+    if (lineLength > MAX_LINE_LENGTH) {
       yield line(number, raw, true);
       return;
     }

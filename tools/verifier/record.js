@@ -11,9 +11,12 @@ import { isRecordLine, nesting, parse, writtenFields } from "./shape.js";
 import { Table } from "./table.js";
 
 const MAX_PEER_WEIGHT = 24576;
+const MAX_RECORD_BYTES = 2 ** 26;
 const MAX_NESTING = 64;
 const LATEST_FORMAT = 2;
 const LATEST_VERSION = 2;
+const LINE_TYPES = ["p2pwild-record", "final", "block", "fork", "seal"];
+const NO_RECORD = "it is not a p2pwild record, since it does not start as one does";
 
 /**
  * @typedef {"altered" | "incomplete" | "unjudgeable" | "unreadable"} Refusal
@@ -146,25 +149,37 @@ function isNewerHeader(text, value) {
 }
 
 /**
+ * @param {string} text
+ * @param {any} value What the text parsed to.
+ */
+function isOtherJson(text, value) {
+  if (!value || "charter" in value || LINE_TYPES.includes(value.type)) return false;
+  const fields = writtenFields(text);
+  return new Map(fields).size === fields.length;
+}
+
+/**
  * @param {Line} line
  * @param {boolean} first
  * @param {() => Line | undefined} next Takes the next line that is not blank.
  */
 function readLine({ text, overLimit }, first, next) {
   if (first && /^\[($| *\{)/.test(text)) {
-    throw new Fault("the record has been wrapped in an array", "unjudgeable");
+    throw new Fault("it is no record, or one wrapped in an array", "unjudgeable");
   }
-  need(!overLimit, "the line or the record is too long");
+  if (first && text && !/^\{[ \t]*("|$)/.test(text)) throw new Fault(NO_RECORD, "unjudgeable");
+  need(!overLimit, "the line is too long");
   need(nesting(text) <= MAX_NESTING, "the line is nested too deeply");
   const value = parse(text);
   if (value === undefined && text.startsWith("{")) {
     const after = next();
     if (!after) throw new Fault("the last line is cut short", "incomplete");
     if (text === "{" && after.text.startsWith('"')) {
-      throw new Fault("the record has been pretty-printed", "unjudgeable");
+      throw new Fault("it is no record, or a pretty-printed one", "unjudgeable");
     }
   }
   if (first && isNewerHeader(text, value)) throw new Fault("its format is newer", "unjudgeable");
+  if (first && isOtherJson(text, value)) throw new Fault(NO_RECORD, "unjudgeable");
   need(isRecordLine(text, value), "the line does not fit the schema");
   return value;
 }
@@ -174,7 +189,16 @@ function readLine({ text, overLimit }, first, next) {
  * @returns {Judgement}
  */
 export function judge(chunks) {
-  const lines = readLines(chunks);
+  const held = [];
+  let size = 0;
+  for (const chunk of chunks) {
+    held.push(Buffer.from(chunk)); // a pipe's short piece would keep its whole buffer
+    size += chunk.length;
+    if (size > MAX_RECORD_BYTES) {
+      return { verdict: "unjudgeable", line: 0, why: "it is larger than any record" };
+    }
+  }
+  const lines = readLines(held);
   let last = 1;
   const next = () => {
     for (let step = lines.next(); !step.done; step = lines.next()) {

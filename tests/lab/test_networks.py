@@ -114,8 +114,7 @@ def test_the_flags_take_ipv6(lan, kind):
 
 
 def test_one_interface_confines_beacons_and_hints(lan):
-    lab = lan(2)
-    confined, other = lab.hosts
+    confined, other, third = lan(3).hosts
     confined.ip("link add side type veth peer name side-end", "addr add 10.88.0.1/24 dev side")
     confined.ip("link set side up", "link set side-end up")
     shy, seeker = node(confined, "10.88.0.1"), node(other)
@@ -124,7 +123,7 @@ def test_one_interface_confines_beacons_and_hints(lan):
     free = node(confined, confined.address, NO_MDNS="1")
     free.tell(hint)
     assert linked(free, seeker)
-    witness = node(other)  # whose questions reach the confined host, as the seeker's do
+    witness = node(third)  # whose questions reach the confined host, as the seeker's do
     wait_until(lambda: report(seeker)["beacons"] and report(witness)["beacons"], "beacons")
     assert len(report(seeker)["beacons"]) == 1
     assert [report(shy)[each] for each in ("beacons", "links", "failures")] == [[], [], []]

@@ -38,8 +38,9 @@ Python may use the network. A phone needs no app: a friend's laptop invites it.
 _FIREWALL = f"""\
 Only an administrator can open a firewall. With yours shut, you can still join
 a friend's table by its address, but you cannot invite phones. The ports are
-TCP {WELL_KNOWN_PORT} for laptops, TCP {GUEST_PORTS[0]} to {GUEST_PORTS[-1]} for phones,
-and UDP 5353 and {WELL_KNOWN_PORT} for finding tables.
+TCP {WELL_KNOWN_PORT} for laptops, TCP {GUEST_PORTS[0]} to {GUEST_PORTS[-1]} for phones, \
+and UDP 5353 and {WELL_KNOWN_PORT} for
+finding tables.
 """
 
 _APPS = """\

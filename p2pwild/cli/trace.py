@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("--html would write over the trace; give it another name")
     try:
         trace = open_trace(args.file)
-        if args.html and not trace.sent and not trace.noted:
+        if not trace.sent and not trace.noted:
             raise UsageError(f"{args.file} holds no messages")
         text = viewer.page(trace, args.file.name) if args.html else "\n".join(_lines(trace, args))
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError):

@@ -1,6 +1,5 @@
 """Players' text: what a name may hold, when two names count as one, and a file's encoding."""
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Container, Iterator
@@ -68,17 +67,3 @@ def lines_in(text: str, limit: int) -> Iterator[str]:
     """One at a time, with LF for any line end. A line over the limit comes in pieces."""
     for found in re.finditer(rf"(?!\Z)([^\r\n]{{0,{limit}}})(\r\n?|\n)?", text):
         yield found[1] + "\n" if found[2] else found[1]
-
-
-def encoding_of(start: bytes, otherwise: str = "utf-8-sig") -> str:
-    """What an editor or a shell saved a text file as, if its first four bytes tell.
-
-    Given only three, it never finds UTF-32, which the specification does not allow for a record.
-    """
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if b"\0" in start[:2]:  # UTF-16 with no byte order mark: our formats all start in ASCII
-        return "utf-16-le" if start[1:2] == b"\0" else "utf-16-be"
-    return "utf-8-sig" if start.startswith(codecs.BOM_UTF8) else otherwise

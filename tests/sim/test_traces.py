@@ -60,6 +60,12 @@ def test_a_trace_that_is_too_long_shows_its_start_and_says_so(game, show, monkey
     assert 50 < len(start) < len(whole) / 2
 
 
+def test_an_empty_trace_is_called_that(tmp_path, capsys):
+    (tmp_path / "empty").touch()
+    assert main(["trace", str(tmp_path / "empty")]) == 2
+    assert "holds no messages" in capsys.readouterr().err
+
+
 def test_the_text_shows_the_fault_and_what_it_caused(game, show):
     text = show(game[0])
     assert "300.00  * A partition cuts Ana off from the rest for 0.9 s" in text

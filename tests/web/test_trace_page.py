@@ -39,6 +39,16 @@ def step_to(page, pattern, key="ArrowRight"):
     raise AssertionError(f"no step says {pattern!r}")
 
 
+def test_the_drawings_keep_their_colours_whatever_the_browser_imposes(game, visit):
+    page = visit(game, color_scheme="dark")
+    ring = page.locator("#ring")
+    before = ring.screenshot()
+    page.context.new_cdp_session(page).send("Emulation.setAutoDarkModeOverride", {"enabled": True})
+    assert ring.screenshot() == before
+    page.emulate_media(forced_colors="active")
+    expect(ring).to_have_css("background-color", "rgb(255, 253, 247)")
+
+
 def test_a_meet_is_stepped_through_from_sealed_to_read(game, visit):
     page = visit(game)
     page.keyboard.press("m")

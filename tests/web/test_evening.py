@@ -58,6 +58,35 @@ def test_a_guest_joins_over_ipv6_and_comes_back_after_a_gap(party):
     expect(gil.get_by_role("alert")).to_have_text("")
 
 
+def test_when_the_laptops_address_changes_a_guest_scans_again_and_gets_the_seat_back(party):
+    lab, browse, arrive = party
+    ana = arrive(lab.hosts[0], "Ana")
+    for name in ("Start a table", "Invite guests", "Switch guests on"):
+        press(ana, name)
+    expect(ana.locator("dialog")).to_contain_text("isolates devices")
+    gil = browse(lab.hosts[1], ana.get_attribute(".qr", "aria-label"), **PHONE)
+    knock(gil, "Gil")
+    for name in ("Let in: Gil", "Close", "I'm ready"):
+        press(ana, name)
+    expect(gil.locator(".held-card")).to_have_count(3)
+    hand = gil.locator(".held-card .unseen").all_text_contents()
+
+    address = lab.hosts[0].change_address()
+    expect(gil.get_by_role("alert")).to_contain_text("Lost touch")
+    gil.evaluate("() => { const now = performance.now(); performance.now = () => now + 6e4; }")
+    expect(gil.get_by_role("alert")).to_contain_text("scan its code again and join as Gil")
+    ana.reload()
+    press(ana, "guests must scan again")
+    expect(ana.locator("dialog")).to_contain_text("address has changed. Gil must scan again")
+    link = ana.get_attribute(".qr", "aria-label")
+    assert link.startswith(f"http://{address}:")
+    gil.goto(link)
+    knock(gil, "Gil")
+    press(ana, "Give the seat back")
+    expect(gil.locator(".held-card .unseen")).to_have_text(hand)
+    expect(ana.get_by_text("scan again").locator("visible=true")).to_have_count(0)
+
+
 def test_an_evening_with_guests_a_dropout_and_a_latecomer(party):
     lab, browse, arrive = party
     ana, bo, cy = map(arrive, lab.hosts, ("Ana", "Bo", "Cy"))

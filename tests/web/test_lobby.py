@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from p2pwild.i18n import Words
+from p2pwild.i18n.note import Note
 from p2pwild.lobby.presence import MAX_GUESTS
 from p2pwild.node.commands import AddBot, Connect, Leave, SetOptions
 from p2pwild.rules.charter import Objective, Options
@@ -28,6 +29,16 @@ at_least = { mates = 1 }
 def upload(page, name, data):
     file = {"name": name, "mimeType": "text/plain", "buffer": data}
     page.locator("input[type=file]").set_input_files(file)
+
+
+def test_home_gives_the_networks_advice_in_place_of_looking(laptop, visit, monkeypatch):
+    ana = laptop("Ana")
+    friends = visit(ana.site.address).locator(".friends")
+    expect(friends).to_contain_text("Looking for tables")
+    monkeypatch.setattr("p2pwild.runtime.peer.Peer.notes", (Note("advice.isolation"),))
+    ana.do(lambda site: site.redraw())
+    expect(friends).to_contain_text("isolate devices")
+    expect(friends).not_to_contain_text("Looking for tables")
 
 
 def test_markup_in_any_name_stays_text(laptop, visit):

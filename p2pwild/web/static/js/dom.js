@@ -1,11 +1,14 @@
 // Screens describe the page with `h`, and `patch` makes the document match. Elements that stay
 // keep their focus and their running animations. A string is only ever put in a text node.
 
+import { directionOf, pieces, unwrapped } from "./verbatim.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 /** What a person can change in a control, and so must be set again on every redraw. */
 const LIVE = ["checked", "selected", "valueAsNumber"];
 
-/** @type {WeakMap<Node, {slot: string, props: Record<string, unknown>}>} */
+/** @typedef {Map<string, {node: ChildNode, child: VNode | string}>} Drawing children, by slot */
+/** @type {WeakMap<Element, Drawing>} */
 const drawn = new WeakMap();
 
 /**
@@ -22,6 +25,11 @@ export function h(selector, { flags = {}, ...props } = {}, ...children) {
   return { tag: tag || "div", props: { class: classes.join(" ") || null, ...props }, children };
 }
 
+/** A name or a title. @param {string} text @param {Child} [shown] @param {string} [classes] */
+export function typed(text, shown = text, classes = "") {
+  return h(`bdi${classes}`, { translate: "no", dir: directionOf(text) }, shown);
+}
+
 /** @param {Element} parent @param {Child[]} children */
 export function patch(parent, children) {
   /** @type {(() => void)[]} */
@@ -30,34 +38,63 @@ export function patch(parent, children) {
   for (const callback of onMounted) callback();
 }
 
-/** @param {Element} parent @param {Child[]} children @param {(() => void)[]} onMounted */
+/**
+ * It compares with the last drawing and not with the document, where a browser's translation may
+ * have replaced or moved any node. So text that has not changed stays translated.
+ * @param {Element} parent @param {Child[]} children @param {(() => void)[]} onMounted
+ * @returns {boolean} whether any text or element within has changed
+ */
 function patchChildren(parent, children, onMounted) {
-  const wanted = slots(children, "", new Map());
-  /** @type {Map<string, ChildNode>} */
-  const kept = new Map();
-  for (const node of [...parent.childNodes]) {
-    const slot = drawn.get(node)?.slot ?? "";
-    if (wanted.has(slot)) kept.set(slot, node);
+  const before = drawn.get(parent) ?? new Map();
+  const order = before.keys();
+  /** @type {Drawing} */
+  const now = new Map();
+  let stale = false;
+  let changed = false;
+  for (const [slot, child] of slots(children, "", new Map())) {
+    const old = before.get(slot);
+    const node = old?.node ?? create(parent, child, onMounted);
+    now.set(slot, { node, child });
+    if (order.next().value !== slot) stale = true;
+    if (typeof child === "string") stale ||= child !== old?.child;
     else {
-      if (node.nodeName === "DIALOG") /** @type {HTMLDialogElement} */ (node).close(); // for focus
-      node.remove();
+      patchProps(node, old?.child.props ?? {}, child.props);
+      if (patchChildren(node, child.children, onMounted)) {
+        changed = true;
+        stale ||= !parent.contains(node); // a translation shows a copy of it
+      }
     }
   }
+  drawn.set(parent, now);
+  stale ||= now.size !== before.size;
+  if (stale) arrange(parent, [...now.values()]);
+  return stale || changed;
+}
+
+/** @param {Element} parent @param {{node: ChildNode, child: VNode | string}[]} wanted */
+function arrange(parent, wanted) {
+  const kept = new Set(wanted.map(({ node }) => node));
+  for (const node of [...parent.childNodes].filter((it) => !kept.has(it))) {
+    if (node instanceof HTMLDialogElement) node.close(); // for focus
+    node.remove();
+  }
   let next = parent.firstChild;
-  for (const [slot, child] of wanted) {
-    const node = kept.get(slot) ?? create(parent, child, onMounted);
-    if (typeof child === "string") {
-      if (node.nodeValue !== child) node.nodeValue = child;
-      drawn.set(node, { slot, props: {} });
-    } else {
-      const element = /** @type {HTMLElement} */ (node);
-      patchProps(element, drawn.get(node)?.props ?? {}, child.props);
-      drawn.set(node, { slot, props: child.props });
-      patchChildren(element, child.children, onMounted);
-    }
+  for (const { node, child } of wanted) {
+    if (typeof child === "string" && node.nodeValue !== child) node.nodeValue = child;
     if (node === next) next = next.nextSibling;
     else parent.insertBefore(node, next);
   }
+}
+
+/** One element for it all, so that a flex box does not take it apart. @param {string} text */
+function sentence(text) {
+  const parts = pieces(text);
+  if (parts.length === 1) return text;
+  return h(
+    "span",
+    {},
+    parts.map((part, n) => (n % 2 ? typed(part) : part || null)),
+  );
 }
 
 /**
@@ -65,7 +102,8 @@ function patchChildren(parent, children, onMounted) {
  * @param {Child[]} children @param {string} path @param {Map<string, VNode | string>} found
  */
 function slots(children, path, found) {
-  children.forEach((child, index) => {
+  children.forEach((given, index) => {
+    const child = typeof given === "string" ? sentence(given) : given;
     if (Array.isArray(child)) slots(child, `${path}${index}.`, found);
     else if (typeof child === "string" || typeof child === "number") {
       found.set(`${path}${index}`, String(child));
@@ -107,7 +145,7 @@ function patchProps(element, old, props) {
     } else if (value !== old[name]) {
       const spelt = name.startsWith("aria-") || value !== false;
       if (value === null || value === undefined || !spelt) element.removeAttribute(name);
-      else element.setAttribute(name, String(value));
+      else element.setAttribute(name, name === "aria-label" ? unwrapped(`${value}`) : `${value}`);
     }
   }
 }

@@ -6,23 +6,25 @@ import { listenToKeys } from "./keys.js";
 import { start, tellIfReadingRules } from "./link.js";
 import { noteDrawn } from "./moves.js";
 import { page } from "./page.js";
-import { setUpSound } from "./sound.js";
+import { followAudioSession, setUpSound } from "./sound.js";
 import { currentView, onUpdate, secondsUntil, state, update } from "./state.js";
 import { loadSettings } from "./storage.js";
 
 const root = /** @type {HTMLElement} */ (document.getElementById("page"));
 let scheduled = false;
 let clock = 0;
+let language = "";
 
 function draw() {
   scheduled = false;
-  const html = document.documentElement;
-  if (html.lang !== state.language) html.lang = state.language; // which restyles the whole page
+  // Only on a change: it restyles the whole page, and a translation sets its own.
+  if (language !== state.language) document.documentElement.lang = language = state.language;
   tickClock(); // first, or a wait that ended during the drawing would be left on screen
   patch(root, page());
   noteDrawn();
   tellIfReadingRules();
   followWakeLock();
+  followAudioSession();
 }
 
 /** While something counts down, draw again as each second passes. */

@@ -1,10 +1,12 @@
 // A new frame from the peer: what has changed, and so what to tell, announce and sound.
 // Every cue here comes from a public event, never from a card in the hand.
 
+import { followGuests } from "./moved.js";
 import { afterPunchline, followMeets, forgetReveals } from "./reveals.js";
 import { closePastGames } from "./screens/past.js";
 import { cue } from "./sound.js";
 import { currentView, mySeat, state, toast, update } from "./state.js";
+import { withNames } from "./verbatim.js";
 import { say, sayNote } from "./words.js";
 
 const MAX_LINES = 40;
@@ -22,6 +24,7 @@ export function receive(frame) {
   if (state.pending && frame.done >= state.pending.id) state.pending = null;
   if (frame.recap) Object.assign(state, { feed: [], offeredTo: new Set() });
   if (waitingGuests(frame) > waitingGuests(before)) cue("knock");
+  followGuests(before?.party, frame.party);
 
   if (!old) forgetReveals();
   if (isOn(before) !== isOn(frame)) dropQuestion();
@@ -108,7 +111,13 @@ function enterGame(view) {
 /** @param {EventLine} told @param {View} view @param {boolean} live false for what a reload missed */
 function handleEvent({ number, event, text, caption, chatter }, view, live) {
   const met = event.event === "meet" ? event : undefined;
-  const line = { key: String(number), text, caption, met };
+  const players = view.seats.map((it) => it.player);
+  const line = {
+    key: String(number),
+    text: withNames(text, players),
+    caption: withNames(caption, players),
+    met,
+  };
   // A tile shows who is dozing, and phones lock too often for each time to be news.
   if (!chatter && event.event !== "doze") afterPunchline(() => addToFeed(line, live), met?.number);
   if (!live) return;

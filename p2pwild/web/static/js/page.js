@@ -1,7 +1,7 @@
 // The whole page: the scenery, whichever screen is due, and what floats above it.
 
 import { h } from "./dom.js";
-import { dialog } from "./parts/dialogs.js";
+import { dialog, myName } from "./parts/dialogs.js";
 import { unspoiled } from "./reveals.js";
 import { endScreen, finaleScreen } from "./screens/end.js";
 import { homeScreen } from "./screens/home.js";
@@ -27,6 +27,7 @@ export function page() {
   const offline = state.link === "offline";
   const guest = state.offlineForLong ? "web.offline.long" : "web.offline.guest";
   const away = state.welcome?.role === "guest" ? guest : "web.offline.owner";
+  const name = myName() ?? state.settings.name;
   return [
     scenery(),
     screen(),
@@ -36,7 +37,12 @@ export function page() {
       h(
         "div",
         { role: "alert" },
-        offline && h("p.toast.offline", {}, say(state.socketBlocked ? "web.offline.socket" : away)),
+        offline &&
+          h(
+            "p.toast.offline",
+            {},
+            say(state.socketBlocked ? "web.offline.socket" : away, { name }),
+          ),
       ),
       h(
         "div.unseen",

@@ -2,6 +2,7 @@
 
 import { championLine, MASCOTS, TROPHIES } from "./parts/finale.js";
 import { state } from "./state.js";
+import { verbatim } from "./verbatim.js";
 import { say, sayNote } from "./words.js";
 
 const WIDTH = 1080;
@@ -69,7 +70,7 @@ async function drawPodium(poster, standings) {
     const top = PODIUM_BASE - 330 + 55 * rank;
     await poster.portrait(MASCOTS[place], middle - 115, top - 220, 230);
     poster.box(`player-${player.colour}`, middle - 155, top, 310, PODIUM_BASE - top + 20);
-    poster.text(player.name, middle, top + 45, { size: 48, width: 280 });
+    poster.text(verbatim(player.name), middle, top + 45, { size: 48, width: 280 });
     poster.text(say(`match.place.${rank}`), middle, top + 105, { size: 56, width: 280 });
     const wins = say("match.wins", { count: player.tally.wins });
     poster.text(wins, middle, top + 157, { size: 30, width: 280 });
@@ -81,7 +82,7 @@ async function drawAward(poster, { kind, player, why }, top) {
   poster.box("paper", MARGIN, top, WIDTH - 2 * MARGIN, AWARD_HEIGHT - 16);
   await poster.portrait(TROPHIES[kind], MARGIN + 16, top + 7, 100);
   const how = { width: WIDTH - 2 * MARGIN - 160, align: /** @type {const} */ ("left") };
-  const title = `${say(`award.${kind}`)}: ${player.name}`;
+  const title = `${say(`award.${kind}`)}: ${verbatim(player.name)}`;
   poster.text(title, MARGIN + 135, top + 38, { ...how, size: 42 });
   poster.text(sayNote(why), MARGIN + 135, top + 84, { ...how, size: 28, colour: "faint-ink" });
 }
@@ -89,8 +90,10 @@ async function drawAward(poster, { kind, player, why }, top) {
 /** @param {Poster} poster @param {MatchRow} row @param {Nemesis} nemesis @param {number} y */
 function drawRow(poster, { player, rank }, { by, times: count }, y) {
   const half = { size: 30, width: WIDTH / 2 - MARGIN - 10 };
-  const standing = `${rank}. ${player.name}, ${say("match.wins", { count: player.tally.wins })}`;
-  const fate = by ? `${say("award.nemesis", { count })} ${by.name}` : say("award.no_nemesis");
+  const standing = `${rank}. ${verbatim(player.name)}, ${say("match.wins", { count: player.tally.wins })}`;
+  const fate = by
+    ? `${say("award.nemesis", { count })} ${verbatim(by.name)}`
+    : say("award.no_nemesis");
   poster.text(standing, MARGIN, y, { ...half, colour: `player-${player.colour}`, align: "left" });
   poster.text(fate, WIDTH - MARGIN, y, { ...half, colour: "moonlight", align: "right" });
 }
@@ -103,7 +106,7 @@ export async function finalePicture(table, match, { awards, nemeses }) {
   const poster = new Poster(rowsTop + rows.length * ROW_HEIGHT + 70);
   const day = new Intl.DateTimeFormat(state.language, { dateStyle: "long" }).format(new Date());
   const wide = { width: WIDTH - 2 * MARGIN - 60 };
-  poster.text(`${table} · ${day}`, WIDTH / 2, 70, { ...wide, size: 38, colour: "paper" });
+  poster.text(`${verbatim(table)} · ${day}`, WIDTH / 2, 70, { ...wide, size: 38, colour: "paper" });
   poster.box("gold", MARGIN, 120, WIDTH - 2 * MARGIN, 130);
   poster.text(championLine(match), WIDTH / 2, 188, { ...wide, size: 72 });
   await drawPodium(poster, rows);

@@ -1,6 +1,6 @@
 // Playing a cue: the speaker and the vibrator, as the settings and the browser allow.
 
-import { isProjector, state, update } from "./state.js";
+import { currentView, isProjector, state, update } from "./state.js";
 import { sing, VOICES } from "./voices.js";
 
 const VOLUME = 0.55;
@@ -17,9 +17,6 @@ const lastPlayed = new Map();
 /** A browser keeps a page silent until it has been touched, and the page says so meanwhile. */
 export function setUpSound() {
   if (typeof AudioContext === "undefined") return;
-  // Without this, an iPhone whose switch is on silent plays nothing.
-  const session = Reflect.get(navigator, "audioSession");
-  if (session) session.type = "playback";
   const audio = new AudioContext();
   speaker = new GainNode(audio, { gain: VOLUME });
   speaker.connect(new DynamicsCompressorNode(audio)).connect(audio.destination);
@@ -27,6 +24,14 @@ export function setUpSound() {
   update({ soundBlocked: audio.state !== "running" });
   const wake = () => audio.state !== "running" && audio.resume().catch(() => {});
   for (const gesture of ["click", "keydown", "touchend"]) addEventListener(gesture, wake);
+}
+
+/** On an iPhone, "playback" is heard even when its switch is on silent, but stops its music. So it
+ * is only for a game that is meant to be heard. Called after each redraw. */
+export function followAudioSession() {
+  const session = Reflect.get(navigator, "audioSession");
+  const type = currentView() && !state.settings.mute && !keepsQuiet() ? "playback" : "ambient";
+  if (session && session.type !== type) session.type = type;
 }
 
 /** In one room the people make the noise, and only the projector joins in. */

@@ -1,11 +1,25 @@
 // The word lists, which the peer serves, and the choice of language.
 
 import { state, update } from "./state.js";
+import { unwrapped, verbatim } from "./verbatim.js";
+
+const NAME_BLANKS = /^(name|other|by|you|known_as|table|machine)$/;
+
+/** The peer lists names as "Ana, Bo", and scores as "Ana (3), Bo (2)".
+ * @param {string} blank @param {string} value */
+function filling(blank, value) {
+  if (NAME_BLANKS.test(blank)) return verbatim(value);
+  if (blank === "names" && value === unwrapped(value)) {
+    return value.split(", ").map(verbatim).join(", ");
+  }
+  if (blank !== "scores") return value;
+  return value.replace(/(.+?)( \(\d+\)(?:, |$))/g, (_, name, score) => verbatim(name) + score);
+}
 
 /** @param {string} key @param {Record<string, string | number>} [values] */
 export function say(key, values = {}) {
   const text = (`${values.count}` === "1" && state.words[`${key}.one`]) || state.words[key] || key;
-  return text.replace(/\{(\w+)\}/g, (blank, name) => String(values[name] ?? blank));
+  return text.replace(/\{(\w+)\}/g, (all, blank) => filling(blank, `${values[blank] ?? all}`));
 }
 
 /** @param {Note} note */
@@ -13,8 +27,9 @@ export function sayNote({ key, values }) {
   return say(key, values);
 }
 
-/** Ana, Bo and Cy. @param {string[]} items */
-export function join(items) {
+/** Ana, Bo and Cy. @param {string[]} people */
+export function join(people) {
+  const items = people.map(verbatim);
   if (items.length < 2) return items.join("");
   return say("list.and", { first: items.slice(0, -1).join(", "), last: items[items.length - 1] });
 }

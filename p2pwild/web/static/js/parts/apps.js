@@ -19,11 +19,11 @@ export function appsPanel() {
       "li",
       { key: file },
       isOwner()
-        ? [h("b", {}, name), h("code.checksum", {}, sha256)]
+        ? [h("b", {}, name), h("code.checksum", { translate: "no" }, sha256)]
         : [
             h("a.button.small", { href, download: file }, icon("download"), name),
             h("small", {}, `${Math.ceil(size / 2 ** 20)} MiB`),
-            h("code.checksum", {}, `${CHECKS[system.split("-")[0]]} ${file}`),
+            h("code.checksum", { translate: "no" }, `${CHECKS[system.split("-")[0]]} ${file}`),
           ],
     );
   };
@@ -33,7 +33,13 @@ export function appsPanel() {
       "details.apps",
       {},
       h("summary", {}, say(`web.apps.${role}`)),
-      h(".stack", {}, warning(say(`web.apps.${role}.text`)), h("ul.rows", {}, apps.map(row))),
+      h(
+        ".stack",
+        {},
+        warning(say(`web.apps.${role}.text`)),
+        !isOwner() && h("p.faint", {}, say("web.apps.browsers")),
+        h("ul.rows", {}, apps.map(row)),
+      ),
     )
   );
 }

@@ -140,7 +140,7 @@ function menu() {
     else followLanguage();
   };
   return [
-    ownName(state.frame),
+    ownName(),
     toggle("web.menu.sound", !mute, (on) => changeSettings({ mute: !on })),
     lobby &&
       !lobby.practice &&
@@ -151,7 +151,11 @@ function menu() {
         ".row",
         {},
         h("b.grow", {}, say("web.menu.language")),
-        select(say("web.menu.language"), Object.entries(LANGUAGES), state.language, setLanguage),
+        h(
+          "span",
+          { translate: "no" },
+          select(say("web.menu.language"), Object.entries(LANGUAGES), state.language, setLanguage),
+        ),
       ),
     h(
       ".row.wrap",
@@ -193,12 +197,17 @@ function tableActions() {
   ];
 }
 
-/** @param {PageFrame | null} frame */
-function ownName(frame) {
+/** As the table knows it. */
+export function myName() {
+  const { frame } = state;
   const mine = frame?.snapshot.lobby?.peers.find((peer) => peer.is_me)?.players;
   const guest = mine?.find((player) => player.id === frame?.player);
-  const name = isOwner() ? frame?.snapshot.name : guest?.name;
-  return name && !frame?.snapshot.claim && nameField(name, { onchange: rename });
+  return isOwner() ? frame?.snapshot.name : guest?.name;
+}
+
+function ownName() {
+  const name = myName();
+  return name && !state.frame?.snapshot.claim && nameField(name, { onchange: rename });
 }
 
 /** Says what it would do to the others. @param {string} key @param {() => void} act */

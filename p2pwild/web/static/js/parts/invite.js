@@ -1,7 +1,8 @@
 // Inviting guests: the QR code, and the owner's list of who may come in.
 
-import { h } from "../dom.js";
+import { h, typed } from "../dom.js";
 import { send } from "../link.js";
+import { scanAgain, shownInvitation, strandedNames } from "../moved.js";
 import { state, update } from "../state.js";
 import { say } from "../words.js";
 import { appsPanel } from "./apps.js";
@@ -11,7 +12,7 @@ import { actionButton, ask, button, select, warning } from "./widgets.js";
 
 /** @param {GuestsView} party */
 export function invitation(party) {
-  const it = party.invitations[state.invitation] ?? party.invitations[0];
+  const it = shownInvitation(party);
   if (!it) return warning(say("web.invite.no_address"));
   return h(
     ".invitation",
@@ -25,9 +26,9 @@ export function invitation(party) {
       "div",
       {},
       h("p", {}, say("web.invite.scan")),
-      h("p.address", {}, it.address),
+      h("p.address", { translate: "no" }, it.address),
       h("p", {}, say("web.invite.code")),
-      h("p.code", {}, `${party.code.slice(0, 3)} ${party.code.slice(3)}`),
+      h("p.code", { translate: "no" }, `${party.code.slice(0, 3)} ${party.code.slice(3)}`),
     ),
   );
 }
@@ -68,7 +69,7 @@ function guestRow({ number: guest, name, player, dozing, colour, namesake }) {
     h(
       "span.grow",
       {},
-      h("bdi", {}, name),
+      typed(name),
       namesake && h("small", {}, say("web.invite.namesake", { name: namesake })),
     ),
     dozing && h("span.tag", {}, say("web.seat.dozing")),
@@ -103,11 +104,13 @@ export function invitePanel(party) {
   const stop = () => send("ask", { do: "invite", on: false });
   const rows = (/** @type {boolean} */ admitted) =>
     party.guests.filter((guest) => Boolean(guest.player) === admitted).map(guestRow);
+  const stranded = strandedNames(party);
   return [
     h("ul.rows", { "aria-live": "polite" }, rows(false)),
+    stranded.length > 0 && warning(scanAgain(stranded), { role: "alert" }),
     invitation(party),
     addressChoice(party),
-    h("p.faint", {}, say("web.invite.mobile_data")),
+    h("p.faint", {}, say("web.invite.mobile_data"), " ", say("web.invite.isolation")),
     h("ul.rows", {}, rows(true)),
     party.guests.length === 0 && h("p.faint", {}, say("web.invite.nobody")),
     warning(say("web.invite.trust")),

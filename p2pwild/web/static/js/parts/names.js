@@ -1,6 +1,6 @@
 // Players' names, where there may be no room for all of one.
 
-import { h } from "../dom.js";
+import { h, typed } from "../dom.js";
 import { state } from "../state.js";
 import { badge } from "./icons.js";
 
@@ -38,18 +38,18 @@ function sharedBeginnings() {
 export function fittedName(name) {
   const letters = [...name];
   const shared = sharedBeginnings().get(name) ?? 0;
-  if (shared < ALIKE_CHARS || shared >= letters.length) return h("bdi", {}, name);
+  if (shared < ALIKE_CHARS || shared >= letters.length) return typed(name);
   const wordStart = letters.lastIndexOf(" ", shared) + 1;
   const cut = wordStart > 0 && shared - wordStart <= WORD_START_CHARS ? wordStart : shared;
   const parts = [letters.slice(0, cut), letters.slice(cut)];
-  return h(
-    "bdi.alike",
-    {},
+  return typed(
+    name,
     parts.map((part) => h("span", {}, part.join(""))),
+    ".alike",
   );
 }
 
-/** @param {Player} player */
-export function playerName(player) {
-  return h("span.player", {}, badge(player.colour), fittedName(player.name));
+/** @param {Player} player @param {Child} [name] */
+export function playerName(player, name = fittedName(player.name)) {
+  return h("span.player", {}, badge(player.colour), name);
 }

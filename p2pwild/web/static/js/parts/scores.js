@@ -83,7 +83,7 @@ export function receiptPanel({ words, receipt }) {
       h("b.row", {}, icon("shield"), say("web.end.receipt")),
       h(
         "span.head-words",
-        {},
+        { translate: "no" },
         words.map((word) => [h("b", {}, say(`word.${word}`)), " "]),
       ),
       icon("next"),

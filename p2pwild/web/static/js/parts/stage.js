@@ -49,7 +49,7 @@ export function meetScene(meet, players, me, reason, step = "linger") {
         h(".flipper", {}, cardBack(players[seat].colour), card !== undefined && cardFace(card)),
         met && card && card !== meet.call && h("span.bluff", {}, say("web.seat.bluff")),
       ),
-      playerName(seat === me ? { ...players[seat], name: say("web.you") } : players[seat]),
+      playerName(players[seat], seat === me ? h("bdi", {}, say("web.you")) : undefined),
     );
   };
   const sound = say(`sound.${meet.call}`);

@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { isOutOfPlay, offer } from "../moves.js";
 import { cardsLeft, isProjector, mySeat, rivals, state } from "../state.js";
+import { verbatim } from "../verbatim.js";
 import { names, say } from "../words.js";
 import { cardBack, portrait, token } from "./cards.js";
 import { guessButtons } from "./guessing.js";
@@ -109,7 +110,7 @@ function tile(view, facts, seat, key, hand) {
   const [honest, meets] = facts.honesty[seat.number];
   const plays = seat.shown.slice(-LAST_PLAYS);
   const label = [
-    player.name,
+    verbatim(player.name),
     call ? say("web.seat.calls", { sound: say(`sound.${call.sound}`) }) : status,
     flag && say(`web.seat.${flag}`, { names: names(view, seat.offers) }),
     statsInWords(seat),

@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { send } from "../link.js";
+import { strandedNames } from "../moved.js";
 import { keepsQuiet } from "../sound.js";
 import { isProjector, state, update } from "../state.js";
 import { changeSettings } from "../storage.js";
@@ -97,16 +98,21 @@ export function heading(text, classes = "title") {
 export function topBar(...children) {
   const { mute } = state.settings;
   const blocked = state.soundBlocked && !mute && !keepsQuiet();
-  const knocking = state.frame?.party?.guests.find((guest) => !guest.player);
+  const party = state.frame?.party;
+  const knocking = party?.guests.find((guest) => !guest.player);
+  const atTheDoor = knocking
+    ? say("web.invite.knock", { name: knocking.name })
+    : strandedNames(party).length > 0 && say("web.invite.moved");
   return h(
     "header.bar",
     {},
     h(".bar-start", {}, children),
-    knocking &&
+    atTheDoor &&
       button(
         "gold.small.knock",
-        [icon("phone"), h("span", {}, say("web.invite.knock", { name: knocking.name }))],
+        [icon("phone"), h("span", {}, atTheDoor)],
         () => update({ dialog: "invite" }),
+        named(atTheDoor),
       ),
     blocked
       ? // Any click wakes the sound, this one included.

@@ -1,11 +1,12 @@
 // Home: who you are, practice, and the tables on this network.
 
-import { h } from "../dom.js";
+import { h, typed } from "../dom.js";
 import { afterAnswer, send } from "../link.js";
 import { creatureRow, portrait } from "../parts/cards.js";
 import { icon } from "../parts/icons.js";
 import * as w from "../parts/widgets.js";
 import { isOwner, state } from "../state.js";
+import { unwrapped } from "../verbatim.js";
 import { join, say, sayNote } from "../words.js";
 import { openPastGames } from "./past.js";
 
@@ -119,7 +120,7 @@ export function tableRow({ name, players, playing, spectators }) {
   return h(
     "li.row",
     { key: name },
-    h("span.grow", {}, h("b", {}, h("bdi", {}, name)), h("small", {}, join(players))),
+    h("span.grow", {}, h("b", {}, typed(name)), h("small", {}, join(players))),
     playing && h("span.tag", {}, say("web.place.playing")),
     w.actionButton(
       "small.gold",
@@ -132,17 +133,19 @@ export function tableRow({ name, players, playing, spectators }) {
 
 /** @param {Snapshot} snapshot */
 function friends(snapshot) {
-  const suggest = (name = snapshot.name) => say("web.home.default_table", { name });
+  const suggest = (name = snapshot.name) => unwrapped(say("web.home.default_table", { name }));
   // A name that has only just been typed may not have come back from the peer yet.
   const typedName = () =>
     /** @type {HTMLInputElement} */ (document.querySelector(".you input")).value.trim() ||
     undefined;
   const submit = (/** @type {string} */ key) => h("button.button.green", {}, say(key));
+  const advised = snapshot.notes.some((note) => note.key.startsWith("advice."));
   return w.panel(
     "friends",
     say("web.home.friends"),
     h("ul.rows", { "aria-live": "polite" }, snapshot.tables.map(tableRow)),
-    snapshot.tables.length === 0 && h("p.faint.searching", {}, say("web.home.searching")),
+    snapshot.tables.length === 0 &&
+      h("p.faint.searching", {}, say(advised ? "web.home.none_found" : "web.home.searching")),
     w.form(
       "table-form",
       (value) =>

@@ -1,7 +1,7 @@
 // The lobby: who is here and on whose machine, the options, the promises, and Ready.
 
 import { keepAwakeHint } from "../awake.js";
-import { h } from "../dom.js";
+import { h, typed } from "../dom.js";
 import { appsPanel } from "../parts/apps.js";
 import { leaveTable } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
@@ -21,13 +21,12 @@ export function lobbyScreen(frame, lobby) {
   const { snapshot, player } = frame;
   const { match, evening } = snapshot;
   const owner = isOwner();
-  const title = lobby.practice ? say("web.lobby.practice") : lobby.table;
   return w.screen(
     "lobby",
     [
       w.topBar(
         owner && w.iconButton("back", say("web.leave"), leaveTable),
-        w.heading(h("bdi", {}, title)),
+        w.heading(lobby.practice ? say("web.lobby.practice") : typed(lobby.table)),
       ),
       match && roomPanel(lobby, match),
     ],

@@ -1,6 +1,6 @@
 // Past games: choose a record, have the peer verify it, and step through it with all hands shown.
 
-import { h } from "../dom.js";
+import { h, typed } from "../dom.js";
 import { explain, request } from "../link.js";
 import { foodChain } from "../parts/cards.js";
 import { icon, solid } from "../parts/icons.js";
@@ -10,6 +10,7 @@ import { tiles } from "../parts/tiles.js";
 import * as w from "../parts/widgets.js";
 import { state, update } from "../state.js";
 import { recall, remember } from "../storage.js";
+import { withNames } from "../verbatim.js";
 import { join, say, sayNote } from "../words.js";
 
 /** @typedef {import("../state.js").Past} Past */
@@ -106,7 +107,7 @@ export function pastScreen(past) {
   const { game, step } = past;
   const bar = w.topBar(
     w.iconButton("back", say("web.back"), () => change({ game: null, path: "" })),
-    w.heading(h("bdi", {}, game.table || say("web.past"))),
+    w.heading(game.table ? typed(game.table) : say("web.past")),
     h("span.tag.good", {}, icon("shield"), say("web.past.verified")),
   );
   const body = step < game.steps.length ? stepView(game, step) : outcome(game);
@@ -180,13 +181,14 @@ function famePanel(fame) {
 
 /** @param {PastGame} game @param {number} step */
 function stepView({ steps, summary: { players } }, step) {
-  const { event, text, view, facts, hands } = steps[step];
+  const { event, view, facts, hands } = steps[step];
+  const text = withNames(steps[step].text, players);
   const call = event.event === "call" && view.seats[event.seat].call;
   const lines = steps
     .slice(0, step)
     .map((it, n) => ({
       key: String(n),
-      text: it.text,
+      text: withNames(it.text, players),
       met: it.event.event === "meet" ? it.event : undefined,
     }))
     .filter((_, n) => steps[n].event.event !== "call");

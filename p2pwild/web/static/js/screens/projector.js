@@ -1,6 +1,6 @@
 // The projector between games: the invitation, large, and who has come.
 
-import { h } from "../dom.js";
+import { h, typed } from "../dom.js";
 import { addressChoice, invitation } from "../parts/invite.js";
 import { standingsPanel } from "../parts/match.js";
 import { roster, seatCount } from "../parts/roster.js";
@@ -35,14 +35,14 @@ export function projectorLobby(frame) {
           ? [
               invitation(party),
               addressChoice(party),
-              h("p.faint", {}, say("web.invite.mobile_data")),
+              h("p.faint", {}, say("web.invite.mobile_data"), " ", say("web.invite.isolation")),
             ]
           : h("p", {}, say("web.projector.closed")),
       ),
       lobby && [
         w.panel(
           crowded ? "roster.crowded" : "roster",
-          [h("bdi", {}, lobby.table), seatCount(lobby)],
+          [typed(lobby.table), seatCount(lobby)],
           roster(lobby, null),
         ),
         standingsPanel(frame) ?? totalsPanel(evening.totals),

@@ -1,6 +1,6 @@
 // The table, from the deal to the audit: for a player, a spectator, the projector and the lesson.
 
-import { h } from "../dom.js";
+import { h, typed } from "../dom.js";
 import { send } from "../link.js";
 import { foodChain, portrait } from "../parts/cards.js";
 import { dock } from "../parts/dock.js";
@@ -16,6 +16,7 @@ import { troubles } from "../parts/troubles.js";
 import * as w from "../parts/widgets.js";
 import { isProjector, mySeat, secondsUntil, state } from "../state.js";
 import { changeSettings } from "../storage.js";
+import { withNames } from "../verbatim.js";
 import { say, sayNote } from "../words.js";
 import { lessonButton } from "./home.js";
 
@@ -31,7 +32,7 @@ export function tableScreen(frame, game) {
     seat ? "seated" : "watching",
     w.topBar(
       coach && w.iconButton("back", say("web.lesson.quit"), quit),
-      w.heading(h("bdi", {}, title(frame))),
+      w.heading(title(frame)),
       game.proven && provenTag(),
       stakes && h("p.stakes", {}, stakes),
       !coach && ticker(view),
@@ -40,7 +41,7 @@ export function tableScreen(frame, game) {
     h(
       ".middle",
       { flags: { coaching: coach } },
-      coach ? coachPanel(coach) : feed(),
+      coach ? coachPanel(coach, view) : feed(),
       h(".stage", {}, scenes(frame, game)),
       foodChain(),
       wateringHole(view),
@@ -67,7 +68,7 @@ function provenTag() {
 /** @param {PageFrame} frame */
 function title({ coach, snapshot: { lobby } }) {
   if (coach) return say("web.lesson.title");
-  return !lobby || lobby.practice ? say("web.lobby.practice") : lobby.table;
+  return !lobby || lobby.practice ? say("web.lobby.practice") : typed(lobby.table);
 }
 
 /** A word above the stage: the game is ending, or a relaxed table makes me rest.
@@ -93,8 +94,8 @@ function spectatorBar(frame, { guessing }) {
   );
 }
 
-/** @param {Coach} coach */
-function coachPanel({ chapter, number, chapters, text, button }) {
+/** @param {Coach} coach @param {View} view */
+function coachPanel({ chapter, number, chapters, text, button }, view) {
   const onward = () => {
     if (button === "finish") changeSettings({ learnt: true });
     send("ask", { do: "lesson", step: button === "finish" ? "quit" : "next" });
@@ -104,7 +105,14 @@ function coachPanel({ chapter, number, chapters, text, button }) {
     { "aria-live": "polite" },
     portrait("wiffaloon"),
     h("h2", {}, h("span.tag", {}, `${number}/${chapters}`), chapter),
-    h("p", { key: text }, text),
+    h(
+      "p",
+      { key: text },
+      withNames(
+        text,
+        view.seats.map((it) => it.player),
+      ),
+    ),
     button &&
       w.button("gold", [say(`web.lesson.${button}`), icon("next")], onward, {
         key: number,

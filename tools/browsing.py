@@ -62,9 +62,9 @@ class Laptop:
 
     site: Site
 
-    def __init__(self, home: Path, name: str, **config: Any) -> None:
+    def __init__(self, home: Path, name: str, interface: str = "127.0.0.1", **config: Any) -> None:
         # Not on the well-known port, where another test's peer may still be dialling.
-        self._config = Config(name, home=home, interface="127.0.0.1", port=0, mdns=False, **config)
+        self._config = Config(name, home=home, interface=interface, port=0, mdns=False, **config)
         self._outcomes: queue.Queue[BaseException | None] = queue.Queue()
         self._stop = trio.Event()
 

@@ -23,17 +23,15 @@ HEADER = "// Generated from the Python messages by `python -m tools.page_types`.
 ALIASES: dict[str, Any] = {
     "Creature": Creature,
     "GameEvent": Event,
-    "FromPeer": messages.PageFrame
-    | messages.Waiting
-    | messages.Farewell
-    | messages.Refusal
-    | messages.Ping,
+    "FromPeer": messages.Update | messages.Farewell | messages.Refusal | messages.Ping,
+    "Shown": messages.Shown,
     "Action": Intent | Command | messages.Ask,
 }
 HTTP_ANSWERS = (messages.Welcome, RecordListing, HallOfFame, messages.PastGame)
 SENT_BY_PAGE = "do"  # the tag field of all that a page sends, in which it may leave defaults out
 
 _SCALARS = {
+    mi.AnyType: "any",
     mi.NoneType: "null",
     mi.BoolType: "boolean",
     mi.IntType: "number",

@@ -14,7 +14,7 @@ from p2pwild.views import controls
 from p2pwild.views.snapshot import Snapshot, Summary
 from p2pwild.web.auth import Viewer
 from p2pwild.web.guests import GuestList
-from p2pwild.web.messages import EventLine, PageFrame, Scoreboard, Waiting
+from p2pwild.web.messages import EventLine, PageFrame, Scoreboard, Shown, Waiting
 
 MAX_EVENTS = 400  # events looked at for one frame: a tab that slept needs only the latest
 
@@ -34,7 +34,7 @@ class FrameBuilder:
         self._last_shown: tuple[str | None, str] | None = None
         self._events_sent = 0
 
-    def frame(self, done: int) -> PageFrame | Waiting:
+    def frame(self, done: int) -> Shown:
         viewer, words = self._viewer, self.words
         snapshot = self._peer.snapshot(viewer.player)
         at_door = viewer.role == "guest" and viewer.player is None

@@ -16,6 +16,7 @@ from p2pwild.rules.intents import Intent
 from p2pwild.rules.view import View
 from p2pwild.views.controls import Facts, Hint
 from p2pwild.views.snapshot import Snapshot, Summary
+from p2pwild.web.changes import Change
 
 Role = Literal["owner", "guest", "projector"]
 Why = Literal["refused", "timed_out", "removed", "left", "moved", "switched_off"]
@@ -31,6 +32,8 @@ class Declined(Exception):
 
 
 # From the page
+
+RECEIPT = "+"  # the whole of the page's answer to each `Update`
 
 
 class _Ask(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
@@ -211,6 +214,15 @@ class Waiting(Struct, frozen=True, tag_field="type", tag="waiting"):
 
     host: str
     name: str
+
+
+Shown = PageFrame | Waiting
+
+
+class Update(Struct, frozen=True, tag_field="type", tag="update"):
+    """How what is `Shown` differs from the last on this socket. The first has all of it."""
+
+    change: Change
 
 
 class Farewell(Struct, frozen=True, tag_field="type", tag="farewell"):

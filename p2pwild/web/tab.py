@@ -1,7 +1,7 @@
 """One tab's websocket: frames go out, requests come in, and its viewer's role says which count.
 
-Every frame is the whole state, built when the tab can take it. So a reload, a second tab and a
-tab that was frozen all start from the present, and a slow one queues nothing.
+A frame is the whole state, but only how it differs from the last is sent. It is built when the
+page has room for it, so a slow or frozen page is sent the present, and never a backlog.
 """
 
 import logging
@@ -23,11 +23,13 @@ from p2pwild.web.auth import Viewer, Window, new_key
 from p2pwild.web.frames import FrameBuilder, is_playing
 from p2pwild.web.guests import GuestList
 from p2pwild.web.lesson import Lesson
+from p2pwild.web.updates import Updates
 
 MAX_TABS = 8  # for each viewer; one more closes the oldest
 PING_EVERY_S = 1.5
 HANG_UP_AFTER_S = 20.0  # of silence. The page connects again when it wakes.
 FRAME_GAP_S = 1 / 60
+MAX_IN_FLIGHT = 2  # updates without a receipt; with one, a tap could wait a round trip more
 MESSAGES_AT_ONCE, MESSAGE_EVERY_S = 60, 1 / 30
 
 log = logging.getLogger(__name__)
@@ -61,6 +63,8 @@ class Tab:
         self._window = Window(trio.current_time(), socket.query_params.get("visible") != "false")
         self._sending = trio.Lock()
         self._done = 0
+        self._in_flight = 0
+        self._receipt = trio.Event()
 
     async def run(self) -> None:
         windows = self._viewer.windows
@@ -91,13 +95,19 @@ class Tab:
                 self._window.scope.cancel()
 
     async def _draw(self) -> None:
+        updates = Updates()
         while True:
             self._window.stale = trio.Event()
             self._site.guests.drop_unseated()
             if self._viewer.banned:
                 return
-            await self._send(self._frames.frame(self._done))
+            if update := updates.to(self._frames.frame(self._done)):
+                self._in_flight += 1
+                await self._send(update)
             await trio.sleep(FRAME_GAP_S)
+            if self._in_flight == MAX_IN_FLIGHT:
+                self._receipt = trio.Event()
+                await self._receipt.wait()
             await self._window.stale.wait()
 
     async def _ping(self) -> None:
@@ -111,6 +121,10 @@ class Tab:
         bucket = TokenBucket(Rate(1 / MESSAGE_EVERY_S, MESSAGES_AT_ONCE))
         while (message := await self._socket.receive())["type"] == "websocket.receive":
             self._window.heard_at = now = trio.current_time()
+            if message.get("text") == m.RECEIPT and self._in_flight:
+                self._in_flight -= 1
+                self._receipt.set()
+                continue
             if wait_s := bucket.borrow(now):
                 await trio.sleep(wait_s)
             if refusal := self._answer(message.get("text") or ""):

@@ -2,17 +2,13 @@
 
 import http.client
 import json
-import socket
 import time
 from urllib.parse import urlsplit
 
-from wsproto import ConnectionType, WSConnection, events
-
 from tools.lab import PATIENCE_S
-
-
-class Closed(Exception):
-    pass
+from tools.page_socket import Closed as Closed
+from tools.page_socket import PageSocket
+from tools.page_socket import dial as dial
 
 
 def fetch(origin, path, key="", body=None, **headers):
@@ -26,10 +22,6 @@ def fetch(origin, path, key="", body=None, **headers):
     return response
 
 
-def dial(origin):
-    return socket.create_connection(("127.0.0.1", urlsplit(origin).port), timeout=PATIENCE_S)
-
-
 def split_link(link):
     """The origin and the code of an invitation."""
     return tuple(link.split("/#code="))
@@ -41,25 +33,15 @@ def knock(link, name="Gil", code=None):
     return json.loads(fetch(origin, "/knock", body=body).data)
 
 
-class Socket:
+class Socket(PageSocket):
     """Raises `Closed` if the handshake is refused. `heard` keeps every message that came."""
 
-    def __init__(self, origin, key, sent_origin="", host=None):
+    def __init__(self, *args, **headers):
+        super().__init__(*args, **headers)
         self.heard = []
-        self.raw = dial(origin)
-        self._wire = WSConnection(ConnectionType.CLIENT)
-        self._text = ""
         self._id = 0
         self._read_to = 0
-        headers = [] if sent_origin is None else [("origin", sent_origin or origin)]
-        host = host or urlsplit(origin).netloc
-        self.raw.sendall(
-            self._wire.send(events.Request(host, f"/socket?key={key}", extra_headers=headers))
-        )
         self.frame = self.until(lambda message: message["type"] != "ping")
-
-    def send(self, text):
-        self.raw.sendall(self._wire.send(events.Message(text)))
 
     def until(self, wanted):
         deadline = time.monotonic() + PATIENCE_S
@@ -71,7 +53,7 @@ class Socket:
                     self.frame = message
                 if wanted(message):
                     return message
-            self._read()
+            self.heard += self.read()
         raise TimeoutError
 
     def say(self, **message):
@@ -91,26 +73,9 @@ class Socket:
 
         def fits(message):
             game = message["type"] == "frame" and message["snapshot"]["game"]
-            return game and wanted(game["view"])
+            return game and message["done"] >= self._id and wanted(game["view"])
 
         return (self.frame if fits(self.frame) else self.until(fits))["snapshot"]["game"]["view"]
-
-    def _read(self):
-        try:
-            data = self.raw.recv(65536)
-        except ConnectionError:
-            data = b""
-        if not data:
-            raise Closed
-        self._wire.receive_data(data)
-        for event in self._wire.events():
-            if isinstance(event, events.RejectConnection):
-                raise Closed
-            if isinstance(event, events.TextMessage):
-                self._text += event.data
-                if event.message_finished:
-                    self.heard.append(json.loads(self._text))
-                    self._text = ""
 
 
 def owners_socket(laptop):

@@ -28,6 +28,7 @@ MEASURES: dict[str, Callable[[Baselines], Iterator[Row]]] = {
         speed.deal,
         speed.tap,
         speed.phone,
+        speed.guests,
         cost.memory,
         cost.games,
         cost.idle,

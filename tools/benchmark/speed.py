@@ -10,6 +10,7 @@ from tools.benchmark.baselines import WARM_UP, Baselines, floor, messages_ms, th
 from tools.benchmark.crowd import CLEAN, DELAYED, WIFI, BenchmarkError, lan
 from tools.benchmark.party import Party
 from tools.benchmark.rows import Row
+from tools.lab import wait_until
 
 SIZES = (4, 8)
 STARTS = 5
@@ -21,6 +22,8 @@ SYNC_MS = 20
 MAX_SYNCS = 7
 FRAME_MS = 1000 / 60
 PAGES_S = 240.0
+MAX_GUESTS_MBIT_S = 5
+SLOW_LINK = "tbf rate 20mbit burst 32k latency 200ms"
 
 
 def start(baselines: Baselines) -> Iterator[Row]:
@@ -131,6 +134,29 @@ def _in_pages_ms(measure: str) -> list[float]:
         if probe.wait(PAGES_S):
             raise BenchmarkError(f"the pages' probe failed: {probe.err[-2000:]}")
         return [float(it) for it in json.loads(probe.out)]
+
+
+def guests(_: Baselines) -> Iterator[Row]:
+    rates = _full_house()["mbit_s"]
+    measure = "24 active guests, in all"
+    yield Row(measure, 1, CLEAN.name, "Mbit/s", rates, MAX_GUESTS_MBIT_S, judged="p95")
+    yield Row("their taps, until answered", 1, "20 Mbit/s", "ms", _full_house(SLOW_LINK)["taps_ms"])
+
+
+def _full_house(queue: str = "") -> dict[str, list[float]]:
+    """`queue` is the discipline, in tc's words, for what the laptop sends."""
+    with lan(2) as lab:
+        laptop, phones = lab.hosts
+        if queue:
+            tc = laptop.start(f"tc qdisc add dev eth0 root {queue}".split())
+            if tc.wait():
+                raise BenchmarkError(f"the link could not be slowed: {tc.err}")
+        host = laptop.module("tools.benchmark.probe_guests", "laptop", laptop.address)
+        link = wait_until(lambda: host.out.strip(), "the invitation")
+        probe = phones.module("tools.benchmark.probe_guests", "guests", link)
+        if probe.wait(PAGES_S):
+            raise BenchmarkError(f"the guests' probe failed: {probe.err[-2000:]}{host.err[-2000:]}")
+        return dict(json.loads(probe.out))
 
 
 def frozen(_: Baselines) -> Iterator[Row]:

@@ -196,7 +196,7 @@ type Flipped = {
   peers: Array<number>;
 };
 
-type FromPeer = PageFrame | Waiting | Farewell | Refusal | Ping;
+type FromPeer = Update | Farewell | Refusal | Ping;
 
 type GameEvent = Started | Committed | Proven | Seeded | Drew | Readied | Began | Called | Withdrew | Offered | Locked | Released | Flipped | Met | FaceDown | WentAway | CameBack | Dozed | Left | Expelled | Ended | Audited | Result;
 
@@ -650,6 +650,8 @@ type SetRoom = {
   same_room: boolean;
 };
 
+type Shown = PageFrame | Waiting;
+
 type SitOut = {
   do: "sit_out";
   out?: boolean;
@@ -720,6 +722,11 @@ type Total = {
 type Trophy = {
   creature: Creature | null;
   owner: number;
+};
+
+type Update = {
+  type: "update";
+  change: Array<any> | Record<string, any>;
 };
 
 type View = {

@@ -1,11 +1,13 @@
 // The page's link to its peer: finding its key, keeping a websocket open, and asking for things.
 
+import { changed } from "./changes.js";
 import { receive } from "./news.js";
 import { reopenPastGames, retellPastGame } from "./screens/past.js";
 import { state, toast, update } from "./state.js";
 import { changeSettings, recall, remember } from "./storage.js";
 import { loadWords, say } from "./words.js";
 
+const RECEIPT = "+"; // the peer sends only so many updates ahead of these
 const RETRY_MS = 700;
 const SILENCE_MS = 6000; // four missed pings: the Wi-Fi has gone, whatever the socket says
 const OPEN_MS = 2000; // TCP would go on backing off long after the Wi-Fi is back
@@ -20,6 +22,8 @@ let unopenedSockets = 0;
 let quitting = false;
 /** @type {WebSocket | null} */
 let socket = null;
+/** @type {Shown | null} */
+let shown = null;
 let lastId = 0;
 let watchdog = 0;
 let readingRules = false;
@@ -171,7 +175,16 @@ function handleMessage(message) {
   if (message.type === "ping") sendHeartbeat();
   else if (message.type === "farewell") showDoor(message.why);
   else if (message.type === "refusal") toast(message.text);
-  else if (message.type === "waiting")
+  else {
+    socket?.send(RECEIPT);
+    shown = /** @type {Shown} */ (changed(shown, message.change));
+    show(shown);
+  }
+}
+
+/** @param {Shown} message */
+function show(message) {
+  if (message.type === "waiting")
     update({ link: "online", frame: null, waitingFor: { name: message.host, you: message.name } });
   else {
     receive(message);

@@ -41,7 +41,7 @@ SYNCS_IN_A_VIEW = 4  # an action's, a proposal's, a vote's, and one that was und
 LEADER_HOLD_S = 0.01
 MAX_AWAITED = 4  # finalizations whose blocks a spectator has yet to fetch
 MAX_VIEWS_AHEAD = 64  # for votes and proposals; a certificate is welcome at any distance
-MAX_CANDIDATE_BYTES = 256 * 1024 * 1024  # as much as a record may hold
+MAX_CANDIDATE_BYTES = 256 * 1024 * 1024  # of blocks that are not yet final
 MAX_SPECTATOR_BYTES = 16 * 1024 * 1024  # with the final log, and some twenty real games' worth
 
 

@@ -54,7 +54,7 @@ class HomePage:
     def draw(self, width: int, height: int) -> Drawing:
         context, snapshot = self.context, self.context.snapshot
         me = Player(OWNER, snapshot.name, snapshot.colour, "person")
-        roomy = width >= PORTRAITS_WIDTH and height >= PORTRAITS_HEIGHT
+        roomy = width >= PORTRAITS_WIDTH and height >= PORTRAITS_HEIGHT and not snapshot.notes
         lines = self._portraits(width) if roomy else []
         lines += [text(context.say("you_are") + " ") + badge(me), [], context.heading("tables")]
         cursor = None

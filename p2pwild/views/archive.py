@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from p2pwild.card_protocol.public import STANDARD, TableParts
 from p2pwild.card_protocol.record import Reader
-from p2pwild.card_protocol.record_lines import BadRecord
+from p2pwild.card_protocol.record_lines import MAX_RECORD_BYTES, BadRecord, NoRecord
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.match import Played
 from p2pwild.node.match import played
@@ -21,7 +21,6 @@ from p2pwild.views.fame import HallOfFame, hall_of_fame
 from p2pwild.views.replay import lines_of
 
 PAGE_SIZE = 50
-MAX_RECORD_BYTES = 64 * 1024 * 1024
 MAX_FAME_RECORDS = 300
 BETWEEN_EVENINGS_S = 6 * 3600  # with no game
 _BY_ERRNO: dict[int | None, str] = {errno.ENOENT: "past.gone", errno.EFBIG: "past.too_big"}
@@ -99,7 +98,7 @@ class _Digest(Struct, frozen=True):
     played: Played | None = None  # if it counts for the hall of fame
 
 
-def outcome(record: Path, saved_at: float = 0) -> tuple[Note, ...]:
+def outcome(record: Path) -> tuple[Note, ...]:
     """Who won, who left, and the scores."""
     it = _digest(record).outcome
     if it is None:
@@ -158,4 +157,4 @@ def trouble(error: OSError | ValueError) -> Note:
         )
     if isinstance(error, OSError):
         return Note(_BY_ERRNO.get(error.errno, "past.no_access"))
-    return Note("past.unknown")
+    return Note("past.no_record" if isinstance(error, NoRecord) else "past.unknown")

@@ -17,10 +17,10 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp
 from starlette.websockets import WebSocket
 
-from p2pwild.card_protocol.record_lines import BadRecord, UnknownRecord
+from p2pwild.card_protocol.record_lines import MAX_RECORD_BYTES, BadRecord, UnknownRecord
 from p2pwild.i18n import Words
 from p2pwild.rules.cards import CREATURES, MAX_SEATS
-from p2pwild.rules.deck import BadDeck, built_in_deck, parse_deck
+from p2pwild.rules.deck import MAX_FILE_BYTES, BadDeck, built_in_deck, parse_deck
 from p2pwild.views import archive
 from p2pwild.web.assets import assets
 from p2pwild.web.auth import LocalViewers, Viewer
@@ -30,7 +30,6 @@ from p2pwild.web.security import RequestGuard
 from p2pwild.web.tab import SiteControls, Tab
 
 MAX_KNOCK_BYTES = 4 * 1024
-MAX_DECK_BYTES = 1024 * 1024
 BODY_TIMEOUT_S = 20.0
 
 _Endpoint = Callable[[Request], Awaitable[Response]]
@@ -169,7 +168,7 @@ class OwnerApp(_App):
 
     async def _deck(self, request: Request) -> Response:
         try:
-            return _json(parse_deck(await _body(request, MAX_DECK_BYTES)))
+            return _json(parse_deck(await _body(request, MAX_FILE_BYTES)))
         except BadDeck as error:
             return _problem("web.deck.bad", 400, _words_of(request).phrase(error.phrase))
 
@@ -182,19 +181,17 @@ class OwnerApp(_App):
 
     async def _outcome(self, request: Request) -> Response:
         folder, name = self._site.peer.records, request.path_params["file"]
-        saved_at = (await trio.to_thread.run_sync(archive.files, folder)).get(name)
-        if saved_at is None:
+        record = await trio.to_thread.run_sync(archive.find, folder, name)
+        if record is None:
             return _problem("past.gone", 404)
-        return await _in_thread(
-            partial(archive.outcome, folder / name, saved_at), self._verifier_limit
-        )
+        return await _in_thread(partial(archive.outcome, record), self._verifier_limit)
 
     async def _fame(self, request: Request) -> Response:
         """Not in line with the records that are being opened, which must not wait for it."""
         return await _in_thread(partial(archive.fame, self._site.peer.records), self._fame_limit)
 
     async def _upload(self, request: Request) -> Response:
-        self._uploaded = await _body(request, archive.MAX_RECORD_BYTES)
+        self._uploaded = await _body(request, MAX_RECORD_BYTES)
         return await self._open(request, self._uploaded)
 
     async def _last_upload(self, request: Request) -> Response:
@@ -204,10 +201,11 @@ class OwnerApp(_App):
 
     async def _stored(self, request: Request) -> Response:
         folder, name = self._site.peer.records, request.path_params["file"]
-        if name not in await trio.to_thread.run_sync(archive.files, folder):
+        record = await trio.to_thread.run_sync(archive.find, folder, name)
+        if record is None:
             return _problem("past.gone", 404)
         try:
-            data = await trio.to_thread.run_sync(archive.read, folder / name)
+            data = await trio.to_thread.run_sync(archive.read, record)
         except OSError as error:
             return _unopened(error)
         return await self._open(request, data)

@@ -8,6 +8,7 @@ from functools import partial
 
 import trio
 
+from p2pwild.net.addresses import GUEST_PORTS
 from p2pwild.node.local_players import OWNER
 from p2pwild.runtime.peer import Peer
 from p2pwild.storage.guests import FILE, SavedGuests
@@ -20,7 +21,6 @@ from p2pwild.web.routes import GuestApp, OwnerApp
 
 # The same ports as last time if possible, since a browser keeps its settings by port.
 OWNER_PORTS = range(8700, 8720)
-GUEST_PORTS = range(8888, 8900)
 MAX_OWNER_MESSAGE_BYTES = 256 * 1024  # options with the largest deck
 MAX_GUEST_MESSAGE_BYTES = 2 * 1024
 POLL_EVERY_S = 0.5

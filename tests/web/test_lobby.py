@@ -157,7 +157,7 @@ def test_a_downloaded_record_is_verified_and_stepped_through_with_bluffs_shown(d
     for data, complaint in (
         (record.replace(b'"Bo"', b'"Al"'), "does not verify"),
         (b"".join(lines[: len(lines) // 2]), "is cut short"),
-        (b"\x89PNG\r\n", "does not verify"),
+        (b"\x89PNG\r\n", "is not the record of a game"),
     ):
         upload(page, "game.jsonl", data)
         expect(page.locator(".shelf [role=alert]")).to_contain_text(complaint)

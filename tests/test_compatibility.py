@@ -72,9 +72,7 @@ def resume(home, monkeypatch):
             consent = Consent(Options(), None)
             node = Node(profile.identity, players, consent, store, rng.randbytes, Parts())
             node.resume(Start(saved.charter, 0.0, saved.seed, saved.entries), saved.bots)
-            for other in start.room.nodes:
-                start.room.link(node, other)
-            start.room.nodes.append(node)
+            start.room.adopt(node)
             return node, store
 
         start.room = Room()

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from tqdm import tqdm
 
-from p2pwild.cli import flags, laboratory
+from p2pwild.cli import evenings, flags, laboratory
 from p2pwild.cli.narrator import print_json
 from p2pwild.errors import Failure, UsageError
 from p2pwild.rules.cards import MAX_SEATS
@@ -17,12 +17,18 @@ from p2pwild.sim import script
 from p2pwild.sim.account import Account, Findings
 from p2pwild.sim.campaign import Recipe, report
 from p2pwild.sim.parts import WITHOUT
+from p2pwild.sim.stage import Stage
 from p2pwild.sim.tracing.recorder import recording
-from p2pwild.sim.world import World
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_run_flags(parser, 1, laboratory.MAX_GAMES)
+    parser.add_argument(
+        "--evenings",
+        type=flags.between(int, 1, laboratory.MAX_GAMES),
+        metavar="N",
+        help="play whole evenings, with people, in place of single games",
+    )
     add = parser.add_argument_group("in place of what the seed would draw").add_argument
     add("--peers", type=flags.between(int, 1, MAX_SEATS), metavar="N")
     add(
@@ -45,6 +51,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     recipe = _recipe(args)
+    if args.evenings:
+        if recipe != Recipe() or args.games > 1 or args.shrink or args.trace or args.record:
+            raise UsageError("--evenings goes with --seed, --jobs, --scheduler and --json only")
+        return evenings.run(args)
     if args.games == 1 and not args.scheduler and not args.shrink:
         failed = _sum_up(args, recipe, [_one(args, recipe, args.seed)])
     else:
@@ -111,11 +121,11 @@ def _sum_up(args: argparse.Namespace, recipe: Recipe, accounts: Iterable[Account
 
 def _one(args: argparse.Namespace, recipe: Recipe, seed: int) -> Account:
     """Plays in this process, lists the faults, and writes the files that were asked for."""
-    worlds: list[World] = []
+    worlds: list[Stage] = []
     with ExitStack() as stack:
         recorder = args.trace and stack.enter_context(recording(args.trace, recipe.command(seed)))
 
-        def prepare(world: World) -> None:
+        def prepare(world: Stage) -> None:
             worlds.append(world)
             if recorder:
                 recorder.watch(world)

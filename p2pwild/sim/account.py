@@ -10,8 +10,8 @@ from p2pwild.sim.exploits import MEANINGS, Limit
 from p2pwild.sim.mistakes import Broken, Mistake
 from p2pwild.sim.run import Outcome, Stuck, simulate
 from p2pwild.sim.scenario import Scenario
+from p2pwild.sim.stage import Stage
 from p2pwild.sim.verdicts import Surprise
-from p2pwild.sim.world import World
 
 
 class Account(NamedTuple):
@@ -29,7 +29,7 @@ class Account(NamedTuple):
 
 def account(
     scenario: Scenario,
-    prepare: Callable[[World], None] = lambda world: None,
+    prepare: Callable[[Stage], None] = lambda world: None,
     baseline: bool = False,
 ) -> Account:
     """With `baseline`, the cheats are the subject, so their gain and verdicts are looked into."""

@@ -19,10 +19,10 @@ from p2pwild.sim.replaying import obstacle, typed
 from p2pwild.sim.run import Outcome, Stuck, simulate
 from p2pwild.sim.scenario import NETWORKS, Fault, Scenario, draw_scenario
 from p2pwild.sim.shrinking import shrink
+from p2pwild.sim.stage import Stage
 from p2pwild.sim.tracing.recorder import recording
-from p2pwild.sim.world import World
 
-Prepare = Callable[[World], None]
+Prepare = Callable[[Stage], None]
 
 _OF_SIMPLEX = ("rule-6", "author-billing")
 
@@ -88,7 +88,7 @@ class Recipe:
             return simulate(self.scenario(seed), prepare)
         with recording(Path(trace), self.command(seed)) as recorder:
 
-            def both(world: World) -> None:
+            def both(world: Stage) -> None:
                 prepare(world)
                 recorder.watch(world)
 

@@ -21,7 +21,7 @@ from p2pwild.sim.host import Host
 from p2pwild.sim.mistakes import Broken, Mistake
 from p2pwild.sim.run import Stuck
 from p2pwild.sim.scenario import Scenario
-from p2pwild.sim.world import World
+from p2pwild.sim.stage import Stage
 
 DRAWN = "drawn"  # in a row whose games differ in this
 
@@ -85,13 +85,13 @@ def rows_of(recipes: Iterable[Recipe], seeds: range, samples: Iterator[Sample]) 
 class _Meter:
     """Watches one game, and owns its sample."""
 
-    world: World
+    world: Stage
 
     def __init__(self) -> None:
         self.sample = Sample()
         self.shown_at: dict[tuple[int, int], float] = {}  # by host and meet
 
-    def watch(self, world: World) -> None:
+    def watch(self, world: Stage) -> None:
         self.world = world
         world.taps.append(lambda sender, to, sent, received, frame: self._count(frame))
         world.loss_taps.append(lambda sender, to, sent, frame, why: self._count(frame))

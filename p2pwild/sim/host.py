@@ -1,46 +1,17 @@
 """One simulated machine: a real node, and a journal that outlives it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
-from msgspec.structs import replace
-
-from p2pwild.bots.base import Bot
-from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES, BotSettings
+from p2pwild.bots.catalogue import BotSettings
 from p2pwild.card_protocol.public import Table
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.keys import Identity
-from p2pwild.lobby.consent import Consent
 from p2pwild.node.evening import SavedEvening
-from p2pwild.node.game import GameMaker, Parts, Start
-from p2pwild.node.local_players import OWNER, LocalPlayers
+from p2pwild.node.game import Start
 from p2pwild.node.node import Node
 from p2pwild.rules.charter import Player, SignedCharter
-from p2pwild.rules.intents import Discard, Intent, SelfFlip, Withdraw
-from p2pwild.rules.view import View
-from p2pwild.sim.scenario import Scenario
-
-
-class _Erratic(Bot):
-    """Plays like another bot, but also makes the moves that no sensible one does."""
-
-    def __init__(self, bot: Bot, odd_moves: float) -> None:
-        self._bot, self._odd_moves, self.rng = bot, odd_moves, bot.rng
-
-    def play(self, view: View) -> Intent | None:
-        intent = self._bot.play(view)
-        if intent is None or self.rng.random() >= self._odd_moves:
-            return intent
-        card = self.rng.choice(view.hand).id
-        odd_moves: list[Intent] = [Discard(card), Discard(card), SelfFlip(card), Withdraw()]
-        return self.rng.choice(odd_moves)
-
-    def start(self, view: View) -> None:
-        self._bot.start(view)
-
-    def wake_at(self, view: View) -> float:
-        return self._bot.wake_at(view)
 
 
 @dataclass
@@ -50,12 +21,16 @@ class MemoryStore:
     start: tuple[SignedCharter, bytes, dict[str, BotSettings]] | None = None
     entries: list[Entry] = field(default_factory=list)
     unsynced: list[Entry] = field(default_factory=list)
-    record: list[bytes] | None = None
+    records: list[list[bytes]] = field(default_factory=list)
     evening: SavedEvening | None = None
     slow: bool = False  # a sync is then done only at `end_sync`
     asked: int = 0
     synced: int = 0
     syncing: list[tuple[int, list[Entry]]] = field(default_factory=list)  # with their numbers
+
+    @property
+    def record(self) -> list[bytes] | None:
+        return self.records[-1] if self.records else None
 
     def resume(self, node: Node, now: float) -> None:
         if self.evening:
@@ -95,10 +70,10 @@ class MemoryStore:
 
     def finish(self, record: Iterable[bytes] | None) -> None:
         self.start, self.entries = None, []
-        self.record = None if record is None else list(record)
+        self.records += [] if record is None else [list(record)]
 
     def rewrite_record(self, record: Iterable[bytes]) -> None:
-        self.record = list(record)
+        self.records[-1] = list(record)
 
     def keep_evening(self, evening: SavedEvening) -> None:
         self.evening = evening
@@ -114,6 +89,7 @@ class Host:
     number: int
     identity: Identity
     rng: Random
+    start: "Callable[[Host], Node]"  # makes its node, from what the store holds
     store: MemoryStore = field(default_factory=MemoryStore)
     node: Node | None = None
     life: int = 0  # counts crashes, since frames to an earlier life are lost
@@ -131,24 +107,3 @@ class Host:
     def crash(self) -> None:
         self.node, self.life, self.down = None, self.life + 1, self.down + 1
         self.store.lose_unsynced()
-
-    def boot(self, scenario: Scenario, parts: Parts, make_game: GameMaker, now: float) -> None:
-        """Start, or start again from the journal, as `p2pwild bot` would."""
-        players = LocalPlayers(
-            Player(OWNER, PEER_NAMES[self.number], self.number, "bot"), self.rng, scenario.pace_s
-        )
-        players.drive_owner(PERSONALITIES[self.number % len(PERSONALITIES)])
-        consent = Consent(
-            replace(scenario.options, reveal=scenario.scheme.name), sum(scenario.seats)
-        )
-        node = Node(
-            self.identity, players, consent, self.store, self.rng.randbytes, parts, make_game
-        )
-        self.store.resume(node, now)
-        if not node.running:
-            node.join("Simulated")
-            for _ in range(scenario.seats[self.number] - 1):
-                players.add_bot(None, "normal")
-        for driver in players.drivers.values() if scenario.odd_moves else ():
-            driver.bot = _Erratic(driver.bot, scenario.odd_moves)
-        self.node = node

@@ -19,8 +19,8 @@ from p2pwild.sim.host import Host
 from p2pwild.sim.mistakes import Broken, GuardedScheme, Mistake
 from p2pwild.sim.referee import Referee
 from p2pwild.sim.scenario import Scenario
+from p2pwild.sim.stage import Stage
 from p2pwild.sim.verdicts import Surprise, surprise
-from p2pwild.sim.world import World
 
 TIME_LIMIT_S = 400.0
 
@@ -52,9 +52,9 @@ class Outcome:
         return self.table.result
 
 
-def simulate(scenario: Scenario, prepare: Callable[[World], None] = lambda world: None) -> Outcome:
+def simulate(scenario: Scenario, prepare: Callable[[Stage], None] = lambda world: None) -> Outcome:
     """Raises `Broken` if a promise did not hold, or if the game did not end once faults healed."""
-    world = World(scenario)
+    world = Stage(scenario)
     prepare(world)
     honest = [host for host in world.hosts if host.number not in scenario.cheaters]
     healed_at = max((fault.at_s + fault.for_s + 0.3 for fault in scenario.faults), default=0.0)
@@ -85,7 +85,7 @@ def simulate(scenario: Scenario, prepare: Callable[[World], None] = lambda world
     return _judge(world, table, lines)
 
 
-def _unaware_of_fork(world: World, host: Host) -> bool:
+def _unaware_of_fork(world: Stage, host: Host) -> bool:
     """Even a finished peer must learn of a fork. It is told once, so that needs reliable links."""
     game = host.node and host.node.last
     if not game or world.scenario.network.losses:
@@ -99,7 +99,7 @@ def _called_off(honest: list[Host]) -> Table | None:
     return next((table for table in tables if table.void and table.expelled), None)
 
 
-def _rehearse_scheme(world: World) -> None:
+def _rehearse_scheme(world: Stage) -> None:
     """So that no game passes a leaking scheme by never using it."""
     (scheme,), peers = world.parts.schemes.values(), len(world.scenario.seats)
     attacked = any(referee.attacked_scheme for referee in world.referees.values())
@@ -108,7 +108,7 @@ def _rehearse_scheme(world: World) -> None:
             secrecy.rehearse(scheme, PEER_NAMES[: peers if peers > 1 else USUAL_PEERS])
 
 
-def _stuck_table(world: World) -> Table:
+def _stuck_table(world: Stage) -> Table:
     """The table of a game that never ended, unless that is a broken promise."""
     last = next(reversed(world.referees.values()), None)
     # A lone cheat's game is given up after a while, but a coalition can keep one going for ever.
@@ -137,7 +137,7 @@ def _check_endings(referee: Referee, results: list[Result], harsh: bool) -> None
         raise Broken("No host", f"a connected quorum ended with '{results[0].ending}'")
 
 
-def _check_record(world: World, lines: list[bytes], result: Result) -> None:
+def _check_record(world: Stage, lines: list[bytes], result: Result) -> None:
     try:
         again = Reader(map(bytes.decode, lines), world.parts).check()
     except BadRecord as error:
@@ -146,7 +146,7 @@ def _check_record(world: World, lines: list[bytes], result: Result) -> None:
         raise Broken("Accountable", "the record gives another result than the game did")
 
 
-def _judge(world: World, table: Table, lines: list[bytes] | None, stuck: bool = False) -> Outcome:
+def _judge(world: Stage, table: Table, lines: list[bytes] | None, stuck: bool = False) -> Outcome:
     referee, coalition = world.referees[table.game], world.coalitions[table.game]
     exploits, games = Exploits(referee.table, coalition, referee.censored), coalition.games
     if not referee.forked:

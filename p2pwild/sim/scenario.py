@@ -122,7 +122,7 @@ def draw_scenario(seed: int, peers: int | None = None) -> Scenario:
     dishonesty = rng.random() if peers > 1 else 1.0
     cheats = (rng.choice(list(LONERS.values())),) if dishonesty < 0.5 else ()
     twins = 0.5 <= dishonesty < 0.56 and peers > 2
-    faults = [_draw_fault(rng, peers, _PASSING_FAULTS) for _ in range(rng.randint(1, 4))]
+    faults = [draw_fault(rng, peers) for _ in range(rng.randint(1, 4))]
     if twins:
         side = rng.sample(range(peers - 1), (peers - 1) // 2)
         faults = [Fault("twins", rng.uniform(1, 3), rng.uniform(0.5, 4), tuple(side))]
@@ -137,8 +137,9 @@ def draw_scenario(seed: int, peers: int | None = None) -> Scenario:
     return replace(drawn_so_far, odd_moves=odd_moves, sync_s=rng.choice(_SYNCS_S))
 
 
-def _draw_fault(rng: Random, peers: int, kinds: Sequence[FaultKind]) -> Fault:
-    kind = rng.choice(kinds) if peers > 1 else "crash"
+def draw_fault(rng: Random, peers: int) -> Fault:
+    """One that passes."""
+    kind = rng.choice(_PASSING_FAULTS) if peers > 1 else "crash"
     size = {
         "cut": 2,
         "one_way": 2,

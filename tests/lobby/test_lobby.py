@@ -148,7 +148,7 @@ def test_a_silent_peer_and_its_table_are_forgotten_within_seconds(room):
     a, gone = room.add("A"), room.add("B", "other")
     room.run()
     assert [table.name for table in tables(a)] == ["other"]
-    room.nodes.remove(gone)  # its link never closes
+    room.freeze(gone)  # its link never closes
     room.run(5.1)
     assert tables(a) == ()
 
@@ -174,7 +174,7 @@ def test_whenever_a_newcomer_arrives_a_peer_signs_once_for_each_nonce_and_a_game
 def test_a_stalled_set_up_sends_all_back_with_fresh_nonces_and_says_why(room):
     a, b, c = (room.add(name) for name in "ABC")
     room.ready(a, b)
-    room.nodes.remove(c)
+    room.freeze(c)
     c.lobby.agree()
     for key, frame in c.step(room.now):  # it signs, and then its process hangs
         next(n for n in (a, b) if n.identity.key == key).router.receive(

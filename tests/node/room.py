@@ -1,6 +1,6 @@
-"""Real nodes with people at them, linked in memory, on a clock that the test moves."""
+"""Real nodes with people at them, in the simulator's world, on a clock that the test moves."""
 
-from contextlib import suppress
+import math
 from itertools import combinations
 from random import Random
 
@@ -14,22 +14,28 @@ from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import Node
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options, Player
-from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused
-from p2pwild.sim.host import MemoryStore
+from p2pwild.rules.intents import Call, Discard, Offer, Ready
+from p2pwild.sim.host import Host, MemoryStore
+from p2pwild.sim.scenario import Network
+from p2pwild.sim.world import World
 from p2pwild.storage.friends import Friends
 from p2pwild.views.game_view import game_view
 from p2pwild.views.lobby_view import lobby_view
 from p2pwild.views.snapshots import Snapshots
 
 
-class Room:
+class Room(World):
+    """Frames take no time, and nothing fails unless the test says so."""
+
     def __init__(self):
-        self.now = 0.0
-        self.nodes = []
-        self.links = set()
+        super().__init__(Network("instant", 0.0, tick_s=0.0))
         self.frames = []  # (sender, receiver, frame)
-        self._made = 0
-        self._secrets = {}
+        self._host_of = {}
+        self.taps.append(lambda a, b, _, __, frame: self.frames.append((a.node, b.node, frame)))
+
+    @property
+    def nodes(self):
+        return [host.node for host in self.hosts if host.node]
 
     def add(
         self,
@@ -42,73 +48,75 @@ class Room:
         secret=None,
         store=None,
     ):
-        self._made += 1
-        rng = Random(self._made)
-        local = LocalPlayers(Player(OWNER, name, 0, "bot" if bot else "person"), rng, 0.05)
-        if bot:
-            local.drive_owner("loyal")
-        secret = secret or bytes([self._made]) * 32
-        identity = Identity(secret)
-        consent = Consent(wishes or Options(), players)
-        node = Node(identity, local, consent, store or MemoryStore(), rng.randbytes, Parts())
-        if store:
-            store.resume(node, self.now)
-        if not node.running:
-            saved = store and store.evening
-            node.join(node.evening.last_table * saved.at_table if saved else table)
-        self._secrets[identity.key] = secret
-        self.nodes.append(node)
-        for other in self.nodes[:-1] if link else ():
-            self.link(node, other)
-        return node
+        def start(host):
+            local = LocalPlayers(Player(OWNER, name, 0, "bot" if bot else "person"), rng, 0.05)
+            if bot:
+                local.drive_owner("loyal")
+            consent = Consent(wishes or Options(), players)
+            node = Node(host.identity, local, consent, host.store, rng.randbytes, Parts())
+            host.store.resume(node, self.now)
+            if not node.running:
+                saved = host.store.evening
+                node.join(node.evening.last_table * saved.at_table if saved else table)
+            self._host_of[node] = host
+            return node
+
+        made = len(self.hosts) + 1
+        rng, identity = Random(made), Identity(secret or bytes([made]) * 32)
+        host = Host(made, identity, rng, start, store or MemoryStore())
+        self.connect([(host, other) for other in self.hosts], link)
+        super().add(host)
+        return host.node
+
+    def adopt(self, node):
+        host = self._host_of[node] = Host(len(self.hosts) + 1, node.identity, None, lambda _: node)
+        super().add(host)
+
+    def disk(self, node):
+        return self._host_of[node].store
 
     def restart(self, node):
         """Kills it, if it is running, and starts it again from what it had synced."""
-        if node in self.nodes:
-            self.remove(node)
-        node._store.lose_unsynced()
-        name, secret = node.players[OWNER].name, self._secrets[node.identity.key]
-        return self.add(name, secret=secret, store=node._store)
+        host = self._host_of[node]
+        if host.node:
+            self.crash(host)
+        self.connect([(host, other) for other in self.hosts], True)
+        super().restart(host)
+        return host.node
 
     def link(self, a, b):
-        self.links |= {(a, b), (b, a)}
-        a.router.link_up(b.identity.key)
-        b.router.link_up(a.identity.key)
+        self.connect([(self._host_of[a], self._host_of[b])], True)
 
     def unlink(self, a, b):
-        self.links -= {(a, b), (b, a)}
-        a.router.link_down(b.identity.key)
-        b.router.link_down(a.identity.key)
+        self.connect([(self._host_of[a], self._host_of[b])], False)
 
     def remove(self, node):
-        self.nodes.remove(node)
-        for other in self.nodes:
-            self.unlink(node, other)
+        self.crash(self._host_of[node])
+
+    def freeze(self, node, frozen=True):
+        """Its process hangs, and its links stay open."""
+        self._host_of[node].paused_until = math.inf if frozen else 0.0
 
     def split(self):
-        for a, b in combinations(self.nodes, 2):
-            self.unlink(a, b)
+        self.connect(combinations(self.hosts, 2), False)
 
     def tick(self):
         """Every node steps once, and its frames arrive. Returns whether any were sent."""
-        mail = [(a, key, frame) for a in self.nodes for key, frame in a.step(self.now)]
-        for a, key, frame in mail:
-            for b in self.nodes:
-                if b.identity.key == key and (a, b) in self.links:
-                    self.frames.append((a, b, frame))
-                    b.router.receive(a.identity.key, frame, self.now)
-        return bool(mail)
+        before = len(self.frames)
+        for host in self.hosts:
+            self.touch(host)
+        self.step_hosts()
+        self.deliver()
+        return len(self.frames) > before
 
     def run(self, seconds=0.0):
-        until = self.now + seconds
-        while True:
-            for _ in range(500):
-                if not self.tick() and not self.tick():
-                    break
-            if self.now >= until:
-                return
-            soonest = min(node.deadline(self.now) for node in self.nodes)
-            self.now = min(until, max(soonest, self.now + 0.05))
+        for host in self.hosts:  # the test may have reached into any of them
+            self.touch(host)
+        end = self.now + seconds
+        super().run(lambda: False, end)
+        self.now = end
+        while self.tick():
+            pass
 
     def do(self, node, command):
         carry_out(node, command, self.now)
@@ -179,20 +187,18 @@ class Room:
             if who in node.players and who not in node.players.bots
         ]
         for node, who in seats:
-            with suppress(Refused):
-                self.play(node, Ready(), who)
+            self.play(node, Ready(), who)
         self.run(3.1)
-        seats = [(node, who) for node, who in seats if node.running]  # unless found to be over
-        with suppress(Refused, IndexError, ValueError):
+        if len(seats) > 1:
             (a, first), (b, second) = seats[:2]
             self.play(a, Call(self.view(a, first).hand[0].id, YIP), first)
             self.play(b, Offer(self.view(a, first).me, self.view(b, second).hand[0].id), second)
             self.play(a, Offer(self.view(b, second).me), first)
             self.run(0.05)
+            assert self.view(a, first).history
         for node, who in seats:
-            with suppress(Refused):
-                while node.running and (hand := self.view(node, who).hand):
-                    self.play(node, Discard(hand[0].id), who)
+            while (view := self.view(node, who)).hand and view.phase == "playing":
+                self.play(node, Discard(view.hand[0].id), who)
         self.run(1)
 
 

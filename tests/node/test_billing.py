@@ -177,7 +177,7 @@ def watch_a_stranger(room):
     room.start(stranger)
     watcher = room.add("Watcher")
     room.run(3)
-    room.nodes.remove(stranger)
+    room.freeze(stranger)
     committee = stranger.running.table.committee
 
     def certify(view, block):

@@ -319,13 +319,13 @@ def test_a_peer_that_left_but_is_still_running_counts_for_no_quorum(room):
 
 def test_a_peer_that_slept_through_the_end_and_the_next_game_stops_waiting(room):
     a, b, c = seated(room, "ABC")
-    room.remove(c)
+    room.unlink(a, c), room.unlink(b, c), room.freeze(c)
     room.run(1)
     for node in (a, b):
         room.do(node, cmd.Leave())
     room.run(7)
     a.last = b.last = None
-    room.nodes.append(c)
+    room.freeze(c, False)
     room.link(a, c), room.link(b, c)
     room.run(22)
     assert (c.running, c.setback.key) == (None, "note.game_over")

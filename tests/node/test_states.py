@@ -104,7 +104,7 @@ def test_no_screen_changes_without_the_node_saying_so(seed):
     shown, states = {}, set()
     for _ in range(900):
         if rng.random() < 0.5:
-            with suppress(Refused):
+            with suppress(Refused):  # most of what is tried at random is not allowed just then
                 do_anything(room, rng.choice(nodes), rng)
         if rng.random() < 0.02:
             (room.unlink if rng.random() < 0.3 else room.link)(*rng.sample(nodes, 2))

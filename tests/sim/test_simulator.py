@@ -67,7 +67,7 @@ def test_a_peer_may_be_killed_at_any_step_and_is_never_convicted():
             if host.node and host.node.running and host.node.running.table.deal.seed:
                 kills.append(host.node.running.table.phase)
                 world.crash(host)
-                world._restart(host)
+                world.restart(host)
             world.at(world.now + 0.05 + 0.3 * world.rng.random(), kill)
 
         world.at(0, kill)

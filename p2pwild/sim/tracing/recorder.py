@@ -29,9 +29,9 @@ from p2pwild.sim.mistakes import Broken
 from p2pwild.sim.orders.hosted import Hosted
 from p2pwild.sim.referee import RefereedGame
 from p2pwild.sim.scenario import Fault
+from p2pwild.sim.stage import Stage
 from p2pwild.sim.tracing import notes
 from p2pwild.sim.tracing.wording import WHAT_IT_PROVES, join, twin_of
-from p2pwild.sim.world import World
 
 
 def _ms(seconds: float) -> float:
@@ -59,7 +59,7 @@ def recording(path: Path, command: str) -> Iterator["Recorder"]:
 class Recorder:
     """Owns the trace's lines, and what it has already noted of each host and game."""
 
-    _world: World
+    _world: Stage
 
     def __init__(self, command: str) -> None:
         self.ending = "The simulation stops."
@@ -72,7 +72,7 @@ class Recorder:
         self._attempts: Counter[Game] = Counter()
         self._read: set[tuple[Host, bytes, int, int]] = set()
 
-    def watch(self, world: World) -> None:
+    def watch(self, world: Stage) -> None:
         self._world, scenario, earlier = world, world.scenario, world.after_step
         cheats = {
             PEER_NAMES[host]: kind.name if scenario.cheats else "twins"

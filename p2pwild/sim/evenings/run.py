@@ -1,0 +1,99 @@
+"""Plays one seeded evening, and has it refereed after every step."""
+
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from random import Random
+from typing import NamedTuple
+
+from p2pwild.sim.evenings.party import Party
+from p2pwild.sim.evenings.referee import EveningReferee
+from p2pwild.sim.mistakes import Broken
+from p2pwild.sim.scenario import NETWORKS, Scenario
+
+STEPS = 24
+LONGEST_STEP_S = 8.0
+CATCH_UP_S = 30.0  # after the network has healed, for every screen to be up to date
+LAST_GAME_S = 240.0  # for a game to be played through, once everybody is back
+
+
+class Report(NamedTuple):
+    """What came of one evening."""
+
+    seed: int
+    story: list[str]  # each step, with its time
+    games: int
+    expected: set[str]  # the names of the expected faults that it met
+    failure: str | None
+
+
+class Evening:
+    """Owns one party and its referee, and the story so far."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.party = Party(replace(scenario, harsh=True))  # people may be away for any time
+        self.referee = EveningReferee(self.party)
+        self.story: list[str] = []
+        self.expected: set[str] = set()
+
+    def play(self, rng: Random) -> None:
+        party = self.party
+        for _ in range(rng.choice((0, 2, 7))):
+            party.guest_arrives(rng.choice(party.hosts))
+        for _ in range(STEPS):
+            possible = [it for it in party.happenings() if it[2]]
+            ((_, happen, hosts),) = rng.choices(possible, [it[0] for it in possible])
+            self.step(happen, rng.choice(hosts).number, rng.uniform(0, LONGEST_STEP_S))
+            if rng.random() < 0.4:
+                self.settle()
+        self.settle()
+        party.everybody_comes_back()
+        self.play_a_game()
+
+    def step(self, happen: Callable[..., None], laptop: int, seconds: float = 0.0) -> None:
+        party = self.party
+        self.story.append(f"{party.now:.1f}s: {happen.__name__.replace('_', ' ')} ({laptop})")
+        happen(party.hosts[laptop])
+        party.run_for(seconds)
+        self._judge(healed=False)
+
+    def play_a_game(self) -> None:
+        """With nothing else happening, doing as the screens say must lead through a game."""
+        party, games = self.party, len(self.referee.games)
+        for _ in range(int(LAST_GAME_S)):
+            party.run_for(1)
+            if len(self.referee.games) > games:
+                return self.settle()
+        raise Broken("A next step", "everybody did as their screen said, and no game finished")
+
+    def settle(self) -> None:
+        """Let the network heal while everybody talks."""
+        party = self.party
+        party.playing = False
+        party.run_for(max(0.0, party.healed_at - party.now))
+        for _ in range(int(CATCH_UP_S)):
+            party.run_for(1)
+            if all(it.expected for it in self.referee.faults(healed=True)):
+                break
+        self._judge(healed=True)
+        party.playing = True
+
+    def _judge(self, healed: bool) -> None:
+        for fault in self.referee.faults(healed):
+            if not fault.expected:
+                raise fault.broken
+            self.expected.add(fault.expected)
+
+
+def report(seed: int) -> Report:
+    rng = Random(f"evening {seed}")
+    network = NETWORKS[rng.choice(("wifi", "slow", "wild"))]
+    scenario = Scenario(seed, (1,) * rng.randint(2, 4), replace(network, tick_s=0.04))
+    evening, failure = Evening(replace(scenario, sync_s=rng.choice((0.0, 0.0, 0.02, 0.1)))), None
+    try:
+        evening.play(rng)
+    except Broken as broken:
+        failure = str(broken)
+    except Exception:  # our own bug, which the same seed shows again
+        failure = traceback.format_exc(-6).strip()
+    return Report(seed, evening.story, len(evening.party.referees), evening.expected, failure)

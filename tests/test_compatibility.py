@@ -8,20 +8,15 @@ import shutil
 from contextlib import ExitStack, closing
 from importlib import import_module
 from pathlib import Path
-from random import Random
 
 import msgspec
 import pytest
 
-from p2pwild.lobby.consent import Consent
-from p2pwild.node.game import Parts, Start
-from p2pwild.node.local_players import LocalPlayers
-from p2pwild.node.node import Node
-from p2pwild.rules.charter import Options, Player
+from p2pwild.consensus.messages import Block
 from p2pwild.runtime.config import Config
+from p2pwild.sim.host import MemoryDisk
 from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.profile import Profile
-from p2pwild.storage.syncer import Syncer
 from p2pwild.views.replay import open_record
 from tests.node.room import Room
 
@@ -53,10 +48,8 @@ def test_a_record_of_each_format_gives_its_result(sample):
 
 
 @pytest.fixture
-def resume(home, monkeypatch):
-    """Resumes a copy of a stored profile, in one room. Gives its node and its store."""
-    start_sync = Syncer.start  # the room's clock would outrun a real disk
-    monkeypatch.setattr(Syncer, "start", lambda it, items: (start_sync(it, items), it.wait()))
+def resume(home):
+    """Resumes a copy of a stored profile, in one room. Gives its node and its profile."""
     with ExitStack() as stack:
 
         def start(sample, kind):
@@ -64,61 +57,56 @@ def resume(home, monkeypatch):
             shutil.copytree(FIXTURES / sample, folder / "profiles" / f"{kind}-1")
             command = next((FIXTURES / sample).glob("*.journal")).stem
             profile = stack.enter_context(closing(Profile(folder, kind, command)))
-            store = stack.enter_context(closing(DiskStore(profile, None)))
-            saved, rng = store.load(), Random(sample)
-            players = LocalPlayers(Player("owner", "?", 0, "person"), rng, 0.05)
-            if kind == "bot":
-                players.drive_owner("counter")
-            consent = Consent(Options(), None)
-            node = Node(profile.identity, players, consent, store, rng.randbytes, Parts())
-            node.resume(Start(saved.charter, 0.0, saved.seed, saved.entries), saved.bots)
-            start.room.adopt(node)
-            return node, store
+            saved = stack.enter_context(closing(DiskStore(profile, None))).load()
+            disk, secret = MemoryDisk(saved.start, saved.entries), profile.identity.secret
+            return start.room.add("?", "", kind == "bot", secret=secret, disk=disk), profile
 
         start.room = Room()
         yield start
 
 
+def record_of(room, node):
+    return open_record(b"".join(room.disk(node).record))
+
+
 def test_a_profile_of_format_1_opens_under_the_same_command(resume):
-    profile = resume("profile-1", "player")[1].profile
+    profile = resume("profile-1", "player")[1]
     assert profile.journal.stem == Config().command
     assert (profile.settings.name, profile.settings.colour) == ("Zoë", 3)
     assert (profile.settings.language, profile.set_aside) == ("pt-BR", [])
     assert list(profile.friends.names.values()) == ["Bo"]
 
 
-@pytest.mark.parametrize(
-    ("sample", "hand", "bots"),
-    [
-        ("profile-1", "snerlep fizzalisk skeevil", [(None, "easy"), (None, "easy")]),
-        ("journal-2", "skeevil snerlep megalotaur", [("grudge", "hard"), ("loyal", "easy")]),
-    ],
-)
-def test_a_journal_of_each_format_is_resumed_and_finished(resume, sample, hand, bots):
-    node, store = resume(sample, "player")
-    room = resume.room
-    assert [(it.strategy, it.difficulty) for it in node.players.bots.values()] == bots
+def test_a_journal_of_format_2_is_resumed_and_finished(resume):
+    (node, _), room = resume("journal-2", "player"), resume.room
+    bots = [(it.strategy, it.difficulty) for it in node.players.bots.values()]
+    assert bots == [("grudge", "hard"), ("loyal", "easy")]
     view = room.view(node)
     assert (view.phase, view.mine.face_down) == ("playing", 1)
-    assert [card.creature for card in view.hand] == hand.split()
+    assert [card.creature for card in view.hand] == ["skeevil", "snerlep", "megalotaur"]
     room.run(0.1)
     room.finish(node)
     room.run(120)
-    assert open_record(store.record.read_bytes()).summary.result.standing == ("audited",) * 3
+    assert record_of(room, node).summary.result.standing == ("audited",) * 3
 
 
-def test_peers_that_were_killed_under_protocol_1_finish_their_game_under_it(resume):
-    stores = [resume(f"killed-1/{name}", "bot")[1] for name in ("ana", "bo", "cy")]
-    resume.room.run(60)
-    games = [open_record(store.record.read_bytes()) for store in stores]
-    assert {game.charter.version for game in games} == {1}
-    (result,) = {game.summary.result for game in games}
-    assert (result.ending, result.standing) == ("sunset", ("audited",) * 3)
+@pytest.mark.parametrize(
+    ("sample", "kind"),
+    [("profile-1", "player"), *((f"killed-1/{name}", "bot") for name in ("ana", "bo", "cy"))],
+)
+def test_a_journal_of_an_older_protocol_becomes_a_record_as_far_as_it_went(resume, sample, kind):
+    (node, _), room = resume(sample, kind), resume.room
+    final = sum(isinstance(it, Block) for it in room.disk(node).entries)
+    room.run(1)
+    game = record_of(room, node)
+    assert (game.charter.version, game.summary.result.ending) == (1, "abandoned")
+    assert len(room.disk(node).record) == final + 2 > 4  # with its header and its seal
+    assert (node.setback.key, node.running, room.disk(node).start) == ("note.old_game", None, None)
 
 
 def test_people_who_were_killed_under_protocol_2_keep_their_friends_and_finish(resume):
-    (ana, store), (bo, other) = (resume(f"killed-2/{name}", "player") for name in ("ana", "bo"))
-    profile, room = store.profile, resume.room
+    (ana, profile), (bo, _) = (resume(f"killed-2/{name}", "player") for name in ("ana", "bo"))
+    room = resume.room
     assert dict(profile.friends.last_seen()) == {bo.identity.key: ("127.0.0.1:41817",)}
     assert (profile.settings.command, profile.set_aside) == (profile.journal.stem, [])
     view = room.view(ana)
@@ -127,7 +115,7 @@ def test_people_who_were_killed_under_protocol_2_keep_their_friends_and_finish(r
     for _ in range(2):  # the first draws wait for a time-out, as a restarted leader leads no view
         room.finish(ana)
         room.run(5)
-    games = [open_record(it.record.read_bytes()) for it in (store, other)]
+    games = [record_of(room, it) for it in (ana, bo)]
     assert {game.charter.version for game in games} == {2}
     (result,) = {game.summary.result for game in games}
     assert result.standing == ("audited",) * 2

@@ -16,8 +16,8 @@ from typing import Any, Self, TypeVar
 import trio
 from playwright.sync_api import Browser, Page, Playwright
 
+from p2pwild.evening.local_players import OWNER
 from p2pwild.node.commands import Command, SetReady
-from p2pwild.node.local_players import OWNER
 from p2pwild.rules.intents import Call, Intent, Offer, Ready, Refused
 from p2pwild.rules.view import Card, View
 from p2pwild.runtime.config import Config

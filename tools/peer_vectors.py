@@ -27,7 +27,7 @@ from p2pwild.crypto.encoding import PROTOCOL_VERSION, Malformed
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.lobby import Lobby
-from p2pwild.lobby.match import Entrant, Guessed, MatchReport, Played, Shown
+from p2pwild.lobby.match_report import Entrant, Guessed, MatchReport, Played, Shown
 from p2pwild.lobby.presence import Announcement, AskPresence, Presence, Setting, Unchanged
 from p2pwild.lobby.roster import arrange
 from p2pwild.net.channel import HEADER_BYTES, Channel, Closed

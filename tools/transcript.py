@@ -11,12 +11,12 @@ from random import Random
 from typing import Any, NamedTuple
 
 from p2pwild.crypto.keys import Identity
+from p2pwild.evening.local_players import OWNER, LocalPlayers
 from p2pwild.lobby.consent import Consent
+from p2pwild.node.commands import Join
 from p2pwild.node.game import Parts
-from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import Node
 from p2pwild.rules.charter import Options, Player
-from p2pwild.sim.host import MemoryStore
 
 SECRETS = {"Ana": bytes([1]) * 32, "Bo": bytes([2]) * 32}
 DELAY_S = 0.002
@@ -38,25 +38,28 @@ def _node(name: str, asked: Options) -> Node:
     players = LocalPlayers(Player(OWNER, name, 0, "bot"), rng, 1.0)
     players.drive_owner("loyal")
     identity = Identity(SECRETS[name])
-    return Node(identity, players, Consent(asked, 2), MemoryStore(), rng.randbytes, Parts())
+    return Node(identity, players, Consent(asked, 2), rng.randbytes, Parts())
 
 
 def frames() -> list[Sent]:
     """From the new link until both say that they were dealt in."""
     nodes = {"Ana": _node("Ana", Options(relaxed=True)), "Bo": _node("Bo", Options(True))}
     ana, bo = nodes.values()
-    ana.join("Den")
-    ana.router.link_up(bo.identity.key)
-    bo.router.link_up(ana.identity.key)
-    found = []
+    ana.command(Join("Den"), 0.0)
+    ana.link_up(bo.identity.key)
+    bo.link_up(ana.identity.key)
+    found, written = [], dict.fromkeys(nodes, 0)
     for number in range(MAX_ROUNDS):
         now = number * DELAY_S
         if number == 1:
-            bo.join("Den")
+            bo.command(Join("Den"), now)
         for (name, node), other in zip(nodes.items(), (bo, ana), strict=True):
-            for _, frame in node.step(now):
+            effects = node.step(now)
+            written[name] += len(effects.writes)
+            node.written(written[name])
+            for _, frame in effects.frames + node.poll(now).frames:
                 found.append(Sent(name, frame.decode()))
-                other.router.receive(node.identity.key, frame, now)
+                other.receive(node.identity.key, frame, now)
         if ana.lobby.me.dealt and bo.lobby.me.dealt:
             return found
     raise RuntimeError("the two nodes did not deal")

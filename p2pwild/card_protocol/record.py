@@ -37,9 +37,7 @@ def write_record(
     signed: SignedCharter, log: Iterable[Final], fork: Fork | None, ending: Ending, by: Identity
 ) -> Iterator[bytes]:
     fork = fork if ending == "forked" else None
-    # Format 1 where it will do, so that the release which began a game can check it too.
-    number = RECORD_FORMAT if fork or signed.charter.version > 1 else 1
-    lines: list[Line] = [Header(number, signed), *(Logged(*final) for final in log)]
+    lines: list[Line] = [Header(RECORD_FORMAT, signed), *(Logged(*final) for final in log)]
     if fork:
         lines += [*fork.blocks, replace(fork, blocks=())]
     domain = game_domain(signed.charter)

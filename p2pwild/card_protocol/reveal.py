@@ -31,7 +31,7 @@ class Context:
     quorum: int
     owners: Mapping[int, int]  # for each of the two seats, its peer
     flip_keys: tuple[bytes, ...]  # each peer's public X25519 key for this meet
-    version: int = 1  # the game's version of the protocol
+    version: int  # the game's version of the protocol
     parcels: Mapping[int, Parcel] = field(default_factory=dict)  # the final ones, by seat
     earlier: tuple[Mapping[int, bytes], ...] = ()  # the flips of each finished round, by peer
 

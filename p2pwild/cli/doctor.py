@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> int:
                 for address in args.connect:
                     peer.mesh.connect(address)  # unlike the lobby's way, this joins no table
                 await trio.sleep(args.seconds)
-                report, others = peer.mesh.report(), peer.presences[1:]
+                report, others = peer.mesh.report(), peer.others
                 proven = await try_links(peer, (it.key for it in report.links if it.remote))
                 return list(findings(words, report, others, proven, args.port or WELL_KNOWN_PORT))
 

@@ -22,7 +22,7 @@ async def follow_to_end(peer: Peer, narrator: Narrator | None, show_status: bool
             said = set(lines)
         if peer.table and narrator:
             narrator.follow(peer.table)
-        if peer.result and not peer.lingering:
+        if peer.result and not peer.needed:
             return
         await peer.changed(version)
 

@@ -139,7 +139,7 @@ def _one(args: argparse.Namespace, recipe: Recipe, seed: int) -> Account:
             if not args.shrink:
                 _say(args, script.write(fault, 3) + late * (fault.at_s > world.now))
         honest = [host for host in world.hosts if host.number not in world.scenario.cheaters]
-        record = next((host.store.record for host in honest if host.store.record), None)
+        record = next((host.disk.record for host in honest if host.disk.record), None)
         flags.write_output(args.record if record else None, b"".join(record or ()))
     return account
 

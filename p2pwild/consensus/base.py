@@ -38,10 +38,20 @@ class Status(NamedTuple):
     timer_at: float  # infinite if no timer runs
 
 
+class Proposer(NamedTuple):
+    """What a leader asks of its game, which alone can read the actions."""
+
+    worth_waiting: Callable[[], bool] = lambda: False  # for more to come
+    choose: Callable[[Batch], Batch] = lambda pending: pending
+
+
+PLAIN_PROPOSER = Proposer()
+
+
 class Consensus(ABC):
     """Owns the pending actions, the final log, who is in reach, and what is yet to store and send.
 
-    The caller must store `writes` durably before it sends anything in `outbox`.
+    The caller must store what `take_writes` gives durably, before it sends what `take_outbox` does.
     """
 
     def __init__(self, committee: Committee, identity: Identity | None, now: float) -> None:
@@ -62,7 +72,6 @@ class Consensus(ABC):
         self.writes: list[Entry] = []
         self.finals: list[Final] = []
         self.heartbeat_at = now
-        self.edit_batch: Callable[[Batch], Batch] = lambda actions: actions  # a cheat's way in
         self.disk_waits = DiskWaits()
         self._identity = identity
 
@@ -95,13 +104,25 @@ class Consensus(ABC):
     def resend(self, to: int | None) -> None:
         """Send again what a peer may have missed."""
 
+    def take_writes(self) -> list[Entry]:
+        writes, self.writes = self.writes, []
+        return writes
+
+    def take_outbox(self) -> list[tuple[int | None, Message]]:
+        outbox, self.outbox = self.outbox, []
+        return outbox
+
+    def take_finals(self) -> list[Final]:
+        finals, self.finals = self.finals, []
+        return finals
+
     def answers(self, question: Heartbeat | Watch | Fetch) -> list[Message]:
         """What anybody who asks may be told of the final log."""
         return []
 
     def retire(self, walked_out: bool = False) -> None:
-        """The game is over at this peer, though others may still need its help."""
-        self.retired, self.walked_out = True, walked_out
+        """The game is over here. The others are told at once, and may still need help."""
+        self.retired, self.walked_out, self.heartbeat_at = True, walked_out, -math.inf
 
     def submit(self, body: str) -> Action:
         if self._identity is None:
@@ -144,4 +165,4 @@ class Consensus(ABC):
             )
 
 
-ConsensusMaker = Callable[[Committee, Identity | None, float, Callable[[], bool]], Consensus]
+ConsensusMaker = Callable[[Committee, Identity | None, float, Proposer], Consensus]

@@ -6,11 +6,11 @@ a spectator, which follows finalizations and signs nothing.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from p2pwild.consensus.ballots import Ballots
-from p2pwild.consensus.base import Consensus, Status
+from p2pwild.consensus.base import PLAIN_PROPOSER, Consensus, Proposer, Status
 from p2pwild.consensus.chain import Branch
 from p2pwild.consensus.committee import Committee
 from p2pwild.consensus.fetcher import Fetcher
@@ -53,11 +53,10 @@ class Simplex(Consensus):
         committee: Committee,
         identity: Identity | None,
         now: float,
-        worth_waiting: Callable[[], bool] = lambda: False,
+        proposer: Proposer = PLAIN_PROPOSER,
     ) -> None:
-        """`worth_waiting` says whether more actions are about to join a leader's batch."""
         super().__init__(committee, identity, now)
-        self._worth_waiting = worth_waiting
+        self._proposer = proposer
         self._ballots = Ballots(committee, self.proofs)
         self._fetcher = Fetcher()
         self._mine: dict[tuple[int, VoteKind], Vote] = {}
@@ -378,13 +377,13 @@ class Simplex(Consensus):
             self._batch_since = min(self._batch_since, now)
             # The rest of the batch is being synced just as this peer's own part is.
             since = max(self._batch_since, self.disk_waits.ended_at)
-            wait_until = since + LEADER_HOLD_S if self._worth_waiting() else now
+            wait_until = since + LEADER_HOLD_S if self._proposer.worth_waiting() else now
         else:
             wait_until = self._busy_since + EMPTY_BLOCK_AFTER_S  # rule 11
         if now < wait_until:
             self._propose_at = wait_until
         else:
-            self.propose(Block(self.view, parent_view, parent, self.edit_batch(actions)))
+            self.propose(Block(self.view, parent_view, parent, self._proposer.choose(actions)))
 
     def propose(self, block: Block) -> None:
         """Sign and send a block, as the leader of its view."""

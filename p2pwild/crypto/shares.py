@@ -1,9 +1,7 @@
 """Shamir shares of a short secret, and HPKE envelopes that carry one share to one flip key."""
 
 from collections.abc import Mapping
-from contextvars import ContextVar
 from functools import lru_cache
-from typing import NamedTuple
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives import hpke
@@ -27,30 +25,14 @@ _LOW_ORDER_U = frozenset(
 )
 
 
-class Hidden(NamedTuple):
-    """A secret, and what gives it back: `needed` of the pieces, and the private half of any key."""
-
-    secret: bytes
-    pieces: tuple[bytes, ...]
-    needed: int
-    key: bytes | None = None
-
-
-# Set only by the simulator, which follows what a reveal scheme hides to see who can get at it.
-WITNESS: ContextVar[list[Hidden] | None] = ContextVar("witness", default=None)
-
-
 def split(secret: bytes, needed: int, holders: int, entropy: bytes) -> list[bytes]:
     """One share for each holder. Any `needed` of them give the secret; fewer tell nothing."""
     terms = [int.from_bytes(secret)]
     terms += [int.from_bytes(derive(entropy, 48, _TERM % i)) for i in range(1, needed)]
-    parts = [
+    return [
         (sum(term * x**i for i, term in enumerate(terms)) % FIELD).to_bytes(SHARE_BYTES)
         for x in range(1, holders + 1)
     ]
-    if (witness := WITNESS.get()) is not None:
-        witness.append(Hidden(secret, tuple(parts), max(needed, 1)))
-    return parts
 
 
 def combine(shares: Mapping[int, bytes], size: int) -> bytes | None:
@@ -81,10 +63,7 @@ def usable_flip_key(public: bytes) -> bool:
 
 
 def seal(share: bytes, public: bytes, purpose: bytes) -> bytes:
-    envelope = _SUITE.encrypt(share, X25519PublicKey.from_public_bytes(public), info=purpose)
-    if (witness := WITNESS.get()) is not None:
-        witness.append(Hidden(share, (envelope,), 1, public))
-    return envelope
+    return _SUITE.encrypt(share, X25519PublicKey.from_public_bytes(public), info=purpose)
 
 
 @lru_cache(maxsize=128)

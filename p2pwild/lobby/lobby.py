@@ -11,15 +11,18 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from p2pwild.consensus.genesis import agree, game_id, signed_by_all
-from p2pwild.crypto.encoding import encode
+from p2pwild.crypto.encoding import NO_GAME, encode
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.presence import (
     ANNOUNCE_EVERY_S,
+    MAX_ADDRESSES,
     MAX_KEYS_LISTED,
     Announcement,
     Directory,
+    Party,
     Presence,
+    Progress,
     Setting,
     Unchanged,
 )
@@ -27,6 +30,7 @@ from p2pwild.lobby.roster import Roster, arrange
 from p2pwild.rules.charter import Charter, Options, Player, SignedCharter, Tally
 from p2pwild.rules.text import folded
 
+ARRIVING_S = 2.0  # in which a peer that has just sat down hears whoever was there before it
 SIGNATURES_WAIT_S = 3.0
 SIGN_AGAIN_AFTER_S = 0.25
 MAX_VERSION_STEP = 1_000_000  # each second, so that nobody can jump to the last version for good
@@ -40,6 +44,18 @@ class LobbyStatus(NamedTuple):
     practice: bool
     ready: bool
     awaited_players: int | None
+
+
+class Remembered(NamedTuple):
+    """What a peer brings back to a table from an earlier visit."""
+
+    setting: Setting
+    left_off: tuple[bytes, ...]
+    outdated: tuple[bytes, ...]  # the hashes of settings that `setting` has replaced
+
+
+def setting_hash(setting: Setting) -> bytes:
+    return NO_GAME.digest("setting", setting)[:8]
 
 
 class Lobby:
@@ -60,10 +76,14 @@ class Lobby:
         self.practice = False  # a table of this peer alone, which is never announced
         self.directory = Directory()
         self.links: set[bytes] = set()
-        self.outbox: list[tuple[bytes, Announcement | Unchanged]] = []
         self.schemes = schemes
         self.deadline = 0.0
+        self._outbox: list[tuple[bytes, Announcement | Unchanged]] = []
         self._identity = identity
+        self._remembered: Remembered | None = None  # until it has heard the table's setting
+        self._arrived_at = math.inf
+        self._status: LobbyStatus | None = None  # until something changes
+        self._parts: dict[type, Party | Progress] = {}
         self._entropy = entropy
         self._announced: Announcement | None = None
         self._repeated: Announcement | None = None  # the one of the last round
@@ -97,9 +117,26 @@ class Lobby:
 
     @property
     def status(self) -> LobbyStatus:
-        ready = self.me.agreed is not None or self.consent.awaits_rematch
-        others = self.directory.presences()
-        return LobbyStatus(self.me, others, self.practice, ready, self.consent.players)
+        if self._status is None:
+            ready = self.me.agreed is not None or self.consent.awaits_rematch
+            others = self.directory.presences()
+            self._status = LobbyStatus(self.me, others, self.practice, ready, self.consent.players)
+        return self._status
+
+    @property
+    def voiced(self) -> list[Presence]:
+        """The other peers at the table, but for those that are left off."""
+        roster = self.roster
+        return [it for it in roster.here if it is not self.me and roster.place_of(it) != "left_off"]
+
+    @property
+    def setting_to_keep(self) -> Setting:
+        mine = self.me.setting
+        return self._remembered.setting if self._remembered and not mine.version else mine
+
+    def has_settled(self, now: float) -> bool:
+        """Whether it has been at its table for long enough to have heard everybody."""
+        return now >= self._arrived_at + ARRIVING_S
 
     @property
     def has_say(self) -> bool:
@@ -119,45 +156,53 @@ class Lobby:
         mine = self.me.table
         return presence is not None and bool(mine) and folded(presence.table) == folded(mine)
 
-    # What this peer's player does
+    # What the other parts of its node have to say
 
-    def update(self, **fields: Any) -> None:
+    def show(self, part: Party | Progress) -> None:
+        if part != self._parts.get(type(part)):
+            self._parts[type(part)] = part
+            self._update(**part._asdict())
+
+    def show_addresses(self, addresses: tuple[str, ...]) -> None:
+        self._update(addresses=addresses[:MAX_ADDRESSES])
+
+    def _update(self, **fields: Any) -> None:
         me = replace(self.me, **fields)
         if me != self.me:
             self.me = me
             self._changed()
 
-    def join(self, table: str, practice: bool = False, kept: Setting | None = None) -> None:
+    # What this peer's player does
+
+    def join(self, table: str, practice: bool = False, kept: Remembered | None = None) -> None:
         """An empty name, outside practice, is home.
 
-        The setting `kept` from an earlier visit starts at version 0, so that it gives way to one
-        that has been chosen since. The evening gives it its version back otherwise.
+        A setting from an earlier visit starts at version 0, so that the table's own wins. It gets
+        its version back if the table has none, or has one that this peer has seen replaced.
         """
-        self.practice = practice
+        self.practice, self._remembered, self._arrived_at = practice, kept, math.inf
         self.consent.withdraw(automatic_too=False)
         self._renew_nonce()
         requested = self.consent.requested
         fresh = Setting(0, False, requested, self.me.name if requested != Options() else "")
-        setting = replace(kept, version=0) if kept else fresh
-        self.update(table=table, left_off=(), setting=setting)
+        setting = replace(kept.setting, version=0) if kept else fresh
+        self._update(table=table, left_off=kept.left_off if kept else (), setting=setting)
 
     def choose(self, options: Options) -> None:
         setting = self.me.setting
         shelved = () if options.deck else setting.options.deck or setting.shelved
-        self.change_setting(by_hand=True, options=options, shelved=shelved)
+        self.propose(replace(self.setting, by_hand=True, options=options, shelved=shelved))
 
-    def change_setting(self, **fields: Any) -> None:
-        setting = self.setting
-        self.update(
-            setting=replace(setting, version=setting.version + 1, by=self.me.name, **fields)
-        )
+    def propose(self, changed: Setting) -> None:
+        """Put a changed copy of the table's setting in its place."""
+        self._update(setting=replace(changed, version=changed.version + 1, by=self.me.name))
 
     def leave_off(self, key: bytes, off: bool) -> None:
         """A peer that leaves itself off sits out, and only watches."""
         keys = [other for other in self.me.left_off if other != key]
         if off:
             keys.append(key)
-        self.update(left_off=tuple(keys[-MAX_KEYS_LISTED:]))
+        self._update(left_off=tuple(keys[-MAX_KEYS_LISTED:]))
 
     def agree(self) -> None:
         """Be ready for the roster and the options as they are now."""
@@ -173,7 +218,7 @@ class Lobby:
         self._changed()
 
     def _changed(self) -> None:
-        self._roster, self.deadline = None, -math.inf
+        self._roster, self._status, self.deadline = None, None, -math.inf
 
     # What its game does
 
@@ -187,42 +232,44 @@ class Lobby:
         self._signed = None
         self.practice = not charter.table
         self.consent.withdraw(automatic_too=False)
-        self.update(
+        self._update(
             table=charter.table,
             nonce=charter.members[place].nonce,
             setting=setting,
-            in_game=tuple(player.id for player in charter.members[place].players),
             signed=(game, signed.signatures[place]),
             playing=game,
         )
+        seated = tuple(player.id for player in charter.members[place].players)
+        self.show(Progress(self.me.dealt, seated, (), False))
 
     def leave_game(self, finished: bool) -> None:
         self._last_game = self.me.playing if finished else None
         if finished:
-            self.update(finished=self.me.playing)
+            self._update(finished=self.me.playing)
         self._renew_nonce()
 
     def _renew_nonce(self) -> None:
         self._signed = None
-        self.update(nonce=self._entropy(32), agreed=None, signed=None, playing=None)
-        self.update(in_game=(), paused_for=(), hurry=False)
+        self._update(nonce=self._entropy(32), agreed=None, signed=None, playing=None)
+        self.show(Progress(self.me.dealt, (), (), False))
 
     # What the network does
 
     def link_up(self, key: bytes) -> None:
         self.links.add(key)
         self._announce_at, self._repeated = -math.inf, None
-        self.update(links=tuple(sorted(self.links)[:MAX_KEYS_LISTED]))
+        self._changed()
+        self._update(links=tuple(sorted(self.links)[:MAX_KEYS_LISTED]))
 
     def link_down(self, key: bytes) -> None:
         self.links.discard(key)
         self.directory.drop(key)
         self._changed()
-        self.update(links=tuple(sorted(self.links)[:MAX_KEYS_LISTED]))
+        self._update(links=tuple(sorted(self.links)[:MAX_KEYS_LISTED]))
 
     def repeat_to(self, key: bytes) -> None:
         if self._announced:
-            self.outbox.append((key, self._announced))
+            self._outbox.append((key, self._announced))
 
     def is_new(self, sender: bytes, announcement: Announcement, now: float) -> bool:
         mine = announcement.presence.key == self.me.key
@@ -247,16 +294,32 @@ class Lobby:
         due = now >= self._announce_at
         if due and self.directory.expire(now):
             self._changed()
-        signed = None
-        if self.seated and not self.me.playing and now >= self.deadline:
+        self._arrived_at, signed = min(self._arrived_at, now), None
+        self._stand_by_remembered(now)
+        if now < self.deadline:
+            return None
+        self._status = None  # consent may lapse
+        if self.seated and not self.me.playing:
             if not self._signed:
                 self._adopt_options()
+                self._stand_by_remembered(now)
                 self._sign_if_agreed(now)
             if self._signed:
                 signed = self._collect_signatures(*self._signed, now)
         self._announce(due, now)
         self.deadline = min(self._announce_at, self._sign_at if self._sign_at > now else math.inf)
         return signed
+
+    def take_outbox(self) -> list[tuple[bytes, Announcement | Unchanged]]:
+        outbox, self._outbox = self._outbox, []
+        return outbox
+
+    def _stand_by_remembered(self, now: float) -> None:
+        kept, mine = self._remembered, self.me.setting
+        if kept and ((outdated := setting_hash(mine) in kept.outdated) or self.has_settled(now)):
+            self._remembered = None
+            if outdated or not mine.version:
+                self._update(setting=kept.setting)
 
     def _best_setting(self) -> Setting:
         def rank(setting: Setting) -> tuple[int, bool, bytes]:
@@ -268,13 +331,13 @@ class Lobby:
         return replace(best, version=min(best.version, max(mine.version, self._max_version)))
 
     def _adopt_options(self) -> None:
-        self.update(setting=self._best_setting())
+        self._update(setting=self._best_setting())
         mine = self.me.setting
         wanted = self.consent.with_requests(mine.options)
         # A person's own choice, or a friend's, outranks a flag. A bot has only its flags.
         insists = not mine.by_hand or self.me.players[0].kind == "bot"
         if insists and wanted != mine.options and self.has_say:
-            self.change_setting(options=wanted, shelved=())
+            self.propose(replace(self.setting, options=wanted, shelved=()))
 
     def _sign_if_agreed(self, now: float) -> None:
         roster, options = self.roster, self.options
@@ -287,7 +350,7 @@ class Lobby:
         )
         if self.me.key not in roster.players:
             self.consent.withdraw(automatic_too=False)
-        self.update(agreed=roster.terms(options) if ready else None)
+        self._update(agreed=roster.terms(options) if ready else None)
         seated = self.roster.seated
         if not ready or now < self._sign_at or any(p.agreed != self.me.agreed for p in seated):
             return
@@ -296,7 +359,7 @@ class Lobby:
         # A peer that signed another charter is about to change its nonce, which would void ours.
         if all(p.signed is None or p.signed[0] == game for p in seated):
             self._signed = (charter, now + SIGNATURES_WAIT_S)
-            self.update(signed=(game, agree(self._identity, charter)))
+            self._update(signed=(game, agree(self._identity, charter)))
 
     def _collect_signatures(
         self, charter: Charter, until: float, now: float
@@ -334,7 +397,7 @@ class Lobby:
         self._announced = last
         # A change is sent whole in the next round too, in case it was dropped as one of too many.
         whole = last is not self._repeated
-        self.outbox += [
+        self._outbox += [
             (key, last if whole else Unchanged(last.counter)) for key in sorted(self.links)
         ]
         if due:
@@ -348,7 +411,7 @@ class Lobby:
         for key in sorted(keys):
             listener = self.directory[key]
             if listener is not None:
-                self.outbox += [
+                self._outbox += [
                     (key, it)
                     for it in announcements
                     if it.presence.key != key

@@ -7,7 +7,7 @@ from msgspec import Meta, field
 
 from p2pwild.crypto.encoding import NO_GAME, Bytes32, Malformed, Signature, Strict, encode
 from p2pwild.crypto.keys import verify
-from p2pwild.lobby.match import DEFAULT_WINS, MatchReport, Wins
+from p2pwild.lobby.match_report import DEFAULT_WINS, MatchReport, Wins
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import Deck, Options, Player, Slug, Tally, Title
 
@@ -100,6 +100,27 @@ class Presence(Strict, frozen=True, omit_defaults=True):
         return NO_GAME.statement("presence", self, counter)
 
 
+class Party(NamedTuple):
+    """The part of a peer's presence that its evening gives: its players, and how they stand."""
+
+    players: tuple[Player, ...]
+    tickets: Tickets
+    sitting_out: tuple[str, ...]
+    dozing: tuple[str, ...]
+    unscored: tuple[bytes, ...]
+    scores: tuple[Scores, ...]
+    match: MatchReport | None
+
+
+class Progress(NamedTuple):
+    """The part that its running game gives."""
+
+    dealt: bytes | None
+    in_game: tuple[str, ...]
+    paused_for: tuple[int, ...]
+    hurry: bool
+
+
 class Announcement(Strict, frozen=True, tag="presence"):
     """A signed presence. The counter rises with each change, while its process lives."""
 
@@ -130,6 +151,7 @@ class Directory:
     """Owns the latest verified announcement of each other peer."""
 
     def __init__(self) -> None:
+        self.version = 0  # rises whenever a presence comes, changes or goes
         self._heard: dict[bytes, _Heard] = {}
 
     def __getitem__(self, key: bytes) -> Presence | None:
@@ -175,12 +197,14 @@ class Directory:
         ):
             raise Malformed("a presence is wrongly signed")
         self._heard[presence.key] = _Heard(announcement, now, sender == presence.key)
+        self.version += 1
 
     def drop(self, key: bytes) -> None:
         self._heard.pop(key, None)
+        self.version += 1
 
     def expire(self, now: float) -> bool:
         stale = [key for key, heard in self._heard.items() if now - heard.at > FORGET_AFTER_S]
         for key in stale:
-            del self._heard[key]
+            self.drop(key)
         return bool(stale)

@@ -6,7 +6,7 @@ from p2pwild.lobby.presence import Directory, Presence
 from p2pwild.node.duty_timers import SETUP_TIMEOUT_S
 from p2pwild.node.game import Game
 
-GIVE_UP_AFTER_S = 60.0  # for a peer of bots alone; people wait as long as they like
+GIVE_UP_AFTER_S = 60.0  # for a bot's peer
 DESERTED_AFTER_S = 20.0  # peers that have finished answer a straggler well within this
 OVER_AFTER_S = 1.0  # instead, if none of them can tell the ending
 LEAVE_WAIT_S = 1.5  # for a result that is about to come, or a quorum that is about to return
@@ -17,13 +17,13 @@ class AbortPolicy:
     """Owns the clocks by which this peer gives up one game. Only `update` changes them."""
 
     def __init__(
-        self, game: Game, directory: Directory, headless: bool, now: float, resumed: bool
+        self, game: Game, directory: Directory, now: float, resumed: bool, recorded: bool
     ) -> None:
+        """With `recorded`, a record of the game's end has been found."""
         self.resumed = resumed
-        self.recorded = False  # a record of the game's end has been found
+        self._recorded = recorded
         self._game = game
         self._directory = directory
-        self._headless = headless
         self._started_at = self._viable_at = now
 
     def update(self, now: float) -> None:
@@ -31,7 +31,7 @@ class AbortPolicy:
         game = self._game
         spare = len(game.keys) - game.table.committee.quorum
         unanswered = game.timers.paused and not game.consensus.chain.finalizing
-        if not unanswered or not (self.recorded or self._told_over(spare)):
+        if not unanswered or not (self._recorded or self._told_over(spare)):
             self._viable_at = now
 
     def deserted(self, now: float) -> bool:
@@ -39,11 +39,17 @@ class AbortPolicy:
             return False
         game = self._game
         helped = any(it.finished == game.id for it in self._moved_on().values())
-        patient = helped or not (self.resumed or (game.table.deal.seed and not self._headless))
+        patient = helped or not (self.resumed or (game.table.deal.seed and self.moves_on))
         return not patient or now - self._viable_at > DESERTED_AFTER_S
 
+    @property
+    def moves_on(self) -> bool:
+        """Whether a deserted game makes way for the lobby, rather than for an end screen."""
+        return True
+
     def gives_up(self, now: float) -> bool:
-        return self._headless and self._game.timers.stalled_s(now) > GIVE_UP_AFTER_S
+        """People wait as long as they like."""
+        return False
 
     def is_confirmed(self, now: float) -> bool:
         """Whether the game is known to be alive, and so worth showing to spectators."""
@@ -57,7 +63,7 @@ class AbortPolicy:
             return waited_s >= LEAVE_WAIT_S
         opened = all(table.board.seats[n].out or n in table.audits for n in game.leaving)
         needed = len(game.timers.staying - {game.me}) < table.committee.quorum
-        if table.protocol_1 or len(game.keys) == 1:  # no way, or no need, to score it for others
+        if len(game.keys) == 1:  # nobody else needs it scored
             return waited_s >= LEAVE_WAIT_S or (opened and not table.board.ending)
         return opened and not needed and (not table.board.ending or waited_s >= LEAVE_WAIT_S)
 
@@ -103,3 +109,14 @@ class AbortPolicy:
 
     def _walked_out(self) -> list[int]:
         return [peer for peer, it in self._moved_on().items() if it.dealt != self._game.id]
+
+
+class BotsAbortPolicy(AbortPolicy):
+    """For a peer with nobody at it to give up, whose first ending is its last."""
+
+    @property
+    def moves_on(self) -> bool:
+        return self.resumed
+
+    def gives_up(self, now: float) -> bool:
+        return self._game.timers.stalled_s(now) > GIVE_UP_AFTER_S

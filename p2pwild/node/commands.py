@@ -1,16 +1,10 @@
 """What the owner of a peer can ask of it, outside the moves of a game. Screens send these."""
 
-from msgspec import Struct, ValidationError, convert, to_builtins
+from msgspec import Struct
 
 from p2pwild.bots.difficulty import Difficulty
-from p2pwild.lobby.match import MAX_WINS
-from p2pwild.lobby.presence import Setting
-from p2pwild.node.local_players import OWNER
-from p2pwild.node.node import Node
-from p2pwild.rules.cards import MAX_SEATS
+from p2pwild.evening.local_players import OWNER
 from p2pwild.rules.charter import Colour, Options
-from p2pwild.rules.intents import Refused
-from p2pwild.rules.text import MAX_TITLE_CHARS, tidy
 
 
 class _Command(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
@@ -174,104 +168,57 @@ Command = (
 )
 
 
-def carry_out(node: Node, command: Command, now: float) -> None:
-    """Raises `Refused`. Those that need I/O, such as `SetProfile`, are the live peer's to do."""
-    match command:
-        case Leave() | GiveUp():
-            node.leave(now, stay_at_table=isinstance(command, GiveUp))
-        case SitOut():
-            _sit_out(node, command)
-        case Hurry():
-            node.hurry()
-        case RemovePlayer():
-            node.players.remove(command.player)
-        case Adjourn():
-            node.adjourn()
-        case Guess(seat, call, bluff, player):
-            if node.session is None or player not in node.players:
-                raise Refused("not_playing")
-            node.session.guess(player, seat, call, bluff, now)
-        case SetRoom() | SetMatch() | EndMatch() | SetOptions() if not node.lobby.has_say:
-            raise Refused("left_off")
-        case SetRoom(same_room) if node.lobby.seated:
-            node.lobby.change_setting(same_room=same_room)
-        case _ if node.running:
-            raise Refused("in_game")
-        case Join():
-            table = tidy(command.table, MAX_TITLE_CHARS)
-            if not table:
-                raise Refused("bad_name")
-            node.join(table)
-        case NewEvening():
-            node.join("")
-            node.evening.start_anew()
-        case Practise():
-            _practise(node, command)
-        case _ if not node.lobby.seated:
-            raise Refused("no_table")
-        case _:
-            _at_table(node, command)
+class AddGuest(Struct, frozen=True):
+    """The new guest is then the last of the peer's players."""
+
+    name: str
+    colour: int | None = None
 
 
-def _sit_out(node: Node, command: SitOut) -> None:
-    node.players.sit_out(command.player, command.out)
-    if not command.out:
-        node.lobby.leave_off(node.identity.key, False)
+class RenameGuest(Struct, frozen=True):
+    """With a number after the name, if another of this peer's players has it."""
+
+    player: str
+    name: str
 
 
-def _practise(node: Node, command: Practise) -> None:
-    if not 1 <= command.bots < MAX_SEATS:
-        raise Refused("table_full")
-    node.join("", practice=True)
-    node.players.sit_out(OWNER, False)
-    for _ in range(command.bots):
-        node.players.add_bot(None, command.difficulty)
-    node.lobby.agree()
+class SetOwner(Struct, frozen=True):
+    """Whichever of these is given."""
+
+    name: str | None = None
+    colour: int | None = None
 
 
-def _at_table(node: Node, command: Command) -> None:
-    lobby = node.lobby
-    match command:
-        case AddBot():
-            if lobby.roster.size >= MAX_SEATS:
-                raise Refused("table_full")
-            node.players.add_bot(command.strategy, command.difficulty)
-        case SetMatch(wins):
-            if not 0 <= wins <= MAX_WINS:
-                raise Refused("bad_options")
-            node.evening.set_match_length(wins)
-        case EndMatch():
-            if lobby.roster.game_on:
-                raise Refused("in_game")
-            if not any(game.entrants for game in node.evening.match.games.values()):
-                raise Refused("no_match")
-            node.evening.end_match()
-        case SetOptions():
-            try:  # as the other peers will check them
-                convert(to_builtins(Setting(0, True, command.options)), Setting)
-            except (ValidationError, ValueError):
-                raise Refused("bad_options") from None
-            if command.options.reveal not in lobby.schemes:
-                raise Refused("bad_options")
-            lobby.choose(command.options)
-        case LeaveOff():
-            here = (presence.key for presence in lobby.roster.here)
-            keys = {key.hex(): key for key in (*here, *lobby.me.left_off)}
-            if command.key not in keys:
-                raise Refused("no_such_player")
-            lobby.leave_off(keys[command.key], command.off)
-        case SetReady(ready=False):
-            lobby.withdraw()
-        case SetReady() if lobby.me.key not in lobby.roster.players:
-            raise Refused("no_seat_next")
-        case SetReady():
-            if command.terms not in (None, lobby.roster.terms(lobby.options).hex()):
-                raise Refused("roster_changed")
-            lobby.agree()
-        case Rematch():
-            played = node.session.game.signed.charter.options if node.session else lobby.options
-            node.back_to_lobby()
-            # Options changed behind the end screen have not been seen, let alone agreed to.
-            lobby.agree_to_rematch(played)
-        case BackToLobby():
-            node.back_to_lobby()
+class Doze(Struct, frozen=True):
+    """This player's screen has gone dark, or is back."""
+
+    player: str
+    dozing: bool
+
+
+class ReadRules(Struct, frozen=True):
+    """This player has opened the rules, or closed them."""
+
+    player: str
+    reading: bool
+
+
+class SetAddresses(Struct, frozen=True):
+    """Where other peers can reach this one."""
+
+    addresses: tuple[str, ...]
+
+
+class SitDown(Struct, frozen=True):
+    """As the command line asks: be at this table, with at least so many bots."""
+
+    table: str
+    bots: int = 0
+
+
+class SaveNow(Struct, frozen=True):
+    """The program is about to stop."""
+
+
+# What a driver tells its node. No screen can send these.
+Notice = AddGuest | RenameGuest | SetOwner | Doze | ReadRules | SetAddresses | SitDown | SaveNow

@@ -209,6 +209,6 @@ def _limits_s(table: Table) -> dict[DutyKind, float]:
     limits = dict.fromkeys(get_args(DutyKind), options.timeouts.program_ms / 1000)
     limits["commit"] = limits["seed"] = SETUP_TIMEOUT_S
     limits["ready"] = options.timeouts.ready_ms / 1000
-    if options.deck or table.protocol_1:  # otherwise a missed audit costs its seat nothing
+    if options.deck:  # otherwise a missed audit costs its seat nothing
         limits["audit"] = options.timeouts.audit_ms / 1000
     return limits

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import Table, TableParts
 from p2pwild.card_protocol.secret import Secrets
-from p2pwild.consensus.base import ConsensusMaker
+from p2pwild.consensus.base import Batch, ConsensusMaker, Proposer
 from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Action, Entry, Message, Proposal, Vote
 from p2pwild.consensus.simplex import Simplex
 from p2pwild.crypto.keys import Identity
@@ -63,7 +63,8 @@ class Game:
         self.keys = signed.charter.keys
         self.table = Table(signed.charter, parts)
         self.id = self.table.game
-        self.consensus = parts.consensus(self.table.committee, identity, now, self._worth_waiting)
+        proposer = Proposer(self._worth_waiting, self._choose)
+        self.consensus = parts.consensus(self.table.committee, identity, now, proposer)
         self.me = self.consensus.me
         self.secrets = None if self.me is None else parts.secrets(self.table, self.me, seed)
         self.timers = DutyTimers(self.table, self.consensus)
@@ -75,6 +76,7 @@ class Game:
         self._check_at = math.inf
         self._end_view = 0
         self._acted_on = b""
+        self._duties_from: object = None
         self._submitted: set[act.Body] = set()
         self.consensus.restore(journal)
         self._apply_finals()
@@ -165,10 +167,12 @@ class Game:
                 self.ended_at = math.inf  # even if it had ended, the others must hear of this
             if self.table.result or self.table.void:
                 if self.ended_at == math.inf:
-                    self.ended_at = self.consensus.heartbeat_at = now  # tell the others at once
+                    self.ended_at = now
                     result = self.table.result
                     self.consensus.retire(walked_out=bool(result and not result.finished))
                     self.consensus.step(now)
+                return
+            if not self._duties_may_differ():
                 return
             self.timers.update(now)
             if self.table.unchecked:
@@ -180,10 +184,16 @@ class Game:
             if signed == self.consensus.next_seq:
                 return
 
+    def _duties_may_differ(self) -> bool:
+        """They follow from the log. Timers need no finer clock than the heartbeat."""
+        it = self.consensus
+        source = (self.table.head, it.heartbeat_at, len(it.proofs), len(self.leaving), it.next_seq)
+        before, self._duties_from = self._duties_from, source
+        return source != before
+
     def drain(self) -> list[tuple[int | None, Message]]:
-        """What to send, once `consensus.writes` are safe in the journal."""
-        outbox, self.consensus.outbox = self.consensus.outbox, []
-        return outbox
+        """What to send, once its consensus's writes are safe in the journal."""
+        return self.consensus.take_outbox()
 
     def lingering(self, now: float) -> bool:
         """Whether a peer has yet to show the last certificate, or a late one may show a fork."""
@@ -202,12 +212,11 @@ class Game:
         )
 
     def _apply_finals(self) -> None:
-        for final in self.consensus.finals:
+        for final in self.consensus.take_finals():
             if not self.table.result and not self.table.void:
                 self._end_view = final.block.view
             for action in final.block.actions:
                 self.table.apply(action, check_later=self.me is not None)
-        self.consensus.finals.clear()
 
     def _act(self, secrets: Secrets, now: float) -> None:
         table = self.table
@@ -266,6 +275,10 @@ class Game:
         return len(board.seats[seat].hand) == board.hand_limit and bool(
             self.secrets and (not board.options.deck or self.secrets.objective(seat))
         )
+
+    def _choose(self, pending: Batch) -> Batch:
+        """An honest leader proposes all that it has heard."""
+        return pending
 
     def _worth_waiting(self) -> bool:
         """Whether a leader should wait: a lone release, or too few flips, would open nothing."""

@@ -1,337 +1,438 @@
-"""A whole peer with no I/O: its lobby, its game and its players, behind frames and a clock.
+"""A whole peer with no I/O: its lobby, its evening, its game and its players.
 
-The live peer and the simulator both drive it in the same way. Give `router` what arrives, call
-`step` by `deadline`, send the frames that it returns, and ask `changes` what to draw again. All
-that those frames rest on has been synced to the store by then. Any others are held back, so call
-`step` again whenever a sync ends.
+Every driver uses it in the same way. It gives the node what happens: links that come and go,
+frames, a player's intents and commands, and writes that are done. Then it calls `step`, and carries
+out the `Effects`. It calls `step` again by their deadline, if nothing has happened sooner. `poll`
+gives the effects that need no more work, such as the frames that were waiting for a write.
+
+Within a step, facts flow one way. The game goes first, and its result goes to the evening. The
+evening hears the other peers, and gives the lobby this peer's party. The lobby works out the
+roster, signs and announces. The news follows from the roster.
+
+Screens read a node through `p2pwild.views`, and nothing else reads it at all.
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
-from p2pwild.bots.catalogue import BotSettings
 from p2pwild.card_protocol.actions import Adjourn
 from p2pwild.card_protocol.public import Table
 from p2pwild.card_protocol.record import write_record
-from p2pwild.consensus.messages import Block, Certificate
+from p2pwild.consensus.messages import Entry
+from p2pwild.crypto.encoding import PROTOCOL_VERSION
 from p2pwild.crypto.keys import Identity
+from p2pwild.evening.evening import Evening, SavedEvening, SharedEvening
+from p2pwild.evening.local_players import OWNER, LocalPlayers
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.lobby import Lobby
-from p2pwild.node.abort_policy import AbortPolicy
-from p2pwild.node.evening import Evening
+from p2pwild.node import commands as cmd
+from p2pwild.node import effects as fx
+from p2pwild.node.abort_policy import AbortPolicy, BotsAbortPolicy
 from p2pwild.node.game import Game, GameMaker, Parts, Start
-from p2pwild.node.held_frames import Frames, HeldFrames
-from p2pwild.node.local_players import OWNER, LocalPlayers
+from p2pwild.node.journaller import Journaller
+from p2pwild.node.outbox import Outbox
 from p2pwild.node.player_session import PlayerSession
-from p2pwild.node.playing import advance, heed_hurry
 from p2pwild.node.router import Router
+from p2pwild.node.running_game import RunningGame, heed_hurry
 from p2pwild.node.spectator import Spectator
-from p2pwild.node.states import TRANSITIONS, Change, State
-from p2pwild.node.store import Store
-from p2pwild.node.wire import AskCharter
+from p2pwild.node.states import NEXT, Cause, State
+from p2pwild.node.table_commands import obey
+from p2pwild.node.wire import AskCharter, Frame
+from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import SignedCharter
-from p2pwild.rules.events import Ending
-from p2pwild.rules.intents import Refused
+from p2pwild.rules.intents import Intent, Refused
+from p2pwild.rules.text import MAX_TITLE_CHARS, folded, tidy
 
-_IN_A_GAME = (State.PLAYING, State.LEAVING)
-_ENDED = (State.FINISHED, State.WATCHED)
+
+class _Build(NamedTuple):
+    """The parts that differ between a person's peer and a bot's."""
+
+    evening: type[Evening]
+    abort_policy: type[AbortPolicy]
+    stays: bool  # at its table after a game, and watches the games that have no seat for it
+
+
+_FOR_A_PERSON = _Build(SharedEvening, AbortPolicy, stays=True)
+_FOR_A_BOT = _Build(Evening, BotsAbortPolicy, stays=False)
 
 
 class Node:
-    """Owns the peer's state, and the games that it plays and watches. Others only read them."""
+    """Owns the peer's state, and the games that it plays and watches."""
 
-    _abort: AbortPolicy  # of the running game
+    _journal: Journaller  # of the running game
 
     def __init__(
         self,
         identity: Identity,
         players: LocalPlayers,
         consent: Consent,
-        store: Store,
         entropy: Callable[[int], bytes],
         parts: Parts,
         make_game: GameMaker = Game,
     ) -> None:
+        self._build = _FOR_A_BOT if players[OWNER].kind == "bot" else _FOR_A_PERSON
         self.identity = identity
         self.players = players
-        self.headless = players[OWNER].kind == "bot"  # plays one game, and never watches
         self.lobby = Lobby(identity, players.all, consent, entropy, parts.schemes)
-        self.evening = Evening(self.lobby, players, store.keep_evening, entropy)
-        self.router = Router(self.lobby, self._games, self._watch)
+        self.evening = self._build.evening(self.lobby, players, entropy)
         self.state = State.HOME
         self.session: PlayerSession | None = None  # the game on screen
+        self.run: RunningGame | None = None  # the same, while this peer plays in it
         self.last: Game | None = None  # kept to help those who missed its end
         self.setback: Note | None = None  # why the last game came to nothing
-        self._store = store
-        self._held = HeldFrames(store)
-        self._signed_in_sync = 0  # the last one with anything that this peer signed
+        self.needed = False  # its last game is still being written, or others may need its help
+        self._router = Router(self.lobby, self._games, self._watch)
+        self._outbox = Outbox()
+        self._spectator = Spectator(self.lobby)
         self._entropy = entropy
         self._parts = parts
         self._make_game = make_game
-        self._spectator = Spectator(self.lobby)
-        self._left_at = 0.0
-        self._stays_at_table = False  # once it has left its game
-        self._reported: dict[Change, object] = {}
+        self._closed_in = 0  # the last write of the last game
+        self._party_from: object = None
+        self._reported: dict[fx.Change, object] = {}
 
     @property
     def running(self) -> Game | None:
         """The game that this peer is playing in."""
-        return self.session.game if self.session and self.state in _IN_A_GAME else None
+        return self.run.game if self.run else None
 
-    def _become(self, state: State, session: PlayerSession | None = None) -> None:
-        if state not in TRANSITIONS[self.state]:
-            raise RuntimeError(f"a node cannot go from {self.state.name} to {state.name}")
-        self.state, self.session = state, session
-
-    # What its driver calls
-
-    def step(self, now: float) -> Frames:
-        """Do all that can be done now. Returns the frames to send."""
-        released = self.release(now) if self._held else []
-        if not self.running:
-            self.evening.step(now)  # places in line come first, since the roster rests on them
-            self._step_lobby(now)
-        if self.session and self.running:
-            self._play(self.session, now)
-        elif not self.headless:
-            self._spectate(now)
-        if self.session:
-            self.evening.score_guesses(self.session)
-        self.evening.step(now)
-        if self.running:
-            self._step_lobby(now)
-        if self.last and self.last.lingering(now):
-            self._linger(self.last, now)
-        return released + self.flush(now)
-
-    def flush(self, now: float) -> Frames:
-        """Journal what has been signed, and hand over the frames that need wait no longer."""
-        game = self.running
-        if game and (entries := game.consensus.writes.copy()) and self._journal(game):
-            sync = self._store.start_sync()
-            if self._store.synced < sync and (ahead := game.ahead_of_sync(entries)):
-                self._held.hold(self._signed_in_sync, self.router.frames_ahead(game, ahead), now)
-            self._signed_in_sync = sync
-        if frames := self.router.frames(now):  # others' blocks and certificates share this sync
-            self._held.hold(self._store.start_sync(), frames, now)
-        return self.release(now)
-
-    def release(self, now: float) -> Frames:
-        """Hand over the frames whose sync is done."""
-        frames = self._held.release()
-        if game := self.running:
-            game.consensus.disk_waits.note(now, self._held.since)
-        links = self.lobby.links
-        return [frame for frame in frames if frame[0] in links]
-
-    def deadline(self, now: float) -> float:
-        live = (g for g in self._games() if g is not self.last or g.lingering(now))
-        bots = self.players.deadline if self.running else math.inf
-        return min(self.lobby.deadline, bots, *(g.consensus.deadline for g in live))
-
-    def changes(self, now: float) -> set[Change]:
-        """What differs since the last call. Values are compared, so no change can go unmarked."""
-        game = self.session.game if self.session else None
-        before, self._reported = (
-            self._reported,
-            {
-                Change.STATE: (self.state, game, self.setback, self.lingering(now)),
-                Change.LOBBY: (self.lobby.status, self.evening.version),
-                Change.MOVES: game and game.moves,
-                Change.DELAYS: game and game.timers.delays(now),
-            },
-        )
-        return {change for change, value in self._reported.items() if value != before.get(change)}
-
-    @property
-    def has_new_moves(self) -> bool:
-        """Whether `changes` would include the moves. This is much the cheaper question."""
-        return (self.session and self.session.game.moves) != self._reported.get(Change.MOVES)
-
-    def lingering(self, now: float) -> bool:
-        """Whether others may still need this peer's help to finish the last game."""
-        return self.last is not None and self.last.lingering(now)
-
-    @property
-    def members(self) -> tuple[bytes, ...]:
-        """The keys of the running game's peers."""
-        return self.running.keys if self.running else ()
-
-    @property
-    def paused(self) -> bool:
-        """Whether the running game has no quorum within reach."""
-        return self.running is not None and self.running.timers.paused
-
-    # What its player asks for
+    # In
 
     def resume(
-        self, start: Start, bots: Mapping[str, BotSettings], record: Table | None = None
+        self,
+        evening: SavedEvening | None,
+        journal: fx.BeginJournal | None,
+        entries: Sequence[Entry | fx.Addresses],
+        now: float,
+        record: Table | None = None,
     ) -> None:
-        """Take a seat back, after any `evening.restore`. A `record` shows that it is over."""
-        charter, evening = start.signed.charter, self.evening
-        known = bool(evening.id)
-        evening.move(charter.table, practice=not charter.table)
-        if not known or not charter.table:
+        """Take back what it wrote in an earlier life. A `record` shows that its game is over."""
+        if evening:
+            self.evening.restore(evening)
+        if journal is None:
+            self._share(now)
+            return
+        charter = journal.charter.charter
+        signed = [it for it in entries if not isinstance(it, fx.Addresses)]
+        start = Start(journal.charter, now, journal.seed, signed, self.identity)
+        if charter.version != PROTOCOL_VERSION:
+            self._close_old_game(Game(start, self._parts))
+            return
+        self._move(charter.table, practice=not charter.table)
+        if not evening or not charter.table:
             players = charter.members[charter.keys.index(self.identity.key)].players
-            self.players.restore_from_game(players, bots, people_too=not known)
-        self._enter(start._replace(identity=self.identity), resumed=True)
-        if record:
-            evening.count_seen(record)
-            self._abort.recorded = True
+            self.players.restore_from_game(players, journal.bots, people_too=not evening)
+        self._enter(start, [it for it in entries if isinstance(it, fx.Addresses)], True, record)
 
-    def join(self, table: str, practice: bool = False) -> None:
-        """An empty name, outside practice, is home."""
-        self._become(State.LOBBY if table or practice else State.HOME)
-        self.setback = None
-        self._spectator = Spectator(self.lobby)
-        self.evening.move(table, practice)
+    def link_up(self, key: bytes) -> None:
+        self._router.link_up(key)
 
-    def leave(self, now: float, stay_at_table: bool = False) -> None:
-        """Go home. From a game, that takes a moment, in which this peer's packs are opened."""
-        self._stays_at_table = stay_at_table
-        if self.state is State.PLAYING:
-            self._become(State.LEAVING, self.session)
-            self._left_at = now
-        elif self.state is not State.LEAVING:
-            self._depart()
+    def link_down(self, key: bytes) -> None:
+        self._router.link_down(key)
 
-    def back_to_lobby(self) -> None:
-        self._become(State.LOBBY)
+    def receive(self, sender: bytes, frame: bytes | Frame, now: float) -> bool:
+        """False if the frame is routine, and no `step` is needed for it."""
+        return not self._outbox.full and self._router.receive(sender, frame, now)
 
-    def adjourn(self) -> None:
-        game = self.running
-        if game is None or not game.table.in_play:
-            raise Refused("not_playing")
-        if game.me not in game.table.adjourners:
-            game.submit_once(Adjourn())
+    def written(self, count: int) -> None:
+        """So many of all its writes are done."""
+        self._outbox.written(count)
 
-    def hurry(self) -> None:
-        if self.running is None or self.running.table.phase != "reading":
-            raise Refused("not_playing")
-        self.lobby.update(hurry=True)
+    def play(self, player: str, intent: Intent, now: float) -> None:
+        """Raises `Refused`. The move is ready for `poll`, ahead of whatever a step would add."""
+        session = self.session
+        if session is None or player not in session.numbers or player not in self.players:
+            raise Refused("not_seated")
+        session.play(session.numbers[player], intent, now)
+        self._post(now)
 
-    def _depart(self) -> None:
-        if self._stays_at_table and self.lobby.me.table:
-            self.lobby.withdraw()
-            self.back_to_lobby()
-        else:
-            self.join("")
+    def command(self, command: cmd.Command | cmd.Notice, now: float) -> None:
+        """Raises `Refused`. Those that need I/O, such as `SetProfile`, are the driver's to do."""
+        match command:
+            case cmd.Leave() | cmd.GiveUp():
+                stays = isinstance(command, cmd.GiveUp) and self.lobby.me.table
+                self._become(Cause.GIVE_UP if stays else Cause.LEAVE)
+                if self.run:
+                    self.run.leave(now)
+            case cmd.Hurry() | cmd.Adjourn() | cmd.Guess():
+                self._command_game(command, now)
+            case cmd.SaveNow():
+                self._save_evening(now, urgent=True)
+            case (
+                cmd.Join()
+                | cmd.SitDown()
+                | cmd.NewEvening()
+                | cmd.Practise()
+                | cmd.Rematch()
+                | cmd.BackToLobby()
+            ):
+                if self.run:
+                    raise Refused("in_game")
+                self._go(command, now)
+            case _:
+                obey(command, self.lobby, self.players, self.evening)
+        self._share(now)
+
+    # Out
+
+    def step(self, now: float) -> fx.Effects:
+        """Do all that can be done now."""
+        if not self._outbox.full:
+            self._work(now)
+            self._save_evening(now)
+            self._post(now)
+        return self.poll(now)
+
+    def poll(self, now: float) -> fx.Effects:
+        """After effects with writes, call this again at once: a quick disk has done them."""
+        frames, writes = self._outbox.take(self.lobby.links)
+        if writes:
+            return fx.Effects(frames, writes, set(), now)
+        if self.run:
+            self.run.game.consensus.disk_waits.note(now, self._outbox.since)
+        helping = self.last is not None and self.last.lingering(now)
+        self.needed = helping or not self._outbox.is_done(self._closed_in)
+        return fx.Effects(frames, [], self._changes(now), self._deadline(now, helping))
+
+    def _deadline(self, now: float, helping: bool) -> float:
+        if self._outbox.has_writes_ready:
+            return now
+        if self._outbox.full:
+            return math.inf
+        games = (it.consensus.deadline for it in self._games() if helping or it is not self.last)
+        return min(self.lobby.deadline, self.run.deadline if self.run else math.inf, *games)
+
+    def _changes(self, now: float) -> set[fx.Change]:
+        """Values are compared, so that no change can go unmarked."""
+        game = self.session.game if self.session else None
+        values: dict[fx.Change, object] = {
+            fx.Change.STATE: (self.state, game, self.setback, self.needed),
+            fx.Change.LOBBY: (self.lobby.status, self.evening.version, self.evening.bulletin.told),
+            fx.Change.MOVES: game and game.moves,
+            fx.Change.DELAYS: game and game.timers.delays(now),
+        }
+        before, self._reported = self._reported, values
+        return {change for change, value in values.items() if value != before.get(change)}
+
+    def _post(self, now: float) -> None:
+        mail = self._router.take_mail(now)
+        if self.run:
+            self._journal.post(mail, now)
+        elif mail:
+            self._outbox.hold(mail, now, {}, 0)
+
+    # One step
+
+    def _work(self, now: float) -> None:
+        if self.run:
+            self._play(self.run, now)
+        elif self._build.stays:
+            self._spectate(now)
+        if self.last and self.last.lingering(now):
+            self._linger(self.last, now)
+        if self.session:
+            self.evening.score_guesses(self.session.guesses.score(self.session.game.table.board))
+        self._share(now)
+        signed = self.lobby.step(now)
+        self.evening.bulletin.update(self.lobby.roster, self.lobby.me.setting)
+        if signed:
+            seed = self._entropy(32)
+            self._save_evening(now, urgent=True)  # a resumed game needs it
+            self._outbox.write(fx.BeginJournal(signed, seed, dict(self.players.bots)))
+            self._enter(Start(signed, now, seed, (), self.identity), ())
+            self._work(now)
+
+    def _share(self, now: float) -> None:
+        self.evening.hear(now)
+        if self._party_from != (source := (self.evening.version, self.players.version)):
+            self._party_from = source
+            self.lobby.show(self.evening.party)
+
+    def _save_evening(self, now: float, urgent: bool = False) -> None:
+        if saved := self.evening.unsaved(now, urgent):
+            self._outbox.write(fx.SaveEvening(saved))
 
     def _games(self) -> list[Game]:
         """Those that take messages."""
-        games = [self.session.game] if self.session and self.state not in _ENDED else []
+        live = self.session and (self.run or self.state is State.WATCHING)
+        games = [self.session.game] if self.session and live else []
         return [*games, self.last] if self.last else games
+
+    # From state to state
+
+    def _become(self, cause: Cause, session: PlayerSession | None = None) -> None:
+        state = NEXT[self.state].get(cause)
+        if state is None:
+            raise RuntimeError(f"{cause.name} cannot happen to a node in {self.state.name}")
+        gave_up = state is State.LOBBY and (cause is Cause.GIVE_UP or self.state is State.GIVING_UP)
+        self.state = state
+        self.session = None if state in (State.HOME, State.LOBBY) else session or self.session
+        if state is State.HOME:
+            self._move("")
+        elif gave_up:
+            self.lobby.withdraw()
+
+    def _move(self, table: str, practice: bool = False) -> None:
+        self.setback, self._spectator = None, Spectator(self.lobby)
+        self.lobby.join(table, practice, self.evening.move(table))
+        self.lobby.show(self.evening.party)
+        self.evening.bulletin.start(self.lobby.me)
+
+    def _join(self, table: str, practice: bool = False) -> None:
+        self._become(Cause.JOIN)
+        self._move(table, practice)
+
+    def _go(self, command: cmd.Command | cmd.Notice, now: float) -> None:
+        lobby, players = self.lobby, self.players
+        match command:
+            case cmd.Join(table):
+                if not tidy(table, MAX_TITLE_CHARS):
+                    raise Refused("bad_name")
+                self._join(tidy(table, MAX_TITLE_CHARS))
+            case cmd.SitDown(table, bots):
+                if folded(table) != folded(lobby.me.table):
+                    setback = self.setback  # of a game that it has just tried to resume
+                    self._join(table)
+                    self.setback = setback
+                for _ in range(bots - len(players.bots)):
+                    players.add_bot(None, "normal")
+            case cmd.NewEvening():
+                self._become(Cause.LEAVE)
+                self.evening.start_anew()
+                self._save_evening(now, urgent=True)
+            case cmd.Practise(difficulty, bots):
+                if not 1 <= bots < MAX_SEATS:
+                    raise Refused("table_full")
+                self._join("", practice=True)
+                players.sit_out(OWNER, False)
+                for _ in range(bots):
+                    players.add_bot(None, difficulty)
+                self._share(now)
+                lobby.agree()
+            case _ if not lobby.seated:
+                raise Refused("no_table")
+            case _:
+                # Options changed behind the end screen have not been seen, let alone agreed to.
+                seen = self.session.game.signed.charter.options if self.session else lobby.options
+                self._become(Cause.BACK)
+                if isinstance(command, cmd.Rematch):
+                    lobby.agree_to_rematch(seen)
 
     # Playing
 
-    def _step_lobby(self, now: float) -> None:
-        if signed := self.lobby.step(now):
-            seed = self._entropy(32)
-            self.evening.save()
-            self._store.begin(signed, seed, self.players.bots)
-            self._enter(Start(signed, now, seed, (), self.identity), resumed=False)
+    def _command_game(self, command: cmd.Hurry | cmd.Adjourn | cmd.Guess, now: float) -> None:
+        run = self.run
+        match command:
+            case cmd.Guess(seat, call, bluff, player) if self.session and player in self.players:
+                self.session.guess(player, seat, call, bluff, now)
+            case cmd.Hurry() if run and run.game.table.phase == "reading":
+                run.hurry()
+                self.lobby.show(run.progress)
+            case cmd.Adjourn() if run and run.game.table.in_play:
+                if run.game.me not in run.game.table.adjourners:
+                    run.game.submit_once(Adjourn())
+            case _:
+                raise Refused("not_playing")
 
-    def _enter(self, start: Start, resumed: bool) -> None:
+    def _enter(
+        self,
+        start: Start,
+        addresses: Iterable[fx.Addresses],
+        resumed: bool = False,
+        record: Table | None = None,
+    ) -> None:
         game = self._make_game(start, self._parts)
-        self._become(State.PLAYING, self._session_of(game))
-        self._abort = AbortPolicy(game, self.lobby.directory, self.headless, start.now, resumed)
-        self.lobby.enter_game(start.signed)
+        session, lobby = self._session_of(game), self.lobby
+        self._become(Cause.DEAL, session)
+        abort = self._build.abort_policy(game, lobby.directory, start.now, resumed, bool(record))
+        self.run = RunningGame(session, self.players, lobby, abort)
+        self._journal = Journaller(game, self._outbox, addresses)
+        lobby.enter_game(start.signed)
         self.evening.begin(game.id)
-        self.players.begin()
-        self.router.replay_early(start.now)
+        if record:
+            self.evening.count_seen(record)
+        self._share(start.now)
+        self._router.replay_early(start.now)
 
     def _session_of(self, game: Game) -> PlayerSession:
         return PlayerSession(game, self.lobby.shouts(game.table.charter.players))
 
-    def _play(self, session: PlayerSession, now: float) -> None:
-        game, abort, leaving = session.game, self._abort, self.state is State.LEAVING
-        advance(session, self.players, self.lobby, leaving, now)
-        self._store.keep_addresses(self.lobby.directory.addresses(game.keys))
-        abort.update(now)
-        deserted = abort.deserted(now)
-        done = deserted or abort.gives_up(now) or (leaving and abort.may_go(now - self._left_at))
-        if done and not game.table.check_proofs():  # a false pack leaves no game to give up
-            game.step(now)
-        deserted = deserted and not game.table.void
-        if game.table.phase != "setup":
-            if game.table.result or (abort.is_confirmed(now) and not game.table.unchecked):
-                self.setback = None
-                self.lobby.update(dealt=game.id)
-            if not done and not game.table.result:
-                return
-            self._conclude(session, now)
-            if not (deserted and abort.resumed):  # `--players` holds for one game
-                self.lobby.withdraw()
-        elif done or leaving or abort.setup_failed(now):
-            self._call_off(game)
-        else:
+    def _play(self, run: RunningGame, now: float) -> None:
+        over, game = run.step(now), run.game
+        self._journal.follow(self.lobby.directory)
+        self.lobby.show(run.progress)
+        self.setback = None if run.dealt else self.setback
+        if not over:
             return
-        if leaving:
-            self._depart()
-        elif deserted and (abort.resumed or not self.headless):
-            self._become(State.LOBBY)
+        if game.table.phase == "setup":
+            self._call_off(run, now)
+        else:
+            self._conclude(run, now)
+        self._closed_in, self.run, self.needed = self._outbox.write(fx.DropJournal()), None, True
+        found_over = run.deserted and run.abort.moves_on and self.state is State.PLAYING
+        if found_over:
             self.setback = Note("note.game_over", {"table": game.signed.charter.table})
             self.last = None
-        elif game.table.result:
-            self._become(State.FINISHED, session)
-            if self.headless:  # it has played its one game
-                self.lobby.join("")
-        else:
-            self._become(State.LOBBY)
+        self._become(Cause.RESULT if game.table.result and not found_over else Cause.NO_GAME)
+        if self.state is State.FINISHED and not self._build.stays:
+            self.lobby.join("")
 
-    def _call_off(self, game: Game) -> None:
-        self.setback = self._abort.explain()
+    def _call_off(self, run: RunningGame, now: float) -> None:
+        game = run.game
+        self.setback = run.abort.explain()
+        self._journal.post(self._router.take_mail(now), now, last=True)
         for peer in game.table.expelled.keys() - {game.me}:
             self.lobby.leave_off(game.keys[peer], True)
-        self._close(game, None)
         self.last = game if game.table.void else self.last
         self.lobby.leave_game(finished=False)
 
-    def _conclude(self, session: PlayerSession, now: float) -> None:
-        game, lobby = session.game, self.lobby
-        result = game.table.stop("abandoned")
-        game.step(now)  # stops its consensus, and signs nothing
-        self.players.end(session, now)
-        self._journal(game)
-        self._store.sync()  # the totals must not count a game whose end could still be lost
+    def _conclude(self, run: RunningGame, now: float) -> None:
+        game, lobby = run.game, self.lobby
+        run.end(now)
+        self._journal.post(self._router.take_mail(now), now, last=True)
         self.evening.count(game.table)
-        self._close(game, self._record(game, result.ending))
+        self._share(now)
+        self._save_evening(now, urgent=True)  # after the journal: totals count nothing that is lost
+        self._save_record(game)
         # The charter may have numbered a name, and it is the name as given that returns.
-        self._store.keep_friends(
-            (member.key, (lobby.directory[member.key] or member).players[0])
-            for member in game.signed.charter.members
-            if member.key != self.identity.key
-        )
-        self.last, self._spectator.seen = game, game.id
-        lobby.leave_game(result.finished)
+        friends = {
+            it.key: (
+                (lobby.directory[it.key] or it).players[0],
+                self._journal.addresses.get(it.key, ()),
+            )
+            for it in game.signed.charter.members
+            if it.key != self.identity.key
+        }
+        self._outbox.write(fx.RememberFriends(friends))
+        self.last = game
+        self._spectator.skip(game.id)
+        lobby.leave_game(bool(game.table.result and game.table.result.finished))
+        if not (run.deserted and run.abort.resumed):  # `--players` holds for one game
+            lobby.withdraw()
+
+    def _close_old_game(self, game: Game) -> None:
+        """No peer of this release could play on, so the journal becomes a record."""
+        game.table.stop("abandoned")
+        self._save_record(game)
+        self._closed_in = self._outbox.write(fx.DropJournal())
+        self.setback = Note("note.old_game")
 
     def _linger(self, game: Game, now: float) -> None:
         """Help those who missed the end of the last game, and take its result back if it forked."""
         result = game.table.result
         game.step(now)
-        game.consensus.writes.clear()  # its journal is closed, and it signs nothing
+        game.consensus.take_writes()  # its journal is closed, and it signs nothing
         if result and result is not game.table.result and game.secrets:
-            self._store.rewrite_record(self._record(game, "forked"))
+            self._closed_in = self._save_record(game)
             self.evening.take_back(game.id)
 
-    def _record(self, game: Game, ending: Ending) -> Iterable[bytes]:
+    def _save_record(self, game: Game) -> int:
         log, fork = game.consensus.chain.log.values(), game.consensus.fork
-        return write_record(game.signed, log, fork, ending, self.identity)
-
-    def _close(self, game: Game, record: Iterable[bytes] | None) -> None:
-        self._journal(game)
-        self._store.sync()  # so that a failed record loses nothing
-        self._store.finish(record)
-        self.router.post(game)
-
-    def _journal(self, game: Game) -> bool:
-        """Hand a game's new entries to the store. True if this peer signed any of them."""
-        writes = game.consensus.writes
-        signed = not all(isinstance(entry, Block | Certificate) for entry in writes)
-        self._store.append(writes)
-        writes.clear()
-        return signed
+        ending = game.table.result.ending if game.table.result else "abandoned"
+        lines = list(write_record(game.signed, log, fork, ending, self.identity))
+        return self._outbox.write(fx.SaveRecord(game.id, lines))
 
     # Watching
 
@@ -341,26 +442,20 @@ class Node:
             game.timers.assume_missing(self._spectator.missing(game))
             heed_hurry(game, self.lobby, now)
             game.step(now)
-            game.consensus.writes.clear()  # a spectator keeps no journal
+            game.consensus.take_writes()  # a spectator keeps no journal
             if game.table.result:
                 self.evening.count_seen(game.table)
-                self._become(State.WATCHED, self.session)
-            elif game.consensus.full:  # no real game is this big, so it is not asked for again
-                self._become(State.LOBBY)
-            elif self._spectator.lost(game.id, now):
-                self._spectator.seen = None
-                self._become(State.LOBBY)
-        elif State.WATCHING in TRANSITIONS[self.state] and (
-            source := self._spectator.whom_to_ask(now)
-        ):
-            self.router.send(source.key, source.playing, AskCharter())
+                self._become(Cause.RESULT)
+            elif game.consensus.full or self._spectator.lost(game.id, now):
+                self._become(Cause.NO_GAME)
+        elif Cause.WATCH in NEXT[self.state] and (source := self._spectator.whom_to_ask(now)):
+            self._router.send(source.key, source.playing, AskCharter())
 
     def _watch(self, signed: SignedCharter, now: float) -> bool:
-        free = State.WATCHING in TRANSITIONS[self.state]
         known = signed.charter.options.reveal in self._parts.schemes
-        if not (free and known and self._spectator.accepts(signed, now)):
+        if not (Cause.WATCH in NEXT[self.state] and known and self._spectator.accepts(signed, now)):
             return False
         game = Game(Start(signed, now), self._parts)
-        self._become(State.WATCHING, self._session_of(game))
+        self._become(Cause.WATCH, self._session_of(game))
         self.evening.match.watch(game.id)
         return True

@@ -6,8 +6,8 @@ from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.moves import apply_move, predict
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER
+from p2pwild.evening.guesses import Guesses
 from p2pwild.node.game import Game
-from p2pwild.node.guesses import Guesses
 from p2pwild.rules import intents
 from p2pwild.rules.intents import Intent, Refused
 from p2pwild.rules.pace import Pace

@@ -1,6 +1,6 @@
 """Frames in and out: hands each message to the lobby or a game, and bills whoever caused it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import cast, get_args
 
 from p2pwild.consensus.messages import Blocks, Fetch, Heartbeat, Message, Vote, Watch
@@ -10,14 +10,12 @@ from p2pwild.lobby.presence import Announcement, AskPresence, Unchanged
 from p2pwild.net.token_bucket import TokenBucket
 from p2pwild.node.game import Game
 from p2pwild.node.rate_limits import RELAYED_BYTES, Budget
-from p2pwild.node.wire import AskCharter, FlipKey, Frame, Wire, read_frame, write_frames
+from p2pwild.node.wire import AskCharter, FlipKey, Frame, Mail, Wire, read_frame
 from p2pwild.rules.charter import SignedCharter
 
 MAX_EARLY_FRAMES = 16  # from each peer, for a game whose last signature is still on its way
 
 _OF_CONSENSUS = frozenset(get_args(Message)) - {Watch, Fetch}  # which spectators send too
-
-_Outbox = dict[tuple[bytes, bytes | None], list[Wire]]  # by link and game
 
 
 class Router:
@@ -36,7 +34,7 @@ class Router:
         self._outsiders = Budget(b"")  # shared by all who are not in the game, since keys are free
         self._relayed = TokenBucket(RELAYED_BYTES)
         self._early: dict[bytes, list[Frame]] = {}
-        self._outbox: _Outbox = {}
+        self._outbox: Mail = {}
 
     def link_up(self, key: bytes) -> None:
         self._lobby.link_up(key)
@@ -71,45 +69,21 @@ class Router:
         self._outbox.setdefault((key, game), []).append(message)
 
     def post(self, game: Game) -> None:
-        outbox, keys = self._outbox, game.keys
+        outbox, keys, links = self._outbox, game.keys, self._lobby.links
         for to, message in game.drain():
             for key in keys if to is None else (keys[to],):
-                outbox.setdefault((key, game.id), []).append(message)
+                if key in links:
+                    outbox.setdefault((key, game.id), []).append(message)
 
-    def frames(self, now: float) -> list[tuple[bytes, bytes]]:
-        """All that is waiting to go, each frame with the key of its link."""
-        for key, announcement in self._lobby.outbox:
+    def take_mail(self, now: float) -> Mail:
+        """All that is waiting to go."""
+        for key, announcement in self._lobby.take_outbox():
             if isinstance(announcement, Unchanged) or self._may_send(key, announcement, now):
                 self.send(key, None, announcement)
-        self._lobby.outbox.clear()
         for game in self._games():
             self.post(game)
-        outbox, self._outbox = self._outbox, {}
-        return self._encode(outbox)
-
-    def frames_ahead(self, game: Game, ahead: Mapping[Message, Wire]) -> list[tuple[bytes, bytes]]:
-        """For each of these messages that is waiting: itself, which then waits no longer, or the
-        stand-in that is given for it."""
-        self.post(game)
-        outbox: _Outbox = {}
-        for to, messages in self._outbox.items():
-            for message, sent in ahead.items():
-                if message in messages:
-                    outbox.setdefault(to, []).append(sent)
-                    if sent is message:
-                        messages.remove(message)
-        return self._encode(outbox)
-
-    def _encode(self, outbox: _Outbox) -> list[tuple[bytes, bytes]]:
-        found = []
-        last: tuple[bytes | None, list[Wire]] | None = None
-        encoded: list[bytes] = []
-        for (key, about), messages in outbox.items():
-            if messages and key in self._lobby.links:
-                if last != (about, messages):  # a broadcast is encoded once
-                    last, encoded = (about, messages), list(write_frames(about, messages))
-                found += [(key, frame) for frame in encoded]
-        return found
+        mail, self._outbox = self._outbox, {}
+        return mail
 
     def _may_send(self, to: bytes, announcement: Announcement, now: float) -> bool:
         """Keys are free, and each stranger would be relayed to every other."""

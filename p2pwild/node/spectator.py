@@ -18,7 +18,7 @@ class Spectator:
     """Owns which game has been asked for, and when it was last seen running."""
 
     def __init__(self, lobby: Lobby) -> None:
-        self.seen: bytes | None = None  # the last game watched or played, not to be watched again
+        self._seen: bytes | None = None  # the last game watched or played, not to be watched again
         self._lobby = lobby
         self._asked: bytes | None = None
         self._asked_at = self._live_at = -math.inf
@@ -31,7 +31,7 @@ class Spectator:
         sources = [
             source
             for source in self._players()
-            if source.playing != self.seen
+            if source.playing != self._seen
             and source.key in self._lobby.links
             and source.setting.options.spectators
         ]
@@ -50,7 +50,7 @@ class Spectator:
         ours = folded(charter.table) == folded(self._lobby.me.table)
         if not ours or charter.version != PROTOCOL_VERSION or not genuine:
             raise Malformed("a charter is wrongly signed, or is not this table's")
-        self.seen, self._asked, self._live_at = self._asked, None, now
+        self._seen, self._asked, self._live_at = self._asked, None, now
         return True
 
     def missing(self, game: Game) -> set[int]:
@@ -64,7 +64,12 @@ class Spectator:
         """Whether the game being watched has gone from the table."""
         if any(source.playing == game for source in self._players()):
             self._live_at = now
-        return now - self._live_at > GRACE_S
+        if gone := now - self._live_at > GRACE_S:
+            self._seen = None  # it may come back
+        return gone
+
+    def skip(self, game: bytes) -> None:
+        self._seen = game
 
     def _players(self) -> list[Presence]:
         lobby = self._lobby

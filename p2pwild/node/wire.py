@@ -28,6 +28,7 @@ class FlipKey(Strict, frozen=True, tag="flip_key"):
 
 
 Wire = Announcement | Unchanged | AskPresence | AskCharter | SignedCharter | FlipKey | Message
+Mail = dict[tuple[bytes, bytes | None], list[Wire]]  # by link and game
 
 
 class Frame(Strict, frozen=True):

@@ -3,18 +3,20 @@
 import os
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
+from functools import partial
 from random import Random
 
 import trio
 
+from p2pwild.evening.evening import SavedEvening
+from p2pwild.evening.local_players import OWNER, LocalPlayers
 from p2pwild.i18n import Words
 from p2pwild.lobby.consent import Consent
+from p2pwild.net.mesh import Mesh
 from p2pwild.node import commands as cmd
 from p2pwild.node.abort_policy import LEAVE_WAIT_S, MAX_STAY_S
-from p2pwild.node.evening import SavedEvening
 from p2pwild.node.game import Parts
-from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import Node
 from p2pwild.node.states import State
 from p2pwild.rules.cards import MIN_SEATS
@@ -23,13 +25,15 @@ from p2pwild.rules.text import tidy
 from p2pwild.runtime.config import Config
 from p2pwild.runtime.event_loop import EventLoop
 from p2pwild.runtime.peer import Peer
-from p2pwild.runtime.resuming import restore_evening, resume_game, seat_claim, sit_down
+from p2pwild.runtime.resuming import resume, seat_claim, sit_down
 from p2pwild.storage.disk_store import DiskStore
+from p2pwild.storage.files import StorageError
 from p2pwild.storage.journal import Saved
 from p2pwild.storage.profile import Profile, default_home
 
 CHECK_EVENING_EVERY_S = 5.0
 CHECK_FILES_EVERY_S = 5.0
+LAST_SYNCS = 3  # for the last writes, then the frames that wait for those, then the journal's end
 
 
 async def run_peers(config: Config, use: Callable[[Peer], Awaitable[None]]) -> None:
@@ -57,11 +61,19 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
         closing(DiskStore(profile, config.record, config.resumable)) as store,
     ):
         node, saved = _make_node(config, store), store.load()
-        evening = None if config.headless else store.load_evening(SavedEvening)
+        evening = store.load_evening()  # a bot's profile has none
         # Whoever it was at a table with is still dialling its last port.
         expected = saved or (evening and evening.at_table)
-        loop = EventLoop(config, node, profile.settings.port if expected else None)
-        store.on_synced, store.on_note = loop.synced, loop.noted
+        make_mesh = partial(
+            Mesh,
+            profile.identity,
+            interface=config.interface,
+            port=config.port,
+            preferred_port=profile.settings.port if expected else None,
+            mdns=config.mdns,
+        )
+        loop = EventLoop(config, node, store, make_mesh)
+        store.on_written, store.on_note = loop.written, loop.noted
         peer = Peer(config, store, node, loop, seat_claim(saved, store, config) if saved else None)
         if peer.claim:
             yield peer
@@ -76,10 +88,10 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
                     async with trio.open_nursery() as nursery:
                         await nursery.start(peer.mesh.run)
                         _start(peer, node, saved, evening)
-                        nursery.start_soon(_follow_resumed_game, peer, node)
-                        nursery.start_soon(_end_silent_evenings, peer, node)
+                        nursery.start_soon(_follow_resumed_game, peer)
+                        nursery.start_soon(_end_silent_evenings, peer)
                         nursery.start_soon(_restore_deleted_files, store)
-                        nursery.start_soon(_change_shared_key, peer, node)
+                        nursery.start_soon(_change_shared_key, peer)
                         started.set()
                         await loop.run()
             finally:
@@ -93,7 +105,7 @@ async def open_peer(config: Config) -> AsyncIterator[Peer]:
             finally:
                 if started.is_set() and not stopped.is_set():
                     with trio.CancelScope(shield=True):
-                        await _shut_down(peer, node)
+                        await _shut_down(peer)
                 peer_scope.cancel()
 
 
@@ -108,9 +120,9 @@ def _make_node(config: Config, store: DiskStore) -> Node:
     players = LocalPlayers(owner, Random(), config.pace)
     if config.strategy:
         driver = players.drive_owner(config.strategy)
-        players.change(OWNER, name=name or driver.name)
+        players.set_owner(name or driver.name, None)
     consent = Consent(config.options, config.players or (MIN_SEATS if config.headless else None))
-    return Node(identity, players, consent, store, os.urandom, Parts(), config.make_game)
+    return Node(identity, players, consent, os.urandom, Parts(), config.make_game)
 
 
 def _start(peer: Peer, node: Node, saved: Saved | None, evening: SavedEvening | None) -> None:
@@ -119,47 +131,41 @@ def _start(peer: Peer, node: Node, saved: Saved | None, evening: SavedEvening | 
     if (settings.port, settings.command) != (mesh.port, config.command):
         settings.port, settings.command = mesh.port, config.command
         store.save_profile()
-    if evening:
-        restore_evening(node, config, evening)
-    if saved:
-        resume_game(node, store, saved, trio.current_time())
-    else:
-        sit_down(node, config, node.evening.last_table if evening and evening.at_table else "")
+    resume(node, config, store, evening, saved)
+    if not peer.members:
+        sit_down(peer, peer.last_table if evening and evening.at_table else "")
     friends = dict(store.profile.friends.last_seen()) if config.mdns else {}
     for key, addresses in (friends | (saved.addresses if saved else {})).items():
         mesh.hint(key, addresses)
     peer.loop.typed.given(config.connect, follow=not (config.table or saved))
     for address in config.connect:
         mesh.connect(address)
-    node.evening.save()
     peer.loop.step()
 
 
-async def _follow_resumed_game(peer: Peer, node: Node) -> None:
+async def _follow_resumed_game(peer: Peer) -> None:
     """If it turns out to be over, do as the command says, and keep the explanation."""
-    game = node.running
-    while game and node.running is game:
+    game = peer.table if peer.members else None
+    while peer.members and peer.table is game:
         await peer.changed(peer.version)
-    if game and node.state is State.LOBBY and (setback := node.setback):
-        sit_down(node, peer.config, node.lobby.me.table)
-        node.setback = setback
-        peer.loop.commanded()
+    if game and peer.state is State.LOBBY and peer.setback:
+        sit_down(peer, peer.me.table)
 
 
-async def _change_shared_key(peer: Peer, node: Node) -> None:
+async def _change_shared_key(peer: Peer) -> None:
     await peer.mesh.must_change_key.wait()
-    while node.running or (peer.config.headless and node.last):  # a bot is about to exit
+    while peer.members or (peer.config.headless and peer.last_game):  # a bot is about to exit
         await peer.changed(peer.version)
     peer.take_new_key("note.new_key.copied")
 
 
-async def _end_silent_evenings(peer: Peer, node: Node) -> None:
-    while not peer.config.headless:
+async def _end_silent_evenings(peer: Peer) -> None:
+    while peer.evening_id:
         await trio.sleep(CHECK_EVENING_EVERY_S)
         peer.store.follow_clock()
-        if peer.store.evening_is_over and not node.running:
+        if peer.store.evening_is_over and not peer.members:
             peer.command(cmd.NewEvening())
-            sit_down(node, peer.config, "")
+            sit_down(peer, "")
 
 
 async def _restore_deleted_files(store: DiskStore) -> None:
@@ -168,7 +174,7 @@ async def _restore_deleted_files(store: DiskStore) -> None:
         store.restore()
 
 
-async def _shut_down(peer: Peer, node: Node) -> None:
+async def _shut_down(peer: Peer) -> None:
     """Leave any game on purpose, and let the last frames out.
 
     A paused game cannot be told, so its journal stays, and the same command resumes it.
@@ -176,14 +182,18 @@ async def _shut_down(peer: Peer, node: Node) -> None:
 
     async def out_of_game_within(seconds: float) -> bool:
         with trio.move_on_after(seconds):
-            while node.running:
+            while peer.members:
                 await peer.changed(peer.version)
-        return not node.running
+        return not peer.members
 
-    if node.running and not node.paused:
+    if peer.members and not peer.paused:
         peer.command(cmd.GiveUp())
         if not await out_of_game_within(LEAVE_WAIT_S + 0.5):
             print(Words(peer.language).say("cli.staying"), file=sys.stderr, flush=True)
             await out_of_game_within(MAX_STAY_S)
-    node.evening.save()
+    peer.command(cmd.SaveNow())
+    for _ in range(LAST_SYNCS):
+        with suppress(StorageError):  # the event loop raises it
+            peer.loop.step()
+        await trio.to_thread.run_sync(peer.store.wait)
     await peer.mesh.flush()

@@ -28,12 +28,12 @@ def tracing(peer: Peer, path: Path | None) -> Iterator[None]:
     start = trio.current_time()
 
     def name(key: bytes) -> str:
-        presence = next((it for it in peer.presences if it.key == key), None)
+        presence = next((it for it in (peer.me, *peer.others) if it.key == key), None)
         return f"{presence.name if presence else '?'}#{key.hex()[:4]}"
 
     def tap(sent: bool, key: bytes, frame: bytes) -> None:
         ms = round((trio.current_time() - start) * 1000, 2)
-        me, other = name(peer.presences[0].key), name(key)
+        me, other = name(peer.me.key), name(key)
         rows = [
             Traced(me, other, ms, None, message) if sent else Traced(other, me, None, ms, message)
             for message in decoded(frame)

@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 
 from p2pwild.i18n.note import Note
-from p2pwild.lobby.presence import Directory, Presence
+from p2pwild.lobby.presence import Presence
 from p2pwild.net.addresses import format_address, parse
 from p2pwild.net.report import NetReport
 
@@ -43,12 +43,12 @@ class TypedAddresses:
         if now < self._follow_until:
             self._answered.add(key)
 
-    def friends(self, directory: Directory) -> list[Presence]:
+    def friends(self, others: list[Presence]) -> list[Presence]:
         """Those to follow, as soon as they are at a table."""
-        return [it for key in sorted(self._answered) if (it := directory[key])]
+        return [it for it in others if it.key in self._answered]
 
-    def notes(self, directory: Directory) -> list[Note]:
-        waiting = (it for it in self.friends(directory) if not it.table)
+    def notes(self, others: list[Presence]) -> list[Note]:
+        waiting = (it for it in self.friends(others) if not it.table)
         return [Note("advice.typed.no_table", {"name": it.name}) for it in waiting]
 
     def current(self, report: NetReport, now: float) -> NetReport:

@@ -19,7 +19,7 @@ from p2pwild.consensus.messages import (
     Vote,
     Watch,
 )
-from p2pwild.crypto.shares import combine, flip_public, seal, split, unseal
+from p2pwild.crypto.shares import combine, flip_public, unseal
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.view import Meet, Seat
 from p2pwild.sim.advantage import Advantage
@@ -27,6 +27,7 @@ from p2pwild.sim.campaign import Recipe
 from p2pwild.sim.cheat import Cheat
 from p2pwild.sim.comparison import Row, compare
 from p2pwild.sim.gradual import Gradual
+from p2pwild.sim.hash_watch import seal, split
 from p2pwild.sim.mistakes import Broken, Mistake
 from p2pwild.sim.orders.order import Order
 from p2pwild.sim.orders.sequencer import Sequencer

@@ -237,7 +237,6 @@ class CheatingGame(Game):
         if not hasattr(self.cheat, "_game"):
             raise wrong_answer(self._who, "__init__", None, "call super().__init__(*args)")
         self.coalition.games.append(self)
-        self.consensus.edit_batch = self._propose
         secrets.packs = {seat: self._pack(cards) for seat, cards in secrets.packs.items()}
 
     def submit(self, body: bodies.Body) -> None:
@@ -304,8 +303,8 @@ class CheatingGame(Game):
         given: object = own_code(self._who, "pack", self.cheat.pack, cards)
         return self._listed("pack", given, Creature, "return ten creatures", PACK_SIZE)
 
-    def _propose(self, actions: tuple[Action, ...]) -> tuple[Action, ...]:
-        given: object = own_code(self._who, "propose", self.cheat.propose, actions)
+    def _choose(self, pending: tuple[Action, ...]) -> tuple[Action, ...]:
+        given: object = own_code(self._who, "propose", self.cheat.propose, pending)
         return tuple(self._listed("propose", given, Action, "return actions"))
 
     def _listed(self, hook: str, given: object, of: type, wanted: str, size: int = 0) -> list[Any]:

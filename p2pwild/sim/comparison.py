@@ -22,6 +22,7 @@ from p2pwild.sim.mistakes import Broken, Mistake
 from p2pwild.sim.run import Stuck
 from p2pwild.sim.scenario import Scenario
 from p2pwild.sim.stage import Stage
+from p2pwild.views.game_view import public_view
 
 DRAWN = "drawn"  # in a row whose games differ in this
 
@@ -108,11 +109,13 @@ class _Meter:
             self.sample.bytes += len(frame)
 
     def _look(self, host: Host) -> None:
-        world, session = self.world, host.node and host.node.session
-        if not session or host.number in world.scenario.cheaters:
+        world, game = self.world, host.game
+        if not (host.node and game and game.secrets) or host.number in world.scenario.cheaters:
             return
-        view = session.view(None, world.now, early_cards=True)
-        mine = set(session.numbers.values())
+        view = public_view(host.node, world.now)
+        if view is None:
+            return
+        mine = set(game.secrets.seats)
         meets: list[Met | Meet] = [*view.history[-len(view.seats) :], *view.meets]
         for meet in meets:
             if meet.cards and None not in meet.cards and mine.intersection(meet.seats):

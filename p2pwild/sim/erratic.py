@@ -1,6 +1,11 @@
 """A bot that tries the moves that a sensible one never makes, so that the simulator sees them."""
 
+from random import Random
+
 from p2pwild.bots.base import Bot
+from p2pwild.bots.catalogue import make_driver
+from p2pwild.bots.difficulty import Difficulty
+from p2pwild.bots.driver import Driver
 from p2pwild.rules.intents import Discard, Intent, SelfFlip, Withdraw
 from p2pwild.rules.view import View
 
@@ -24,3 +29,11 @@ class Erratic(Bot):
 
     def wake_at(self, view: View) -> float:
         return self._bot.wake_at(view)
+
+
+def erratic(
+    odd_moves: float, strategy: str | None, difficulty: Difficulty, pace: float | None, rng: Random
+) -> Driver:
+    driver = make_driver(strategy, difficulty, pace, rng)
+    driver.bot = Erratic(driver.bot, odd_moves) if odd_moves else driver.bot
+    return driver

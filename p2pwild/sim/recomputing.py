@@ -11,9 +11,8 @@ from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from p2pwild.card_protocol.reveal import Parcel
-from p2pwild.crypto.shares import Hidden
 from p2pwild.rules.cards import CREATURES
-from p2pwild.sim.hash_watch import Derived
+from p2pwild.sim.hash_watch import Derived, Hidden
 
 ROWS = 4 * len(CREATURES)  # two random columns are the same once in 2**152 times
 

@@ -72,7 +72,7 @@ def simulate(scenario: Scenario, prepare: Callable[[Stage], None] = lambda world
     stayed = [host for host in honest if not host.left] or honest
     if void := _called_off(stayed):
         return _judge(world, void, None)
-    done = [(h.ended, h.store.record) for h in stayed if h.node and h.ended and h.finished]
+    done = [(h.game.table, h.disk.record) for h in stayed if h.node and h.game and h.finished]
     if not (ended and done):
         return _judge(world, _stuck_table(world), None, stuck=True)
     table, lines = done[0]
@@ -87,16 +87,17 @@ def simulate(scenario: Scenario, prepare: Callable[[Stage], None] = lambda world
 
 def _unaware_of_fork(world: Stage, host: Host) -> bool:
     """Even a finished peer must learn of a fork. It is told once, so that needs reliable links."""
-    game = host.node and host.node.last
-    if not game or world.scenario.network.losses:
+    table = host.status and host.status.last_game
+    if not table or world.scenario.network.losses:
         return False
-    return world.referees[game.id].forked and not game.forked
+    told = table.result and table.result.ending == "forked" and not host.disk.under_way
+    return world.referees[table.game].forked and not told
 
 
 def _called_off(honest: list[Host]) -> Table | None:
     """The table of a set-up that a conviction voided. Its peers would wait for a new player."""
-    tables = (host.node.last.table for host in honest if host.node and host.node.last)
-    return next((table for table in tables if table.void and table.expelled), None)
+    tables = (host.status.last_game for host in honest if host.status)
+    return next((table for table in tables if table and table.void and table.expelled), None)
 
 
 def _rehearse_scheme(world: Stage) -> None:
@@ -175,7 +176,7 @@ def _judge(world: Stage, table: Table, lines: list[bytes] | None, stuck: bool = 
 
 
 def _describe(host: Host) -> str:
-    name, game = PEER_NAMES[host.number], host.node and host.node.running
+    name, game = PEER_NAMES[host.number], host.running
     if not game:
         state = "down" if host.node is None else "finished" if host.finished else "in the lobby"
         return f"{name} is {state}"

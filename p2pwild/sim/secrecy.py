@@ -18,7 +18,7 @@ from p2pwild.card_protocol.hashes import SALT_BYTES
 from p2pwild.card_protocol.reveal import Context, Parcel, Reveal
 from p2pwild.consensus.committee import quorum
 from p2pwild.crypto.encoding import PROTOCOL_VERSION
-from p2pwild.crypto.shares import WITNESS, Hidden, flip_public
+from p2pwild.crypto.shares import flip_public
 from p2pwild.rules.cards import CREATURES
 from p2pwild.sim.hash_watch import watching
 from p2pwild.sim.mistakes import Broken, GuardedScheme
@@ -135,14 +135,9 @@ def _barred(meet: Exposed, seat: int) -> Iterator[tuple[tuple[int, ...], str]]:
 
 
 def _sample(meet: Exposed, seat: int, opening: bytes, entropy: bytes) -> Sample:
-    hidden: list[Hidden] = []
-    token = WITNESS.set(hidden)
-    try:
-        with watching(type(getattr(meet.scheme, "bare", meet.scheme))) as derived:
-            parcel = meet.scheme.release(meet.context, seat, opening, entropy)
-        return Sample(opening, entropy, parcel, hidden, derived)
-    finally:
-        WITNESS.reset(token)
+    with watching(type(getattr(meet.scheme, "bare", meet.scheme))) as (hidden, derived):
+        parcel = meet.scheme.release(meet.context, seat, opening, entropy)
+    return Sample(opening, entropy, parcel, hidden, derived)
 
 
 def _unwrap(publics: set[bytes], sample: Sample, more: Sequence[bytes] = ()) -> list[bytes]:

@@ -10,17 +10,18 @@ from p2pwild.bots.catalogue import PEER_NAMES, PERSONALITIES
 from p2pwild.card_protocol.public import Table
 from p2pwild.consensus.genesis import game_id
 from p2pwild.consensus.messages import Message
+from p2pwild.evening.local_players import OWNER, LocalPlayers
 from p2pwild.lobby.consent import Consent
+from p2pwild.node import commands as cmd
+from p2pwild.node.effects import Frames
 from p2pwild.node.game import Game, Parts, Start
-from p2pwild.node.held_frames import Frames
-from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import Node
 from p2pwild.node.wire import read_frame
 from p2pwild.rules.charter import Player
 from p2pwild.sim.cheat import CheatingGame
 from p2pwild.sim.coalition import Coalition
-from p2pwild.sim.erratic import Erratic
-from p2pwild.sim.host import Host, MemoryStore
+from p2pwild.sim.erratic import erratic
+from p2pwild.sim.host import Host, MemoryDisk
 from p2pwild.sim.mistakes import guarded
 from p2pwild.sim.orders.hosted import Hosting
 from p2pwild.sim.orders.referee import OrderReferee
@@ -53,22 +54,20 @@ class Stage(World):
         """Start, or start again from the journal, as `p2pwild bot` would."""
         scenario, number = self.scenario, host.number
         owner = Player(OWNER, PEER_NAMES[number], number, "bot")
-        players = LocalPlayers(owner, host.rng, scenario.pace_s)
+        players = LocalPlayers(
+            owner, host.rng, scenario.pace_s, partial(erratic, scenario.odd_moves)
+        )
         players.drive_owner(PERSONALITIES[number % len(PERSONALITIES)])
         options = msgspec.structs.replace(scenario.options, reveal=scenario.scheme.name)
         node = self._node_of(host, players, Consent(options, sum(scenario.seats)))
-        if not node.running:
-            node.join("Simulated")
-            for _ in range(scenario.seats[number] - 1):
-                players.add_bot(None, "normal")
-        for driver in players.drivers.values() if scenario.odd_moves else ():
-            driver.bot = Erratic(driver.bot, scenario.odd_moves)
+        if not host.disk.start:
+            node.command(cmd.SitDown("Simulated", scenario.seats[number] - 1), self.now)
         return node
 
     def _node_of(self, host: Host, players: LocalPlayers, consent: Consent) -> Node:
-        make_game, entropy = partial(self._make_game, host), host.rng.randbytes
-        node = Node(host.identity, players, consent, host.store, entropy, self.parts, make_game)
-        host.store.resume(node, self.now)
+        make_game, disk = partial(self._make_game, host), host.disk
+        node = Node(host.identity, players, consent, host.rng.randbytes, self.parts, make_game)
+        node.resume(disk.evening, disk.start, list(disk.entries), self.now)
         return node
 
     def _make_game(self, host: Host, start: Start, parts: Parts) -> Game:
@@ -90,6 +89,7 @@ class Stage(World):
             game.slow_disk = self.scenario.sync_s > 0
         if game.secrets:
             self.referees[at].secrets[game.secrets.peer] = game.secrets
+        host.game = game
         return game
 
     def _excused(self, key: bytes) -> bool:
@@ -103,13 +103,11 @@ class Stage(World):
         )
 
     def _step(self, host: Host, node: Node) -> Frames:
-        game = node.running
+        game = host.running
         signed = game.consensus.next_seq if game else 0
         frames = super()._step(host, node)
-        if game and game.table.result:
-            host.ended = game.table
-        if host.store.slow:
-            self._show_referee(host, node.running or node.last, frames)
+        if host.disk.slow:
+            self._show_referee(host, host.game, frames)
         if game and game.me is not None:
             for seq in range(signed, game.consensus.next_seq):
                 self.referees[game.id].signed_at[game.me, seq] = self.now
@@ -123,7 +121,7 @@ class Stage(World):
         if isinstance(game, RefereedGame):
             read = map(read_frame, dict.fromkeys(frame for _, frame in frames))
             sent = (it for frame in read if frame.game == game.id for it in frame.messages)
-            game.show((it for it in sent if isinstance(it, Message)), not host.store.syncing)
+            game.show((it for it in sent if isinstance(it, Message)), not host.disk.under_way)
 
     # Faults
 
@@ -137,13 +135,13 @@ class Stage(World):
 
     def _would_return(self, host: Host) -> bool:
         """A bot that has finished has no seat to come back to."""
-        return not host.finished
+        return not (host.status and host.status.result) and not host.finished
 
     def _remove_for_good(self, fault: Fault, host: Host) -> None:
         """Set-up needs every peer, so nobody goes for good before all have been dealt."""
         if any(other.finished for other in self.hosts):
             return
-        if host.node is None or not all(h.node and h.node.lobby.me.dealt for h in self.hosts):
+        if host.node is None or not all(h.status and h.status.me.dealt for h in self.hosts):
             self.at(self.now + 0.5, partial(self._remove_for_good, fault, host))
             return
         self._struck(replace(fault, hosts=(host.number,)))
@@ -151,16 +149,16 @@ class Stage(World):
             self.crash(host)
         else:
             host.left = True
-            host.node.leave(self.now)
+            host.node.command(cmd.Leave(), self.now)
             self.touch(host)
 
     def _start_twin(self, side: list[Host], until: float) -> bool:
         others = [host for host in self.hosts if host not in side]
         cheater = others[-1]
-        if not (cheater.node and cheater.node.lobby.me.dealt) or cheater.finished:
+        if not (cheater.status and cheater.status.me.dealt) or cheater.finished:
             return False
-        store = MemoryStore(cheater.store.start, list(cheater.store.entries))
-        twin = Host(cheater.number, cheater.identity, Random(self.rng.random()), self._start, store)
+        disk = MemoryDisk(cheater.disk.start, list(cheater.disk.entries))
+        twin = Host(cheater.number, cheater.identity, Random(self.rng.random()), self._start, disk)
         self.at(until, partial(self.crash, twin))
         self._break_links(self._cut, [(a, b) for a in (*side, twin) for b in others], until)
         self.add(twin)

@@ -11,7 +11,7 @@ from random import Random
 from typing import Literal
 
 from p2pwild.crypto.encoding import Malformed
-from p2pwild.node.held_frames import Frames
+from p2pwild.node.effects import Effects, Frames
 from p2pwild.node.node import Node
 from p2pwild.node.wire import Frame, read_frame
 from p2pwild.sim.host import Host
@@ -93,7 +93,7 @@ class World:
 
     def add(self, host: Host) -> None:
         self.hosts.append(host)
-        host.store.slow = self._sync_s > 0
+        host.disk.slow = self._sync_s > 0
         self._boot(host)
 
     def touch(self, host: Host) -> None:
@@ -101,34 +101,50 @@ class World:
         self._to_step[host] = None
 
     def _boot(self, host: Host) -> None:
-        host.node = host.start(host)
+        host.boot()
         self.touch(host)
         self._relink()
 
     def _step(self, host: Host, node: Node) -> Frames:
-        frames = node.step(self.now)
-        self._run_disk(host)
+        """Returns the frames that it sent."""
+        node.written(host.disk.done)
+        effects = node.step(self.now)
+        frames = list(effects.frames)
+        while effects.writes:
+            effects = self._write(host, node, effects)
+            frames += effects.frames
         for key, frame in frames:
             if to := self._routes.get((host, key)):
                 self._send(host, to, frame)
-        wake_at = self._on_tick(max(self.now, node.deadline(self.now)))
+        wake_at = self._on_tick(max(self.now, effects.deadline))
         if wake_at != host.wake_at or wake_at <= self.now:
             host.wake_at = wake_at
             self.at(wake_at, partial(self._wake, host, wake_at))
         return frames
 
+    def _write(self, host: Host, node: Node, effects: Effects) -> Effects:
+        disk = host.disk
+        disk.under_way += effects.writes
+        if disk.slow:
+            self._run_disk(host)
+        else:
+            disk.finish(len(disk.under_way))
+        node.written(disk.done)
+        return node.poll(self.now)
+
     def _run_disk(self, host: Host) -> None:
         """As on a live peer, one sync runs at a time, for all that was asked before it began."""
-        if self._sync_s and host.store.syncing and not host.disk_busy:
+        if self._sync_s and host.disk.under_way and not host.disk_busy:
             host.disk_busy = True
             done_at = self._on_tick(self.now + self._sync_s)
-            self.at(done_at, partial(self._end_sync, host, host.store.asked))
+            self.at(done_at, partial(self._end_sync, host, host.life, len(host.disk.under_way)))
 
-    def _end_sync(self, host: Host, number: int) -> None:
-        host.disk_busy = False
-        host.store.end_sync(number)
-        self._run_disk(host)
-        self.touch(host)
+    def _end_sync(self, host: Host, life: int, count: int) -> None:
+        if life == host.life:
+            host.disk_busy = False
+            host.disk.finish(count)
+            self._run_disk(host)
+            self.touch(host)
 
     def _wake(self, host: Host, time: float) -> None:
         if time in (host.wake_at, host.paused_until):
@@ -136,7 +152,7 @@ class World:
 
     def _on_tick(self, time: float) -> float:
         tick_s = self.network.tick_s
-        return max(time, math.ceil(time / tick_s) * tick_s) if tick_s else time
+        return max(time, math.ceil(time / tick_s) * tick_s) if tick_s and time < math.inf else time
 
     # Links
 
@@ -166,7 +182,7 @@ class World:
         elif self._routes.get((to, sender.identity.key)) is sender:
             for tap in self.taps:
                 tap(sender, to, sent, self.now, frame)
-            if to.node.router.receive(sender.identity.key, _read_once(frame), self.now):
+            if to.node.receive(sender.identity.key, _read_once(frame), self.now):
                 self.touch(to)
         else:
             self._lose(sender, to, sent, frame, "link")
@@ -184,8 +200,7 @@ class World:
         before, self._routes = self._routes, wanted
         for host, key in dict.fromkeys([*before, *wanted]):
             if host.node and before.get((host, key)) is not wanted.get((host, key)):
-                router = host.node.router
-                (router.link_up if (host, key) in wanted else router.link_down)(key)
+                (host.node.link_up if (host, key) in wanted else host.node.link_down)(key)
                 self.touch(host)
 
     # Faults

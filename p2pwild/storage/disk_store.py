@@ -2,30 +2,35 @@
 
 import logging
 import time
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
-from p2pwild.bots.catalogue import BotSettings
 from p2pwild.card_protocol.record import Reader
 from p2pwild.card_protocol.record_lines import MAX_LINE_CHARS
-from p2pwild.consensus.genesis import game_id
-from p2pwild.consensus.messages import Entry
+from p2pwild.evening.evening import SavedEvening
 from p2pwild.i18n.note import Note
-from p2pwild.rules.charter import Player, SignedCharter
+from p2pwild.node.effects import (
+    Append,
+    BeginJournal,
+    DropJournal,
+    RememberFriends,
+    SaveEvening,
+    SaveRecord,
+    Write,
+)
 from p2pwild.storage.causes import explain
 from p2pwild.storage.file_writer import FileWriter
 from p2pwild.storage.files import StorageError, replace_file
-from p2pwild.storage.journal import Addresses, DamagedJournal, Journal, Saved
+from p2pwild.storage.journal import DamagedJournal, Journal, Saved
 from p2pwild.storage.moment import Moment
 from p2pwild.storage.profile import Profile
 from p2pwild.storage.syncer import Syncer
 
-MAX_ADDRESS_CHANGES = 100  # journalled for one peer in one game
 EVENING_ENDS_AFTER_S = 12 * 3600  # in which nothing about it has changed
 EVENING_FILE = "evening.json"
 
@@ -34,12 +39,12 @@ T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 
-class _EveningFile(Struct, Generic[T]):
+class _EveningFile(Struct):
     """The contents of `evening.json`."""
 
     format: Literal[1, 2]  # 2 adds the room and the match
     saved_at: float
-    evening: T
+    evening: SavedEvening
     boot: str = ""  # with `saved_at` and `uptime`, the `Moment` of its last change
     uptime: float = 0.0
 
@@ -53,31 +58,23 @@ def _game_of(record: Path) -> bytes | None:
 
 
 class DiskStore:
-    """A node's `Store` on disk. Owns the journal, and the notes on what could not be saved.
-
-    It waits for the disk only as a game begins and ends. All other writing is done in threads.
-    """
+    """Does a node's writes in a thread. Owns the journal, and the notes on what was not saved."""
 
     def __init__(self, profile: Profile, also_record: Path | None, synced: bool = True) -> None:
         self.record: Path | None = None  # the last game's
-        self.on_synced: Callable[[], None] = lambda: None  # called from another thread
+        self.on_written: Callable[[], None] = lambda: None  # called from another thread
         self.on_note: Callable[[], None] = lambda: None  # and so may this be
-        self._notes: list[Note] = []
-        self._evening: object = None
-        self._evening_at = Moment.ago(0)
         self.profile = profile
-        self._last_record = Path()  # kept into the next game, unlike `record`
+        self._notes: list[Note] = []
+        self._evening: SavedEvening | None = None
+        self._evening_at = Moment.ago(0)
         self._also_record = also_record
         self._synced = synced
         self._journal = Journal(profile.unfinished, synced)
-        self._syncer: Syncer[Entry | Addresses] = Syncer(
-            lambda entries: self._journal.append(entries), lambda: self.on_synced()
-        )
+        self._syncer: Syncer[Write | None] = Syncer(self._write_all, lambda: self.on_written())
         self._files = FileWriter(self.not_saved)
-        self._game = b""
-        self._unsynced: list[Entry | Addresses] = []
-        self._addresses: dict[bytes, tuple[str, ...]] = {}
-        self._address_changes: Counter[bytes] = Counter()
+        self._done = 0
+        self._recorded = b""  # the last game with a record
 
     @property
     def notes(self) -> list[Note]:
@@ -92,7 +89,7 @@ class DiskStore:
 
     def read(self, name: str, kind: type[T]) -> T | None:
         """A file of the profile that the peer can do without."""
-        self._files.wait()
+        self.wait()
         try:
             return self.profile.read(name, kind)
         except OSError as error:
@@ -108,18 +105,17 @@ class DiskStore:
         """If the profile or the journal has been deleted, write it again."""
         if not (self.profile.is_lost or self._journal.is_lost):
             return
-        self._files.wait()
+        self.wait()
         try:
             self.profile.restore()
         except OSError as error:
             self.not_saved(self.profile.folder, error)
             return
         with suppress(StorageError):  # the journal's next write meets it again
-            self._syncer.wait()
             self._journal.write_again(self.profile.folder)
 
-    def load_evening(self, kind: type[T]) -> T | None:
-        file = self.read(EVENING_FILE, _EveningFile[kind])  # type: ignore[valid-type]
+    def load_evening(self) -> SavedEvening | None:
+        file = self.read(EVENING_FILE, _EveningFile)
         if file is None:
             return None
         changed_at = Moment(file.saved_at, file.boot, file.uptime)
@@ -129,17 +125,11 @@ class DiskStore:
         self.follow_clock()
         return file.evening
 
-    def keep_evening(self, evening: object) -> None:
-        self._write_evening(evening, Moment.ago(0))
-
     def follow_clock(self) -> None:
         """Date the evening again if the clock has been set, since a reboot leaves no other."""
         if self._evening and (at := self._evening_at.restated()) != self._evening_at:
-            self._write_evening(self._evening, at)
-
-    def _write_evening(self, evening: object, at: Moment) -> None:
-        self._evening, self._evening_at = evening, at
-        self.write(EVENING_FILE, _EveningFile(2, at.wall, evening, at.boot, at.uptime))
+            self._evening_at = at
+            self._syncer.start([None])
 
     def load(self) -> Saved | None:
         try:
@@ -147,84 +137,98 @@ class DiskStore:
         except DamagedJournal as damaged:
             self._notes.append(Note("note.journal_damaged", {"path": str(damaged)}))
             return None
-        if saved and self.profile.identity.key not in saved.charter.charter.keys:
+        if saved and self.profile.identity.key not in saved.charter.keys:
             self._notes.append(
                 Note("note.journal_old_key", {"path": str(self._journal.set_aside())})
             )
             return None
-        if saved:
-            self._game, self._addresses = game_id(saved.charter.charter), dict(saved.addresses)
         return saved
 
-    def begin(self, signed: SignedCharter, seed: bytes, bots: Mapping[str, BotSettings]) -> None:
-        self.restore()
+    @property
+    def done(self) -> int:
+        """How many of the node's writes are. Raises `StorageError` once one has failed."""
+        return self._done if self._syncer.done else 0
+
+    def start(self, writes: Sequence[Write]) -> None:
+        """On a quick disk, they are done when this returns."""
+        if not all(isinstance(it, Append) for it in writes):
+            self.restore()
+        for write in writes:
+            if isinstance(write, SaveEvening):
+                self._evening_at = Moment.ago(0)
+            elif isinstance(write, RememberFriends):
+                for key, (owner, addresses) in write.owners.items():
+                    self.profile.friends.remember(key, owner, addresses)
+                if self.profile.friends.names:
+                    self.save_profile()
+        self._syncer.start(writes)
+
+    def wait(self) -> None:
+        with suppress(StorageError):  # `done` tells of it
+            self._syncer.wait()
+        self._files.wait()
+
+    def _write_all(self, writes: list[Write | None]) -> None:
+        """In the thread. Appends in a row share one sync. None dates the evening again."""
+        for appends, run in groupby(writes, lambda it: isinstance(it, Append)):
+            batch = list(run)
+            if not appends:
+                for write in batch:
+                    self._write(write)
+            elif self._synced:  # otherwise nobody will ever read the journal
+                self._journal.append(
+                    [e for it in batch if isinstance(it, Append) for e in it.entries]
+                )
+            self._done += sum(it is not None for it in batch)
+
+    def _write(self, write: Write | None) -> None:
+        match write:
+            case BeginJournal():
+                self._begin(write)
+            case SaveRecord():
+                self._save_record(write)
+            case DropJournal():
+                self._files.wait()  # until the totals are safe, only the journal can give them back
+                self._journal.delete()
+            case SaveEvening() | None:
+                self._evening, at = write.evening if write else self._evening, self._evening_at
+                if self._evening:
+                    file = _EveningFile(2, at.wall, self._evening, at.boot, at.uptime)
+                    self.profile.write(EVENING_FILE, file, self._files.write)
+
+    def _begin(self, start: BeginJournal) -> None:
         self._files.wait()  # a resumed game needs its evening
-        self._game, self._addresses = game_id(signed.charter), {}
-        self._address_changes.clear()
-        self.record = None
-        self._notes.clear()
-        self.profile.set_aside.clear()
-        self.profile.lost_identity = None
-        self._syncer.wait()
+        self.record, self._notes = None, []
+        self.profile.forget_damage()
         self._journal.close()
         self._journal = Journal(self.profile.journal, self._synced)
-        self._journal.begin(signed, seed, bots)
+        self._journal.begin(start)
+        self.on_note()
 
-    def append(self, entries: Sequence[Entry]) -> None:
-        self._unsynced += entries
-
-    def start_sync(self) -> int:
-        entries, self._unsynced = self._unsynced, []
-        if entries and self._synced:  # otherwise nobody will ever read the journal
-            self._syncer.start(entries)
-        return self._syncer.asked
-
-    @property
-    def synced(self) -> int:
-        return self._syncer.done
-
-    def sync(self) -> None:
-        self.start_sync()
-        self._syncer.wait()
-
-    def keep_addresses(self, addresses: Mapping[bytes, tuple[str, ...]]) -> None:
-        for key, now in addresses.items():
-            if now != self._addresses.get(key) and self._address_changes[key] < MAX_ADDRESS_CHANGES:
-                self._address_changes[key] += 1
-                self._addresses[key] = now
-                self._unsynced.append(Addresses(key, now))
-
-    def finish(self, record: Iterable[bytes] | None) -> None:
-        self.restore()
-        if record is not None:
-            # A peer that was killed just now has written one already, and writes over it.
-            folder, ending = self.profile.records, f"-{self.profile.folder.name}.jsonl"
-            written = (it for it in self.records_of(self._game) if it.name.endswith(ending))
-            name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{self._game.hex()[:8]}{ending}"
-            path = next(written, folder / name)
-            try:
-                self._write_record(path, list(record))
-            except OSError as error:
-                kept = " The journal still holds the game, so run the same command."
-                raise StorageError(
-                    f"cannot write the record {path}: {explain(error)}"
-                    + (kept if self._synced and not self._journal.is_lost else "")
-                ) from None
-            self.record = self._last_record = path
-        self._files.wait()  # until the totals are safe, only the journal can give them back
-        self._syncer.wait()
-        self._journal.delete()
+    def _save_record(self, record: SaveRecord) -> None:
+        # A peer that was killed just now has written one already, and writes over it.
+        ending = f"-{self.profile.folder.name}.jsonl"
+        written = (it for it in self.records_of(record.game) if it.name.endswith(ending))
+        name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{record.game.hex()[:8]}{ending}"
+        path, again = next(written, self.profile.records / name), self._recorded == record.game
+        try:
+            self._write_record(path, record.lines)
+        except OSError as error:
+            if again:
+                self.not_saved(path, error)
+                return
+            kept = " The journal still holds the game, so run the same command."
+            raise StorageError(
+                f"cannot write the record {path}: {explain(error)}"
+                + (kept if self._synced and not self._journal.is_lost else "")
+            ) from None
+        if not again:
+            self.record, self._recorded = path, record.game
 
     def records_of(self, game: bytes) -> list[Path]:
         """Those that any profile of this home has written."""
         named = sorted(self.profile.records.glob(f"*-{game.hex()[:8]}-*.jsonl"))
         return [path for path in named if _game_of(path) == game]  # a cheat could match the name
-
-    def rewrite_record(self, record: Iterable[bytes]) -> None:
-        try:
-            self._write_record(self._last_record, list(record))
-        except OSError as error:
-            self.not_saved(self._last_record, error)
 
     def _write_record(self, path: Path, lines: list[bytes]) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -235,12 +239,6 @@ class DiskStore:
                     file.writelines(lines)
             except OSError as error:
                 self.not_saved(self._also_record, error)
-
-    def keep_friends(self, owners: Iterable[tuple[bytes, Player]]) -> None:
-        for key, owner in owners:
-            self.profile.friends.remember(key, owner, self._addresses.get(key, ()))
-        if self.profile.friends.names:
-            self.save_profile()
 
     def save_profile(self) -> None:
         self.restore()
@@ -254,6 +252,7 @@ class DiskStore:
 
     def close(self) -> None:
         self.follow_clock()
+        self.wait()
         self._files.close()
         self._syncer.close()
         self._journal.close()

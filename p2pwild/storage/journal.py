@@ -9,22 +9,21 @@ import errno
 import hashlib
 import logging
 import os
-import re
 import sqlite3
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, NamedTuple
 
 import msgspec
 from msgspec import Struct
 
-from p2pwild.bots.catalogue import STRATEGIES, BotSettings
-from p2pwild.bots.difficulty import Difficulty
+from p2pwild.bots.catalogue import BotSettings
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.encoding import Bytes32, Malformed, decode, encode
-from p2pwild.rules.charter import SignedCharter
+from p2pwild.node.effects import Addresses, BeginJournal
+from p2pwild.rules.charter import Charter, SignedCharter
 from p2pwild.storage.causes import explain
 from p2pwild.storage.files import StorageError, patiently, set_aside
 from p2pwild.storage.machine import Machine, this_machine
@@ -48,15 +47,8 @@ class _Start(Struct, tag="start"):
 
     charter: SignedCharter
     seed: Bytes32
-    bots: dict[str, BotSettings] = {}  # by player id
+    bots: dict[str, BotSettings] = {}  # by player id; format 1 has none
     machine: Machine | None = None  # format 1 does not say
-
-
-class Addresses(Struct, tag="addresses"):
-    """Where one of the game's peers could last be reached."""
-
-    key: Bytes32
-    addresses: tuple[str, ...]
 
 
 _ROW: msgspec.json.Decoder[list[_Start | Addresses | Entry]] = msgspec.json.Decoder(
@@ -67,12 +59,17 @@ _ROW: msgspec.json.Decoder[list[_Start | Addresses | Entry]] = msgspec.json.Deco
 class Saved(NamedTuple):
     """An unfinished game, as read back."""
 
-    charter: SignedCharter
-    seed: bytes
-    bots: dict[str, BotSettings]
-    entries: list[Entry]
-    addresses: dict[bytes, tuple[str, ...]]
+    start: BeginJournal
+    entries: list[Entry | Addresses]
     machine: Machine | None
+
+    @property
+    def charter(self) -> Charter:
+        return self.start.charter.charter
+
+    @property
+    def addresses(self) -> dict[bytes, tuple[str, ...]]:
+        return {it.key: it.addresses for it in self.entries if isinstance(it, Addresses)}
 
 
 class DamagedJournal(Exception):
@@ -116,9 +113,9 @@ class Journal:
             self.delete()
         return saved
 
-    def begin(self, charter: SignedCharter, seed: bytes, bots: Mapping[str, BotSettings]) -> None:
+    def begin(self, start: BeginJournal) -> None:
         self._create(JOURNAL_FORMAT, [])
-        self.append([_Start(charter, seed, dict(bots), this_machine())])
+        self.append([_Start(start.charter, start.seed, dict(start.bots), this_machine())])
 
     def write_again(self, folder: Path) -> None:
         """After its files were deleted. Their rows can be read for as long as they are open."""
@@ -228,10 +225,8 @@ class Journal:
         start = items[0]
         if not isinstance(start, _Start):
             raise Malformed("the charter is missing")
-        addresses = {it.key: it.addresses for it in items if isinstance(it, Addresses)}
-        entries = [it for it in items if not isinstance(it, _Start | Addresses)]
-        bots = _bots_of_format_1(start.charter) if version == 1 else start.bots
-        return Saved(start.charter, start.seed, bots, entries, addresses, start.machine)
+        entries = [it for it in items if not isinstance(it, _Start)]
+        return Saved(BeginJournal(start.charter, start.seed, start.bots), entries, start.machine)
 
     def _failed(self, error: Exception) -> StorageError:
         cause = error if isinstance(error, OSError) else self._cause_of(error)
@@ -263,16 +258,3 @@ def _count(mark: BinaryIO, rows: int) -> None:
     """Not synced: after a power cut it may count too few rows, but never too many."""
     mark.seek(0)
     mark.write(b"%010d" % rows)
-
-
-def _bots_of_format_1(signed: SignedCharter) -> dict[str, BotSettings]:
-    """Format 1 packed a bot's settings into its id, as in `bot-hard-any-1`."""
-    strategies = "|".join((*STRATEGIES, "any"))
-    ids = (
-        re.fullmatch(rf"bot-(easy|normal|hard)-({strategies})-\d+", p.id)
-        for p in signed.charter.players
-    )
-    return {
-        it[0]: BotSettings(None if it[2] == "any" else it[2], cast(Difficulty, it[1]))
-        for it in filter(None, ids)
-    }

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from p2pwild.crypto.encoding import Bytes32, Malformed
 from p2pwild.crypto.keys import Identity
+from p2pwild.lobby.friends import Friends
 from p2pwild.rules.charter import Colour
 from p2pwild.storage.causes import explain
 from p2pwild.storage.files import (
@@ -23,7 +24,6 @@ from p2pwild.storage.files import (
     set_aside,
     write_json,
 )
-from p2pwild.storage.friends import Friends
 
 MAX_PROFILES = 64  # of each kind
 CHOOSING_WAIT_S = 10.0
@@ -134,6 +134,10 @@ class Profile:
         self.write("settings.json", self.settings, write)
         if self.friends.names:
             self.write("friends.json", self.friends, write)
+
+    def forget_damage(self) -> None:
+        """Once its player has had time to read of it."""
+        self.set_aside, self.lost_identity = [], None
 
     def renew_identity(self) -> None:
         """For the next peer that opens this profile."""

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from p2pwild.evening.local_players import OWNER
 from p2pwild.node.commands import Connect, Join, Practise
-from p2pwild.node.local_players import OWNER
 from p2pwild.rules.charter import Player
 from p2pwild.rules.text import MAX_TITLE_CHARS
 from p2pwild.terminal import evening

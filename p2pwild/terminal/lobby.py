@@ -5,6 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from p2pwild.evening.local_players import OWNER
 from p2pwild.node.commands import (
     AddBot,
     Command,
@@ -16,7 +17,6 @@ from p2pwild.node.commands import (
     SetReady,
     SetRoom,
 )
-from p2pwild.node.local_players import OWNER
 from p2pwild.rules.charter import Options, Player
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.terminal import evening, match

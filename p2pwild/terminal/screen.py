@@ -2,7 +2,7 @@
 
 import math
 
-from p2pwild.node.local_players import OWNER
+from p2pwild.evening.local_players import OWNER
 from p2pwild.rules.intents import Refused
 from p2pwild.runtime.peer import Peer
 from p2pwild.terminal.claim import ClaimPage

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from p2pwild.evening.tallies import add
 from p2pwild.i18n.note import Note
-from p2pwild.lobby.match import Played
-from p2pwild.node.tallies import add
+from p2pwild.lobby.match_report import Played
 from p2pwild.rules.charter import Player, Tally
 from p2pwild.rules.text import folded
 

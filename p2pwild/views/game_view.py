@@ -1,9 +1,11 @@
 """The game on screen, as one player may see it."""
 
 from p2pwild.card_protocol.public import Table
+from p2pwild.evening.local_players import OWNER
 from p2pwild.node.duty_timers import Delays
-from p2pwild.node.local_players import OWNER
+from p2pwild.node.node import Node
 from p2pwild.node.player_session import PlayerSession
+from p2pwild.rules.view import View
 from p2pwild.views.snapshot import Expulsion, GameView, Guessing, WaitingFor
 from p2pwild.views.summary import summarise
 
@@ -14,6 +16,11 @@ def _waits(table: Table, delays: Delays) -> tuple[WaitingFor, ...]:
         by_seat = duty.kind in ("ready", "release", "audit")
         found.append(WaitingFor((duty.seat,) if by_seat else table.seats_of(duty.peer), duty.kind))
     return tuple(dict.fromkeys(found))
+
+
+def public_view(node: Node, now: float) -> View | None:
+    """The table alone, as the projector has it."""
+    return node.session.view(None, now, early_cards=True) if node.session else None
 
 
 def game_view(

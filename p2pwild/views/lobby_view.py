@@ -2,13 +2,15 @@
 
 from itertools import count
 
+from msgspec.structs import replace
+
 from p2pwild.i18n.note import Note
+from p2pwild.lobby.friends import Friends
 from p2pwild.lobby.presence import Presence
 from p2pwild.lobby.roster import Place, Roster, Who
 from p2pwild.node.node import Node
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.text import MAX_TITLE_CHARS, folded
-from p2pwild.storage.friends import Friends
 from p2pwild.views.guarantees import guarantees
 from p2pwild.views.snapshot import EveningView, LobbyPeer, LobbyView, TableListing, Total
 
@@ -37,47 +39,56 @@ def shown_place(roster: Roster, who: Who) -> Place:
     return "bench" if place == "seated" and roster.game_on else place
 
 
-def lobby_view(node: Node, friends: Friends) -> LobbyView | None:
+def lobby_view(node: Node) -> LobbyView | None:
+    """As everybody at the table may see it."""
     lobby, bulletin = node.lobby, node.evening.bulletin
     if not lobby.seated:
         return None
     roster, me = lobby.roster, lobby.me
     terms = roster.terms(lobby.options)
     machines = [(roster.name_of(it), roster.players[it.key]) for it in roster.seated]
-    others = [it for it in tables(node) if folded(it.name) != folded(me.table)]
-    begun = len(roster.here) > 1 and any(it.tally.games for it in roster.everybody.values())
     return LobbyView(
         me.table,
         lobby.practice,
-        tuple(_peer(node, presence, terms, friends) for presence in roster.here),
+        tuple(_peer(node, presence, terms) for presence in roster.here),
         lobby.options,
         terms.hex(),
         lobby.status.ready,
         guarantees(machines, lobby.options),
-        _spare_table(node, others),
+        None,
         deck=lobby.options.deck or me.setting.shelved or built_in_deck(),
         has_say=lobby.has_say,
         news=tuple(bulletin.news),
         news_told=bulletin.told,
-        nearby=() if begun or lobby.practice or roster.game_on else tuple(others[:MAX_NEARBY]),
         same_room=lobby.setting.same_room,
         shouts=lobby.shouts(roster.everybody.values()),
     )
 
 
-def _peer(node: Node, presence: Presence, terms: bytes, friends: Friends) -> LobbyPeer:
+def for_owner(view: LobbyView, node: Node, friends: Friends) -> LobbyView:
+    """With who is a friend, and the other tables on the network."""
+    lobby, roster = node.lobby, node.lobby.roster
+    peers = []
+    for peer, presence in zip(view.peers, roster.here, strict=True):
+        friend, known_as = friends.judge(presence.key, presence.players[0])
+        peers.append(peer if peer.is_me else replace(peer, friend=friend, known_as=known_as))
+    others = [it for it in tables(node) if folded(it.name) != folded(view.table)]
+    begun = len(roster.here) > 1 and any(it.tally.games for it in roster.everybody.values())
+    nearby = () if begun or lobby.practice or roster.game_on else tuple(others[:MAX_NEARBY])
+    return replace(view, peers=tuple(peers), spare_table=_spare_table(node, others), nearby=nearby)
+
+
+def _peer(node: Node, presence: Presence, terms: bytes) -> LobbyPeer:
     roster, key = node.lobby.roster, presence.key
-    is_me = key == node.identity.key
-    friend, known_as = friends.judge(key, presence.players[0])
     return LobbyPeer(
         key=key.hex(),
         players=tuple(roster.everybody[key, player.id] for player in presence.players),
-        is_me=is_me,
+        is_me=key == node.identity.key,
         ready=presence.agreed == terms,
         place=roster.place_of(presence),
         left_off_by_me=key in node.lobby.me.left_off,
-        friend="known" if is_me else friend,
-        known_as=known_as,
+        friend="known",
+        known_as="",
         places=tuple(shown_place(roster, (key, player.id)) for player in presence.players),
         dozing=presence.dozing,
     )

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from p2pwild.evening.match import standings
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.roster import Who
-from p2pwild.node.match import standings
 from p2pwild.node.node import Node
 from p2pwild.rules.charter import Player
 from p2pwild.views.awards import awards, nemeses

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from p2pwild.evening.bulletin import objectors
+from p2pwild.evening.local_players import OWNER
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.roster import Roster, Who
-from p2pwild.node.bulletin import objectors
-from p2pwild.node.local_players import OWNER
 from p2pwild.node.node import Node
 from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
 from p2pwild.views.lobby_view import shown_place
@@ -88,13 +88,13 @@ def _leaving(node: Node, player: str) -> Iterator[Note]:
         staying = game.timers.staying - ({game.me} if player == OWNER else set())
         if player == OWNER and len(game.keys) == 1:
             yield Note("leave.stops")
-        elif node.paused:
+        elif game.timers.paused:
             yield Note("leave.paused")
         elif len(rest) < MIN_SEATS or len(staying) < game.table.committee.quorum:
             yield Note("leave.ends")
         else:
             yield Note("leave.play_on")
-        if player in session.numbers and not node.paused:
+        if player in session.numbers and not game.timers.paused:
             yield Note("leave.forfeits")
     if player == OWNER and node.players.guests:
         yield _names("leave.guests", (guest.name for guest in node.players.guests))

@@ -4,14 +4,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from p2pwild.evening.guesses import GuessResult
 from p2pwild.i18n.note import Note
+from p2pwild.lobby.friends import Acquaintance
 from p2pwild.lobby.roster import Place
-from p2pwild.node.guesses import GuessResult
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Objective, Options, Player
 from p2pwild.rules.events import DutyKind, Met, Offence, Result, Standing
 from p2pwild.rules.view import View
-from p2pwild.storage.friends import Acquaintance
 
 
 class TableListing(Struct, frozen=True):
@@ -218,13 +218,13 @@ class Snapshot(Struct, frozen=True):
 
     stage: Literal["home", "lobby", "game"]
     name: str
-    colour: int
-    language: str | None  # None follows the system
-    addresses: tuple[str, ...]  # HOST:PORT, for friends to join by
-    tables: tuple[TableListing, ...]
-    lobby: LobbyView | None  # also there during a game and on its end screen
-    game: GameView | None
-    notes: tuple[Note, ...]  # network advice and warnings that hold just now
+    colour: int = 0
+    language: str | None = None  # None follows the system
+    addresses: tuple[str, ...] = ()  # HOST:PORT, for friends to join by
+    tables: tuple[TableListing, ...] = ()
+    lobby: LobbyView | None = None  # also there during a game and on its end screen
+    game: GameView | None = None
+    notes: tuple[Note, ...] = ()  # network advice and warnings that hold just now
     evening: EveningView = EveningView()
     prospect: Prospect | None = None  # of the player whose snapshot this is, at a table
     claim: SeatClaim | None = None  # to be answered before anything else is shown

@@ -4,8 +4,8 @@ from typing import Literal
 
 from p2pwild.card_protocol.public import Table
 from p2pwild.card_protocol.reveal import SCHEMES
+from p2pwild.evening.tallies import players_after
 from p2pwild.i18n.note import Note
-from p2pwild.node.tallies import players_after
 from p2pwild.rules.cards import PACK_SIZE
 from p2pwild.rules.charter import STRONG_REVEAL
 from p2pwild.rules.events import Met, Result, Standing

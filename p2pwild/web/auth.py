@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import trio
 
-from p2pwild.node.local_players import OWNER
+from p2pwild.evening.local_players import OWNER
 from p2pwild.web.lesson import Lesson
 from p2pwild.web.messages import Farewell, Role
 

@@ -7,8 +7,8 @@ declines a move that would leave it.
 from dataclasses import dataclass
 from functools import partial
 
+from p2pwild.evening.local_players import OWNER
 from p2pwild.i18n import Words
-from p2pwild.node.local_players import OWNER
 from p2pwild.rules.board import Board
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import COLOURS, Options, Player

@@ -8,8 +8,8 @@ from functools import partial
 
 import trio
 
+from p2pwild.evening.local_players import OWNER
 from p2pwild.net.addresses import GUEST_PORTS
-from p2pwild.node.local_players import OWNER
 from p2pwild.runtime.peer import Peer
 from p2pwild.storage.guests import FILE, SavedGuests
 from p2pwild.web.apps import find_apps

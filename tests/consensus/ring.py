@@ -1,43 +1,68 @@
-"""Simplex peers on a network that a test steers by hand."""
+"""Simplex peers in the simulator's world, which a test steers by hand."""
+
+import math
 
 from p2pwild.consensus.committee import Committee
 from p2pwild.consensus.messages import NO_BLOCK, Block, Certificate, Proposal, Vote
 from p2pwild.consensus.simplex import Simplex
 from p2pwild.crypto.encoding import Domain
 from p2pwild.crypto.keys import Identity
+from p2pwild.node.effects import Effects
+from p2pwild.node.wire import write_frames
+from p2pwild.sim.host import Host
+from p2pwild.sim.scenario import Network
+from p2pwild.sim.world import World
 
 GAME = b"g" * 32
 
 
-class Ring:
+class _Voter:
+    """One Simplex peer, in the shape of a node."""
+
+    def __init__(self, ring, number):
+        self.ring, self.number = ring, number
+
+    def link_up(self, _):
+        pass
+
+    link_down = written = link_up
+
+    def receive(self, key, frame, now):
+        sender = self.ring.committee.keys.index(key)
+        for message in frame.messages:
+            self.ring.peers[self.number].receive(sender, message, now)
+        return True
+
+    def step(self, now):
+        ring, me, frames = self.ring, self.number, []
+        peer, keys = ring.peers[me], ring.committee.keys
+        peer.step(now)
+        ring.journals[me] += peer.take_writes()
+        for to, message in peer.take_outbox():
+            for other in [n for n in range(len(keys)) if n != me] if to is None else [to]:
+                ring.sent.append((me, other, message))
+                if not ring.drop(me, other, message):
+                    frames += [(keys[other], it) for it in write_frames(GAME, [message])]
+        return Effects(frames, [], set(), math.inf)  # the test moves the clock
+
+
+class Ring(World):
     def __init__(self, size=4):
+        super().__init__(Network("instant", 0.0, tick_s=0.0))
         self.ids = sorted((Identity(bytes([n]) * 32) for n in range(size)), key=lambda i: i.key)
         self.committee = Committee(Domain(1, GAME), tuple(i.key for i in self.ids))
-        self.now = 0.0
         self.peers = [Simplex(self.committee, identity, 0.0) for identity in self.ids]
         self.journals = [[] for _ in self.ids]
         self.sent = []  # (sender, receiver, message), delivered or not
         self.drop = lambda sender, to, message: False
+        for number, identity in enumerate(self.ids):
+            self.add(Host(number, identity, None, lambda host: _Voter(self, host.number)))
 
     def pump(self):
         """Deliver everything, with no time passing."""
-        for _ in range(1000):
-            mail = []
-            for sender, peer in enumerate(self.peers):
-                peer.step(self.now)
-                self.journals[sender] += peer.writes
-                peer.writes.clear()
-                for to, message in peer.outbox:
-                    everybody = [n for n in range(len(self.peers)) if n != sender]
-                    mail += [(sender, n, message) for n in (everybody if to is None else [to])]
-                peer.outbox.clear()
-            if not mail:
-                return
-            self.sent += mail
-            for sender, to, message in mail:
-                if not self.drop(sender, to, message):
-                    self.peers[to].receive(sender, message, self.now)
-        raise AssertionError("the peers never fall quiet")
+        for host in self.hosts:
+            self.touch(host)
+        super().run(lambda: False, self.now)
 
     def run(self, seconds, step=0.025):
         self.pump()

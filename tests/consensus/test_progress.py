@@ -1,5 +1,6 @@
 """Rules 9 to 16 of protocol/ordering.md."""
 
+from p2pwild.consensus.base import Proposer
 from p2pwild.consensus.messages import Action, Block, Certificate, Heartbeat, Proposal, Vote
 from p2pwild.consensus.simplex import Simplex
 from tests.consensus.ring import Ring, is_vote
@@ -169,7 +170,7 @@ def test_rule_16_only_a_stale_nullify_is_answered():
 
 def test_a_leader_holds_a_block_briefly_when_more_is_coming():
     ring = Ring()
-    ring.peers[1] = Simplex(ring.committee, ring.ids[1], 0.0, worth_waiting=lambda: True)
+    ring.peers[1] = Simplex(ring.committee, ring.ids[1], 0.0, Proposer(worth_waiting=lambda: True))
     ring.peers[0].submit("x")
     ring.run(0.005, step=0.005)
     ring.peers[2].submit("y")

@@ -107,7 +107,7 @@ def test_a_peer_that_is_left_off_cannot_leave_others_off_or_set_options(room):
 
 def test_nobody_can_freeze_the_options_with_a_huge_version(room):
     a, pest = room.add("A"), room.add("Pest")
-    pest.lobby.update(setting=Setting(2**53 - 1, True, Options(relaxed=True)))
+    pest.lobby._update(setting=Setting(2**53 - 1, True, Options(relaxed=True)))
     room.run()
     room.remove(pest)
     b = room.add("B")
@@ -176,17 +176,15 @@ def test_a_stalled_set_up_sends_all_back_with_fresh_nonces_and_says_why(room):
     room.ready(a, b)
     room.freeze(c)
     c.lobby.agree()
-    for key, frame in c.step(room.now):  # it signs, and then its process hangs
-        next(n for n in (a, b) if n.identity.key == key).router.receive(
-            c.identity.key, frame, room.now
-        )
+    for key, frame in room.step(c):  # it signs, and then its process hangs
+        next(n for n in (a, b) if n.identity.key == key).receive(c.identity.key, frame, room.now)
     room.run()
     nonce = a.lobby.me.nonce
     assert a.running.table.phase == "setup"
     room.run(16)
     assert games(a, b) == {None} and a.lobby.me.nonce != nonce
     assert a.setback.key == "note.setup_stalled" and a.setback.values == {"names": "C"}
-    assert a._store.record is None and a._store.start is None
+    assert room.disk(a).record is None and room.disk(a).start is None
 
 
 def test_a_forged_presence_is_dropped_with_a_reason(room, caplog):
@@ -194,7 +192,7 @@ def test_a_forged_presence_is_dropped_with_a_reason(room, caplog):
     room.run()
     real = b.lobby._announced
     forged = replace(real, presence=replace(real.presence, table="other"), counter=99)
-    a.router.receive(b.identity.key, next(write_frames(None, [forged])), room.now)
+    a.receive(b.identity.key, next(write_frames(None, [forged])), room.now)
     assert room.roster(a) == ["A", "B"]
     assert "a presence is wrongly signed" in caplog.text
 
@@ -208,7 +206,7 @@ def test_practice_is_never_announced(room):
 
 def test_a_huge_version_does_not_make_honest_peers_flood_each_other(room):
     _, _, pest = map(room.add, ("A", "B", "Pest"))
-    pest.lobby.update(setting=Setting(2**53 - 1, True, Options(relaxed=True)))
+    pest.lobby._update(setting=Setting(2**53 - 1, True, Options(relaxed=True)))
     room.run(3)
     assert len(room.frames) < 100
 

@@ -5,22 +5,20 @@ from itertools import combinations
 from random import Random
 
 from p2pwild.crypto.keys import Identity
+from p2pwild.evening.local_players import OWNER, LocalPlayers
 from p2pwild.i18n import Words
 from p2pwild.lobby.consent import Consent
+from p2pwild.lobby.friends import Friends
 from p2pwild.node import commands as cmd
-from p2pwild.node.commands import carry_out
 from p2pwild.node.game import Parts
-from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import Node
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options, Player
 from p2pwild.rules.intents import Call, Discard, Offer, Ready
-from p2pwild.sim.host import Host, MemoryStore
+from p2pwild.sim.host import Host, MemoryDisk
 from p2pwild.sim.scenario import Network
 from p2pwild.sim.world import World
-from p2pwild.storage.friends import Friends
 from p2pwild.views.game_view import game_view
-from p2pwild.views.lobby_view import lobby_view
 from p2pwild.views.snapshots import Snapshots
 
 
@@ -46,34 +44,31 @@ class Room(World):
         wishes=None,
         link=True,
         secret=None,
-        store=None,
+        disk=None,
     ):
         def start(host):
             local = LocalPlayers(Player(OWNER, name, 0, "bot" if bot else "person"), rng, 0.05)
             if bot:
                 local.drive_owner("loyal")
             consent = Consent(wishes or Options(), players)
-            node = Node(host.identity, local, consent, host.store, rng.randbytes, Parts())
-            host.store.resume(node, self.now)
-            if not node.running:
-                saved = host.store.evening
-                node.join(node.evening.last_table * saved.at_table if saved else table)
+            node, disk = Node(host.identity, local, consent, rng.randbytes, Parts()), host.disk
+            node.resume(disk.evening, disk.start, list(disk.entries), self.now)
+            saved = disk.evening
+            at = node.evening.last_table * saved.at_table if saved else table
+            if at and not node.running:
+                node.command(cmd.SitDown(at), self.now)
             self._host_of[node] = host
             return node
 
         made = len(self.hosts) + 1
         rng, identity = Random(made), Identity(secret or bytes([made]) * 32)
-        host = Host(made, identity, rng, start, store or MemoryStore())
+        host = Host(made, identity, rng, start, disk or MemoryDisk())
         self.connect([(host, other) for other in self.hosts], link)
         super().add(host)
         return host.node
 
-    def adopt(self, node):
-        host = self._host_of[node] = Host(len(self.hosts) + 1, node.identity, None, lambda _: node)
-        super().add(host)
-
     def disk(self, node):
-        return self._host_of[node].store
+        return self._host_of[node].disk
 
     def restart(self, node):
         """Kills it, if it is running, and starts it again from what it had synced."""
@@ -118,8 +113,12 @@ class Room(World):
         while self.tick():
             pass
 
+    def step(self, node):
+        """One node alone. Returns its frames, even those to a link that the test has made up."""
+        return self._step(self._host_of[node], node)
+
     def do(self, node, command):
-        carry_out(node, command, self.now)
+        node.command(command, self.now)
         self.run()
 
     def ready(self, *nodes):
@@ -128,7 +127,7 @@ class Room(World):
             self.do(node, cmd.SetReady())
 
     def play(self, node, intent, player=OWNER):
-        node.session.play(node.session.numbers[player], intent, self.now)
+        node.play(player, intent, self.now)
         self.run()
 
     def start(self, *nodes):
@@ -154,7 +153,7 @@ class Room(World):
         return self.game(node, player).view
 
     def lobby(self, node):
-        return lobby_view(node, Friends())
+        return self.snapshot(node).lobby
 
     def roster(self, node):
         return sorted(name for name, place in self.places(node).items() if place == "seated")
@@ -203,6 +202,19 @@ class Room(World):
 
 
 YIP = Creature.SNERLEP
+
+
+def changes_of(node):
+    """A set that collects what the node reports from now on."""
+    found, poll = set(), node.poll
+
+    def noting(now):
+        effects = poll(now)
+        found.update(effects.changes)
+        return effects
+
+    node.poll = noting
+    return found
 
 
 def seated(room, names, **options):

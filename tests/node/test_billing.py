@@ -30,7 +30,7 @@ from tests.node.room import meet, seated
 
 def send(room, sender, to, *messages):
     for frame in write_frames(to.session.game.id, messages):
-        to.router.receive(sender.identity.key, frame, room.now)
+        to.receive(sender.identity.key, frame, room.now)
 
 
 def actions(node, count):
@@ -79,11 +79,11 @@ def test_what_is_repeated_or_too_far_ahead_costs_no_check(room):
 def test_a_future_proposal_costs_one_check_and_is_not_relayed_yet(room):
     a, b, cheat = seated(room, "ABC")
     send(room, b, a, Heartbeat(0, NO_BLOCK, (a.running.me,)))  # B does not hear the cheat
-    a.step(room.now)
+    room.step(a)
     before = a.running.table.committee.checks
     send(room, cheat, a, proposal(cheat, 5, actions(cheat, 100)))
     assert a.running.table.committee.checks - before == 1
-    assert not any(b'"proposal"' in frame for _, frame in a.step(room.now))
+    assert not any(b'"proposal"' in frame for _, frame in room.step(a))
 
 
 def test_a_misshapen_proposal_is_refused_before_any_check(room, caplog):
@@ -109,7 +109,7 @@ def test_a_peer_that_has_fetched_too_much_is_not_answered_but_is_still_read(room
     monkeypatch.setattr(rate_limits, "ANSWERED_ITEMS", Rate(2400, 100))
     a, b = seated(room, "AB")
     send(room, b, a, *[Fetch(a.running.consensus.chain.final_hash, 0)] * 100)
-    assert 0 < sum(frame.count(b'"type":"blocks"') for _, frame in a.step(room.now)) < 10
+    assert 0 < sum(frame.count(b'"type":"blocks"') for _, frame in room.step(a)) < 10
     assert is_read(room, b, by=a)
 
 
@@ -120,9 +120,9 @@ def test_strangers_share_one_allowance_for_a_games_blocks(room, monkeypatch):
     fetch = Fetch(a.running.consensus.chain.final_hash, 0)
     frame = next(write_frames(a.running.id, [fetch] * 100))
     for number in range(10):
-        a.router.link_up(bytes([100 + number]) * 32)
-        a.router.receive(bytes([100 + number]) * 32, frame, room.now)
-    answers = [m for _, f in a.step(room.now) if read_frame(f).game for m in read_frame(f).messages]
+        a.link_up(bytes([100 + number]) * 32)
+        a.receive(bytes([100 + number]) * 32, frame, room.now)
+    answers = [m for _, f in room.step(a) if read_frame(f).game for m in read_frame(f).messages]
     assert 0 < len(answers) < 20
 
 
@@ -156,16 +156,16 @@ def test_a_strangers_endless_game_cannot_fill_a_spectators_memory(room, monkeypa
     me = Presence(evil.key, "den", bytes(32), players, Setting(0, False, Options()))
     me = replace(me, playing=game, dealt=game)
     node, held = room.add("Me"), []
-    node.router.link_up(evil.key)
+    node.link_up(evil.key)
     for about, message in (
         (None, Announcement(me, 0, evil.sign(me.statement(0)))),
         (game, SignedCharter(charter, (agree(evil, charter),))),
         (game, Certificate("finalize", vote.view, vote.block, ((0, vote.signature),))),
         *((game, Blocks((block,))) for block in reversed(blocks)),
     ):
-        node.router.receive(evil.key, next(write_frames(about, [message])), room.now)
+        node.receive(evil.key, next(write_frames(about, [message])), room.now)
         held += [len(node.session.game.consensus.chain.candidates)] if node.session else []
-        node.step(room.now)
+        room.step(node)
     assert 40 < max(held) < 50
     room.run(2)
     assert node.state is State.LOBBY
@@ -197,9 +197,9 @@ def test_a_spectator_stops_watching_a_quorum_that_certifies_nonsense(room, false
     high = Block(view + 2, view + 1, committee.block_hash(low), ())
     blocks = (low,) if false_parent else (high, low)
     send(room, stranger, watcher, *(certify(view + 2, block) for block in blocks))
-    watcher.step(room.now)
+    room.step(watcher)
     send(room, stranger, watcher, Blocks(blocks))
-    watcher.step(room.now)
+    room.step(watcher)
     assert watcher.state is State.LOBBY
 
 
@@ -219,8 +219,8 @@ def test_a_crowd_of_big_presences_is_relayed_within_one_allowance(room):
     for stranger in (Identity(bytes([100 + n]) * 32) for n in range(24)):
         me = Presence(stranger.key, "den", bytes(32), a.lobby.me.players, setting)
         (frame,) = write_frames(None, [Announcement(me, 0, stranger.sign(me.statement(0)))])
-        a.router.link_up(stranger.key)
-        a.router.receive(stranger.key, frame, room.now)
+        a.link_up(stranger.key)
+        a.receive(stranger.key, frame, room.now)
     burst = rate_limits.RELAYED_BYTES.burst
     assert 24 * 23 * len(frame) > 2 * burst
-    assert burst / 2 < sum(len(frame) for _, frame in a.step(room.now)) < burst * 1.1
+    assert burst / 2 < sum(len(frame) for _, frame in room.step(a)) < burst * 1.1

@@ -2,10 +2,11 @@
 
 import pytest
 
+from p2pwild.evening.local_players import OWNER
 from p2pwild.lobby.presence import MAX_GUESTS
 from p2pwild.node import commands as cmd
 from p2pwild.node.duty_timers import HURRY_S
-from p2pwild.node.local_players import OWNER, START_WITHOUT_S
+from p2pwild.node.running_game import START_WITHOUT_S
 from p2pwild.node.states import State
 from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
@@ -204,7 +205,7 @@ def test_a_laptop_that_was_dead_at_the_end_closes_its_journal_and_is_told_its_sc
     totals = room.totals(a)
     a, b, c = map(room.restart, (a, b, c))
     room.run(2.5)
-    assert (c.state, c.setback.key, c._store.start) == (State.LOBBY, "note.game_over", None)
+    assert (c.state, c.setback.key, room.disk(c).start) == (State.LOBBY, "note.game_over", None)
     assert a.state is State.LOBBY and room.totals(c) == totals and totals["C"].meets == 1
     assert not any(node.lobby.me.scores or node.lobby.me.unscored for node in (a, b, c))
 
@@ -212,9 +213,11 @@ def test_a_laptop_that_was_dead_at_the_end_closes_its_journal_and_is_told_its_sc
 def test_a_game_that_is_finished_again_after_a_crash_counts_once(room):
     a = room.add("A")
     invite(room, a, "Gil")
-    a._store.finish = lambda record: None  # it dies before the journal is gone
     room.ready(a)
+    disk = room.disk(a)
+    journal = disk.start, disk.entries
     room.play_through(a)
+    disk.start, disk.entries = journal  # it dies before the journal is gone
     a = room.restart(a)
     room.run(1)
     assert a.state is State.FINISHED and room.totals(a)["A"].games == 1
@@ -295,7 +298,7 @@ def test_guests_who_are_all_sent_home_at_once_win_nothing(room, owner_plays):
     for guest in guests:
         a.players.remove(guest)
     room.run(1)
-    result = open_record(b"".join(a._store.record)).summary.result
+    result = open_record(b"".join(room.disk(a).record)).summary.result
     assert result.winners == ((0,) if owner_plays else ())
 
 

@@ -7,7 +7,7 @@ import pytest
 from p2pwild.node import commands as cmd
 from p2pwild.node.wire import write_frames
 from p2pwild.rules.charter import Tally
-from p2pwild.sim.host import MemoryStore
+from p2pwild.sim.host import MemoryDisk
 from p2pwild.views.replay import open_record
 from tests.node.room import call, seated
 
@@ -16,8 +16,8 @@ def split(room):
     """Two sides, each an honest peer and a copy of the cheat."""
     a, b, cheat = seated(room, "ABC")
     room.split()
-    store = MemoryStore(cheat._store.start, list(cheat._store.entries))
-    twin = room.add("C", link=False, secret=cheat.identity.secret, store=store)
+    disk = MemoryDisk(room.disk(cheat).start, list(room.disk(cheat).entries))
+    twin = room.add("C", link=False, secret=cheat.identity.secret, disk=disk)
     room.link(a, cheat), room.link(b, twin)
     room.run(1)
     return (a, cheat), (b, twin)
@@ -48,7 +48,7 @@ def test_a_peer_that_had_finished_takes_back_its_winner_when_it_hears_of_a_fork(
             (),
             Tally(),
         )
-        assert open_record(b"".join(node._store.record)).summary.result == result
+        assert open_record(b"".join(room.disk(node).record)).summary.result == result
 
 
 def test_a_cheat_cannot_hide_a_fork_by_showing_its_certificate_and_keeping_the_blocks(room):
@@ -59,9 +59,9 @@ def test_a_cheat_cannot_hide_a_fork_by_showing_its_certificate_and_keeping_the_b
         call(room, b)
         room.run(1)
     room.remove(cheat), room.remove(twin)
-    a.router.link_up(cheat.identity.key)
+    a.link_up(cheat.identity.key)
     (frame,) = write_frames(a.last.id, [b.running.consensus.chain.finalization])
-    a.router.receive(cheat.identity.key, frame, room.now)
+    a.receive(cheat.identity.key, frame, room.now)
     room.run(5)
     assert a.last.consensus.chain.finalizing and not a.lingering(room.now)
     b.running.consensus._take_certificate = lambda *_: None  # so that A must find it
@@ -80,8 +80,8 @@ def test_a_fork_of_many_blocks_is_written_with_a_line_for_each(room):
     b.running.consensus._take_certificate = lambda *_: None  # or B would find a short proof first
     room.link(a, b)
     room.run(3)
-    lines = [json.loads(line) for line in a._store.record]
+    lines = [json.loads(line) for line in room.disk(a).record]
     kinds = [line["type"] for line in lines]
     assert kinds.count("block") == len(a.last.consensus.fork.blocks) > 20
     assert (kinds[-2], lines[-2]["blocks"]) == ("fork", [])
-    assert open_record(b"".join(a._store.record)).summary.result.ending == "forked"
+    assert open_record(b"".join(room.disk(a).record)).summary.result.ending == "forked"

@@ -29,7 +29,7 @@ def test_a_false_proof_voids_the_game_as_it_would_have_at_once(room, hasty):
         room.play(a, Ready())
     else:
         room.run(0.5)
-    assert (a.running, a.setback.key, a._store.record) == (None, "note.setup_cheat", None)
+    assert (a.running, a.setback.key, room.disk(a).record) == (None, "note.setup_cheat", None)
     eager = Table(game.signed.charter)
     for final in game.consensus.chain.log.values():
         for action in final.block.actions:

@@ -18,7 +18,7 @@ from tests.node.room import call, meet, seated
 def quit_game(room, *nodes, within_s=3):
     """All at once. Each process exits as soon as its node lets it."""
     for node in nodes:
-        cmd.carry_out(node, cmd.Leave(), room.now)
+        node.command(cmd.Leave(), room.now)
     until = room.now + within_s
     while room.now < until:
         room.now += 0.02
@@ -52,7 +52,7 @@ def test_when_too_many_leave_the_game_is_scored_in_three_seconds_and_says_who(ro
     assert result.finished and result.left and set(result.left) <= seats
     assert room.view(stayer).me in result.winners and not set(result.winners) & set(result.left)
     assert "Left before the end" in receipt(room, stayer) and "Did not" not in receipt(room, stayer)
-    assert open_record(b"".join(stayer._store.record)).summary.result == result
+    assert open_record(b"".join(room.disk(stayer).record)).summary.result == result
 
 
 def test_the_second_to_leave_a_table_of_four_adjourns_it(room):

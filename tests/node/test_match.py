@@ -4,10 +4,10 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from p2pwild.lobby.match import MATCH_NUMBERS, Played
+from p2pwild.evening.local_players import OWNER
+from p2pwild.evening.match import Match, SavedMatch
+from p2pwild.lobby.match_report import MATCH_NUMBERS, Played
 from p2pwild.node import commands as cmd
-from p2pwild.node.local_players import OWNER
-from p2pwild.node.match import Match, SavedMatch
 from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused
 from tests.node.room import YIP, call, meet, seated
 
@@ -104,7 +104,7 @@ def test_a_peer_that_is_left_off_has_no_say_in_the_match(room):
     for command in cmd.EndMatch(), cmd.SetMatch(1), cmd.SetRoom(False):
         with pytest.raises(Refused, match="left off"):
             room.do(cy, command)
-    cy.evening.end_match()
+    cy.evening.end_match(announced=True)
     room.run(2)
     assert finale(room, ana) is None
 

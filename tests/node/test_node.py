@@ -187,7 +187,7 @@ def test_a_total_that_was_not_earned_is_pointed_out(room):
     a, b = seated(room, "AB")
     room.finish(b)
     b.evening.scores.with_totals = lambda player: replace(player, tally=Tally(1, 1, 99))
-    b.players.on_change()
+    b.players.doze("owner", False)  # so that it says its totals again
     room.run()
     assert [note.key for note in lobby_notes(a)] == ["note.tally"]
 
@@ -216,7 +216,7 @@ def test_a_table_that_allows_no_spectators_answers_none(room):
     room.run(2)
     game = a.running
     questions = [AskCharter(), Watch(0), Fetch(game.consensus.chain.final_hash, 0)]
-    a.router.receive(late.identity.key, next(write_frames(game.id, questions)), room.now)
+    a.receive(late.identity.key, next(write_frames(game.id, questions)), room.now)
     room.run(1)
     assert late.session is None
     assert not any(read_frame(frame).game for _, to, frame in room.frames if to is late)
@@ -255,11 +255,11 @@ def test_bad_frames_are_dropped_with_a_reason_and_the_game_goes_on(room, caplog)
         (stranger, next(write_frames(game.id, [Heartbeat(0, NO_BLOCK, ())])), "not in this game"),
     ):
         caplog.clear()
-        a.router.receive(sender.identity.key, frame, room.now)
+        a.receive(sender.identity.key, frame, room.now)
         assert why in caplog.text
     events = list(game.table.events)
     for frame in replays:
-        a.router.receive(b.identity.key, frame, room.now)
+        a.receive(b.identity.key, frame, room.now)
     room.run(1.1)
     assert game.table.events == events
     meet(room, a, b)
@@ -297,7 +297,7 @@ def test_real_frames_with_one_field_changed_never_crash_a_peer_or_stop_its_game(
     rng, frames = Random(3), [frame for _, _, frame in room.frames]
     for number in range(3000):
         frame = json.dumps(mutated(json.loads(rng.choice(frames)), rng)).encode()
-        rng.choice((a, late)).router.receive(c.identity.key, frame, room.now)
+        rng.choice((a, late)).receive(c.identity.key, frame, room.now)
         if number % 50 == 0:
             room.run(0.1)
     room.run(2)
@@ -329,7 +329,7 @@ def test_a_peer_that_slept_through_the_end_and_the_next_game_stops_waiting(room)
     room.link(a, c), room.link(b, c)
     room.run(22)
     assert (c.running, c.setback.key) == (None, "note.game_over")
-    assert b'"abandoned"' in c._store.record[-1]
+    assert b'"abandoned"' in room.disk(c).record[-1]
 
 
 def test_a_peer_that_was_cut_off_for_long_still_learns_how_the_game_ended(room):
@@ -376,7 +376,7 @@ def test_a_late_seed_cannot_deal_a_game_that_an_honest_peer_has_given_up(room):
         held.append(body) if isinstance(body, Seed) else submit(body)
     )
     room.run()
-    victim._abort._started_at -= 5
+    victim.run.abort._started_at -= 5
     room.run(12)
     assert victim.running
     submit(*held)

@@ -6,36 +6,38 @@ import pytest
 
 from p2pwild.card_protocol.actions import Flip, Overdue, Release
 from p2pwild.consensus.messages import Proposal, Vote
-from p2pwild.node import held_frames
+from p2pwild.node import outbox
+from p2pwild.node.effects import Append, Change
 from p2pwild.node.wire import FlipKey, Frame, read_frame
 from p2pwild.rules.intents import Discard, Offer
 from p2pwild.sim.run import simulate
 from p2pwild.sim.scenario import Fault, Scenario
-from tests.node.room import Room, call, seated
+from tests.node.room import Room, call, changes_of, seated
 
 SYNCS_IN_A_MEET = 6
 
 
-def slow_down(*nodes):
+def slow_down(room, *nodes):
     for node in nodes:
-        node._store.slow = True
+        room.disk(node).slow = True
 
 
 def sync(room, *nodes):
     """Each of these disks ends the sync that it is in, and all that follows from that happens."""
     for node in nodes:
-        node._store.end_sync(node._store.asked)
+        room.disk(node).finish(len(room.disk(node).under_way))
     room.run()
 
 
-def syncing(node):
-    return [entry for _, row in node._store.syncing for entry in row]
+def syncing(room, node):
+    appends = (it for it in room.disk(node).under_way if isinstance(it, Append))
+    return [entry for it in appends for entry in it.entries]
 
 
 def agree(room, a, b, *slow):
     call(room, a)
     room.play(b, Offer(room.view(a).me, room.view(b).hand[0].id))
-    slow_down(*slow)
+    slow_down(room, *slow)
     room.play(a, Offer(room.view(b).me))
 
 
@@ -46,7 +48,7 @@ def shows_cards(room, node):
 
 def test_a_call_leaves_only_after_its_sync(room):
     a, b = seated(room, "AB")
-    slow_down(a)
+    slow_down(room, a)
     call(room, a)
     assert room.view(a).mine.call and not room.view(b).seats[room.view(a).me].call
     sync(room, a)
@@ -86,7 +88,7 @@ def test_no_flip_key_leaves_before_the_vote_that_made_the_releases_final(room, i
         return meet and None not in meet.released
 
     def voting():
-        return any(isinstance(it, Vote) and it.kind == "finalize" for it in syncing(a))
+        return any(isinstance(it, Vote) and it.kind == "finalize" for it in syncing(room, a))
 
     while not released():
         if in_step and not (voting() and len(list(a.running.heard(Release))) == 2):
@@ -103,7 +105,7 @@ def test_a_false_flip_key_shows_nothing_and_convicts_nobody(room):
     while not a.running.table.meets:
         sync(room, a, b)
     lies = (FlipKey(0, bytes(32)), FlipKey(0, b"x" * 32), FlipKey(1, bytes(32)))
-    a.router.receive(b.identity.key, Frame(a.running.id, lies), room.now)
+    a.receive(b.identity.key, Frame(a.running.id, lies), room.now)
     while not flip_keys_from(room, b):
         sync(room, a, b)
     assert len(a.running.flip_keys) == 1 and not shows_cards(room, a)
@@ -121,18 +123,18 @@ def test_a_leader_that_crashes_before_its_proposal_is_synced_makes_no_other(room
     game = nodes[0].running
     key = game.keys[game.table.committee.leader(game.consensus.view)]
     leader, a, b = sorted(nodes, key=lambda node: node.identity.key != key)
-    slow_down(leader, a, b)
+    slow_down(room, leader, a, b)
     room.frames.clear()
     call(room, a)
     sync(room, a)
     (block,) = proposals_from(room, key)
-    assert block not in leader._store.entries
+    assert block not in room.disk(leader).entries
     call(room, b)  # so that another proposal would differ
-    leader._store.slow = False
+    room.disk(leader).slow = False
     leader = room.restart(leader)
     leader.session.play(room.view(leader).me, Discard(room.view(leader).hand[0].id), room.now)
     room.run()
-    a._store.slow = b._store.slow = False
+    room.disk(a).slow = room.disk(b).slow = False
     sync(room, a, b)
     room.run(2)
     assert [it for it in proposals_from(room, key) if it.view == block.view] == [block]
@@ -143,15 +145,23 @@ def test_a_peer_whose_disk_has_stopped_still_follows_the_game(room):
     a, b, _, stopped = seated(room, "ABCD")
     agree(room, a, b, stopped)
     room.run(1.5)
-    assert stopped._store.syncing and len(room.view(stopped).history) == 1
+    assert room.disk(stopped).under_way and len(room.view(stopped).history) == 1
 
 
-def test_a_peer_waits_for_its_disk_rather_than_hold_too_much(room, monkeypatch):
+def test_a_peer_stops_rather_than_hold_too_much_and_goes_on_when_its_disk_does(room, monkeypatch):
     a, b = seated(room, "AB")
-    monkeypatch.setattr(held_frames, "MAX_HELD_BYTES", 100)
-    slow_down(a)
+    monkeypatch.setattr(outbox, "MAX_HELD_MESSAGES", 3)
+    slow_down(room, a)
     call(room, a)
-    assert room.view(b).seats[room.view(a).me].call and not a._store.syncing
+    room.run(2)
+    held = len(a._outbox._held)
+    room.run(5)
+    assert len(a._outbox._held) == held <= 4
+    monkeypatch.undo()
+    room.disk(a).slow = False
+    sync(room, a)
+    room.run(2)
+    assert room.view(b).seats[room.view(a).me].call and a.running.all_final
 
 
 @pytest.mark.parametrize("peers", [2, 3, 4])
@@ -162,7 +172,7 @@ def test_crashes_in_the_middle_of_syncs_convict_nobody(peers):
 
     def prepare(world):
         crash = world.crash
-        world.crash = lambda host: (lost.extend(host.store.syncing), crash(host))
+        world.crash = lambda host: (lost.extend(host.disk.under_way), crash(host))
 
     assert simulate(scenario, prepare).result.finished and lost
 
@@ -171,16 +181,16 @@ def test_time_in_which_its_own_disk_kept_a_peer_silent_counts_against_nobody(roo
     """Two hold a meet as locked, by votes that they cannot send, and the third has yet to learn."""
     a, b, c = seated(room, "ABC")
     agree(room, a, c, a, b, c)
-    while not any(isinstance(it, Vote) and it.kind == "finalize" for it in syncing(a)):
+    while not any(isinstance(it, Vote) and it.kind == "finalize" for it in syncing(room, a)):
         sync(room, a, b, c)
     while not (a.running.table.meets and b.running.table.meets):
         sync(room, c)
         room.run(0.01)
-    c._store.slow = False
+    room.disk(c).slow = False
     room.run(7)
     assert not c.running.table.meets
     assert not any(True for node in (a, b) for _ in node.running.heard(Overdue))
-    a._store.slow = b._store.slow = False
+    room.disk(a).slow = room.disk(b).slow = False
     sync(room, a, b, c)
     room.run(2)
     assert None not in room.view(c).history[0].cards and not c.running.table.away
@@ -191,12 +201,14 @@ def test_screens_are_not_woken_for_a_release_or_for_too_few_flips(room):
     agree(room, a, b, *nodes)
     watcher = others[0]
 
+    changes = changes_of(watcher)
+
     def until(condition, *disks):
         while not condition():
-            watcher.changes(room.now)
+            changes.clear()
             room.now += 0.02
             sync(room, *disks)
-        return watcher.has_new_moves
+        return Change.MOVES in changes
 
     assert not until(lambda: list(watcher.running.heard(Release)), *nodes)
     until(lambda: list(watcher.running.heard(Flip)), *nodes)
@@ -204,9 +216,9 @@ def test_screens_are_not_woken_for_a_release_or_for_too_few_flips(room):
     game.flip_keys.clear()
     woken = []
     for node in (a, b):
-        watcher.changes(room.now)
+        watcher.poll(room.now)
         game.hear_flip_key(node.running.me, FlipKey(0, node.running.secrets.flip_key(0)))
-        woken.append((watcher.has_new_moves, shows_cards(room, watcher)))
+        woken.append((Change.MOVES in watcher.poll(room.now).changes, shows_cards(room, watcher)))
     assert woken == [(False, False), (True, True)] and not meet.flips
 
 

@@ -11,12 +11,13 @@ from msgspec.structs import replace
 import p2pwild
 from p2pwild.consensus.messages import Block, Certificate
 from p2pwild.node import commands as cmd
-from p2pwild.node.states import TRANSITIONS, Change, State
+from p2pwild.node.effects import Addresses, Change, DropJournal
+from p2pwild.node.states import NEXT, Cause, State
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options
 from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused
-from p2pwild.views.lobby_view import lobby_notes, tables
-from tests.node.room import Room
+from p2pwild.views.lobby_view import lobby_notes, lobby_view, tables
+from tests.node.room import Room, changes_of
 
 
 def test_a_player_and_a_latecomer_pass_through_every_state():
@@ -44,14 +45,14 @@ def test_a_move_that_the_table_of_states_lacks_is_our_own_bug():
     room = Room()
     a, b = room.add("A"), room.add("B")
     room.start(a, b)
-    with pytest.raises(RuntimeError, match="from PLAYING to HOME"):
-        a.join("")
+    with pytest.raises(RuntimeError, match="JOIN cannot happen to a node in PLAYING"):
+        a._become(Cause.JOIN)
 
 
 def test_the_readme_draws_the_same_states():
     page = (Path(p2pwild.__file__).parent / "README.md").read_text(encoding="utf-8")
     drawn = set(re.findall(r"^ +([A-Z]+) --> ([A-Z]+)", page, re.MULTILINE))
-    assert drawn == {(a.name, b.name) for a in State for b in TRANSITIONS[a] if a is not b}
+    assert drawn == {(a.name, b.name) for a in State for b in NEXT[a].values() if a is not b}
 
 
 def test_a_pause_is_reported_even_when_those_who_are_missing_have_left():
@@ -61,9 +62,9 @@ def test_a_pause_is_reported_even_when_those_who_are_missing_have_left():
     room.do(d, cmd.Leave())
     room.remove(c)
     room.run(0.3)
-    a.changes(room.now)
+    changes = changes_of(a)
     room.run(2)
-    assert Change.DELAYS in a.changes(room.now) and room.game(a).paused
+    assert Change.DELAYS in changes and room.game(a).paused
 
 
 def test_a_rematch_that_no_longer_holds_is_reported():
@@ -72,17 +73,18 @@ def test_a_rematch_that_no_longer_holds_is_reported():
     room.start(a, b)
     room.finish(b)
     room.do(a, cmd.BackToLobby()), room.do(a, cmd.SetOptions(Options(relaxed=True)))
-    cmd.carry_out(b, cmd.Rematch(), room.now)
-    b.changes(room.now)
+    b.command(cmd.Rematch(), room.now)
+    b.poll(room.now)
     assert room.lobby(b).ready
-    b.step(room.now)
-    assert Change.LOBBY in b.changes(room.now) and not room.lobby(b).ready
+    changes = changes_of(b)
+    room.step(b)
+    assert Change.LOBBY in changes and not room.lobby(b).ready
 
 
 def screen(room, node):
     game = node.session and room.game(node)
     game = game and replace(game, view=replace(game.view, now=0.0))
-    return game, room.lobby(node), tables(node), lobby_notes(node)
+    return game, lobby_view(node), tables(node), lobby_notes(node)
 
 
 def do_anything(room, node, rng):
@@ -94,14 +96,14 @@ def do_anything(room, node, rng):
     else:
         rare = [cmd.Leave(), cmd.BackToLobby(), cmd.Rematch(), cmd.SetOptions(Options(True))]
         command = rng.choice([*rare, *[cmd.SetReady()] * 12])
-        cmd.carry_out(node, command if node.lobby.seated else cmd.Join("den"), room.now)
+        node.command(command if node.lobby.seated else cmd.Join("den"), room.now)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_no_screen_changes_without_the_node_saying_so(seed):
     room, rng = Room(), Random(seed)
     nodes = [room.add(name) for name in "ABC"]
-    shown, states = {}, set()
+    shown, states, changes = {}, set(), {node: changes_of(node) for node in nodes}
     for _ in range(900):
         if rng.random() < 0.5:
             with suppress(Refused):  # most of what is tried at random is not allowed just then
@@ -113,7 +115,9 @@ def test_no_screen_changes_without_the_node_saying_so(seed):
         for node in nodes:
             states.add(node.state)
             before, shown[node] = shown.get(node), screen(room, node)
-            assert node.changes(room.now) or before == shown[node]
+            node.poll(room.now)
+            assert changes[node] or before == shown[node]
+            changes[node].clear()
     assert {State.LOBBY, State.PLAYING} <= states
 
 
@@ -124,8 +128,28 @@ def test_a_crash_loses_only_what_no_frame_rested_on():
     while not a.last:
         room.now += 0.01
         room.tick()
-        sent = any(sender is a for sender, _, _ in room.frames)
+        unwritten = a._journal._entries if a.running else []
+        assert not (unwritten and any(sender is a for sender, _, _ in room.frames))
         room.frames.clear()
-        assert not (sent and a._store.unsynced)
-        waiting += a._store.unsynced
-    assert waiting and all(isinstance(entry, Block | Certificate) for entry in waiting)
+        waiting += unwritten
+    assert waiting and all(isinstance(entry, Block | Certificate | Addresses) for entry in waiting)
+
+
+def test_a_journal_outlasts_its_last_frames_and_its_record():
+    room = Room()
+    a, b = room.add("A"), room.add("B")
+    room.start(a, b)
+    disk = room.disk(a)
+    disk.slow = True
+    while a.running:
+        if (hand := room.view(b).hand) and room.view(b).phase == "playing":
+            room.play(b, Discard(hand[0].id))
+        disk.finish(len(disk.under_way))
+        room.run(0.02)
+    assert a.needed and not disk.record
+    assert not any(isinstance(it, DropJournal) for it in disk.under_way)
+    room.frames.clear()
+    disk.finish(len(disk.under_way))
+    assert room.step(a) and disk.record and disk.start and not disk.under_way
+    room.step(a)
+    assert disk.under_way[0] == DropJournal()

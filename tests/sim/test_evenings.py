@@ -3,8 +3,8 @@
 import pytest
 
 from p2pwild.cli import main
+from p2pwild.evening import scorebook
 from p2pwild.lobby.lobby import Lobby
-from p2pwild.node import scorebook
 from p2pwild.sim.evenings import party
 from p2pwild.sim.evenings.run import Evening, report
 from p2pwild.sim.mistakes import Broken

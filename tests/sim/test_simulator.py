@@ -109,7 +109,7 @@ def test_a_false_pack_is_named_even_if_the_game_is_deserted_before_its_proof_is_
     worlds = []
     outcome = Recipe().play(4739, worlds.append)
     ana = worlds[0].hosts[0]
-    assert (ana.life, outcome.verdict, ana.store.record) == (1, "void", None)
+    assert (ana.life, outcome.verdict, ana.disk.record) == (1, "void", None)
     assert (ana.node.setback.key, ana.node.setback.values) == ("note.setup_cheat", {"names": "Bo"})
 
 

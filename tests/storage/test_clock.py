@@ -6,13 +6,19 @@ from contextlib import closing
 import pytest
 import trio
 
+from p2pwild.evening.evening import SavedEvening
+from p2pwild.evening.local_players import SavedPeople
+from p2pwild.evening.scorebook import SavedScores
+from p2pwild.node.effects import SaveEvening
 from p2pwild.runtime.config import Config
 from p2pwild.runtime.lifetime import open_peer
 from p2pwild.storage import machine, moment
 from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.profile import Profile
+from tests.storage.writing import write
 
 HOUR = 3600
+PARTY = SavedEvening("party", SavedPeople(), SavedScores(), (), False)
 
 
 class Laptop:
@@ -22,10 +28,10 @@ class Laptop:
 
     def start(self):
         self.store = DiskStore(Profile(self.home, "player", "x"), None)
-        return self.store.load_evening(str)
+        return self.store.load_evening()
 
     def stop(self, killed=False):
-        self.store._files.close() if killed else self.store.close()
+        self.store.wait() if killed else self.store.close()
         self.store.profile.close()
 
     def wait(self, hours):
@@ -48,7 +54,7 @@ def clocks(home, monkeypatch):
 @pytest.fixture
 def laptop(clocks):
     clocks.start()
-    clocks.store.keep_evening("party")
+    write(clocks.store, SaveEvening(PARTY))
     with closing(clocks.store.profile):
         yield clocks
     clocks.stop()
@@ -73,12 +79,12 @@ def test_a_jump_neither_ends_an_evening_nor_makes_it_longer(laptop, jump):
 def test_an_evening_outlasts_a_jump_while_the_program_is_closed(laptop, jump):
     laptop.stop(killed=True)
     laptop.wall += jump
-    assert laptop.start() == "party"
+    assert laptop.start() == PARTY
 
 
 @jumps
 @pytest.mark.parametrize("killed", [False, True])
-@pytest.mark.parametrize(("hours_off", "found"), [(1, "party"), (13, None)])
+@pytest.mark.parametrize(("hours_off", "found"), [(1, PARTY), (13, None)])
 def test_a_reboot_after_a_jump_goes_by_the_new_clock(laptop, jump, killed, hours_off, found):
     laptop.wall += jump
     if killed:
@@ -91,10 +97,10 @@ def test_a_reboot_after_a_jump_goes_by_the_new_clock(laptop, jump, killed, hours
 def test_an_evening_outlasts_a_clock_that_a_reboot_resets_and_its_setting_right(laptop):
     laptop.stop()
     laptop.reboot(hours_off=-9999)
-    assert laptop.start() == "party"
+    assert laptop.start() == PARTY
     laptop.stop(killed=True)
     laptop.wall += 9999 * HOUR
-    assert laptop.start() == "party"
+    assert laptop.start() == PARTY
 
 
 async def test_a_live_peer_keeps_its_guests_through_a_jump_but_not_a_night(clocks, monkeypatch):

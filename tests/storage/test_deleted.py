@@ -9,6 +9,7 @@ import pytest
 import trio
 
 from p2pwild.consensus.messages import NO_BLOCK, Vote
+from p2pwild.node.effects import Append
 from p2pwild.runtime.config import Config
 from p2pwild.runtime.lifetime import open_peer
 from p2pwild.storage.disk_store import DiskStore
@@ -16,6 +17,7 @@ from p2pwild.storage.guests import SavedGuests
 from p2pwild.storage.journal import Journal
 from p2pwild.storage.profile import Profile, running_players
 from p2pwild.views.replay import open_record
+from tests.storage.writing import begin, finish, write
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="Windows deletes no open file")
 
@@ -41,7 +43,7 @@ async def test_a_game_whose_folder_is_deleted_ends_with_its_record(home, deleted
                 await peer.changed(peer.version)
             assert not peer.result
             shutil.rmtree(home / deleted)
-            while not peer.result:
+            while not peer.result or peer.needed:
                 await peer.changed(peer.version)
     (record,) = (home / "records").iterdir()
     assert open_record(record.read_bytes()).summary.result.finished
@@ -53,11 +55,9 @@ def test_a_crash_after_the_files_are_back_loses_nothing(store, home, tmp_path, d
     saved, guests = store.load(), store.read("guests.json", SavedGuests)
     for path in list(home.glob(deleted)):
         shutil.rmtree(path) if path.is_dir() else path.unlink()
-    store.append([VOTE])
-    store.sync()
+    write(store, Append([VOTE]))
     store.restore()
-    store.append([VOTE])
-    store.sync()
+    write(store, Append([VOTE]))
     assert list(running_players(home)) == [store.profile.folder]
     killed = shutil.copytree(home, tmp_path / "killed")
     with closing(Profile(killed, "player", "x")) as it, closing(DiskStore(it, None)) as again:
@@ -68,16 +68,16 @@ def test_a_crash_after_the_files_are_back_loses_nothing(store, home, tmp_path, d
 
 @pytest.mark.parametrize("still_running", [True, False])
 def test_a_later_start_keeps_the_folder_that_it_has_taken(store, home, still_running):
-    signed = store.load().charter
+    signed = store.load().start.charter
     shutil.rmtree(home)
     with closing(Profile(home, "player", "x")) as later:
         if not still_running:
             later.close()
         before = {it: it.read_bytes() for it in later.folder.iterdir()}
-        store.finish([b"record"])
-        store.begin(signed, bytes(32), {})
+        finish(store)
+        begin(store, signed, bytes(32))
         store.close()
         assert {it: it.read_bytes() for it in later.folder.iterdir()} == before
     assert store.profile.folder.name == "player-2"
     with closing(Journal(store.profile.journal)) as journal:
-        assert journal.load().charter == signed
+        assert journal.load().start.charter == signed

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from p2pwild.node.evening import SavedEvening
 from p2pwild.storage.disk_store import EVENING_ENDS_AFTER_S, DiskStore
 from p2pwild.storage.guests import SavedGuests
 from p2pwild.storage.profile import Profile, Running
@@ -25,7 +24,7 @@ def store(home):
 def read(store, name):
     if name == "guests.json":
         return store.read(name, SavedGuests)
-    return store.load_evening(SavedEvening)
+    return store.load_evening()
 
 
 def test_guests_of_format_1_open(store):

@@ -15,6 +15,7 @@ from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.files import StorageError
 from p2pwild.storage.journal import Journal
 from p2pwild.storage.profile import Profile, Settings
+from tests.storage.writing import begin, finish
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CAUSES = {
@@ -62,7 +63,7 @@ def assert_blames(caught, code):
 def test_a_start_and_a_record_fail_with_their_own_cause(store, home, monkeypatch, code):
     store.load()
     fail(monkeypatch, os, "fsync", code)
-    for act in (lambda: Profile(home, "bot", "x"), lambda: store.finish([b"record"])):
+    for act in (lambda: Profile(home, "bot", "x"), lambda: finish(store)):
         with pytest.raises(StorageError) as caught:
             act()
         assert_blames(caught, code)
@@ -107,7 +108,7 @@ def test_a_record_and_a_journal_that_are_held_for_a_moment_are_waited_for(store,
     store.load()
     for name in "replace", "unlink":
         fail(monkeypatch, Path, name, errno.EACCES, times=3)
-    store.finish([b"record"])
+    finish(store)
     assert store.record.read_bytes() == b"record"
     assert not store.notes and not store.profile.unfinished.exists()
 
@@ -126,15 +127,15 @@ def test_the_wait_for_a_held_file_ends_after_a_second(tmp_path, monkeypatch, pau
 
 
 def test_a_journal_that_cannot_be_deleted_stops_neither_its_game_nor_the_next(store, monkeypatch):
-    signed = store.load().charter
+    signed = store.load().start.charter
     fail(monkeypatch, Path, "unlink", errno.EACCES)
     for seed in b"a" * 32, b"b" * 32:
-        store.finish([b"record"])
-        store.begin(signed, seed, {})
+        finish(store)
+        begin(store, signed, seed)
     store.close()
     with closing(Journal(store.profile.journal)) as journal:
         saved = journal.load()
-    assert (saved.seed, saved.entries) == (seed, [])
+    assert (saved.start.seed, saved.entries) == (seed, [])
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX modes")

@@ -12,19 +12,22 @@ from p2pwild.bots.catalogue import BotSettings
 from p2pwild.card_protocol.record import write_record
 from p2pwild.consensus.genesis import game_id
 from p2pwild.consensus.messages import NO_BLOCK, Vote
+from p2pwild.lobby.friends import Friends
+from p2pwild.node.effects import BeginJournal
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Player
 from p2pwild.rules.intents import Call
 from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.files import StorageError
-from p2pwild.storage.friends import Friends
 from p2pwild.storage.journal import Addresses, DamagedJournal, Journal
 from p2pwild.storage.machine import this_machine
 from p2pwild.storage.profile import Profile
 from tests.node.room import Room
+from tests.storage.writing import finish
 
 SEED = b"s" * 32
 BOTS = {"bot-1": BotSettings("grudge", "hard")}
+WHERE = Addresses(SEED, ("10.0.0.2:1",))
 VOTES = [Vote("nullify", view, NO_BLOCK, 0, bytes(64)) for view in range(1, 30)]
 
 
@@ -41,8 +44,8 @@ def killed(tmp_path, charter):
     """The files of a journal, as a killed process leaves them."""
     (tmp_path / "live").mkdir()
     journal = Journal(tmp_path / "live" / "a.journal")
-    journal.begin(charter, SEED, BOTS)
-    journal.append([Addresses(SEED, ("10.0.0.2:1",))])
+    journal.begin(BeginJournal(charter, SEED, BOTS))
+    journal.append([WHERE])
     for vote in VOTES:
         journal.append([vote])
     shutil.copytree(tmp_path / "live", tmp_path / "killed")
@@ -63,11 +66,11 @@ def load(path):
 
 def test_a_killed_peers_journal_is_whole_and_can_be_continued(killed, charter):
     journal = Journal(killed)
-    assert journal.load() == (charter, SEED, BOTS, VOTES, {SEED: ("10.0.0.2:1",)}, this_machine())
+    assert journal.load() == (BeginJournal(charter, SEED, BOTS), [WHERE, *VOTES], this_machine())
     assert journal._open[0].execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
     journal.append(VOTES[:1])
     journal.close()
-    assert load(killed).entries == VOTES + VOTES[:1]
+    assert load(killed).entries[1:] == VOTES + VOTES[:1]
 
 
 def flip_a_late_byte(path):
@@ -117,22 +120,18 @@ def test_a_full_disk_is_one_clear_error_and_loses_nothing_that_was_written(kille
     journal._open[0].execute("PRAGMA max_page_count = 1")  # SQLite's own way to be full
     with pytest.raises(StorageError, match=r"disk is full.*run the same command"):
         journal.append(VOTES * 50)
-    assert load(killed).entries == VOTES
+    assert load(killed).entries[1:] == VOTES
 
 
 def test_nothing_is_sent_that_the_journal_refused():
     room = Room()
     a, b = room.add("A"), room.add("B")
     room.start(a, b)
-
-    def full(entries):
-        raise StorageError("full")
-
-    a._store.append = full
+    room.disk(a).slow = True  # and it never finishes
     room.frames.clear()
-    with pytest.raises(StorageError):
-        room.play(a, Call(room.view(a).hand[0].id, Creature.SNERLEP))
-    assert not room.frames
+    room.play(a, Call(room.view(a).hand[0].id, Creature.SNERLEP))
+    room.run(2)
+    assert not any(sender is a for sender, _, _ in room.frames)
 
 
 def test_peers_on_one_machine_get_profiles_of_their_own_and_keep_their_keys(home):
@@ -214,7 +213,7 @@ def test_a_kill_while_the_record_is_written_leaves_one_record_and_nothing_else(h
         closing(Profile(home, "player", "other")) as profile,
         closing(DiskStore(profile, None)) as store,
     ):
-        signed = store.load().charter
+        signed = store.load().start.charter
         record = list(write_record(signed, (), None, "abandoned", profile.identity))
         name = f"2026-01-01-000000-{game_id(signed.charter).hex()[:8]}-player-1.jsonl"
         (profile.records / name).write_bytes(b"".join(record))
@@ -225,6 +224,6 @@ def test_a_kill_while_the_record_is_written_leaves_one_record_and_nothing_else(h
         closing(DiskStore(profile, None)) as store,
     ):
         store.load()
-        store.finish(record)
+        finish(store, record, game_id(signed.charter))
     assert sorted(profile.records.iterdir()) == [other, profile.records / name]
     assert other.read_bytes() == (FIXTURES / "record-1.jsonl").read_bytes()

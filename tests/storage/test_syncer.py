@@ -120,7 +120,7 @@ async def test_a_live_peer_sends_no_action_or_vote_until_it_is_on_disk(monkeypat
     monkeypatch.setattr(Journal, "append", slowly)
     config = replace(LOOPBACK, headless=True, strategy="loyal", pace=0)
     async with open_peer(config) as a:
-        key = a.presences[0].key
+        key = a.me.key
         a.loop.taps.append(tap)
         async with open_peer(replace(config, connect=(f"127.0.0.1:{a.mesh.port}",))):
             await until(a, lambda: a.result)

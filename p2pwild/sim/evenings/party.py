@@ -8,10 +8,11 @@ from random import Random
 import msgspec
 
 from p2pwild.bots.catalogue import PEER_NAMES
+from p2pwild.evening.local_players import OWNER, LocalPlayers
 from p2pwild.lobby.consent import Consent
+from p2pwild.lobby.friends import Friends
 from p2pwild.lobby.presence import MAX_GUESTS
 from p2pwild.node import commands as cmd
-from p2pwild.node.local_players import OWNER, LocalPlayers
 from p2pwild.node.node import Node
 from p2pwild.rules.charter import Options, Player
 from p2pwild.rules.intents import Intent, Refused
@@ -20,7 +21,6 @@ from p2pwild.sim.host import Host
 from p2pwild.sim.mistakes import Broken
 from p2pwild.sim.scenario import Scenario, draw_fault
 from p2pwild.sim.stage import Stage
-from p2pwild.storage.friends import Friends
 from p2pwild.views.snapshot import Snapshot
 from p2pwild.views.snapshots import Snapshots
 
@@ -53,8 +53,8 @@ class Party(Stage):
     def _start(self, host: Host) -> Node:
         owner = Player(OWNER, PEER_NAMES[host.number], host.number, "person")
         node = self._node_of(host, LocalPlayers(owner, host.rng, None), Consent(Options(), None))
-        if not node.running and (not host.store.evening or host.store.evening.at_table):
-            node.join(TABLE)
+        if not host.disk.start and (not host.disk.evening or host.disk.evening.at_table):
+            node.command(cmd.SitDown(TABLE), self.now)
         self._screens[host] = Snapshots(node, Friends())
         return node
 
@@ -64,7 +64,7 @@ class Party(Stage):
     # People and their screens
 
     def people(self, host: Host) -> tuple[Player, ...]:
-        return host.node.players.all if host.node else ()
+        return host.status.players if host.status else ()
 
     def screen(self, host: Host, player: str = OWNER) -> Snapshot:
         return self._screens[host].of(player, self.now)
@@ -78,31 +78,27 @@ class Party(Stage):
     def at_table(self) -> list[Host]:
         return [it for it in self.laptops if self.screen(it).lobby]
 
-    def do(self, host: Host, step: Intent | cmd.Command, player: str = OWNER) -> None:
-        node = self._use(host)
+    def do(self, host: Host, step: Intent | cmd.Command | cmd.Notice, player: str = OWNER) -> None:
+        if host.node is None:
+            raise ValueError("that laptop is off")
+        self.touch(host)
         try:
-            if isinstance(step, cmd.Command):
-                cmd.carry_out(node, step, self.now)
-            elif node.session:
-                node.session.play(node.session.numbers[player], step, self.now)
+            if isinstance(step, Intent):
+                host.node.play(player, step, self.now)
+            else:
+                host.node.command(step, self.now)
         except Refused as refused:
             if refused.reason not in _TOO_EARLY_OR_LATE:
                 name = PEER_NAMES[host.number]
                 raise Broken("A next step", f"{name}'s screen offered {step}: {refused}") from None
-
-    def _use(self, host: Host) -> Node:
-        if host.node is None:
-            raise ValueError("that laptop is off")
-        self.touch(host)
-        return host.node
 
     def _look(self) -> None:
         self.at(self.now + LOOK_EVERY_S, self._look)
         for host in self.laptops:
             for person in self.people(host):
                 asleep = person.name in self.dozing
-                if host.node and asleep != (person.id in host.node.players.dozing):
-                    self._use(host).players.doze(person.id, asleep)
+                if host.status and asleep != (person.id in host.status.dozing):
+                    self.do(host, cmd.Doze(person.id, asleep))
                 elif self.playing and not asleep:
                     self._act(host, person.id)
 
@@ -122,7 +118,7 @@ class Party(Stage):
     def happenings(self) -> Iterator[tuple[int, Callable[[Host], None], list[Host]]]:
         """Each with its weight, and the laptops that it could happen to now."""
         on, seated = self.laptops, self.at_table
-        free = [it for it in seated if it.node and not it.node.running]
+        free = [it for it in seated if not it.running]
         yield 3, self.guest_arrives, [it for it in on if len(self.people(it)) <= MAX_GUESTS]
         yield 1, self.guest_leaves, [it for it in on if len(self.people(it)) > 1]
         yield 2, self.somebody_dozes_or_wakes, on
@@ -146,8 +142,7 @@ class Party(Stage):
             self._gone_guests.remove((host, name))
         else:
             name = f"Guest {next(self._guest_numbers)}"
-        node = self._use(host)
-        node.players.add_guest(name, None, node.evening.own_players)
+        self.do(host, cmd.AddGuest(name))
 
     def guest_leaves(self, host: Host) -> None:
         guest = self._people.choice(self.people(host)[1:])
@@ -185,7 +180,7 @@ class Party(Stage):
 
     def new_evening(self, host: Host) -> None:
         self.do(host, cmd.NewEvening())
-        self.fresh_starts[host] = len(host.store.records)
+        self.fresh_starts[host] = len(host.disk.records)
         self._gone_guests = [it for it in self._gone_guests if it[0] is not host]
 
     def laptop_joins(self, host: Host) -> None:

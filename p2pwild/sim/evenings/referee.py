@@ -54,8 +54,8 @@ class EveningReferee:
     def _read_records(self) -> None:
         by_key = {host.identity.key: host for host in self._party.hosts}
         for host, read in self._read.items():
-            self._read[host] = len(host.store.records)
-            for number, lines in enumerate(host.store.records[read:], read):
+            self._read[host] = len(host.disk.records)
+            for number, lines in enumerate(list(host.disk.records.values())[read:], read):
                 reader = Reader(map(bytes.decode, lines), self._party.parts)
                 result, table = reader.check(), reader.table
                 if not result.finished:

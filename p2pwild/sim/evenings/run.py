@@ -79,6 +79,9 @@ class Evening:
         party.playing = True
 
     def _judge(self, healed: bool) -> None:
+        party = self.party
+        # A screen may be one sync ahead of its own disk.
+        party.run(lambda: not any(it.saves_a_record for it in party.hosts), party.now + CATCH_UP_S)
         for fault in self.referee.faults(healed):
             if not fault.expected:
                 raise fault.broken

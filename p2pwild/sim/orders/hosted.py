@@ -7,13 +7,13 @@ since whose word to take for the final log is the very thing that an order decid
 import math
 import reprlib
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from p2pwild.consensus.base import Consensus, Status
+from p2pwild.consensus.base import Consensus, Proposer, Status
 from p2pwild.consensus.committee import Committee
 from p2pwild.consensus.messages import Action, Entry, Heartbeat, Message, OrderMessage
 from p2pwild.crypto.encoding import Malformed
@@ -49,7 +49,7 @@ class Hosting:
         self._disks: dict[int, Disk] = {}
 
     def consensus(
-        self, committee: Committee, identity: Identity | None, now: float, _: Callable[[], bool]
+        self, committee: Committee, identity: Identity | None, now: float, proposer: Proposer
     ) -> Consensus:
         if identity is None:
             raise ValueError("only Simplex has spectators")
@@ -58,14 +58,20 @@ class Hosting:
         # A copy, since a twin starts while the original still runs.
         stored = own_code(self.who, "start", deepcopy, old.stored)
         disk = self._disks[peer] = Disk(list(old.final), stored, old.lives + 1)
-        return Hosted(self, disk, committee, identity, now)
+        return Hosted(self, disk, committee, identity, now, proposer)
 
 
 class Hosted(Consensus):
     """Owns one life of one peer's `Order`, its timers, and the messages that wait for it."""
 
     def __init__(
-        self, hosting: Hosting, disk: Disk, committee: Committee, identity: Identity, now: float
+        self,
+        hosting: Hosting,
+        disk: Disk,
+        committee: Committee,
+        identity: Identity,
+        now: float,
+        proposer: Proposer,
     ) -> None:
         super().__init__(committee, identity, now)
         self.peer = committee.keys.index(identity.key)
@@ -73,6 +79,7 @@ class Hosted(Consensus):
         self.rng = Random(f"order {hosting.seed} {self.peer} {disk.lives}")
         self.timers: dict[Any, float] = {}
         self.fired: deque[Any] = deque(maxlen=MAX_FIRED)  # timers, until a trace takes them
+        self.choose = proposer.choose
         self._who = hosting.who
         self._order = object.__new__(hosting.kind)
         self._order._hosted = self  # before `__init__`, so that an order may use either hook
@@ -162,7 +169,7 @@ class Hosted(Consensus):
             if not new:
                 return
             self._told.update((action.peer, action.seq) for action in new)
-            for action in self.edit_batch(new):
+            for action in self.choose(new):
                 if action.seq >= self.pool.next_seq[action.peer]:
                     self._call("heard", action)
 

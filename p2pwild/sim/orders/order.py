@@ -64,7 +64,7 @@ class Order:
     @property
     def pending(self) -> list[Action]:
         """The actions that it has heard and that are not final, each peer's in their own order."""
-        return list(self._hosted.edit_batch(self._hosted.pool.pending))
+        return list(self._hosted.choose(self._hosted.pool.pending))
 
     @property
     def final(self) -> list[Action]:

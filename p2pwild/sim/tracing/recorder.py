@@ -143,7 +143,7 @@ class Recorder:
 
     def _look(self, host: Host) -> None:
         self._note_crashes()
-        game = (host.node.running or host.node.last) if host.node else None
+        game = host.game if host.status and (host.running or host.status.last_game) else None
         if game and game.id not in self._told:
             self._told[game.id] = 0
             self._note(_seating(game.table))
@@ -161,7 +161,7 @@ class Recorder:
 
     def _timed_out(self, host: Host, state: notes.State) -> int | None:
         """A timer that was due may have been stopped just in time, by a frame of the same tick."""
-        before, entries = self._states.get(host), host.store.entries
+        before, entries = self._states.get(host), host.disk.entries
         signed, self._journalled[host] = entries[self._journalled[host] :], len(entries)
         if not before or before.timer_ms is None or before.timer_ms > _ms(self._world.now):
             return None
@@ -223,7 +223,7 @@ def _state(host: Host, game: Game | None) -> notes.State:
     if not game or not game.secrets:
         return notes.State("lobby")
     table, status = game.table, game.consensus.status()
-    if not (host.node and host.node.running):
+    if not host.running:
         phase = "left" if host.left else "over" if host.finished else "lobby"
         return notes.State(phase, status.view, status.final)
     due, packs = game.timers.next_due(), game.secrets.packs

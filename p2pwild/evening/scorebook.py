@@ -6,9 +6,9 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from p2pwild.card_protocol.public import Table
+from p2pwild.evening.tallies import add, earned
 from p2pwild.lobby.presence import MAX_SCORES_TOLD, MAX_UNSCORED, Presence, Scores
 from p2pwild.lobby.roster import Who
-from p2pwild.node.tallies import add, earned
 from p2pwild.rules.cards import MAX_SEATS, PACK_SIZE
 from p2pwild.rules.charter import MAX_POINTS, Player, Tally
 
@@ -89,6 +89,11 @@ class Scorebook:
             )
             self._unscored = dict(list(self._unscored.items())[-MAX_UNSCORED:])
 
+    def follow(self, own: Iterable[Player]) -> None:
+        """Keep up with the names and colours of this peer's own players."""
+        for player in own:
+            self._enter(self._me, self.with_totals(player))
+
     def hear(self, presence: Presence) -> None:
         """Take in what a peer says of its players' totals, and of games that this one missed."""
         settled = not presence.playing and not presence.unscored
@@ -99,7 +104,7 @@ class Scorebook:
                     self._enter(presence.key, player)
             else:
                 ahead = player.tally.games - known.tally.games
-                newer = presence.key != self._me and (ahead > 0 or (ahead < 0 and settled))
+                newer = ahead > 0 or (ahead < 0 and settled)
                 self._enter(presence.key, player if newer else replace(player, tally=known.tally))
         for scores in presence.scores:
             missed = self._unscored.get(scores.game)

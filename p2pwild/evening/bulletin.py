@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.presence import Presence, Setting
-from p2pwild.lobby.roster import Place, Roster, Who
+from p2pwild.lobby.roster import Place, Roster, Who, arrange
 
 MAX_NEWS = 8
 MAX_NAMES = 8  # in one announcement
@@ -16,15 +16,21 @@ _Change = tuple[str, str]  # a key of the word lists, and the name of whoever ca
 class Bulletin:
     """Owns one table's latest announcements, and the roster and setting that they lead up to."""
 
-    def __init__(self, roster: Roster, setting: Setting, told: int = 0) -> None:
+    def __init__(self, me: Presence) -> None:
         self.news: deque[Note] = deque(maxlen=MAX_NEWS)
-        self.told = told  # how many there have been, so that a screen can tell which are new
-        self._roster = roster
-        self._setting = setting
+        self.told = 0  # how many there have been, so that a screen can tell which are new
+        self.start(me)
+
+    def start(self, me: Presence) -> None:
+        """At a new table, as if alone there, so that whoever is there already is announced."""
+        self.news.clear()
+        self._roster, self._setting = arrange(me, [], None), me.setting
         self._benched: dict[Who, bool] = {}  # as of the last time between games
 
     def update(self, roster: Roster, setting: Setting) -> None:
         before, self._roster = self._roster, roster
+        if roster is before:
+            return
         changes: dict[_Change, list[str]] = {}
         for change, name in (*_roster_changes(before, roster), *self._bench_changes(roster)):
             changes.setdefault(change, []).append(name)

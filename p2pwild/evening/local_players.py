@@ -1,12 +1,11 @@
 """The players that one peer seats: its owner, its guests and its bots."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from itertools import count
 from random import Random
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -15,16 +14,15 @@ from p2pwild.bots.catalogue import BotSettings, make_driver, pick_strategy
 from p2pwild.bots.difficulty import Difficulty
 from p2pwild.bots.driver import Driver
 from p2pwild.lobby.presence import MAX_GUESTS
-from p2pwild.node.player_session import PlayerSession
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import COLOURS, MAX_COUNT, Player, Tally
-from p2pwild.rules.intents import Ready, Refused
+from p2pwild.rules.intents import Refused
 from p2pwild.rules.text import folded, numbered, tidy
 
 OWNER = "owner"  # the player id of whoever runs the peer
-START_WITHOUT_S = 15.0  # how long somebody who dozes holds up the start of a game
 MAX_BOTS = MAX_SEATS - 1
 
+DriverMaker = Callable[[str | None, Difficulty, float | None, Random], Driver]
 Bots = Annotated[tuple[tuple[Player, BotSettings], ...], Meta(max_length=MAX_BOTS)]
 
 
@@ -40,20 +38,21 @@ class SavedPeople(Struct, frozen=True):
 class LocalPlayers:
     """Owns this peer's players, which of them sit out or doze, and the drivers of its bots."""
 
-    def __init__(self, owner: Player, rng: Random, pace: float | None) -> None:
+    def __init__(
+        self, owner: Player, rng: Random, pace: float | None, make_driver: DriverMaker = make_driver
+    ) -> None:
         """`rng` is for the bots' choices alone. No secret of a game ever comes from it."""
-        self.on_change: Callable[[], None] = lambda: None
-        self.bots: dict[str, BotSettings] = {}  # by player id, as are the next five
+        self.version = 0  # rises with each change
+        self.bots: dict[str, BotSettings] = {}  # by player id, as are the next four
         self.drivers: dict[str, Driver] = {}
         self.dozing: set[str] = set()
         self.sitting_out: set[str] = set()
         self.reading_rules: set[str] = set()
-        self._dozed_at: dict[str, float] = {}  # in the running game
         self._players = {OWNER: owner}
         self._bots_made = 0  # so that no bot takes over the id, and so the totals, of another
         self._rng = rng
         self._pace = pace
-        self._shown: object = None  # the table as the bots last saw it; None while they cannot move
+        self._make_driver = make_driver
 
     def __getitem__(self, player: str) -> Player:
         return self._players[player]
@@ -79,13 +78,8 @@ class LocalPlayers:
     def seated_bots(self) -> Bots:
         return tuple((self[bot], settings) for bot, settings in self.bots.items())
 
-    @property
-    def deadline(self) -> float:
-        due = [driver.due for driver in self.drivers.values()] if self._shown else []
-        return min(due, default=math.inf)
-
     def drive_owner(self, strategy: str) -> Driver:
-        self.drivers[OWNER] = make_driver(strategy, "normal", self._pace, self._rng)
+        self.drivers[OWNER] = self._make_driver(strategy, "normal", self._pace, self._rng)
         return self.drivers[OWNER]
 
     def add_bot(self, strategy: str | None, difficulty: Difficulty) -> None:
@@ -100,7 +94,7 @@ class LocalPlayers:
         bot = f"bot-{self._bots_made}"
         self.bots[bot], self.drivers[bot] = settings, driver
         self._players[bot] = Player(bot, driver.name, self._spare_colour(), "bot")
-        self.on_change()
+        self.version += 1
 
     def add_guest(self, name: str, colour: int | None, earlier: Iterable[Player] = ()) -> str:
         """One of the `earlier` players who comes back under their name keeps their id."""
@@ -113,35 +107,37 @@ class LocalPlayers:
         if colour is None or not 0 <= colour < len(COLOURS):
             colour = self._spare_colour()
         self._players[guest] = Player(guest, name, colour, "guest")
-        self.on_change()
+        self.version += 1
         return guest
 
-    def change(self, player: str, **fields: Any) -> None:
-        self._players[player] = replace(self._players[player], **fields)
-        self.on_change()
+    def set_owner(self, name: str | None, colour: int | None) -> None:
+        owner = self[OWNER]
+        colour = owner.colour if colour is None else colour
+        self._put(replace(owner, name=name or owner.name, colour=colour))
 
     def rename(self, guest: str, name: str) -> None:
-        self.change(guest, name=self._free_name(name, guest))
+        self._put(replace(self[guest], name=self._free_name(name, guest)))
 
     def doze(self, player: str, dozing: bool) -> None:
         if player in self:
             (self.dozing.add if dozing else self.dozing.discard)(player)
-            self.on_change()
+            self.version += 1
 
     def read_rules(self, player: str, reading: bool) -> None:
-        (self.reading_rules.add if reading else self.reading_rules.discard)(player)
+        if player in self:
+            (self.reading_rules.add if reading else self.reading_rules.discard)(player)
 
     def sit_out(self, player: str, out: bool) -> None:
         if player not in self or self[player].kind == "bot":
             raise Refused("no_such_player")
         (self.sitting_out.add if out else self.sitting_out.discard)(player)
-        self.on_change()
+        self.version += 1
 
     def remove(self, player: str) -> None:
         if player == OWNER or player not in self:
             raise Refused("no_such_player")
         self._forget([player])
-        self.on_change()
+        self.version += 1
 
     def restore(self, saved: SavedPeople) -> None:
         """After a restart. Guests doze until they are heard from."""
@@ -150,7 +146,7 @@ class LocalPlayers:
         self.dozing |= {guest.id for guest in self.guests}
         self.sitting_out = {player for player in saved.sitting_out if player in self}
         self._bots_made = saved.bots_made
-        self.on_change()
+        self.version += 1
 
     def restore_from_game(
         self, players: tuple[Player, ...], bots: Mapping[str, BotSettings], people_too: bool
@@ -170,74 +166,20 @@ class LocalPlayers:
                 with suppress(Refused):  # a strategy that this release does not have
                     self.drivers[player.id] = self._driver(settings)
                     self._players[player.id], self.bots[player.id] = player, settings
-        self.on_change()
+        self.version += 1
 
-    # In a game
+    def keep_colours(self, seated: Iterable[Player]) -> None:
+        """Each player keeps the colour that a game gave them."""
+        for player in seated:
+            if player.id in self:  # unless it was removed during the game
+                self._put(replace(self[player.id], colour=player.colour))
 
-    def begin(self) -> None:
-        self._shown, self._dozed_at = None, {}
-        for driver in self.drivers.values():
-            driver.new_game()
-
-    def play(self, session: PlayerSession, now: float) -> None:
-        """Give each bot that is due its turn, and tell the table who is dozing."""
-        game = session.game
-        session.refresh(now)
-        if game.table.in_play and not game.timers.paused:
-            for player, number in session.numbers.items():
-                seat = session.board.seats[number]
-                if not seat.out and seat.dozing != (player in self.dozing):
-                    with suppress(Refused):
-                        session.doze(number, not seat.dozing)
-            if game.table.phase == "reading":
-                self._stop_waiting(session, now)
-        self.wake_bots(session, now)
-        for player, driver in self.drivers.items() if self._shown else ():
-            if player in session.numbers and now >= driver.due:
-                intent = driver.turn(session.view(session.numbers[player], now))
-                if intent is not None:
-                    try:
-                        session.play(session.numbers[player], intent, now)
-                    except Refused as refusal:
-                        driver.refused(intent, refusal)
-                    self.wake_bots(session, now)
-
-    def _stop_waiting(self, session: PlayerSession, now: float) -> None:
-        """Count a player as ready who has dozed for long, or whose time for reading is up."""
-        self._dozed_at = {player: self._dozed_at.get(player, now) for player in self.dozing}
-        for player, number in session.numbers.items():
-            asleep = now - self._dozed_at.get(player, now) >= START_WITHOUT_S
-            if asleep or now >= session.game.timers.ready_by:
-                with suppress(Refused):  # as when they are ready already
-                    session.play(number, Ready(), now)
-
-    def wake_bots(self, session: PlayerSession, now: float) -> None:
-        """Let the bots know if what they can see has changed."""
-        session.refresh(now)
-        playing = session.game.table.phase == "playing" and not session.game.timers.paused
-        playing = playing and not self.holds_up(session)
-        before, self._shown = self._shown, tuple(session.board.seats) if playing else None
-        for player, driver in self.drivers.items() if playing and self._shown != before else ():
-            if player in session.numbers:
-                driver.changed(now)
-
-    def holds_up(self, session: PlayerSession) -> bool:
-        """Bots wait while the rules are being read, if that keeps no other person waiting."""
-        if not self.reading_rules or len(session.game.keys) > 1:
-            return False
-        people = session.numbers.keys() - self.bots.keys() - self.dozing
-        return bool(people) and people <= self.reading_rules
-
-    def end(self, session: PlayerSession, now: float) -> None:
-        """Each player keeps the colour that the game gave them."""
-        for player, number in session.numbers.items():
-            if player in self:  # unless it was removed during the game
-                self.change(player, colour=session.board.seats[number].player.colour)
-            if player in self.drivers:
-                self.drivers[player].game_over(session.view(number, now))
+    def _put(self, player: Player) -> None:
+        self._players[player.id] = player
+        self.version += 1
 
     def _driver(self, settings: BotSettings) -> Driver:
-        return make_driver(settings.strategy, settings.difficulty, self._pace, self._rng)
+        return self._make_driver(settings.strategy, settings.difficulty, self._pace, self._rng)
 
     def _free_name(self, name: str, player: str | None) -> str:
         if not tidy(name):

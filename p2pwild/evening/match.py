@@ -11,7 +11,8 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from p2pwild.card_protocol.public import Table
-from p2pwild.lobby.match import (
+from p2pwild.evening.tallies import add, earned
+from p2pwild.lobby.match_report import (
     MATCH_NUMBERS,
     MAX_GAMES,
     MAX_GAMES_TOLD,
@@ -25,7 +26,6 @@ from p2pwild.lobby.match import (
 )
 from p2pwild.lobby.presence import Presence
 from p2pwild.lobby.roster import Who
-from p2pwild.node.tallies import add, earned
 from p2pwild.rules.charter import MAX_COUNT, Player, Tally
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
-from p2pwild.lobby.presence import LAST_TICKET, Presence
+from p2pwild.lobby.presence import LAST_TICKET, Party, Presence
 from p2pwild.rules.charter import Charter
 
 
-def tickets_on_arrival(me: Presence, here: Sequence[Presence]) -> dict[str, int]:
+def tickets_on_arrival(me: Party, others: Sequence[Presence]) -> dict[str, int]:
     """This peer's tickets, with one at the back for each person who wants a seat and has none."""
-    last = max((ticket for it in here for ticket in it.tickets.values()), default=0)
+    held = [me.tickets, *(it.tickets for it in others)]
+    last = max((ticket for it in held for ticket in it.values()), default=0)
     tickets = {}
     for player in me.players:
         if player.id in me.sitting_out or player.kind == "bot":

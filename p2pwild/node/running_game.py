@@ -1,0 +1,163 @@
+"""The game that a peer is playing in: its bots' turns, its people's absences, and when it ends."""
+
+import math
+from contextlib import suppress
+
+from p2pwild.evening.local_players import LocalPlayers
+from p2pwild.lobby.lobby import Lobby
+from p2pwild.lobby.presence import Progress
+from p2pwild.node.abort_policy import AbortPolicy
+from p2pwild.node.game import Game
+from p2pwild.node.player_session import PlayerSession
+from p2pwild.rules.intents import Ready, Refused
+
+START_WITHOUT_S = 15.0  # how long somebody who dozes holds up the start of a game
+
+
+class RunningGame:
+    """Owns one game's session, and what this peer's players have asked of that game."""
+
+    def __init__(
+        self, session: PlayerSession, players: LocalPlayers, lobby: Lobby, abort: AbortPolicy
+    ) -> None:
+        self.session = session
+        self.game = session.game
+        self.abort = abort
+        self.dealt = False  # and known to be alive
+        self.deserted = False  # by so many that it cannot go on
+        self._players = players
+        self._lobby = lobby
+        self._hurries = False
+        self._left_at: float | None = None
+        self._dozed_at: dict[str, float] = {}
+        self._shown: object = None  # the table as the bots last saw it; None while they cannot move
+        for driver in players.drivers.values():
+            driver.new_game()
+
+    @property
+    def deadline(self) -> float:
+        due = [driver.due for driver in self._players.drivers.values()] if self._shown else []
+        return min(due, default=math.inf)
+
+    @property
+    def progress(self) -> Progress:
+        game, numbers = self.game, self.session.numbers
+        return Progress(
+            game.id if self.dealt else self._lobby.me.dealt,
+            tuple(who for who, seat in numbers.items() if seat not in game.leaving),
+            game.timers.missing if game.timers.paused else (),
+            self._hurries,
+        )
+
+    @property
+    def waits_for_readers(self) -> bool:
+        """Bots wait while the rules are being read, if that keeps no other person waiting."""
+        players = self._players
+        if not players.reading_rules or len(self.game.keys) > 1:
+            return False
+        people = self.session.numbers.keys() - players.bots.keys() - players.dozing
+        return bool(people) and people <= players.reading_rules
+
+    def hurry(self) -> None:
+        self._hurries = True
+
+    def leave(self, now: float) -> None:
+        self._left_at = now if self._left_at is None else self._left_at
+
+    def step(self, now: float) -> bool:
+        """Let the game and this peer's players do all that they can. True once it is over here."""
+        game, abort, left_at = self.game, self.abort, self._left_at
+        self._let_leavers_go()
+        heed_hurry(game, self._lobby, now)
+        game.step(now)
+        signed = game.consensus.next_seq
+        self._play(now)
+        if signed != game.consensus.next_seq:
+            game.step(now)
+            self._wake_bots(now)
+        abort.update(now)
+        deserted = abort.deserted(now)
+        done = deserted or abort.gives_up(now)
+        done |= left_at is not None and abort.may_go(now - left_at)
+        if done and not game.table.check_proofs():  # a false pack leaves no game to give up
+            game.step(now)
+        self.deserted = deserted and not game.table.void
+        if game.table.phase == "setup":
+            return done or left_at is not None or abort.setup_failed(now)
+        self.dealt |= bool(game.table.result) or (
+            abort.is_confirmed(now) and not game.table.unchecked
+        )
+        return done or bool(game.table.result)
+
+    def end(self, now: float) -> None:
+        """Give the game up, unless it has a result, and tell this peer's players."""
+        session, players = self.session, self._players
+        self.game.table.stop("abandoned")
+        self.game.step(now)  # stops its consensus, and signs nothing
+        players.keep_colours(session.board.seats[seat].player for seat in session.numbers.values())
+        for player, seat in session.numbers.items():
+            if player in players.drivers:
+                players.drivers[player].game_over(session.view(seat, now))
+
+    def _let_leavers_go(self) -> None:
+        game, players, numbers = self.game, self._players, self.session.numbers
+        for player, seat in numbers.items():
+            # With no other peer there is no game to leave the bots in, so it simply stops.
+            goes = self._left_at is not None and (len(game.keys) > 1 or player not in players.bots)
+            if goes or player not in players or seat in game.table.forfeited:
+                game.leave([seat])
+        if len(game.keys) == 1 and len(game.leaving) == len(numbers) and game.table.in_play:
+            game.table.stop("abandoned")  # or the last of them to go would win at dusk
+
+    def _play(self, now: float) -> None:
+        """Give each bot that is due its turn, and tell the table who is dozing."""
+        session, game, players = self.session, self.game, self._players
+        session.refresh(now)
+        if game.table.in_play and not game.timers.paused:
+            for player, number in session.numbers.items():
+                seat = session.board.seats[number]
+                if not seat.out and seat.dozing != (player in players.dozing):
+                    with suppress(Refused):
+                        session.doze(number, not seat.dozing)
+            if game.table.phase == "reading":
+                self._stop_waiting(now)
+        self._wake_bots(now)
+        for player, driver in players.drivers.items() if self._shown else ():
+            if player in session.numbers and now >= driver.due:
+                intent = driver.turn(session.view(session.numbers[player], now))
+                if intent is not None:
+                    try:
+                        session.play(session.numbers[player], intent, now)
+                    except Refused as refusal:
+                        driver.refused(intent, refusal)
+                    self._wake_bots(now)
+
+    def _stop_waiting(self, now: float) -> None:
+        """Count a player as ready who has dozed for long, or whose time for reading is up."""
+        self._dozed_at = {it: self._dozed_at.get(it, now) for it in self._players.dozing}
+        for player, number in self.session.numbers.items():
+            asleep = now - self._dozed_at.get(player, now) >= START_WITHOUT_S
+            if asleep or now >= self.game.timers.ready_by:
+                with suppress(Refused):  # as when they are ready already
+                    self.session.play(number, Ready(), now)
+
+    def _wake_bots(self, now: float) -> None:
+        """Let the bots know if what they can see has changed."""
+        session, game = self.session, self.game
+        session.refresh(now)
+        playing = game.table.phase == "playing" and not (
+            game.timers.paused or self.waits_for_readers
+        )
+        before, self._shown = self._shown, tuple(session.board.seats) if playing else None
+        if playing and self._shown != before:
+            for player, driver in self._players.drivers.items():
+                if player in session.numbers:
+                    driver.changed(now)
+
+
+def heed_hurry(game: Game, lobby: Lobby, now: float) -> None:
+    """Cut the time for reading short, once one of the game's peers asks for that."""
+    if game.table.phase == "reading" and any(
+        it.hurry and it.playing == game.id and it.key in game.keys for it in lobby.roster.here
+    ):
+        game.timers.hurry(now)

@@ -1,0 +1,100 @@
+"""The commands that change a peer's players or its table, and leave its state as it is."""
+
+from msgspec import ValidationError, convert, to_builtins
+from msgspec.structs import replace
+
+from p2pwild.evening.evening import Evening
+from p2pwild.evening.local_players import LocalPlayers
+from p2pwild.lobby.lobby import Lobby
+from p2pwild.lobby.match_report import MAX_WINS
+from p2pwild.lobby.presence import Setting
+from p2pwild.node import commands as cmd
+from p2pwild.rules.cards import MAX_SEATS
+from p2pwild.rules.charter import Options
+from p2pwild.rules.intents import Refused
+
+
+def obey(
+    command: cmd.Command | cmd.Notice, lobby: Lobby, players: LocalPlayers, evening: Evening
+) -> None:
+    """Raises `Refused`."""
+    match command:
+        case cmd.AddGuest(name, colour):
+            players.add_guest(name, colour, evening.own_players)
+        case cmd.RenameGuest(player, name):
+            players.rename(player, name)
+        case cmd.SetOwner(owners_name, colour):
+            players.set_owner(owners_name, colour)
+        case cmd.Doze(player, dozing):
+            players.doze(player, dozing)
+        case cmd.ReadRules(player, reading):
+            players.read_rules(player, reading)
+        case cmd.SetAddresses(addresses):
+            lobby.show_addresses(addresses)
+        case cmd.RemovePlayer(player):
+            players.remove(player)
+        case cmd.SitOut(out, player):
+            players.sit_out(player, out)
+            if not out:
+                lobby.leave_off(lobby.me.key, False)
+        case _ if not lobby.seated:
+            raise Refused("no_table")
+        case cmd.SetRoom() | cmd.SetMatch() | cmd.EndMatch() | cmd.SetOptions() if (
+            not lobby.has_say
+        ):
+            raise Refused("left_off")
+        case cmd.SetRoom(same_room):
+            lobby.propose(replace(lobby.setting, same_room=same_room))
+        case _ if lobby.me.playing:
+            raise Refused("in_game")
+        case _:
+            _between_games(command, lobby, players, evening)
+
+
+def _between_games(
+    command: cmd.Command | cmd.Notice, lobby: Lobby, players: LocalPlayers, evening: Evening
+) -> None:
+    match command:
+        case cmd.AddBot():
+            if lobby.roster.size >= MAX_SEATS:
+                raise Refused("table_full")
+            players.add_bot(command.strategy, command.difficulty)
+        case cmd.SetMatch(wins):
+            if not 0 <= wins <= MAX_WINS:
+                raise Refused("bad_options")
+            if evening.match_is_over:  # a match that has been won stays won
+                evening.end_match(announced=False)
+            lobby.propose(replace(lobby.setting, match_wins=wins))
+        case cmd.EndMatch():
+            if lobby.roster.game_on:
+                raise Refused("in_game")
+            if not any(game.entrants for game in evening.match.games.values()):
+                raise Refused("no_match")
+            evening.end_match(announced=True)
+        case cmd.SetOptions(options):
+            if not _well_formed(options) or options.reveal not in lobby.schemes:
+                raise Refused("bad_options")
+            lobby.choose(options)
+        case cmd.LeaveOff():
+            here = (presence.key for presence in lobby.roster.here)
+            keys = {key.hex(): key for key in (*here, *lobby.me.left_off)}
+            if command.key not in keys:
+                raise Refused("no_such_player")
+            lobby.leave_off(keys[command.key], command.off)
+        case cmd.SetReady(ready=False):
+            lobby.withdraw()
+        case cmd.SetReady() if lobby.me.key not in lobby.roster.players:
+            raise Refused("no_seat_next")
+        case cmd.SetReady():
+            if command.terms not in (None, lobby.roster.terms(lobby.options).hex()):
+                raise Refused("roster_changed")
+            lobby.agree()
+
+
+def _well_formed(options: Options) -> bool:
+    """As the other peers will check them."""
+    try:
+        convert(to_builtins(Setting(0, True, options)), Setting)
+    except (ValidationError, ValueError):
+        return False
+    return True

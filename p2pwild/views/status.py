@@ -1,0 +1,118 @@
+"""All that a driver may read of its node, besides the snapshots that it passes to screens."""
+
+from collections.abc import Sequence
+
+from p2pwild.card_protocol.public import Table
+from p2pwild.evening.local_players import OWNER
+from p2pwild.i18n.note import Note
+from p2pwild.lobby.presence import Presence
+from p2pwild.node import commands as cmd
+from p2pwild.node.node import Node
+from p2pwild.node.states import State
+from p2pwild.rules.charter import Player
+from p2pwild.rules.events import Event, Result
+from p2pwild.views.lobby_view import lobby_notes
+from p2pwild.views.prospect import speaks_for_peer
+
+
+class Status:
+    """A window on a node. It changes nothing, and gives out none of the node's working parts."""
+
+    def __init__(self, node: Node) -> None:
+        self._node = node
+
+    @property
+    def state(self) -> State:
+        return self._node.state
+
+    @property
+    def players(self) -> tuple[Player, ...]:
+        """The owner is first."""
+        return self._node.players.all
+
+    @property
+    def dozing(self) -> frozenset[str]:
+        """Player ids."""
+        return frozenset(self._node.players.dozing)
+
+    @property
+    def reading_rules(self) -> frozenset[str]:
+        return frozenset(self._node.players.reading_rules)
+
+    @property
+    def evening_id(self) -> str:
+        return self._node.evening.id
+
+    @property
+    def last_table(self) -> str:
+        """The name of the one that it is at or, from home, was last at."""
+        return self._node.evening.last_table
+
+    @property
+    def me(self) -> Presence:
+        return self._node.lobby.me
+
+    @property
+    def others(self) -> list[Presence]:
+        """All that it has heard, at any table."""
+        return self._node.lobby.status.others
+
+    @property
+    def has_company(self) -> bool:
+        return len(self._node.lobby.roster.here) > 1
+
+    @property
+    def practises(self) -> bool:
+        return self._node.lobby.practice
+
+    @property
+    def setback(self) -> Note | None:
+        """Why the last game came to nothing."""
+        return self._node.setback
+
+    @property
+    def table_notes(self) -> list[Note]:
+        return lobby_notes(self._node)
+
+    @property
+    def members(self) -> tuple[bytes, ...]:
+        """The keys of the running game's peers. With none, it is in no game."""
+        return self._node.run.game.keys if self._node.run else ()
+
+    @property
+    def paused(self) -> bool:
+        """Whether the running game has no quorum within reach."""
+        return self._node.run is not None and self._node.run.game.timers.paused
+
+    @property
+    def needed(self) -> bool:
+        """Whether its last game is still being written, or others may need its help to finish."""
+        return self._node.needed
+
+    @property
+    def last_game(self) -> Table | None:
+        """The public half of the last game played."""
+        return self._node.last.table if self._node.last else None
+
+    @property
+    def table(self) -> Table | None:
+        """That of the game on screen or, with none, of the last one played."""
+        return self._node.session.game.table if self._node.session else self.last_game
+
+    @property
+    def result(self) -> Result | None:
+        return self.last_game.result if self.last_game else None
+
+    @property
+    def events(self) -> Sequence[Event]:
+        """The final events of the game on screen."""
+        return self._node.session.game.table.events if self._node.session else ()
+
+    def may_command(self, player: str, command: cmd.Command) -> bool:
+        """A guest may do a few things for themselves, or for a laptop whose owner sits out."""
+        if isinstance(command, cmd.SetReady | cmd.Rematch):
+            return speaks_for_peer(self._node, player)
+        if isinstance(command, cmd.Hurry):
+            return self._node.session is not None and player in self._node.session.numbers
+        own = isinstance(command, cmd.SitOut | cmd.Guess) and command.player == player
+        return player == OWNER or own

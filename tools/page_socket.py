@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from wsproto import ConnectionType, WSConnection, events
 
-from p2pwild.web.changes import Change
-from p2pwild.web.messages import RECEIPT
+from p2pwild.views.page.changes import Change
+from p2pwild.views.page.messages import RECEIPT
 from tools.lab import PATIENCE_S
 
 

@@ -15,7 +15,7 @@ from p2pwild.rules.events import Event
 from p2pwild.rules.intents import Intent
 from p2pwild.views.archive import RecordListing
 from p2pwild.views.fame import HallOfFame
-from p2pwild.web import messages
+from p2pwild.views.page import messages
 
 TARGET = Path(__file__).parent / "page" / "messages.d.ts"
 HEADER = "// Generated from the Python messages by `python -m tools.page_types`. Do not edit.\n"

@@ -103,9 +103,6 @@ class Peer(Status):
         self.command(cmd.AddGuest(name, colour))
         return self.players[-1].id
 
-    def rename_guest(self, guest: str, name: str) -> None:
-        self.command(cmd.RenameGuest(guest, name))
-
     def doze(self, player: str, dozing: bool) -> None:
         self.command(cmd.Doze(player, dozing))
 

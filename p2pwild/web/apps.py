@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from p2pwild.web.messages import AppListing
+from p2pwild.views.page.messages import AppListing
 
 ARCHIVES = {
     "windows": "p2pwild-windows.zip",

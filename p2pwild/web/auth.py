@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import trio
 
 from p2pwild.evening.local_players import OWNER
-from p2pwild.web.lesson import Lesson
-from p2pwild.web.messages import Farewell, Role
+from p2pwild.views.page.audience import Audience
+from p2pwild.views.page.messages import Farewell
 
 RELOAD_S = 2.0
 
@@ -34,12 +34,9 @@ class Window:
 
 
 @dataclass(eq=False)
-class Viewer:
-    """Whoever holds one key: their role, their player, any lesson, and their open tabs."""
+class Viewer(Audience):
+    """Whoever holds one key, and their open tabs."""
 
-    role: Role
-    player: str | None = None  # whose cards it sees: nobody's for a projector, or until admitted
-    lesson: Lesson | None = None
     windows: list[Window] = field(default_factory=list)
     banned: Farewell | None = None
     seen_at: float | None = None  # when it last had a tab open

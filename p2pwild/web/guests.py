@@ -19,9 +19,8 @@ from p2pwild.rules.charter import Player
 from p2pwild.rules.intents import Refused
 from p2pwild.rules.text import folded, numbered, tidy
 from p2pwild.runtime.peer import Peer
-from p2pwild.web.auth import Viewer, digest, new_key
-from p2pwild.web.invitation import Code, invitation
-from p2pwild.web.messages import (
+from p2pwild.views.page.audience import Audience
+from p2pwild.views.page.messages import (
     AppListing,
     Declined,
     Farewell,
@@ -31,6 +30,8 @@ from p2pwild.web.messages import (
     Role,
     Why,
 )
+from p2pwild.web.auth import Viewer, digest, new_key
+from p2pwild.web.invitation import Code, invitation
 
 MAX_WAITING = MAX_GUESTS
 MAX_WAITING_PER_ADDRESS = 4
@@ -94,7 +95,7 @@ class GuestList:
         farewell = self._farewells.get(digest(key))
         return farewell.why if farewell else ""
 
-    def name_of(self, viewer: Viewer) -> str:
+    def name_of(self, viewer: Audience) -> str:
         return next((it.name for it in self._guests.values() if it.viewer is viewer), "")
 
     def number_of(self, player: str) -> int | None:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from p2pwild.net.token_bucket import Rate, TokenBucket
-from p2pwild.web.messages import Declined, Invitation
+from p2pwild.views.page.messages import Declined, Invitation
 
 # No two look alike, and with no vowels they spell nothing.
 CODE_ALPHABET = "BCDFGHJKMNPQRSTVWXZ34679"

@@ -22,10 +22,10 @@ from p2pwild.i18n import Words
 from p2pwild.rules.cards import CREATURES, MAX_SEATS
 from p2pwild.rules.deck import MAX_FILE_BYTES, BadDeck, built_in_deck, parse_deck
 from p2pwild.views import archive
+from p2pwild.views.page.messages import Declined, Knock, Welcome
+from p2pwild.views.page.past_game import past_game
 from p2pwild.web.assets import assets
 from p2pwild.web.auth import LocalViewers, Viewer
-from p2pwild.web.messages import Declined, Knock, Welcome
-from p2pwild.web.past_game import past_game
 from p2pwild.web.security import RequestGuard
 from p2pwild.web.tab import SiteControls, Tab
 

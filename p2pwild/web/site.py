@@ -12,11 +12,11 @@ from p2pwild.evening.local_players import OWNER
 from p2pwild.net.addresses import GUEST_PORTS
 from p2pwild.runtime.peer import Peer
 from p2pwild.storage.guests import FILE, SavedGuests
+from p2pwild.views.page.messages import Declined
 from p2pwild.web.apps import find_apps
 from p2pwild.web.auth import LocalViewers, OwnerPage, Viewer
 from p2pwild.web.guests import GuestList
 from p2pwild.web.listener import listen, serve_on
-from p2pwild.web.messages import Declined
 from p2pwild.web.routes import GuestApp, OwnerApp
 
 # The same ports as last time if possible, since a browser keeps its settings by port.

@@ -1,7 +1,7 @@
 import pytest
 
+from p2pwild.views.page.messages import Declined
 from p2pwild.web.invitation import CODE_ALPHABET, CODE_CHARS, GUESSES_AT_ONCE, OLD_CODE_S, Code
-from p2pwild.web.messages import Declined
 
 
 def answer(code, typed, address, now):

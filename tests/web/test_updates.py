@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from p2pwild.node.commands import SetProfile, SitOut
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.intents import Call
-from p2pwild.web import guests, tab
-from p2pwild.web.changes import change
-from p2pwild.web.messages import RECEIPT
+from p2pwild.views.page.changes import change
+from p2pwild.views.page.conversation import MAX_IN_FLIGHT
+from p2pwild.views.page.messages import RECEIPT
+from p2pwild.web import guests
 from tests.web.client import Socket, knock, owners_socket, split_link
 from tools.browsing import start_game
 from tools.lab import wait_until
@@ -81,7 +82,7 @@ def test_a_slow_page_is_sent_the_present_and_no_backlog(laptop):
         ana.command(SetProfile(name=name))
         quick.until(lambda _, name=name: quick.frame["snapshot"]["name"] == name)
     slow.say()
-    assert len(slow.updates) - before == tab.MAX_IN_FLIGHT
+    assert len(slow.updates) - before == MAX_IN_FLIGHT
     shown, slow.slow = slow.frame, False
     slow.send(RECEIPT)
     assert slow.until(lambda _: slow.frame is not shown)["snapshot"]["name"] == "H"
@@ -89,7 +90,7 @@ def test_a_slow_page_is_sent_the_present_and_no_backlog(laptop):
 
 def test_a_receipt_for_nothing_buys_no_room(laptop):
     page = owners_socket(laptop("Ana"))
-    for _ in range(tab.MAX_IN_FLIGHT + 1):
+    for _ in range(MAX_IN_FLIGHT + 1):
         page.send(RECEIPT)
     assert page.until(lambda it: it["type"] == "refusal")["reason"] == "web.malformed"
 

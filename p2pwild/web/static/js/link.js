@@ -1,8 +1,6 @@
 // The page's link to its peer: finding its key, keeping a websocket open, and asking for things.
 
 import { changed } from "./changes.js";
-import { receive } from "./news.js";
-import { reopenPastGames, retellPastGame } from "./screens/past.js";
 import { state, toast, update } from "./state.js";
 import { changeSettings, recall, remember } from "./storage.js";
 import { loadWords, say } from "./words.js";
@@ -16,6 +14,11 @@ const LONG_OFFLINE_MS = 20_000;
 /** @type {Record<number, string>} */
 const BY_STATUS = { 403: "web.not_yours", 404: "past.gone", 413: "web.too_big" };
 
+/** What the rest of the page does when a frame comes, the owner arrives or the language changes.
+ * @typedef {{onFrame(frame: PageFrame): void, onOwner(): void, onLanguage(): unknown}} Listeners */
+
+/** @type {Listeners} */
+let listeners;
 let key = "";
 let onlineAt = 0;
 let unopenedSockets = 0;
@@ -60,7 +63,9 @@ export function explain(error) {
   return error instanceof Problem ? error.message : say("web.unreachable");
 }
 
-export function start() {
+/** @param {Listeners} told */
+export function start(told) {
+  listeners = told;
   const given = new URLSearchParams(location.hash.slice(1));
   state.joinForm.code = given.get("code") ?? "";
   key = (given.get("watch") ?? given.get("key") ?? recall("key") ?? "").replace(/[^\w-]/g, "");
@@ -105,7 +110,7 @@ async function connect() {
     if (welcome.role !== "projector") {
       history.replaceState(null, "", remember("key", key) ? "/" : `/#key=${key}`);
     }
-    if (!state.welcome && welcome.role === "owner") reopenPastGames();
+    if (!state.welcome && welcome.role === "owner") listeners.onOwner();
     update({ welcome });
     open();
   } catch (error) {
@@ -187,7 +192,7 @@ function show(message) {
   if (message.type === "waiting")
     update({ link: "online", frame: null, waitingFor: { name: message.host, you: message.name } });
   else {
-    receive(message);
+    listeners.onFrame(message);
     if (onAnswer && message.done >= onAnswer.id) {
       requestAnimationFrame(onAnswer.act);
       onAnswer = null;
@@ -199,7 +204,7 @@ function show(message) {
 export async function followLanguage() {
   if (!(await loadWords())) return;
   sendHeartbeat();
-  retellPastGame();
+  listeners.onLanguage();
 }
 
 export function tellIfReadingRules() {

@@ -6,9 +6,9 @@ from p2pwild.i18n import Words
 from p2pwild.rules import events as ev
 from p2pwild.rules.charter import Options
 from p2pwild.views import controls
+from p2pwild.views.page.frames import scoreboard
+from p2pwild.views.page.messages import PastGame, PastStep
 from p2pwild.views.replay import open_record
-from p2pwild.web.frames import scoreboard
-from p2pwild.web.messages import PastGame, PastStep
 
 MAX_STEPS = 1500  # beyond which calls are left out, and then the earliest steps
 

@@ -9,12 +9,10 @@ from p2pwild.rules.cards import CREATURES
 from p2pwild.rules.charter import Objective
 from p2pwild.rules.events import Event, Met
 from p2pwild.rules.view import View
-from p2pwild.runtime.peer import Peer
 from p2pwild.views import controls
+from p2pwild.views.page.audience import Audience, Door, PagePeer
+from p2pwild.views.page.messages import EventLine, PageFrame, Scoreboard, Shown, Waiting
 from p2pwild.views.snapshot import Snapshot, Summary
-from p2pwild.web.auth import Viewer
-from p2pwild.web.guests import GuestList
-from p2pwild.web.messages import EventLine, PageFrame, Scoreboard, Shown, Waiting
 
 MAX_EVENTS = 400  # events looked at for one frame: a tab that slept needs only the latest
 
@@ -26,25 +24,21 @@ class FrameBuilder:
     screen.
     """
 
-    def __init__(self, peer: Peer, guests: GuestList, viewer: Viewer, words: Words) -> None:
+    def __init__(self, peer: PagePeer, door: Door, viewer: Audience, words: Words) -> None:
         self.words = words
         self._peer = peer
-        self._guests = guests
+        self._door = door
         self._viewer = viewer
         self._last_shown: tuple[str | None, str] | None = None
         self._events_sent = 0
 
     def frame(self, done: int) -> Shown:
-        viewer, words = self._viewer, self.words
-        snapshot = self._peer.snapshot(viewer.player)
+        viewer, words, peer = self._viewer, self.words, self._peer
         at_door = viewer.role == "guest" and viewer.player is None
+        snapshot = peer.snapshots.at_door() if at_door else peer.snapshot(viewer.player)
         if at_door and not viewer.lesson:
-            return Waiting(snapshot.name, self._guests.name_of(viewer))
-        if at_door:  # and so is shown nothing of the table
-            snapshot = Snapshot("home", snapshot.name, 0, None, (), (), None, None, ())
-        events, coach = self._peer.events, None
-        if viewer.role != "owner":
-            snapshot = _public_part(snapshot)
+            return Waiting(snapshot.name, self._door.name_of(viewer))
+        events, coach = peer.events, None
         if is_playing(snapshot):
             viewer.lesson = None  # a real game will not wait for it
         if viewer.lesson:
@@ -67,8 +61,8 @@ class FrameBuilder:
             tuple(_lines(events, first, game.view, words)) if game else (),
             recap,
             coach,
-            self._guests.view(viewer.role),
-            () if at_door else tuple(self._guests.apps),
+            self._door.view(viewer.role),
+            () if at_door else tuple(self._door.apps),
         )
 
 
@@ -94,12 +88,3 @@ def _lines(events: Sequence[Event], first: int, view: View, words: Words) -> Ite
         if text := news or words.tell(event, players, me, chatter=True):
             caption = words.reason(event, players, me) if isinstance(event, Met) else text
             yield EventLine(number, event, text, news is None, caption)
-
-
-def _public_part(snapshot: Snapshot) -> Snapshot:
-    """Other tables, network advice and the paths of files are not for guests or a projector."""
-    game = snapshot.game
-    if game and game.summary and game.summary.record:
-        game = replace(game, summary=replace(game.summary, record="record"))
-    lobby = snapshot.lobby and replace(snapshot.lobby, nearby=())
-    return replace(snapshot, tables=(), notes=(), game=game, lobby=lobby, claim=None)

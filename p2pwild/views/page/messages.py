@@ -15,8 +15,8 @@ from p2pwild.rules.events import Event
 from p2pwild.rules.intents import Intent
 from p2pwild.rules.view import View
 from p2pwild.views.controls import Facts, Hint
+from p2pwild.views.page.changes import Change
 from p2pwild.views.snapshot import Snapshot, Summary
-from p2pwild.web.changes import Change
 
 Role = Literal["owner", "guest", "projector"]
 Why = Literal["refused", "timed_out", "removed", "left", "moved", "switched_off"]

@@ -3,8 +3,8 @@
 import msgspec
 from msgspec.structs import replace
 
-from p2pwild.web.changes import change
-from p2pwild.web.messages import PageFrame, Shown, Update
+from p2pwild.views.page.changes import change
+from p2pwild.views.page.messages import PageFrame, Shown, Update
 
 
 class Updates:

@@ -14,8 +14,8 @@ from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import COLOURS, Options, Player
 from p2pwild.rules.intents import Call, Intent, Offer, Refused, Withdraw
 from p2pwild.rules.view import Card
+from p2pwild.views.page.messages import Coach, Declined
 from p2pwild.views.snapshot import GameView
-from p2pwild.web.messages import Coach, Declined
 
 ME = 0
 TUTORS = ("Bo", "Cy", "Di")

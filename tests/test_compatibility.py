@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from p2pwild.consensus.messages import Block
+from p2pwild.consensus.messages import Certificate
 from p2pwild.runtime.config import Config
 from p2pwild.sim.host import MemoryDisk
 from p2pwild.storage.disk_store import DiskStore
@@ -77,30 +77,22 @@ def test_a_profile_of_format_1_opens_under_the_same_command(resume):
     assert list(profile.friends.names.values()) == ["Bo"]
 
 
-def test_a_journal_of_format_2_is_resumed_and_finished(resume):
-    (node, _), room = resume("journal-2", "player"), resume.room
-    bots = [(it.strategy, it.difficulty) for it in node.players.bots.values()]
-    assert bots == [("grudge", "hard"), ("loyal", "easy")]
-    view = room.view(node)
-    assert (view.phase, view.mine.face_down) == ("playing", 1)
-    assert [card.creature for card in view.hand] == ["skeevil", "snerlep", "megalotaur"]
-    room.run(0.1)
-    room.finish(node)
-    room.run(120)
-    assert record_of(room, node).summary.result.standing == ("audited",) * 3
-
-
 @pytest.mark.parametrize(
     ("sample", "kind"),
-    [("profile-1", "player"), *((f"killed-1/{name}", "bot") for name in ("ana", "bo", "cy"))],
+    [
+        ("profile-1", "player"),
+        ("journal-2", "player"),
+        *((f"killed-1/{name}", "bot") for name in ("ana", "bo", "cy")),
+    ],
 )
 def test_a_journal_of_an_older_protocol_becomes_a_record_as_far_as_it_went(resume, sample, kind):
     (node, _), room = resume(sample, kind), resume.room
-    final = sum(isinstance(it, Block) for it in room.disk(node).entries)
+    certificates = [it for it in room.disk(node).entries if isinstance(it, Certificate)]
+    last = max(it.view for it in certificates if it.kind == "finalize")
     room.run(1)
     game = record_of(room, node)
     assert (game.charter.version, game.summary.result.ending) == (1, "abandoned")
-    assert len(room.disk(node).record) == final + 2 > 4  # with its header and its seal
+    assert json.loads(room.disk(node).record[-2])["block"]["view"] == last > 2
     assert (node.setback.key, node.running, room.disk(node).start) == ("note.old_game", None, None)
 
 

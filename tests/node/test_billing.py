@@ -21,6 +21,7 @@ from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.presence import Announcement, Presence, Setting
 from p2pwild.net.token_bucket import Rate
 from p2pwild.node import rate_limits
+from p2pwild.node.commands import SetOwner
 from p2pwild.node.states import State
 from p2pwild.node.wire import read_frame, write_frames
 from p2pwild.rules.charter import Charter, Member, Options, Player, SignedCharter
@@ -133,7 +134,7 @@ def test_a_restless_presence_is_relayed_slowly_and_costs_its_relayer_nothing(roo
     room.run(1)
     room.frames.clear()
     for number in range(100):
-        pest.players.change("owner", name=f"Pest {number}")
+        pest.command(SetOwner(f"Pest {number}"), room.now)
         room.tick(), room.tick()
     relayed = sum(b"Pest" in frame for by, to, frame in room.frames if (by, to) == (relayer, a))
     assert 0 < relayed <= rate_limits.CHANGES_RELAYED.burst

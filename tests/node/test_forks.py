@@ -63,7 +63,7 @@ def test_a_cheat_cannot_hide_a_fork_by_showing_its_certificate_and_keeping_the_b
     (frame,) = write_frames(a.last.id, [b.running.consensus.chain.finalization])
     a.receive(cheat.identity.key, frame, room.now)
     room.run(5)
-    assert a.last.consensus.chain.finalizing and not a.lingering(room.now)
+    assert a.last.consensus.chain.finalizing and not a.needed
     b.running.consensus._take_certificate = lambda *_: None  # so that A must find it
     room.link(a, b)
     room.run(3)

@@ -1,11 +1,9 @@
 """Going home: on purpose, which forfeits and strands nobody, or by a laptop that dies."""
 
 import pytest
-from msgspec.structs import replace
 
 from p2pwild.card_protocol.actions import Cut, Overdue
 from p2pwild.i18n import Words
-from p2pwild.lobby.roster import Roster
 from p2pwild.node import commands as cmd
 from p2pwild.node.abort_policy import MAX_STAY_S
 from p2pwild.node.states import State
@@ -89,18 +87,6 @@ def test_a_short_gap_between_those_who_stay_adjourns_nothing(room):
     assert b.running.me not in a.running.timers.reachable and not a.running.table.adjourners
     room.run(2)
     assert a.running.table.board.ending == "adjourned"
-
-
-def test_leavers_cannot_share_a_win_under_protocol_1_which_has_no_forfeits(room, monkeypatch):
-    charter = Roster.charter
-    monkeypatch.setattr(Roster, "charter", lambda *args: replace(charter(*args), version=1))
-    a, _, c, d = seated(room, "ABCD")
-    table = a.running.table
-    for node in (c, d):
-        room.do(node, cmd.Leave())
-        room.run(3)
-    assert c.state is d.state is State.HOME
-    assert (table.result.ending, table.result.winners) == ("abandoned", ())
 
 
 def test_leaving_while_ahead_keeps_the_score_and_forfeits_the_win(room):

@@ -8,6 +8,8 @@ from importlib.util import find_spec
 
 import pytest
 
+from tests.node.room import Room
+
 
 def _has_programs(*names):
     return all(map(shutil.which, names))
@@ -49,6 +51,11 @@ def pytest_runtest_setup(item):
     for marker, (available, what) in _NEEDS.items():
         if item.get_closest_marker(marker) and not available():
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+@pytest.fixture
+def room():
+    return Room()
 
 
 @pytest.fixture(autouse=True)

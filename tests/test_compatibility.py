@@ -14,7 +14,7 @@ import pytest
 
 from p2pwild.consensus.messages import Certificate
 from p2pwild.runtime.config import Config
-from p2pwild.sim.host import MemoryDisk
+from p2pwild.sim.world.host import MemoryDisk
 from p2pwild.storage.disk_store import DiskStore
 from p2pwild.storage.profile import Profile
 from p2pwild.views.replay import open_record
@@ -93,7 +93,11 @@ def test_a_journal_of_an_older_protocol_becomes_a_record_as_far_as_it_went(resum
     game = record_of(room, node)
     assert (game.charter.version, game.summary.result.ending) == (1, "abandoned")
     assert json.loads(room.disk(node).record[-2])["block"]["view"] == last > 2
-    assert (node.setback.key, node.running, room.disk(node).start) == ("note.old_game", None, None)
+    assert (node.why_no_game.key, node.running, room.disk(node).start) == (
+        "note.old_game",
+        None,
+        None,
+    )
 
 
 def test_people_who_were_killed_under_protocol_2_keep_their_friends_and_finish(resume):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from p2pwild.crypto.encoding import Strict
-from p2pwild.sim.cheats import GALLERY
+from p2pwild.sim.cheats.gallery import GALLERY
 from p2pwild.views.summary import head_words
 from tools import vectors
 

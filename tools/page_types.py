@@ -13,7 +13,7 @@ from p2pwild.node.commands import Command
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.events import Event
 from p2pwild.rules.intents import Intent
-from p2pwild.views.archive import RecordListing
+from p2pwild.storage.archive import RecordListing
 from p2pwild.views.fame import HallOfFame
 from p2pwild.views.page import messages
 

@@ -17,8 +17,8 @@ from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Call, Discard, Offer
-from p2pwild.sim.cheat import CheatingGame
-from p2pwild.sim.cheats import GALLERY
+from p2pwild.sim.cheats.cheat import CheatingGame
+from p2pwild.sim.cheats.gallery import GALLERY
 from p2pwild.web.site import Site
 from tools.browsing import (
     PHONE,

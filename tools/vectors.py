@@ -34,9 +34,11 @@ from p2pwild.rules.cards import FULL_PACK, Creature
 from p2pwild.rules.charter import Charter, Member, Options, Player, SignedCharter
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.events import Event
-from p2pwild.sim.cheats import GALLERY
-from p2pwild.sim.run import Outcome, simulate
-from p2pwild.sim.scenario import NETWORKS, Fault, Scenario
+from p2pwild.sim.cheats.gallery import GALLERY
+from p2pwild.sim.games.run import Outcome, simulate
+from p2pwild.sim.games.scenario import Scenario
+from p2pwild.sim.world.faults import Fault
+from p2pwild.sim.world.networks import NETWORKS
 from p2pwild.views.replay import lines_of
 from tools import peer_vectors, transcript
 

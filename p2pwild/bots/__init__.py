@@ -1,1 +1,1 @@
-"""Strategies, and what runs them. Private to p2pwild."""
+"""Strategies, and a game between them in one process."""

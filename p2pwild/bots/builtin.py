@@ -6,11 +6,11 @@ public facts, so none of them depends on a card.
 
 from math import inf
 
-from p2pwild.bots.ambition import Ambition
 from p2pwild.bots.base import Bot
 from p2pwild.bots.difficulty import Timing
-from p2pwild.bots.manners import Manners
+from p2pwild.bots.objective_play import Ambition
 from p2pwild.bots.pairing import Pairing
+from p2pwild.bots.people_pace import Manners
 from p2pwild.bots.personality import Personality
 from p2pwild.rules.intents import Discard, Intent, Offer, Refused
 from p2pwild.rules.view import Seat, View

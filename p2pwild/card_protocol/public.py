@@ -34,7 +34,7 @@ from p2pwild.rules.view import Meet, Phase, View
 
 
 @dataclass(frozen=True)
-class TableParts:
+class PublicParts:
     """The parts of a table that the simulator replaces."""
 
     schemes: Mapping[str, Reveal] = field(default_factory=lambda: SCHEMES)
@@ -42,7 +42,7 @@ class TableParts:
     deal: type[Deal] = Deal
 
 
-STANDARD = TableParts()
+STANDARD = PublicParts()
 
 
 class _Unchecked(NamedTuple):
@@ -54,7 +54,7 @@ class _Unchecked(NamedTuple):
     events: int
 
 
-class Table:
+class PublicGame:
     """One game's public state: the board, the deal, sealed calls and meets, duties and the result.
 
     Only `apply`, `check_proofs` and `stop` change it.
@@ -62,7 +62,7 @@ class Table:
 
     _action: Action  # the one being applied
 
-    def __init__(self, charter: Charter, parts: TableParts = STANDARD) -> None:
+    def __init__(self, charter: Charter, parts: PublicParts = STANDARD) -> None:
         self.charter = charter
         self.domain = game_domain(charter)
         self.protocol_1 = charter.version == 1  # the specification lists what differs

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from p2pwild.card_protocol.public import STANDARD, Table, TableParts
+from p2pwild.card_protocol.public import STANDARD, PublicGame, PublicParts
 from p2pwild.card_protocol.record_lines import (
     RECORD_FORMAT,
     BadRecord,
@@ -53,7 +53,7 @@ def write_record(
 class Reader:
     """Checks a record line by line, holding one line and the table at a time."""
 
-    def __init__(self, lines: Iterable[str], parts: TableParts = STANDARD) -> None:
+    def __init__(self, lines: Iterable[str], parts: PublicParts = STANDARD) -> None:
         self._file = Lines(lines)
         self._lines, self._altered = iter(self._file), self._file.altered
         header = next(self._lines, None)
@@ -70,7 +70,7 @@ class Reader:
             raise UnknownRecord(f"it was played with protocol {charter.version}")
         if charter.options.reveal not in parts.schemes:
             raise UnknownScheme(f"it was played with the reveal scheme '{charter.options.reveal}'")
-        self.table = Table(charter, parts)
+        self.table = PublicGame(charter, parts)
         self.fork: Fork | None = None
         self.fork_line = 0
         self.action_lines: list[list[int]] = [[] for _ in charter.members]  # by peer and number

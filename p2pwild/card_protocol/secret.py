@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol import hashes, pack_proof
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.crypto.encoding import Domain
 from p2pwild.crypto.keys import derive
 from p2pwild.crypto.shares import flip_public
@@ -26,7 +26,7 @@ def _slot_behind(domain: Domain, seat: int, call_id: int, salt: bytes, card: byt
 class Secrets:
     """Owns this peer's seed and packs, and the memory of what it has opened."""
 
-    def __init__(self, table: Table, peer: int, seed: bytes) -> None:
+    def __init__(self, table: PublicGame, peer: int, seed: bytes) -> None:
         self.table = table
         self.peer = peer
         self.seats = table.seats_of(peer)
@@ -67,7 +67,7 @@ class Secrets:
         slot = self.slot_behind(seat, call.id, call.card)
         return slot if slot in call.hand else None
 
-    def card_in_meet(self, table: Table, seat: int) -> bytes | None:
+    def card_in_meet(self, table: PublicGame, seat: int) -> bytes | None:
         """The packed opening behind the seat's last call on some peer's table."""
         call = table.calls[seat]
         slot = self.slot_behind(seat, call.id, call.card)

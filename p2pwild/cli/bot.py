@@ -8,8 +8,6 @@ from pathlib import Path
 import trio
 
 from p2pwild.bots.catalogue import STRATEGIES
-from p2pwild.bots.command_line import check_is_python, check_program
-from p2pwild.bots.supervisor import BadBot
 from p2pwild.cli import flags
 from p2pwild.cli.headless import conclude, follow_to_end
 from p2pwild.cli.narrator import Narrator
@@ -17,6 +15,8 @@ from p2pwild.cli.running import log_to_stderr, run_until_interrupted
 from p2pwild.errors import Failure, UsageError
 from p2pwild.i18n import Words
 from p2pwild.node.commands import ClaimSeat
+from p2pwild.plugins.command_line import check_is_python, check_program
+from p2pwild.plugins.supervisor import BadPlugin
 from p2pwild.runtime.lifetime import run_peers
 from p2pwild.runtime.peer import Peer
 from p2pwild.runtime.trace import tracing
@@ -98,5 +98,5 @@ def _external(args: argparse.Namespace) -> ExternalBot:
             )
         external_bot.check_file(path)
         return lambda peer: external_bot.run_file(peer, path)
-    except BadBot as error:
+    except BadPlugin as error:
         raise UsageError(str(error)) from None

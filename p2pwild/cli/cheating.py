@@ -7,17 +7,18 @@ from functools import partial
 from msgspec import structs
 
 from p2pwild.bots.catalogue import PEER_NAMES
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.cli.narrator import Narrator
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.events import WentAway
 from p2pwild.runtime.config import Config
-from p2pwild.sim.cheat import Cheat, CheatingGame
-from p2pwild.sim.cheats import GALLERY
-from p2pwild.sim.coalition import Coalition, Powers, peer_name, seated, usual_peers
-from p2pwild.sim.exploits import MEANINGS, Exploits
-from p2pwild.sim.plugins import find_cheats
-from p2pwild.sim.verdicts import meaning, surprise
+from p2pwild.sim.catalogue import find_cheats
+from p2pwild.sim.cheats.cheat import Cheat, CheatingGame, Coalition
+from p2pwild.sim.cheats.exploits import MEANINGS, Exploits
+from p2pwild.sim.cheats.gallery import GALLERY
+from p2pwild.sim.cheats.seating import seated, usual_peers
+from p2pwild.sim.cheats.verdicts import meaning, surprise
+from p2pwild.sim.judge.powers import Powers, peer_name
 
 
 def listing() -> str:
@@ -59,7 +60,7 @@ class CheatDemo:
             self._tried.add(name)
             self._narrator.say(f"!! {name} tries it now.")
 
-    def judge(self, table: Table) -> None:
+    def judge(self, table: PublicGame) -> None:
         say, cheats = self._narrator.say, self._coalition.peers(table)
         lapsed = [table.owners[it.seats[0]] for it in table.events if isinstance(it, WentAway)]
         can_block = Powers(len(table.peers), len(cheats)).can_block

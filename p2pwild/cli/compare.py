@@ -19,10 +19,10 @@ from p2pwild.cli import flags, laboratory
 from p2pwild.cli.narrator import print_json
 from p2pwild.errors import Failure, UsageError
 from p2pwild.rules.cards import MAX_SEATS
-from p2pwild.sim import conditions
-from p2pwild.sim.campaign import Recipe
+from p2pwild.runs.plots import MAX_LINES, plot
 from p2pwild.sim.comparison import Row, Sample, measure, rows_of
-from p2pwild.sim.plotting import MAX_LINES, plot
+from p2pwild.sim.recipe import Recipe
+from p2pwild.sim.world import networks as conditions
 
 MAX_ROWS = 10_000
 

@@ -7,9 +7,9 @@ from contextlib import closing
 
 from tqdm import tqdm
 
-from p2pwild.bots import runner
 from p2pwild.cli.narrator import print_json
 from p2pwild.errors import Failure
+from p2pwild.runs import runner
 from p2pwild.sim.evenings.referee import EXPECTED
 from p2pwild.sim.evenings.run import report
 

@@ -125,7 +125,7 @@ def add_json_flag(parser: argparse.ArgumentParser) -> None:
 
 def add_run_flags(parser: argparse.ArgumentParser, games: int, most_games: int) -> None:
     """For a command that plays many seeded games."""
-    from p2pwild.bots.runner import MAX_JOBS
+    from p2pwild.runs.runner import MAX_JOBS
 
     add, count = parser.add_argument, between(int, 1, most_games)
     add("--games", type=count, default=games, metavar="N", help=f"games to play (default: {games})")

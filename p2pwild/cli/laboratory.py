@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from p2pwild.bots import runner
-from p2pwild.sim.campaign import Recipe, files_of
-from p2pwild.sim.scenario import NETWORKS
-from p2pwild.sim.script import lines_of
+from p2pwild.runs import runner
+from p2pwild.sim.recipe import Recipe, files_of
+from p2pwild.sim.world.networks import NETWORKS
+from p2pwild.sim.world.script import lines_of
 
 MAX_GAMES = 1_000_000
 NETWORK_HELP = f"{', '.join(NETWORKS)}, or a steady delay such as 50ms"

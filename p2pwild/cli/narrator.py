@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.consensus.committee import quorum
 from p2pwild.i18n import Words
 from p2pwild.rules import events as ev
@@ -23,7 +23,7 @@ class Narrator:
     def __init__(self, as_json: bool, asides: bool = False) -> None:
         self.as_json = as_json
         self._asides = asides
-        self._table: Table | None = None
+        self._table: PublicGame | None = None
         self._told = 0
         self._explained: set[type] = set()
 
@@ -31,7 +31,7 @@ class Narrator:
         """A line that is no event. With --json it keeps off standard output."""
         print(text, file=sys.stderr if self.as_json else sys.stdout, flush=True)
 
-    def follow(self, table: Table) -> None:
+    def follow(self, table: PublicGame) -> None:
         """Print what is new. A game counts once it is dealt: a set-up may yet be called off."""
         if table is not self._table:
             self._table, self._told = table, 0
@@ -44,7 +44,7 @@ class Narrator:
                 self._tell(table, event)
         self._told = len(table.events)
 
-    def _tell(self, table: Table, event: ev.Event) -> None:
+    def _tell(self, table: PublicGame, event: ev.Event) -> None:
         words = Words()
         if isinstance(event, ev.Result):
             self.say("\n".join(["", *scoreboard(table, event, words)]))
@@ -57,7 +57,7 @@ class Narrator:
         if aside:
             self.say(f"    [{aside}]")
 
-    def _aside(self, table: Table, event: ev.Event, words: Words) -> str | None:
+    def _aside(self, table: PublicGame, event: ev.Event, words: Words) -> str | None:
         first = type(event) not in self._explained
         self._explained.add(type(event))
         peers = len(table.peers)
@@ -91,7 +91,7 @@ class Narrator:
         return None
 
 
-def scoreboard(table: Table, result: ev.Result, words: Words) -> Sequence[str]:
+def scoreboard(table: PublicGame, result: ev.Result, words: Words) -> Sequence[str]:
     summary = summarise(table, result, None)
     lines = [words.tell(result, table.charter.players, None) or ""]
     for player, line in zip(summary.players, summary.lines, strict=True):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from p2pwild.card_protocol.public import STANDARD, TableParts
+from p2pwild.card_protocol.public import STANDARD, PublicParts
 from p2pwild.card_protocol.record import Reader, UnknownScheme
 from p2pwild.card_protocol.record_lines import BadRecord, UnknownRecord
 from p2pwild.errors import Failure, UsageError
@@ -20,14 +20,14 @@ def add_reveal_flag(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _parts(reveal: str | None) -> TableParts:
+def _parts(reveal: str | None) -> PublicParts:
     if reveal is None:
         return STANDARD
+    from p2pwild.sim.catalogue import find_scheme
     from p2pwild.sim.mistakes import guarded  # most checks need not load the simulator
-    from p2pwild.sim.plugins import find_scheme
 
     scheme = find_scheme(reveal)
-    return TableParts({scheme.name: guarded(scheme)})
+    return PublicParts({scheme.name: guarded(scheme)})
 
 
 @contextmanager

@@ -13,12 +13,12 @@ from p2pwild.cli import evenings, flags, laboratory
 from p2pwild.cli.narrator import print_json
 from p2pwild.errors import Failure, UsageError
 from p2pwild.rules.cards import MAX_SEATS
-from p2pwild.sim import script
-from p2pwild.sim.account import Account, Findings
-from p2pwild.sim.campaign import Recipe, report
-from p2pwild.sim.parts import WITHOUT
-from p2pwild.sim.stage import Stage
-from p2pwild.sim.tracing.recorder import recording
+from p2pwild.sim.game_report import Account, Findings
+from p2pwild.sim.games.parts import WITHOUT
+from p2pwild.sim.games.stage import Stage
+from p2pwild.sim.recipe import Recipe, report
+from p2pwild.sim.traces.recorder import recording
+from p2pwild.sim.world import script
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

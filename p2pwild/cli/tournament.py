@@ -9,18 +9,19 @@ from pathlib import Path
 import msgspec
 from tqdm import tqdm
 
-from p2pwild.bots import report, workers
 from p2pwild.bots.catalogue import STRATEGIES
-from p2pwild.bots.command_line import check_is_python, check_program, files_of
 from p2pwild.bots.difficulty import DIFFICULTIES
-from p2pwild.bots.loading import compile_file
-from p2pwild.bots.supervisor import BadBot
-from p2pwild.bots.tournament import Plan, ranking
 from p2pwild.cli.flags import add_run_flags, between, output_file, write_output
 from p2pwild.errors import UsageError
+from p2pwild.plugins.command_line import check_is_python, check_program, files_of
+from p2pwild.plugins.loading import compile_file
+from p2pwild.plugins.supervisor import BadPlugin
 from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
 from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck, load_deck
+from p2pwild.runs import batches as workers
+from p2pwild.runs import report
+from p2pwild.runs.tournament import Plan, ranking
 
 MAX_GAMES = 100_000_000
 MAX_ENTRANTS = 64
@@ -134,7 +135,7 @@ def _entrants(typed: list[str], programs: list[str]) -> tuple[str, ...]:
             if command in STRATEGIES:
                 raise UsageError(f"{command} is built in: leave out --program, or give its path")
             check_program(command)
-    except BadBot as error:
+    except BadPlugin as error:
         raise UsageError(str(error)) from None
     return tuple(names if len(names) > 1 else dict.fromkeys([*names, *STRATEGIES]))
 

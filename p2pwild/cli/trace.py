@@ -5,9 +5,9 @@ from pathlib import Path
 
 from p2pwild.cli import flags
 from p2pwild.errors import UsageError
-from p2pwild.sim import viewer
-from p2pwild.sim.tracing import diagram
-from p2pwild.sim.tracing.reading import Trace, open_trace
+from p2pwild.sim.traces import diagram
+from p2pwild.sim.traces.reading import Trace, open_trace
+from p2pwild.sim.traces.viewer.page import page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
         trace = open_trace(args.file)
         if not trace.sent and not trace.noted:
             raise UsageError(f"{args.file} holds no messages")
-        text = viewer.page(trace, args.file.name) if args.html else "\n".join(_lines(trace, args))
+        text = page(trace, args.file.name) if args.html else "\n".join(_lines(trace, args))
     except (LookupError, TypeError, AttributeError, ValueError, OverflowError):
         raise UsageError(f"{args.file} holds a message that no trace would") from None
     except MemoryError:

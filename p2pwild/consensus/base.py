@@ -29,7 +29,7 @@ from p2pwild.crypto.keys import Identity
 Batch = tuple[Action, ...]
 
 
-class Status(NamedTuple):
+class Position(NamedTuple):
     """Where a peer stands, for a trace."""
 
     view: int
@@ -86,7 +86,7 @@ class Consensus(ABC):
         return False
 
     @abstractmethod
-    def status(self) -> Status: ...
+    def status(self) -> Position: ...
 
     @abstractmethod
     def restore(self, entries: Iterable[Entry]) -> None:

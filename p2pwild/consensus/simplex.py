@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from p2pwild.consensus.ballots import Ballots
-from p2pwild.consensus.base import PLAIN_PROPOSER, Consensus, Proposer, Status
+from p2pwild.consensus.base import PLAIN_PROPOSER, Consensus, Position, Proposer
 from p2pwild.consensus.chain import Branch
 from p2pwild.consensus.committee import Committee
 from p2pwild.consensus.fetcher import Fetcher
@@ -90,9 +90,9 @@ class Simplex(Consensus):
     def _has_led(self) -> bool:
         return (self.view, "propose") in self._mine
 
-    def status(self) -> Status:
+    def status(self) -> Position:
         leader = self.committee.leader(self.view)
-        return Status(self.view, self.chain.final_view, leader, self._timer_at)
+        return Position(self.view, self.chain.final_view, leader, self._timer_at)
 
     def restore(self, entries: Iterable[Entry]) -> None:
         """Resume from a journal, which is trusted: nothing is verified, sent or written again."""

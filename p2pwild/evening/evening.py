@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.crypto.encoding import Bytes32
 from p2pwild.evening.bulletin import Bulletin
 from p2pwild.evening.local_players import OWNER, Bots, LocalPlayers, SavedPeople
@@ -174,7 +174,7 @@ class Evening:
                 self.match.score_guess(self._players[player], right)
                 self.version += 1
 
-    def count(self, table: Table) -> None:
+    def count(self, table: PublicGame) -> None:
         """A game that this peer played in has a result, perhaps that it was abandoned."""
         lobby = self._lobby
         self.count_seen(table)
@@ -185,7 +185,7 @@ class Evening:
         )
         self.version += 1
 
-    def count_seen(self, table: Table) -> None:
+    def count_seen(self, table: PublicGame) -> None:
         """A game that this peer has watched, or found the record of."""
         if table.result and table.result.finished:
             self.book.count(table)

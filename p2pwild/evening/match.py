@@ -10,7 +10,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.evening.tallies import add, earned
 from p2pwild.lobby.match_report import (
     MATCH_NUMBERS,
@@ -47,7 +47,7 @@ class SavedMatch(Struct, frozen=True):
     guessers: tuple[Guesser, ...] = ()
 
 
-def played(table: Table) -> Played:
+def played(table: PublicGame) -> Played:
     """What a match keeps of a finished game."""
     charter = table.charter
     entrants = tuple(
@@ -111,7 +111,7 @@ class Match:
     def end(self) -> None:
         self.ended = True
 
-    def count(self, table: Table) -> None:
+    def count(self, table: PublicGame) -> None:
         if table.game == self._begun:
             self._enter(played(table))
 

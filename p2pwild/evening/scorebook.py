@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.evening.tallies import add, earned
 from p2pwild.lobby.presence import MAX_SCORES_TOLD, MAX_UNSCORED, Presence, Scores
 from p2pwild.lobby.roster import Who
@@ -59,7 +59,7 @@ class Scorebook:
         known = self.players.get((self._me, player.id))
         return replace(player, tally=known.tally) if known else player
 
-    def count(self, table: Table) -> None:
+    def count(self, table: PublicGame) -> None:
         """Add a finished game, once however often it is resumed and finished again."""
         if table.game in self._games:
             return
@@ -79,7 +79,7 @@ class Scorebook:
                 if known := self.players.get((scores.key, player)):
                     self._enter(scores.key, add(known, gain, -1))
 
-    def expect(self, table: Table) -> None:
+    def expect(self, table: PublicGame) -> None:
         """Ask the others for the scores of a game that they may have finished without this peer."""
         charter = table.charter
         me = charter.keys.index(self._me)

@@ -2,11 +2,11 @@
 
 from msgspec.structs import astuple, replace
 
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.rules.charter import MAX_COUNT, Player, Tally
 
 
-def earned(table: Table) -> tuple[Tally, ...]:
+def earned(table: PublicGame) -> tuple[Tally, ...]:
     """By seat. A game counts only if it finished, and only for those who did not leave it."""
     result = table.result
     return tuple(
@@ -22,5 +22,5 @@ def add(player: Player, more: Tally, sign: int = 1) -> Player:
     return replace(player, tally=Tally(*(max(0, min(n, MAX_COUNT)) for n in sums)))
 
 
-def players_after(table: Table) -> tuple[Player, ...]:
+def players_after(table: PublicGame) -> tuple[Player, ...]:
     return tuple(map(add, table.charter.players, earned(table)))

@@ -18,7 +18,7 @@ from p2pwild.net.channel import Channel, Closed
 from p2pwild.net.log import Log
 
 
-class Standing(Struct, frozen=True, forbid_unknown_fields=True):
+class KeyClaim(Struct, frozen=True, forbid_unknown_fields=True):
     """What a process tells another that holds its key."""
 
     process: Bytes32  # random, to break a tie
@@ -26,7 +26,7 @@ class Standing(Struct, frozen=True, forbid_unknown_fields=True):
     changing: bool
 
 
-_STANDING = msgspec.json.Decoder(Standing)
+_STANDING = msgspec.json.Decoder(KeyClaim)
 
 
 class SharedKey:
@@ -44,7 +44,7 @@ class SharedKey:
         if self._busy:
             return
         self._busy = True
-        mine = Standing(self._process, self._playing(), self.must_change.is_set())
+        mine = KeyClaim(self._process, self._playing(), self.must_change.is_set())
         try:
             with trio.move_on_after(limits.HANDSHAKE_S):
                 channel.send(encode(mine))
@@ -60,7 +60,7 @@ class SharedKey:
             self._busy = False
 
 
-def _gives_way(mine: Standing, theirs: Standing) -> bool:
+def _gives_way(mine: KeyClaim, theirs: KeyClaim) -> bool:
     if mine.playing or mine.changing or theirs.changing:
         return False
     return theirs.playing or mine.process > theirs.process

@@ -111,7 +111,7 @@ class BackToLobby(_Command, frozen=True, tag="lobby"):
     """Leave the end screen without agreeing to anything."""
 
 
-class Adjourn(_Command, frozen=True, tag="adjourn"):
+class VoteToAdjourn(_Command, frozen=True, tag="adjourn"):
     """Vote to end a stuck game and score it as it stands."""
 
 
@@ -158,7 +158,7 @@ Command = (
     | SetReady
     | Rematch
     | BackToLobby
-    | Adjourn
+    | VoteToAdjourn
     | Hurry
     | GiveUp
     | NewEvening
@@ -189,7 +189,7 @@ class SetOwner(Struct, frozen=True):
     colour: int | None = None
 
 
-class Doze(Struct, frozen=True):
+class SetDozing(Struct, frozen=True):
     """This player's screen has gone dark, or is back."""
 
     player: str
@@ -221,4 +221,6 @@ class SaveNow(Struct, frozen=True):
 
 
 # What a driver tells its node. No screen can send these.
-Notice = AddGuest | RenameGuest | SetOwner | Doze | ReadRules | SetAddresses | SitDown | SaveNow
+Notice = (
+    AddGuest | RenameGuest | SetOwner | SetDozing | ReadRules | SetAddresses | SitDown | SaveNow
+)

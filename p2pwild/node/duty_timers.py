@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple, get_args
 
 from p2pwild.card_protocol.actions import Duty
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.consensus.base import Consensus
 from p2pwild.rules.events import DutyKind
 
@@ -32,7 +32,7 @@ class Delays(NamedTuple):
 class DutyTimers:
     """Owns the time since which each duty has been owed, and the game paused or stuck."""
 
-    def __init__(self, table: Table, consensus: Consensus) -> None:
+    def __init__(self, table: PublicGame, consensus: Consensus) -> None:
         self._table = table
         self._consensus = consensus
         self.reachable = set(table.peers)
@@ -204,7 +204,7 @@ class DutyTimers:
         return self._limits_s[duty.kind]
 
 
-def _limits_s(table: Table) -> dict[DutyKind, float]:
+def _limits_s(table: PublicGame) -> dict[DutyKind, float]:
     options = table.charter.options
     limits = dict.fromkeys(get_args(DutyKind), options.timeouts.program_ms / 1000)
     limits["commit"] = limits["seed"] = SETUP_TIMEOUT_S

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from p2pwild.card_protocol import actions as act
-from p2pwild.card_protocol.public import Table, TableParts
+from p2pwild.card_protocol.public import PublicGame, PublicParts
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.base import Batch, ConsensusMaker, Proposer
 from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Action, Entry, Message, Proposal, Vote
@@ -29,7 +29,7 @@ B = TypeVar("B", bound=act.Body)
 
 
 @dataclass(frozen=True)
-class Parts(TableParts):
+class Parts(PublicParts):
     """The parts of a game that the simulator replaces."""
 
     consensus: ConsensusMaker = Simplex
@@ -61,7 +61,7 @@ class Game:
         signed, now, seed, journal, identity = start
         self.signed = signed
         self.keys = signed.charter.keys
-        self.table = Table(signed.charter, parts)
+        self.table = PublicGame(signed.charter, parts)
         self.id = self.table.game
         proposer = Proposer(self._worth_waiting, self._choose)
         self.consensus = parts.consensus(self.table.committee, identity, now, proposer)

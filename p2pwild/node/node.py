@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from p2pwild.card_protocol.actions import Adjourn
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.card_protocol.record import write_record
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.encoding import PROTOCOL_VERSION
@@ -81,7 +81,7 @@ class Node:
         self.session: PlayerSession | None = None  # the game on screen
         self.run: RunningGame | None = None  # the same, while this peer plays in it
         self.last: Game | None = None  # kept to help those who missed its end
-        self.setback: Note | None = None  # why the last game came to nothing
+        self.why_no_game: Note | None = None  # why the last game came to nothing
         self.needed = False  # its last game is still being written, or others may need its help
         self._router = Router(self.lobby, self._games, self._watch)
         self._outbox = Outbox()
@@ -106,7 +106,7 @@ class Node:
         journal: fx.BeginJournal | None,
         entries: Sequence[Entry | fx.Addresses],
         now: float,
-        record: Table | None = None,
+        record: PublicGame | None = None,
     ) -> None:
         """Take back what it wrote in an earlier life. A `record` shows that its game is over."""
         if evening:
@@ -156,7 +156,7 @@ class Node:
                 self._become(Cause.GIVE_UP if stays else Cause.LEAVE)
                 if self.run:
                     self.run.leave(now)
-            case cmd.Hurry() | cmd.Adjourn() | cmd.Guess():
+            case cmd.Hurry() | cmd.VoteToAdjourn() | cmd.Guess():
                 self._command_game(command, now)
             case cmd.SaveNow():
                 self._save_evening(now, urgent=True)
@@ -208,7 +208,7 @@ class Node:
         """Values are compared, so that no change can go unmarked."""
         game = self.session.game if self.session else None
         values: dict[fx.Change, object] = {
-            fx.Change.STATE: (self.state, game, self.setback, self.needed),
+            fx.Change.STATE: (self.state, game, self.why_no_game, self.needed),
             fx.Change.LOBBY: (self.lobby.status, self.evening.version, self.evening.bulletin.told),
             fx.Change.MOVES: game and game.moves,
             fx.Change.DELAYS: game and game.timers.delays(now),
@@ -275,7 +275,7 @@ class Node:
             self.lobby.withdraw()
 
     def _move(self, table: str, practice: bool = False) -> None:
-        self.setback, self._spectator = None, Spectator(self.lobby)
+        self.why_no_game, self._spectator = None, Spectator(self.lobby)
         self.lobby.join(table, practice, self.evening.move(table))
         self.lobby.show(self.evening.party)
         self.evening.bulletin.start(self.lobby.me)
@@ -293,9 +293,9 @@ class Node:
                 self._join(tidy(table, MAX_TITLE_CHARS))
             case cmd.SitDown(table, bots):
                 if folded(table) != folded(lobby.me.table):
-                    setback = self.setback  # of a game that it has just tried to resume
+                    why_no_game = self.why_no_game  # of a game that it has just tried to resume
                     self._join(table)
-                    self.setback = setback
+                    self.why_no_game = why_no_game
                 for _ in range(bots - len(players.bots)):
                     players.add_bot(None, "normal")
             case cmd.NewEvening():
@@ -322,7 +322,7 @@ class Node:
 
     # Playing
 
-    def _command_game(self, command: cmd.Hurry | cmd.Adjourn | cmd.Guess, now: float) -> None:
+    def _command_game(self, command: cmd.Hurry | cmd.VoteToAdjourn | cmd.Guess, now: float) -> None:
         run = self.run
         match command:
             case cmd.Guess(seat, call, bluff, player) if self.session and player in self.players:
@@ -330,7 +330,7 @@ class Node:
             case cmd.Hurry() if run and run.game.table.phase == "reading":
                 run.hurry()
                 self.lobby.show(run.progress)
-            case cmd.Adjourn() if run and run.game.table.in_play:
+            case cmd.VoteToAdjourn() if run and run.game.table.in_play:
                 if run.game.me not in run.game.table.adjourners:
                     run.game.submit_once(Adjourn())
             case _:
@@ -341,7 +341,7 @@ class Node:
         start: Start,
         addresses: Iterable[fx.Addresses],
         resumed: bool = False,
-        record: Table | None = None,
+        record: PublicGame | None = None,
     ) -> None:
         game = self._make_game(start, self._parts)
         session, lobby = self._session_of(game), self.lobby
@@ -363,7 +363,7 @@ class Node:
         over, game = run.step(now), run.game
         self._journal.follow(self.lobby.directory)
         self.lobby.show(run.progress)
-        self.setback = None if run.dealt else self.setback
+        self.why_no_game = None if run.dealt else self.why_no_game
         if not over:
             return
         if game.table.phase == "setup":
@@ -373,7 +373,7 @@ class Node:
         self._closed_in, self.run, self.needed = self._outbox.write(fx.DropJournal()), None, True
         found_over = run.deserted and run.abort.moves_on and self.state is State.PLAYING
         if found_over:
-            self.setback = Note("note.game_over", {"table": game.signed.charter.table})
+            self.why_no_game = Note("note.game_over", {"table": game.signed.charter.table})
             self.last = None
         self._become(Cause.RESULT if game.table.result and not found_over else Cause.NO_GAME)
         if self.state is State.FINISHED and not self._build.stays:
@@ -381,7 +381,7 @@ class Node:
 
     def _call_off(self, run: RunningGame, now: float) -> None:
         game = run.game
-        self.setback = run.abort.explain()
+        self.why_no_game = run.abort.explain()
         self._journal.post(self._router.take_mail(now), now, last=True)
         for peer in game.table.expelled.keys() - {game.me}:
             self.lobby.leave_off(game.keys[peer], True)
@@ -417,7 +417,7 @@ class Node:
         game.table.stop("abandoned")
         self._save_record(game)
         self._closed_in = self._outbox.write(fx.DropJournal())
-        self.setback = Note("note.old_game")
+        self.why_no_game = Note("note.old_game")
 
     def _linger(self, game: Game, now: float) -> None:
         """Help those who missed the end of the last game, and take its result back if it forked."""

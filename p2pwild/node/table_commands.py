@@ -25,7 +25,7 @@ def obey(
             players.rename(player, name)
         case cmd.SetOwner(owners_name, colour):
             players.set_owner(owners_name, colour)
-        case cmd.Doze(player, dozing):
+        case cmd.SetDozing(player, dozing):
             players.doze(player, dozing)
         case cmd.ReadRules(player, reading):
             players.read_rules(player, reading)

@@ -1,7 +1,7 @@
 """Bots from outside p2pwild, a Python file or any program, in the seat of a headless peer.
 
 Either kind runs in a process of its own, so the peer keeps voting whatever the bot does. When one
-fails, `BadBot` is raised, and the caller leaves the game on purpose.
+fails, `BadPlugin` is raised, and the caller leaves the game on purpose.
 """
 
 import subprocess
@@ -13,9 +13,11 @@ from random import Random
 import msgspec
 import trio
 
-from p2pwild.bots import file_runner, json_lines
 from p2pwild.bots.base import IDLE_S
-from p2pwild.bots.bot_process import (
+from p2pwild.bots.difficulty import DIFFICULTIES
+from p2pwild.bots.driver import ReactionTimer
+from p2pwild.plugins import file_runner, json_lines
+from p2pwild.plugins.bot_process import (
     MAX_ANSWER_S,
     MAX_EXIT_S,
     MAX_FIRST_ANSWER_S,
@@ -23,17 +25,15 @@ from p2pwild.bots.bot_process import (
     Program,
     open_program,
 )
-from p2pwild.bots.difficulty import DIFFICULTIES
-from p2pwild.bots.driver import ReactionTimer
-from p2pwild.bots.loading import compile_file
-from p2pwild.bots.supervisor import TICK_S, BadBot
+from p2pwild.plugins.loading import compile_file
+from p2pwild.plugins.supervisor import TICK_S, BadPlugin
 from p2pwild.rules.intents import Intent, Refused
 from p2pwild.rules.view import View
 from p2pwild.runtime.peer import Peer
 
 
 def check_file(path: Path | str) -> None:
-    """Load the file and make its bot, in a process of its own. Raises `BadBot`."""
+    """Load the file and make its bot, in a process of its own. Raises `BadPlugin`."""
     path = Path(path)
     compile_file(path)
     try:
@@ -41,30 +41,30 @@ def check_file(path: Path | str) -> None:
             file_runner.command(path), input=b"", stdout=subprocess.PIPE, timeout=MAX_FIRST_ANSWER_S
         )
     except subprocess.TimeoutExpired:
-        raise BadBot(f"{path} hung while it was being loaded") from None
+        raise BadPlugin(f"{path} hung while it was being loaded") from None
     if trial.stdout:
-        raise BadBot(msgspec.json.decode(trial.stdout, type=json_lines.Fail).why)
+        raise BadPlugin(msgspec.json.decode(trial.stdout, type=json_lines.Fail).why)
     if trial.returncode:
-        raise BadBot(f"{path} exited with status {trial.returncode} while it was being loaded")
+        raise BadPlugin(f"{path} exited with status {trial.returncode} while it was being loaded")
 
 
 async def run_file(peer: Peer, path: Path | str) -> None:
-    """Play the owner's seat with the bot in this file, until cancelled. Raises `BadBot`."""
+    """Play the owner's seat with the bot in this file, until cancelled. Raises `BadPlugin`."""
     await _run(peer, str(path), file_runner.command(Path(path)))
 
 
 async def run_program(peer: Peer, argv: Sequence[str]) -> None:
-    """Play the owner's seat with this JSON-lines program, until cancelled. Raises `BadBot`."""
+    """Play the owner's seat with this JSON-lines program, until cancelled. Raises `BadPlugin`."""
     await _run(peer, " ".join([Path(argv[0]).name, *argv[1:]]), argv)
 
 
 async def _run(peer: Peer, name: str, argv: Sequence[str]) -> None:
-    failures: list[BadBot] = []
+    failures: list[BadPlugin] = []
 
     async def until_failure(task: Callable[[], Awaitable[None]]) -> None:
         try:
             await task()
-        except BadBot as error:
+        except BadPlugin as error:
             failures.append(error)  # Raised below, and so not wrapped in a group.
             nursery.cancel_scope.cancel()
 
@@ -149,7 +149,7 @@ class _ExternalSeat:
             timer.start(view)
             self._last_view = view
             seed = json_lines.new_seed(Random())
-            await self._program.send(json_lines.Start(json_lines.PROTOCOL, view, seed))
+            await self._program.send(json_lines.GameStart(json_lines.PROTOCOL, view, seed))
         if not timer.may_move(view):
             await trio.lowlevel.checkpoint()
             return

@@ -148,7 +148,7 @@ async def _follow_resumed_game(peer: Peer) -> None:
     game = peer.table if peer.members else None
     while peer.members and peer.table is game:
         await peer.changed(peer.version)
-    if game and peer.state is State.LOBBY and peer.setback:
+    if game and peer.state is State.LOBBY and peer.why_no_game:
         sit_down(peer, peer.me.table)
 
 

@@ -104,7 +104,7 @@ class Peer(Status):
         return self.players[-1].id
 
     def doze(self, player: str, dozing: bool) -> None:
-        self.command(cmd.Doze(player, dozing))
+        self.command(cmd.SetDozing(player, dozing))
 
     def read_rules(self, player: str, reading: bool) -> None:
         if reading != (player in self.reading_rules):

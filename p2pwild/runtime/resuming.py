@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import trio
 
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.card_protocol.record import Reader
 from p2pwild.consensus.genesis import game_id
 from p2pwild.crypto.encoding import PROTOCOL_VERSION
@@ -56,7 +56,7 @@ def sit_down(peer: Peer, last_table: str) -> None:
         peer.command(cmd.SitDown(table or DEFAULT_TABLE, config.bots))
 
 
-def _finished_record(store: DiskStore, game: bytes) -> Table | None:
+def _finished_record(store: DiskStore, game: bytes) -> PublicGame | None:
     """Another peer that shares this home may have seen the game to its end."""
     for path in store.records_of(game):
         with suppress(OSError, ValueError), path.open("rb") as file:

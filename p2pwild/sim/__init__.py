@@ -22,17 +22,17 @@ from p2pwild.consensus.messages import (
 from p2pwild.crypto.shares import combine, flip_public, unseal
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.view import Meet, Seat
+from p2pwild.runs.plots import plot
 from p2pwild.sim.advantage import Advantage
-from p2pwild.sim.campaign import Recipe
-from p2pwild.sim.cheat import Cheat
+from p2pwild.sim.cheats.cheat import Cheat
 from p2pwild.sim.comparison import Row, compare
+from p2pwild.sim.games.run import Outcome
 from p2pwild.sim.gradual import Gradual
-from p2pwild.sim.hash_watch import seal, split
+from p2pwild.sim.judge.hash_watch import seal, split
 from p2pwild.sim.mistakes import Broken, Mistake
 from p2pwild.sim.orders.order import Order
 from p2pwild.sim.orders.sequencer import Sequencer
-from p2pwild.sim.plotting import plot
-from p2pwild.sim.run import Outcome
+from p2pwild.sim.recipe import Recipe
 
 __all__ = [
     "Action",

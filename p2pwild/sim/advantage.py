@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.errors import UsageError
-from p2pwild.sim.coalition import peer_name
+from p2pwild.sim.games.run import Outcome, Stuck, simulate
+from p2pwild.sim.games.scenario import Scenario
+from p2pwild.sim.judge.powers import peer_name
 from p2pwild.sim.mistakes import Broken, Mistake
-from p2pwild.sim.run import Outcome, Stuck, simulate
-from p2pwild.sim.scenario import Scenario
 
 CONFIDENCE = 0.95
 MAX_FREEDOM = 1000  # beyond this, Student's t is all but the normal distribution
@@ -105,7 +105,7 @@ class _Sums:
         return Estimate(mean, max(centre - spread, -1.0), min(centre + spread, 1.0))
 
 
-class Tally:
+class Gains:
     """Owns the running sums of many games' gains."""
 
     def __init__(self) -> None:
@@ -124,7 +124,7 @@ class Tally:
 
 def advantage(scenarios: Iterable[Scenario]) -> Advantage:
     """Raises `Broken` or `Mistake` as `simulate` does."""
-    tally = Tally()
+    tally = Gains()
     for scenario in scenarios:
         if scenario.cheats:
             tally.add(gain(scenario, simulate(scenario)))

@@ -15,13 +15,13 @@ from p2pwild.errors import UsageError
 from p2pwild.node.wire import read_frame
 from p2pwild.rules.events import Met
 from p2pwild.rules.view import Meet
-from p2pwild.sim.advantage import Gain, Tally, gain
-from p2pwild.sim.campaign import Recipe
-from p2pwild.sim.host import Host
+from p2pwild.sim.advantage import Gain, Gains, gain
+from p2pwild.sim.games.run import Stuck
+from p2pwild.sim.games.scenario import Scenario
+from p2pwild.sim.games.stage import Stage
 from p2pwild.sim.mistakes import Broken, Mistake
-from p2pwild.sim.run import Stuck
-from p2pwild.sim.scenario import Scenario
-from p2pwild.sim.stage import Stage
+from p2pwild.sim.recipe import Recipe
+from p2pwild.sim.world.host import Host
 from p2pwild.views.game_view import public_view
 
 DRAWN = "drawn"  # in a row whose games differ in this
@@ -193,7 +193,7 @@ def _settings_of(it: Scenario) -> dict[str, Any]:
 
 
 def _advantage(samples: Iterable[Sample]) -> dict[str, Any]:
-    tally = Tally()
+    tally = Gains()
     for sample in samples:
         if sample.gain:
             tally.add(sample.gain)

@@ -10,7 +10,7 @@ from p2pwild.rules.events import Met
 from p2pwild.rules.view import Card, Meet, View
 from p2pwild.terminal.art import CARD_BACK, PORTRAITS, badge
 from p2pwild.terminal.context import ScreenContext
-from p2pwild.terminal.moves import SOUND_KEYS, Moves
+from p2pwild.terminal.moves import SOUND_KEYS, MoveKeys
 from p2pwild.terminal.news import verdict
 from p2pwild.terminal.paint import Line, beside, box, fit, spread, text
 from p2pwild.views import controls
@@ -22,11 +22,11 @@ SLIDE_STEPS = 3
 SLIDE_STEP_S = 0.06
 
 
-def hand(context: ScreenContext, moves: Moves) -> list[Line]:
+def hand(context: ScreenContext, moves: MoveKeys) -> list[Line]:
     return beside(*((_held(context, moves, card), CARD_WIDTH) for card in moves.places))
 
 
-def hand_row(context: ScreenContext, moves: Moves) -> Line:
+def hand_row(context: ScreenContext, moves: MoveKeys) -> Line:
     line: Line = []
     for card in filter(None, moves.places):
         name = "?" * 5 if moves.hidden else context.words.say(f"creature.{card.creature}")
@@ -35,7 +35,7 @@ def hand_row(context: ScreenContext, moves: Moves) -> Line:
     return line
 
 
-def sounds(context: ScreenContext, moves: Moves, width: int) -> list[Line]:
+def sounds(context: ScreenContext, moves: MoveKeys, width: int) -> list[Line]:
     """Five buttons, in the order of the food chain, each with what it would do."""
     each, columns = width // len(SOUND_KEYS), []
     for key, sound in SOUND_KEYS.items():
@@ -46,7 +46,7 @@ def sounds(context: ScreenContext, moves: Moves, width: int) -> list[Line]:
     return beside(*columns)
 
 
-def sounds_row(context: ScreenContext, moves: Moves, width: int) -> list[Line]:
+def sounds_row(context: ScreenContext, moves: MoveKeys, width: int) -> list[Line]:
     each, columns = width // len(SOUND_KEYS), []
     for key, sound in SOUND_KEYS.items():
         label = fit(text(context.words.say(f"call.{sound}"), sound), each - 2, "^", (sound, " "))
@@ -85,14 +85,14 @@ def watering_hole(context: ScreenContext, view: View) -> list[Line]:
     return rows
 
 
-def _hint(context: ScreenContext, moves: Moves, sound: Creature) -> Line:
+def _hint(context: ScreenContext, moves: MoveKeys, sound: Creature) -> Line:
     if moves.chosen is None or moves.hidden:
         return []
     hint = controls.hint(context.words, moves.chosen.creature, sound)
     return text(hint.label, "dim" if hint.risky else "")
 
 
-def _held(context: ScreenContext, moves: Moves, card: Card | None) -> list[Line]:
+def _held(context: ScreenContext, moves: MoveKeys, card: Card | None) -> list[Line]:
     if card is None:
         return []
     chosen = card == moves.chosen

@@ -163,7 +163,7 @@ class ScreenContext:
         return [self.key("a", "past", self.toggle_past_games), self.key("e", "new_evening", sure)]
 
     def sit_keys(self) -> list[Key]:
-        place = self.snapshot.prospect.place if self.snapshot.prospect else "left_off"
+        place = self.snapshot.next_step.place if self.snapshot.next_step else "left_off"
         out = place != "watching"
         return (
             []
@@ -173,7 +173,7 @@ class ScreenContext:
 
     def leave(self) -> None:
         """Asks first, and says what it would do, unless nobody else would lose anything."""
-        effects = self.snapshot.prospect.leaving if self.snapshot.prospect else ()
+        effects = self.snapshot.next_step.leaving if self.snapshot.next_step else ()
         if effects:
             self.confirm(self.question_of("web.ask.leave", *effects), Leave())
         else:

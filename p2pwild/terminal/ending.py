@@ -29,10 +29,10 @@ class EndPage:
 
     def keys(self) -> list[Key]:
         context = self.context
-        prospect = context.snapshot.prospect
+        next_step = context.snapshot.next_step
         again = "rematch" if (it := context.snapshot.match) and it.finale else "next_game"
         return [
-            *([context.key("r", again, Rematch())] if prospect and prospect.may_agree else []),
+            *([context.key("r", again, Rematch())] if next_step and next_step.may_agree else []),
             context.key("b", "to_lobby", BackToLobby()),
             *match.end_key(context),
             *context.sit_keys(),
@@ -52,8 +52,8 @@ class EndPage:
         lines += wrap(words.say(f"ending.{result.ending}.text"), width, "dim")
         lines += wrap(words.note(tie), width) if (tie := controls.tie(summary)) else []
         lines += [[], *match.standings(context, width), *self._scores(width), []]
-        prospect = context.snapshot.prospect
-        lines += evening.prospect(context, width, waiting=not (prospect and prospect.may_agree))
+        next_step = context.snapshot.next_step
+        lines += evening.next_step(context, width, waiting=not (next_step and next_step.may_agree))
         lines += evening.news(context, width) if self._has_news else []
         for remark in self._remarks():
             lines += wrap(remark, width)

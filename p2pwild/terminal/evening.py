@@ -1,4 +1,4 @@
-"""The parts of pages that tell of the evening: a player's prospect, announcements and totals."""
+"""The parts of pages that tell of the evening: a player's next step, announcements and totals."""
 
 from p2pwild.terminal.art import badge
 from p2pwild.terminal.context import ScreenContext
@@ -8,8 +8,8 @@ NEWS_SHOWN = 3
 TOTALS_WIDTH = 60
 
 
-def prospect(context: ScreenContext, width: int, waiting: bool = True) -> list[Line]:
-    it = context.snapshot.prospect
+def next_step(context: ScreenContext, width: int, waiting: bool = True) -> list[Line]:
+    it = context.snapshot.next_step
     notes = (it.standing, *it.changes, it.waiting if waiting else None) if it else ()
     sentences = [
         context.say("press_ready") if note.key == "next.agree" else context.words.note(note)

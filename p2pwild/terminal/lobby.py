@@ -45,10 +45,10 @@ class LobbyPage:
         self._ready_at = math.inf
 
     def keys(self) -> list[Key]:
-        context, lobby, prospect = self.context, self.lobby, self.context.snapshot.prospect
+        context, lobby, next_step = self.context, self.lobby, self.context.snapshot.next_step
         self._ready_at = min(self._ready_at, context.now) if lobby.ready else math.inf
         keys = []
-        if prospect and prospect.may_agree:
+        if next_step and next_step.may_agree:
             keys = [
                 context.key("enter", "not_ready" if lobby.ready else "ready", self._toggle_ready)
             ]
@@ -84,7 +84,7 @@ class LobbyPage:
             lines = [*roster, [], *options]
         else:
             lines = beside((roster, left), ([], 2), (options, OPTIONS_WIDTH))
-        top = [*evening.prospect(context, width), []]  # where no long roster can hide it
+        top = [*evening.next_step(context, width), []]  # where no long roster can hide it
         lines = [*top, *lines, [], *evening.news(context, width)]
         for warning in self._warnings():
             lines += wrap(warning, width, "bad", "! ")

@@ -20,7 +20,7 @@ DISCARD_WINDOW_S = 2.0
 PEEK_S = 0.8  # outlasts the wait for a repeat, so that holding the key keeps the cards up
 
 
-class Moves:
+class MoveKeys:
     """Owns my hand as drawn: each card's place, the chosen one, and whether they are hidden.
 
     It also keeps the times at which calls and cards changed, for the guards.

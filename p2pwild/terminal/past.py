@@ -4,9 +4,9 @@ import time
 from functools import partial
 
 from p2pwild.i18n.note import Note
+from p2pwild.storage import archive
 from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.paint import Line, text, wrap
-from p2pwild.views import archive
 from p2pwild.views.replay import Past, open_record
 
 NEXT_OUTCOME_S = 0.05  # reading a record takes a moment, so a frame reads one at most

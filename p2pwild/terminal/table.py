@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from p2pwild.node.commands import Adjourn, GiveUp, Hurry
+from p2pwild.node.commands import GiveUp, Hurry, VoteToAdjourn
 from p2pwild.rules.cards import CREATURES, Creature, hand_limit
 from p2pwild.rules.intents import Ready, SelfFlip
 from p2pwild.rules.scoring import counters, fulfilled
@@ -11,7 +11,7 @@ from p2pwild.terminal import cards, evening, match, tiles
 from p2pwild.terminal.alerts import alerts
 from p2pwild.terminal.art import DIGITS
 from p2pwild.terminal.context import Drawing, Key, ScreenContext
-from p2pwild.terminal.moves import SOUND_KEYS, Moves
+from p2pwild.terminal.moves import SOUND_KEYS, MoveKeys
 from p2pwild.terminal.news import News
 from p2pwild.terminal.paint import Line, beside, fit, pad, text, wrap
 from p2pwild.views import controls
@@ -25,12 +25,12 @@ SOUNDS_HEIGHT = 3
 
 
 class TablePage:
-    """Owns one game's `Moves` and `News`, and lays out the table for the window's size."""
+    """Owns one game's `MoveKeys` and `News`, and lays out the table for the window's size."""
 
     def __init__(self, context: ScreenContext, game: GameView) -> None:
         self.context = context
         self.game = game
-        self.moves = Moves(context, game.view)
+        self.moves = MoveKeys(context, game.view)
         self.news = News(context.snapshot.lobby)
         self._clock_gap = context.now - game.view.now
         self._locked: tuple[int | None, float] = (None, -math.inf)  # my meet, and since when
@@ -57,7 +57,7 @@ class TablePage:
         context, moves, view = self.context, self.moves, self.game.view
         leave = context.key("q", "" if self.playing else "leave_table", context.leave)
         language = context.language_key()
-        adjourn = partial(context.confirm, context.say("sure_adjourn"), Adjourn())
+        adjourn = partial(context.confirm, context.say("sure_adjourn"), VoteToAdjourn())
         may_adjourn = self.game.stuck and view.me is not None
         keys = [context.key("v", "adjourn", adjourn)] if may_adjourn else []
         if self.game.paused:
@@ -98,9 +98,11 @@ class TablePage:
         context.choose(context.say("menu_title"), *choices)
 
     def _give_up(self) -> None:
-        context, prospect = self.context, self.context.snapshot.prospect
-        if self.playing and prospect:
-            context.confirm(context.question_of("web.ask.give_up", *prospect.leaving[:1]), GiveUp())
+        context, next_step = self.context, self.context.snapshot.next_step
+        if self.playing and next_step:
+            context.confirm(
+                context.question_of("web.ask.give_up", *next_step.leaving[:1]), GiveUp()
+            )
         else:
             context.peer.command(GiveUp())
 
@@ -223,7 +225,7 @@ class TablePage:
     def _objective(self, width: int) -> list[Line]:
         context, view = self.context, self.game.view
         if not self.playing:
-            return evening.prospect(context, width)
+            return evening.next_step(context, width)
         if self.moves.hidden:
             return [text(context.say("hidden"), "dim")]
         if view.objective is None:

@@ -1,6 +1,6 @@
 """The game on screen, as one player may see it."""
 
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.evening.local_players import OWNER
 from p2pwild.node.duty_timers import Delays
 from p2pwild.node.node import Node
@@ -10,7 +10,7 @@ from p2pwild.views.snapshot import Expulsion, GameView, Guessing, WaitingFor
 from p2pwild.views.summary import summarise
 
 
-def _waits(table: Table, delays: Delays) -> tuple[WaitingFor, ...]:
+def _waits(table: PublicGame, delays: Delays) -> tuple[WaitingFor, ...]:
     found = [WaitingFor(table.seats_of(peer), None) for peer in delays.unreachable]
     for duty in delays.late:
         by_seat = duty.kind in ("ready", "release", "audit")

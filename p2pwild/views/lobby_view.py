@@ -118,13 +118,13 @@ def evening_view(node: Node) -> EveningView:
 
 def lobby_notes(node: Node) -> list[Note]:
     lobby = node.lobby
-    notes = [node.setback] if node.setback else []
+    notes = [node.why_no_game] if node.why_no_game else []
     if not lobby.seated or node.running:
         return notes
     for presence in lobby.roster.here:
         if presence.key == lobby.me.key:
             continue
-        # Somebody whose objection counts is named in the player's prospect instead.
+        # Somebody whose objection counts is named in the player's next step instead.
         if lobby.me.key in presence.left_off and lobby.has_say:
             notes.append(Note("note.left_off", {"name": presence.name}))
         disputed = node.evening.book.disputes(presence)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO, NamedTuple
 
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.card_protocol.record import Reader
 from p2pwild.card_protocol.record_lines import MAX_LINE_CHARS, MAX_RECORD_BYTES, UnknownRecord
 from p2pwild.rules.cards import Creature
@@ -53,7 +53,7 @@ def open_record(data: bytes) -> Past:
     return Past(table.charter, summarise(table, table.stop("abandoned"), None), steps)
 
 
-def _hands(table: Table, view: View) -> tuple[tuple[Creature | None, ...], ...]:
+def _hands(table: PublicGame, view: View) -> tuple[tuple[Creature | None, ...], ...]:
     return tuple(
         tuple(
             audit.cards[slot][0] if (audit := table.audits.get(seat.number)) else None

@@ -133,7 +133,7 @@ class Guessing(Struct, frozen=True):
     results: tuple[GuessResult, ...]
 
 
-class Prospect(Struct, frozen=True):
+class NextStep(Struct, frozen=True):
     """Where one person stands at the table, and what they can do or must wait for."""
 
     place: Place
@@ -226,7 +226,7 @@ class Snapshot(Struct, frozen=True):
     game: GameView | None = None
     notes: tuple[Note, ...] = ()  # network advice and warnings that hold just now
     evening: EveningView = EveningView()
-    prospect: Prospect | None = None  # of the player whose snapshot this is, at a table
+    next_step: NextStep | None = None  # of the player whose snapshot this is, at a table
     claim: SeatClaim | None = None  # to be answered before anything else is shown
     match: MatchView | None = None
     waits_for_me: bool = False  # the game is held up while this player reads the rules

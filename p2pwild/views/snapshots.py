@@ -15,7 +15,7 @@ from p2pwild.node.node import Node
 from p2pwild.views.game_view import game_view
 from p2pwild.views.lobby_view import evening_view, for_owner, lobby_view, tables
 from p2pwild.views.match_view import match_view
-from p2pwild.views.prospect import prospect
+from p2pwild.views.next_step import next_step
 from p2pwild.views.snapshot import SeatClaim, Snapshot
 
 SOME_RECORD = "record"  # in place of its path
@@ -54,7 +54,7 @@ class Snapshots:
         return replace(public, language=device.language)
 
     def of_guest(self, player: str, now: float, device: Device = NO_DEVICE) -> Snapshot:
-        """The table, and one player's own cards and prospects."""
+        """The table, and one player's own cards and next step."""
         self._refresh()
         known = player if player in self._node.players else None
         return self._with_game(self._public, known, now, device.record and SOME_RECORD)
@@ -99,6 +99,6 @@ class Snapshots:
             base,
             stage="game" if session else "lobby" if node.lobby.seated else "home",
             game=session and game_view(session, player, record if session.numbers else None, now),
-            prospect=prospect(node, player) if player else None,
+            next_step=next_step(node, player) if player else None,
             waits_for_me=bool(node.run and node.run.waits_for_readers),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.evening.local_players import OWNER
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.presence import Presence
@@ -12,7 +12,7 @@ from p2pwild.node.states import State
 from p2pwild.rules.charter import Player
 from p2pwild.rules.events import Event, Result
 from p2pwild.views.lobby_view import lobby_notes
-from p2pwild.views.prospect import speaks_for_peer
+from p2pwild.views.next_step import speaks_for_peer
 
 
 class Status:
@@ -66,9 +66,9 @@ class Status:
         return self._node.lobby.practice
 
     @property
-    def setback(self) -> Note | None:
+    def why_no_game(self) -> Note | None:
         """Why the last game came to nothing."""
-        return self._node.setback
+        return self._node.why_no_game
 
     @property
     def table_notes(self) -> list[Note]:
@@ -90,12 +90,12 @@ class Status:
         return self._node.needed
 
     @property
-    def last_game(self) -> Table | None:
+    def last_game(self) -> PublicGame | None:
         """The public half of the last game played."""
         return self._node.last.table if self._node.last else None
 
     @property
-    def table(self) -> Table | None:
+    def table(self) -> PublicGame | None:
         """That of the game on screen or, with none, of the last one played."""
         return self._node.session.game.table if self._node.session else self.last_game
 

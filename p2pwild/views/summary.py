@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.card_protocol.reveal import SCHEMES
 from p2pwild.evening.tallies import players_after
 from p2pwild.i18n.note import Note
@@ -29,7 +29,7 @@ def head_words(head: str) -> tuple[str, ...]:
     return tuple(_WORDS[byte % len(_WORDS)] for byte in bytes.fromhex(head)[:HEAD_WORDS])
 
 
-def summarise(table: Table, result: Result, record: str | None) -> Summary:
+def summarise(table: PublicGame, result: Result, record: str | None) -> Summary:
     lines = tuple(
         ScoreLine(
             cards=len(seat.den),
@@ -73,7 +73,7 @@ def _best_betrayal(history: tuple[Met, ...]) -> Met | None:
     return max(bluffs, key=rank, default=None)
 
 
-def _receipt(table: Table, result: Result) -> tuple[Note, ...]:
+def _receipt(table: PublicGame, result: Result) -> tuple[Note, ...]:
     names = [player.name for player in table.charter.players]
     draws = sum(PACK_SIZE - seat.pack for seat in table.board.seats)
     notes = [

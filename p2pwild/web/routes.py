@@ -21,7 +21,7 @@ from p2pwild.card_protocol.record_lines import MAX_RECORD_BYTES, BadRecord, Unkn
 from p2pwild.i18n import Words
 from p2pwild.rules.cards import CREATURES, MAX_SEATS
 from p2pwild.rules.deck import MAX_FILE_BYTES, BadDeck, built_in_deck, parse_deck
-from p2pwild.views import archive
+from p2pwild.storage import archive
 from p2pwild.views.page.messages import Declined, Knock, Welcome
 from p2pwild.views.page.past_game import past_game
 from p2pwild.web.assets import assets

@@ -115,7 +115,7 @@ class Tab(Conversation):
     def redraw(self, everybody: bool = False) -> None:
         (self._site if everybody else self._viewer).redraw()
 
-    def heard(self, beat: m.Heartbeat, words: Words) -> None:
+    def heard(self, beat: m.StillHere, words: Words) -> None:
         if self._viewer.role == "owner":
             self._site.peer.speak(words)
         window = self._window

@@ -9,7 +9,7 @@ from p2pwild.bots.base import Bot
 from p2pwild.bots.catalogue import STRATEGIES, make_driver
 from p2pwild.bots.difficulty import Timing
 from p2pwild.bots.driver import Driver
-from p2pwild.bots.match import play_out
+from p2pwild.bots.timed_game import play_out
 from p2pwild.rules.intents import Call, Refused, Withdraw
 from tests.bots.tables import Table, bot, new_game
 

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 from p2pwild import Seat, View
-from p2pwild.bots import json_lines
+from p2pwild.plugins import json_lines
 from p2pwild.rules.intents import REASONS
 from tests.bots.guide import PAGE, ZOO_EXAMPLE
 

@@ -1,7 +1,7 @@
 """A table with no ordering: the test writes the log, for peers that really hold their secrets."""
 
 from p2pwild.card_protocol import actions as act
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.messages import Action
 from p2pwild.crypto.encoding import PROTOCOL_VERSION
@@ -21,7 +21,7 @@ class Sitting:
             )
             for peer, count in enumerate(seats)
         )
-        self.table = Table(Charter(version, "t", members, options or Options()))
+        self.table = PublicGame(Charter(version, "t", members, options or Options()))
         self.board = self.table.board
         self.secrets = [
             Secrets(self.table, peer, (seed * 8 + peer).to_bytes(32)) for peer in self.table.peers

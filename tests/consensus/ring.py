@@ -9,9 +9,9 @@ from p2pwild.crypto.encoding import Domain
 from p2pwild.crypto.keys import Identity
 from p2pwild.node.effects import Effects
 from p2pwild.node.wire import write_frames
-from p2pwild.sim.host import Host
-from p2pwild.sim.scenario import Network
-from p2pwild.sim.world import World
+from p2pwild.sim.world.host import Host
+from p2pwild.sim.world.networks import Network
+from p2pwild.sim.world.world import World
 
 GAME = b"g" * 32
 

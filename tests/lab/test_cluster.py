@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from p2pwild.bots import cluster_worker
+from p2pwild.runs import cluster_worker
 from tests.bots.guide import PYTHON_BOT
-from tests.bots.test_programs import DICE
+from tests.plugins.test_programs import DICE
 from tools.lab import ROOT, Lab, wait_until
 
 pytestmark = [pytest.mark.lab, pytest.mark.dask]

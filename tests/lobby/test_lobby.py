@@ -83,8 +83,8 @@ def test_an_idle_peer_can_be_left_off_and_is_told(room):
     room.run()
     room.do(a, cmd.LeaveOff(idle.identity.key.hex()))
     assert room.places(idle) == room.places(a) and room.places(a)["Idle"] == "left_off"
-    prospect = room.snapshot(idle).prospect
-    assert (prospect.standing.values, prospect.may_agree) == ({"names": "A"}, False)
+    next_step = room.snapshot(idle).next_step
+    assert (next_step.standing.values, next_step.may_agree) == ({"names": "A"}, False)
     with pytest.raises(Refused, match="has a seat"):
         room.do(idle, cmd.SetReady())
     room.ready(a)
@@ -183,7 +183,7 @@ def test_a_stalled_set_up_sends_all_back_with_fresh_nonces_and_says_why(room):
     assert a.running.table.phase == "setup"
     room.run(16)
     assert games(a, b) == {None} and a.lobby.me.nonce != nonce
-    assert a.setback.key == "note.setup_stalled" and a.setback.values == {"names": "C"}
+    assert a.why_no_game.key == "note.setup_stalled" and a.why_no_game.values == {"names": "C"}
     assert room.disk(a).record is None and room.disk(a).start is None
 
 

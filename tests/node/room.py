@@ -15,9 +15,9 @@ from p2pwild.node.node import Node
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options, Player
 from p2pwild.rules.intents import Call, Discard, Offer, Ready
-from p2pwild.sim.host import Host, MemoryDisk
-from p2pwild.sim.scenario import Network
-from p2pwild.sim.world import World
+from p2pwild.sim.world.host import Host, MemoryDisk
+from p2pwild.sim.world.networks import Network
+from p2pwild.sim.world.world import World
 from p2pwild.views.game_view import game_view
 from p2pwild.views.snapshots import Snapshots
 
@@ -169,9 +169,9 @@ class Room(World):
         return [Words("en").note(note) for note in self.lobby(node).news]
 
     def told(self, node, player=OWNER):
-        """The keys of a player's prospect."""
-        prospect = self.snapshot(node, player).prospect
-        return [note.key for note in (prospect.standing, prospect.waiting) if note]
+        """The keys of a player's next step."""
+        next_step = self.snapshot(node, player).next_step
+        return [note.key for note in (next_step.standing, next_step.waiting) if note]
 
     def totals(self, node):
         return {it.player.name: it.player.tally for it in self.snapshot(node).evening.totals}

@@ -7,7 +7,7 @@ import pytest
 from p2pwild.node import commands as cmd
 from p2pwild.node.wire import write_frames
 from p2pwild.rules.charter import Tally
-from p2pwild.sim.host import MemoryDisk
+from p2pwild.sim.world.host import MemoryDisk
 from p2pwild.views.replay import open_record
 from tests.node.room import call, seated
 
@@ -25,7 +25,7 @@ def split(room):
 
 def finish(room, side):
     for node in side:
-        room.do(node, cmd.Adjourn())
+        room.do(node, cmd.VoteToAdjourn())
         room.run(1)
     room.run(30)
 

@@ -4,10 +4,10 @@ from functools import partial
 
 import pytest
 
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.rules.intents import Ready
-from p2pwild.sim.cheat import CheatingGame
-from p2pwild.sim.cheats import GALLERY
+from p2pwild.sim.cheats.cheat import CheatingGame
+from p2pwild.sim.cheats.gallery import GALLERY
 
 
 def test_the_packs_are_not_shown_as_proven_until_they_are(room):
@@ -29,8 +29,8 @@ def test_a_false_proof_voids_the_game_as_it_would_have_at_once(room, hasty):
         room.play(a, Ready())
     else:
         room.run(0.5)
-    assert (a.running, a.setback.key, room.disk(a).record) == (None, "note.setup_cheat", None)
-    eager = Table(game.signed.charter)
+    assert (a.running, a.why_no_game.key, room.disk(a).record) == (None, "note.setup_cheat", None)
+    eager = PublicGame(game.signed.charter)
     for final in game.consensus.chain.log.values():
         for action in final.block.actions:
             eager.apply(action)

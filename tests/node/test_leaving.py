@@ -108,7 +108,7 @@ def test_a_player_whose_laptop_dies_still_wins_but_without_an_objective(room, de
     room.remove(ahead)
     room.run(1)
     for node in rest:
-        room.do(node, cmd.Adjourn())
+        room.do(node, cmd.VoteToAdjourn())
     room.run(wait_s - 1)
     assert room.view(rest[0]).phase == "audit"
     room.run(2)

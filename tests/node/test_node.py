@@ -131,7 +131,7 @@ def test_a_quorum_can_adjourn_a_game_that_only_absent_players_could_continue(roo
     assert room.game(b).stuck
     room.run(25)
     assert room.game(b).adjourn_votes == 1  # A has no cards, so its peer does not wait to be asked
-    room.do(b, cmd.Adjourn())
+    room.do(b, cmd.VoteToAdjourn())
     room.run(21)
     result = room.game(b).summary.result
     assert (result.ending, result.standing, result.left) == ("adjourned", ("audited",) * 3, ())
@@ -328,7 +328,7 @@ def test_a_peer_that_slept_through_the_end_and_the_next_game_stops_waiting(room)
     room.freeze(c, False)
     room.link(a, c), room.link(b, c)
     room.run(22)
-    assert (c.running, c.setback.key) == (None, "note.game_over")
+    assert (c.running, c.why_no_game.key) == (None, "note.game_over")
     assert b'"abandoned"' in room.disk(c).record[-1]
 
 
@@ -336,7 +336,7 @@ def test_a_peer_that_was_cut_off_for_long_still_learns_how_the_game_ended(room):
     a, b, c = seated(room, "ABC")
     room.unlink(a, c), room.unlink(b, c)
     room.run(1)
-    room.do(a, cmd.Adjourn()), room.do(b, cmd.Adjourn())
+    room.do(a, cmd.VoteToAdjourn()), room.do(b, cmd.VoteToAdjourn())
     room.run(90)
     room.link(a, c), room.link(b, c)
     room.run(2)
@@ -351,7 +351,7 @@ def test_a_removed_guest_is_audited_once(room):
     room.begin(a, b, c)
     room.remove(c)
     room.run(1)
-    room.do(a, cmd.Adjourn()), room.do(b, cmd.Adjourn())
+    room.do(a, cmd.VoteToAdjourn()), room.do(b, cmd.VoteToAdjourn())
     signed = a.running.consensus.next_seq
     room.do(a, cmd.RemovePlayer(guest))
     room.run(2)

@@ -10,8 +10,9 @@ from p2pwild.node import outbox
 from p2pwild.node.effects import Append, Change
 from p2pwild.node.wire import FlipKey, Frame, read_frame
 from p2pwild.rules.intents import Discard, Offer
-from p2pwild.sim.run import simulate
-from p2pwild.sim.scenario import Fault, Scenario
+from p2pwild.sim.games.run import simulate
+from p2pwild.sim.games.scenario import Scenario
+from p2pwild.sim.world.faults import Fault
 from tests.node.room import Room, call, changes_of, seated
 
 SYNCS_IN_A_MEET = 6

@@ -48,6 +48,6 @@ async def failure(home, code):
         pace=0,
     )
     async with open_peer(config) as peer:
-        with trio.fail_after(45), pytest.raises(external_bot.BadBot) as caught:
+        with trio.fail_after(45), pytest.raises(external_bot.BadPlugin) as caught:
             await external_bot.run_program(peer, [sys.executable, "-u", "-c", code])
     return caught.value

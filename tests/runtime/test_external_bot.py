@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from p2pwild.bots.command_line import check_program
-from p2pwild.bots.supervisor import BadBot
+from p2pwild.plugins.command_line import check_program
+from p2pwild.plugins.supervisor import BadPlugin
 from p2pwild.runtime.external_bot import check_file
 from tests.bots.guide import NODE_BOT, PYTHON_BOT, bot_file
 
@@ -107,7 +107,7 @@ def test_a_file_saved_on_windows_loads_and_its_lines_are_quoted(tmp_path):
     path.write_text(PYTHON_BOT, encoding="utf-8-sig", newline="\r\n")
     check_file(path)
     path.write_text(PYTHON_BOT + "ação\n", encoding="utf-8-sig", newline="\r\n")
-    with pytest.raises(BadBot, match="line 16, in <module>\n    ação"):
+    with pytest.raises(BadPlugin, match="line 16, in <module>\n    ação"):
         check_file(path)
 
 
@@ -127,12 +127,12 @@ def test_a_file_saved_on_windows_loads_and_its_lines_are_quoted(tmp_path):
 def test_a_file_that_cannot_play_is_turned_down_with_the_cause(tmp_path, source, told):
     if source:
         (tmp_path / "mine.py").write_text(source, encoding="utf-8")
-    with pytest.raises(BadBot, match=told):
+    with pytest.raises(BadPlugin, match=told):
         check_file(tmp_path / "mine.py")
 
 
 def test_a_command_is_split_without_a_shell():
     assert check_program(f'"{sys.executable}" "my bot.py" #1')[1:] == ["my bot.py", "#1"]
     for command, told in [("", "empty"), ('a "b', "quotation"), ("./nothing", "no such program")]:
-        with pytest.raises(BadBot, match=told):
+        with pytest.raises(BadPlugin, match=told):
             check_program(command)

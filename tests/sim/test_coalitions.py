@@ -7,13 +7,15 @@ import pytest
 
 from p2pwild.errors import UsageError
 from p2pwild.sim import Action, Broken, Cheat, Recipe
-from p2pwild.sim.account import Findings, account
-from p2pwild.sim.advantage import Gain, Tally, gain, student_t
-from p2pwild.sim.cheats import GALLERY
+from p2pwild.sim.advantage import Gain, Gains, gain, student_t
+from p2pwild.sim.cheats.gallery import GALLERY
 from p2pwild.sim.cheats.limits import Quorum
-from p2pwild.sim.coalition import Powers
-from p2pwild.sim.run import simulate
-from p2pwild.sim.scenario import NETWORKS, Fault, Scenario
+from p2pwild.sim.game_report import Findings, account
+from p2pwild.sim.games.run import simulate
+from p2pwild.sim.games.scenario import Scenario
+from p2pwild.sim.judge.powers import Powers
+from p2pwild.sim.world.faults import Fault
+from p2pwild.sim.world.networks import NETWORKS
 
 
 def calm(cheat, **more):
@@ -181,7 +183,7 @@ def test_students_t_is_the_tables(freedom, t):
 def test_the_intervals_cover_the_true_gain_about_95_times_in_100():
     rng, covered = Random(0), []
     for _ in range(1000):
-        tally = Tally()
+        tally = Gains()
         for _ in range(10):
             tally.add(Gain(rng.gauss(2, 5), (rng.random() < 0.45) - (rng.random() < 0.25)))
         _, points, wins = tally.advantage()

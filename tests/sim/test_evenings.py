@@ -6,14 +6,14 @@ from p2pwild.cli import main
 from p2pwild.evening import scorebook
 from p2pwild.lobby.lobby import Lobby
 from p2pwild.sim.evenings import party
-from p2pwild.sim.evenings.run import Evening, report
+from p2pwild.sim.evenings.run import EveningRun, report
+from p2pwild.sim.games.scenario import Scenario
 from p2pwild.sim.mistakes import Broken
-from p2pwild.sim.scenario import Scenario
-from p2pwild.views import prospect
+from p2pwild.views import next_step
 
 
 def evening_of(laptops):
-    return Evening(Scenario(0, (1,) * laptops))
+    return EveningRun(Scenario(0, (1,) * laptops))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -38,8 +38,8 @@ def test_rules_that_do_not_spread_are_caught(monkeypatch):
 
 
 def test_a_screen_with_no_way_forward_is_caught_and_the_command_replays_it(monkeypatch, capsys):
-    monkeypatch.setattr(prospect, "_waiting", lambda *_: None)
-    monkeypatch.setattr(party, "next_step", lambda *_: None)
+    monkeypatch.setattr(next_step, "_waiting", lambda *_: None)
+    monkeypatch.setattr(party, "choose", lambda *_: None)
     assert main(["simulate", "--evenings", "1", "--seed", "7"]) == 1
     problem, command, *_ = capsys.readouterr().err.splitlines()
     assert problem.endswith("is not told what the game waits for")

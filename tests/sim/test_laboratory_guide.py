@@ -9,8 +9,8 @@ import pytest
 
 from p2pwild import sim
 from p2pwild.cli import main
-from p2pwild.sim.cheat import VERDICTS
-from p2pwild.sim.exploits import Limit
+from p2pwild.sim.cheats.cheat import VERDICTS
+from p2pwild.sim.cheats.exploits import Limit
 from tests.cli.shell import run
 
 PAGE = (Path(sim.__file__).parents[1] / "manual" / "laboratory.md").read_text(encoding="utf-8")

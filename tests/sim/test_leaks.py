@@ -26,9 +26,9 @@ from p2pwild.sim import (
     split,
     unseal,
 )
+from p2pwild.sim.catalogue import find_scheme
+from p2pwild.sim.judge.secrecy import rehearse
 from p2pwild.sim.mistakes import guarded
-from p2pwild.sim.plugins import find_scheme
-from p2pwild.sim.secrecy import rehearse
 
 
 def xor(a, b):

@@ -7,7 +7,7 @@ import pytest
 import p2pwild
 from p2pwild.errors import UsageError
 from p2pwild.sim import Broken, Cheat, Classic, Mistake, Recipe, Reveal
-from p2pwild.sim.account import account
+from p2pwild.sim.game_report import account
 
 
 def mistake(**parts):

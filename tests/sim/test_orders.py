@@ -13,8 +13,8 @@ from p2pwild.consensus.messages import Action
 from p2pwild.crypto.encoding import Malformed
 from p2pwild.errors import UsageError
 from p2pwild.sim import Broken, Cheat, Mistake, Order, OrderMessage, Recipe, Sequencer
+from p2pwild.sim.games.run import simulate
 from p2pwild.sim.orders import messages
-from p2pwild.sim.run import simulate
 from tests.node.room import Room
 from tests.sim.paxos import Paxos
 

@@ -8,7 +8,7 @@ import pytest
 
 from p2pwild.errors import UsageError
 from p2pwild.sim import Classic, Gradual, Recipe
-from p2pwild.sim.campaign import files_of, report
+from p2pwild.sim.recipe import files_of, report
 
 CLASSES = """
 from p2pwild.sim import Cheat, Classic, Recipe, Sequencer

@@ -10,10 +10,11 @@ import pytest
 
 from p2pwild.cli import main
 from p2pwild.errors import UsageError
-from p2pwild.sim import Broken, Cheat, Recipe, script
-from p2pwild.sim.conditions import too_harsh
-from p2pwild.sim.scenario import Fault, draw_scenario
-from p2pwild.sim.shrinking import shrink
+from p2pwild.sim import Broken, Cheat, Recipe
+from p2pwild.sim.games.scenario import draw_scenario, too_harsh
+from p2pwild.sim.world import script
+from p2pwild.sim.world.faults import Fault
+from p2pwild.sim.world.shrinking import shrink
 
 SCRIPT = Path(__file__).parents[1] / "fixtures" / "faults-1.txt"
 CALM = Recipe(2, "none", calm=True)

@@ -4,11 +4,13 @@ import pytest
 
 from p2pwild.rules import events as ev
 from p2pwild.sim import Broken, Recipe
-from p2pwild.sim.campaign import report
-from p2pwild.sim.cheats import LONERS
+from p2pwild.sim.cheats.gallery import LONERS
 from p2pwild.sim.comparison import measure, summarise
-from p2pwild.sim.run import simulate
-from p2pwild.sim.scenario import NETWORKS, Fault, Scenario
+from p2pwild.sim.games.run import simulate
+from p2pwild.sim.games.scenario import Scenario
+from p2pwild.sim.recipe import report
+from p2pwild.sim.world.faults import Fault
+from p2pwild.sim.world.networks import NETWORKS
 
 FOUR = Scenario(1, (1, 1, 1, 1), NETWORKS["slow"])
 
@@ -101,7 +103,7 @@ def test_one_of_two_can_void_the_game_after_seeing_a_card():
 def test_a_restarted_peer_whose_only_partner_gives_up_first_is_judged_by_its_own_table(seed):
     worlds = []
     outcome = Recipe().play(seed, worlds.append)
-    assert worlds[0].hosts[0].node.setback.key == "note.game_over"
+    assert worlds[0].hosts[0].node.why_no_game.key == "note.game_over"
     assert outcome.record and (outcome.result.ending, outcome.stuck) == ("abandoned", False)
 
 
@@ -110,7 +112,10 @@ def test_a_false_pack_is_named_even_if_the_game_is_deserted_before_its_proof_is_
     outcome = Recipe().play(4739, worlds.append)
     ana = worlds[0].hosts[0]
     assert (ana.life, outcome.verdict, ana.disk.record) == (1, "void", None)
-    assert (ana.node.setback.key, ana.node.setback.values) == ("note.setup_cheat", {"names": "Bo"})
+    assert (ana.node.why_no_game.key, ana.node.why_no_game.values) == (
+        "note.setup_cheat",
+        {"names": "Bo"},
+    )
 
 
 def test_only_the_classic_reveal_lets_a_cheat_see_a_card_and_hide_its_own():

@@ -9,8 +9,8 @@ import pytest
 
 from p2pwild.cli import main
 from p2pwild.errors import UsageError
+from p2pwild.runs.plots import ticks
 from p2pwild.sim import Recipe, compare, plot
-from p2pwild.sim.plotting import ticks
 
 GUIDE = Path(__file__).parents[2] / "p2pwild" / "manual" / "simulator.md"
 QUICK = ["compare", "--schemes", "threshold", "--games", "1", "--jobs", "1"]

@@ -12,8 +12,8 @@ import pytest
 from p2pwild.cli import main
 from p2pwild.rules.events import Offence
 from p2pwild.sim import Broken, Recipe
-from p2pwild.sim.tracing import reading
-from p2pwild.sim.tracing.wording import WHAT_IT_PROVES
+from p2pwild.sim.traces import reading
+from p2pwild.sim.traces.wording import WHAT_IT_PROVES
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 SAMPLES = ["trace-1.jsonl", "trace-1-live.jsonl", "trace-2.jsonl"]

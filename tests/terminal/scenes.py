@@ -19,7 +19,7 @@ from p2pwild.views.snapshot import (
     MatchRow,
     MatchView,
     Nemesis,
-    Prospect,
+    NextStep,
     ScoreLine,
     SeatClaim,
     Snapshot,
@@ -143,10 +143,10 @@ class Stage:
         lobby = LobbyView("Friday", False, tuple(peers), Options(), "t1", False, (NOTE,) * 3, None)
         news = (Note("news.here", {"names": self.names[1]}),)
         lobby = replace(lobby, deck=DECK, news=news, news_told=1)
-        prospect = Prospect("seated", None, Note("next.agree"), True, (Note("leave.play_on"),))
+        next_step = NextStep("seated", None, Note("next.agree"), True, (Note("leave.play_on"),))
         evening = EveningView((Total(players[1], True),), "Friday")
         self.base = replace(
-            self.base, stage="lobby", lobby=lobby, prospect=prospect, evening=evening
+            self.base, stage="lobby", lobby=lobby, next_step=next_step, evening=evening
         )
 
     def reading(self, ready=False):
@@ -203,8 +203,8 @@ class Stage:
     def watching(self):
         self.me = None
         self.eaten()
-        prospect = Prospect("bench", Note("next.dealt_in"), None, False, ())
-        self.base = replace(self.base, prospect=prospect)
+        next_step = NextStep("bench", Note("next.dealt_in"), None, False, ())
+        self.base = replace(self.base, next_step=next_step)
 
     def claim(self):
         claim = SeatClaim((self.names[0],), "Friday", tuple(self.names[1:]))
@@ -227,7 +227,7 @@ class Stage:
         words = ("echo", "kiwi", "tuba", "yoga")
         summary = Summary(result, lines, players, game.board.history[0], (NOTE,) * 2, words, record)
         self.trouble = {"summary": summary}
-        self.base = replace(self.base, prospect=replace(self.base.prospect, leaving=()))
+        self.base = replace(self.base, next_step=replace(self.base.next_step, leaving=()))
         self.look()
         self.look(after=3)
 

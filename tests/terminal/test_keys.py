@@ -44,7 +44,7 @@ from tests.terminal.scenes import DECK, staged
         ("dealt", ["esc"], []),
         ("calling", ["esc"], [Withdraw()]),
         ("calling", ["s"], []),
-        ("stuck", ["v", "enter"], [do.Adjourn()]),
+        ("stuck", ["v", "enter"], [do.VoteToAdjourn()]),
         ("rules", ["a", "2"], []),
         ("watching", ["a", "2", "x", "x", "q"], [do.Leave()]),
         ("lobby", ["s", "m"], [do.SetRoom(True), do.SetMatch(1)]),

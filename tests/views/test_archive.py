@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from p2pwild.storage import archive
 from p2pwild.storage.digests import FOLDER
-from p2pwild.views import archive
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

@@ -6,7 +6,7 @@ from p2pwild.evening.match import standings
 from p2pwild.i18n import Words
 from p2pwild.lobby.match_report import Entrant, Played, Shown
 from p2pwild.rules.charter import Player, Tally
-from p2pwild.views import archive
+from p2pwild.storage import archive
 from p2pwild.views.awards import awards, nemeses
 from p2pwild.views.fame import hall_of_fame
 from tests.rules.plain import F, K, M, S, W

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from p2pwild.node.commands import Leave, Practise
-from p2pwild.views.archive import PAGE_SIZE
+from p2pwild.storage.archive import PAGE_SIZE
 from tools.lab import ROOT, wait_until
 
 pytestmark = pytest.mark.browser

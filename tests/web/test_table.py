@@ -15,8 +15,8 @@ from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.events import Met, Offered
 from p2pwild.rules.intents import Call, Discard, Offer
-from p2pwild.sim.cheat import CheatingGame
-from p2pwild.sim.cheats import GALLERY
+from p2pwild.sim.cheats.cheat import CheatingGame
+from p2pwild.sim.cheats.gallery import GALLERY
 from p2pwild.web import tab
 from tests.web.players import COUNT_SOUNDS, sit, tap_tile
 from tools.browsing import PHONE, hold_timers, meet, skip_call_guard, start_game

@@ -1,15 +1,11 @@
 // Generated from the Python messages by `python -m tools.page_types`. Do not edit.
 
-type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | SetRoom | SetMatch | EndMatch | Guess | LeaveOff | SitOut | SetReady | Rematch | BackToLobby | Adjourn | Hurry | GiveUp | NewEvening | ClaimSeat | Quit | Leave | Heartbeat | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss;
+type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | SetRoom | SetMatch | EndMatch | Guess | LeaveOff | SitOut | SetReady | Rematch | BackToLobby | VoteToAdjourn | Hurry | GiveUp | NewEvening | ClaimSeat | Quit | Leave | StillHere | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss;
 
 type AddBot = {
   do: "add_bot";
   strategy?: string | null;
   difficulty?: "easy" | "hard" | "normal";
-};
-
-type Adjourn = {
-  do: "adjourn";
 };
 
 type Admit = {
@@ -270,13 +266,6 @@ type HallOfFame = {
   feats: Array<Note>;
 };
 
-type Heartbeat = {
-  do: "here";
-  visible: boolean;
-  language: string;
-  reading_rules?: boolean;
-};
-
 type Hint = {
   label: string;
   text: string;
@@ -410,6 +399,15 @@ type NewEvening = {
   do: "new_evening";
 };
 
+type NextStep = {
+  place: "bench" | "left_off" | "playing" | "seated" | "watching";
+  standing: Note | null;
+  waiting: Note | null;
+  may_agree: boolean;
+  leaving: Array<Note>;
+  changes: Array<Note>;
+};
+
 type Note = {
   key: string;
   values: Record<string, string>;
@@ -493,15 +491,6 @@ type Practise = {
   do: "practise";
   difficulty?: "easy" | "hard" | "normal";
   bots?: number;
-};
-
-type Prospect = {
-  place: "bench" | "left_off" | "playing" | "seated" | "watching";
-  standing: Note | null;
-  waiting: Note | null;
-  may_agree: boolean;
-  leaving: Array<Note>;
-  changes: Array<Note>;
 };
 
 type Proven = {
@@ -669,7 +658,7 @@ type Snapshot = {
   game: GameView | null;
   notes: Array<Note>;
   evening: EveningView;
-  prospect: Prospect | null;
+  next_step: NextStep | null;
   claim: SeatClaim | null;
   match: MatchView | null;
   waits_for_me: boolean;
@@ -681,6 +670,13 @@ type Started = {
   names: Array<string>;
   mating_bonus: boolean;
   objectives: boolean;
+};
+
+type StillHere = {
+  do: "here";
+  visible: boolean;
+  language: string;
+  reading_rules?: boolean;
 };
 
 type Summary = {
@@ -745,6 +741,10 @@ type View = {
   called_at: Array<number>;
   may_call_at: number;
   may_discard_at: number;
+};
+
+type VoteToAdjourn = {
+  do: "adjourn";
 };
 
 type Waiting = {

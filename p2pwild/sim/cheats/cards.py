@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from p2pwild.card_protocol.actions import Audit, Body, Call, Offer, PackProof, Release, Withdraw
 from p2pwild.rules.cards import PACK_SIZE, Creature
-from p2pwild.sim.cheat import Cheat, Verdict
+from p2pwild.sim.cheats.cheat import Cheat, Verdict
 
 
 class SwapCard(Cheat):

@@ -23,7 +23,7 @@ from p2pwild.consensus.messages import (
 from p2pwild.consensus.reach import HEARTBEAT_S, UNREACHABLE_S
 from p2pwild.crypto import curve
 from p2pwild.node.rate_limits import BAD_FRAMES, CHECKS
-from p2pwild.sim.cheat import Cheat
+from p2pwild.sim.cheats.cheat import Cheat
 
 DEAFEN_ROUNDS = 8
 ROUNDS = 6

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from p2pwild.card_protocol.actions import Body, Commit, Cut, Seed
-from p2pwild.sim.cheat import Cheat
+from p2pwild.sim.cheats.cheat import Cheat
 
 LATE_BY_S = 7.0
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from p2pwild.card_protocol.actions import Body, Call, Release, read
 from p2pwild.consensus.messages import Action, Certificate, Message, Proposal, Vote
 from p2pwild.rules.cards import PACK_SIZE
-from p2pwild.sim.cheat import Cheat
+from p2pwild.sim.cheats.cheat import Cheat
 
 MAX_TRAPS = 6
 
@@ -73,7 +73,7 @@ class TipOff(Cheat):
         yield body
 
 
-class Fork(Cheat):
+class Forker(Cheat):
     """As leader of three, shows each peer another block, and votes to make both of them final."""
 
     name = "fork"

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from p2pwild.card_protocol.actions import Body, Flip, Release
 from p2pwild.consensus.messages import Message
-from p2pwild.sim.cheat import Cheat
+from p2pwild.sim.cheats.cheat import Cheat
 
 
 class NeverRelease(Cheat):

@@ -15,7 +15,7 @@ from p2pwild.consensus.messages import (
     Vote,
     VoteKind,
 )
-from p2pwild.sim.cheat import Cheat
+from p2pwild.sim.cheats.cheat import Cheat
 
 OTHER_GAME = OTHER_BLOCK = b"\x01" * 32
 FLOOD_BURSTS = 6
@@ -72,7 +72,7 @@ class DoublePropose(Cheat):
         return both
 
 
-class DoubleAction(Cheat):
+class TwoActions(Cheat):
     """Tells one peer that it withdrew, and the rest that it called, under one number."""
 
     name = "double-action"

@@ -11,14 +11,14 @@ from p2pwild.views.snapshot import Snapshot
 DISCARDS = 0.5  # of a person's moves, so that games are short and an evening has many
 
 
-def next_step(seen: Snapshot, rng: Random) -> Intent | cmd.Command | None:
+def choose(seen: Snapshot, rng: Random) -> Intent | cmd.Command | None:
     """Only what the screen offers, so that a refusal is a fault."""
     game, lobby = seen.game, seen.lobby
     if game and game.view.me is not None and not game.summary:
         if game.stuck:
-            return cmd.Adjourn()
+            return cmd.VoteToAdjourn()
         return None if game.paused else _move(game.view, rng)
-    if lobby and seen.prospect and seen.prospect.may_agree and not lobby.ready:
+    if lobby and seen.next_step and seen.next_step.may_agree and not lobby.ready:
         return cmd.Rematch() if game and game.summary else cmd.SetReady(terms=lobby.terms)
     return None
 

@@ -16,11 +16,12 @@ from p2pwild.node import commands as cmd
 from p2pwild.node.node import Node
 from p2pwild.rules.charter import Options, Player
 from p2pwild.rules.intents import Intent, Refused
-from p2pwild.sim.evenings.habits import next_step
-from p2pwild.sim.host import Host
+from p2pwild.sim.evenings.habits import choose
+from p2pwild.sim.games.scenario import Scenario
+from p2pwild.sim.games.stage import Stage
 from p2pwild.sim.mistakes import Broken
-from p2pwild.sim.scenario import Scenario, draw_fault
-from p2pwild.sim.stage import Stage
+from p2pwild.sim.world.faults import draw_fault
+from p2pwild.sim.world.host import Host
 from p2pwild.views.snapshot import Snapshot
 from p2pwild.views.snapshots import Snapshots
 
@@ -33,7 +34,7 @@ RESTART_S = 0.3  # the longest that a laptop takes to start again, once a fault 
 _TOO_EARLY_OR_LATE = ("not_dealt", "not_playing", "not_seated")
 
 
-class Party(Stage):
+class Laptops(Stage):
     """Owns what its people know: who dozes, who went home, and when each evening began."""
 
     def __init__(self, scenario: Scenario) -> None:
@@ -98,7 +99,7 @@ class Party(Stage):
             for person in self.people(host):
                 asleep = person.name in self.dozing
                 if host.status and asleep != (person.id in host.status.dozing):
-                    self.do(host, cmd.Doze(person.id, asleep))
+                    self.do(host, cmd.SetDozing(person.id, asleep))
                 elif self.playing and not asleep:
                     self._act(host, person.id)
 
@@ -110,7 +111,7 @@ class Party(Stage):
             if self.now - self._paused_since.setdefault(host, self.now) > GIVE_UP_AFTER_S:
                 self.do(host, cmd.GiveUp())
             return
-        if step := next_step(seen, self._people):
+        if step := choose(seen, self._people):
             self.do(host, step, player)
 
     # What can happen
@@ -158,8 +159,8 @@ class Party(Stage):
         self.do(host, cmd.SitOut(not out, player))
 
     def _sitting_out(self, host: Host) -> list[str]:
-        prospects = {it.id: self.screen(host, it.id).prospect for it in self.people(host)}
-        return [who for who, it in prospects.items() if it and it.place == "watching"]
+        next_steps = {it.id: self.screen(host, it.id).next_step for it in self.people(host)}
+        return [who for who, it in next_steps.items() if it and it.place == "watching"]
 
     def rules_change(self, host: Host) -> None:
         if lobby := self.screen(host).lobby:

@@ -8,9 +8,9 @@ from msgspec.structs import astuple
 
 from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.card_protocol.record import Reader
-from p2pwild.sim.evenings.party import Party
-from p2pwild.sim.host import Host
+from p2pwild.sim.evenings.party import Laptops
 from p2pwild.sim.mistakes import Broken
+from p2pwild.sim.world.host import Host
 from p2pwild.views.snapshot import LobbyView, Snapshot
 
 # Faults of protocol 2, whose totals are hearsay. They are counted, and do not stop an evening.
@@ -22,7 +22,7 @@ EXPECTED = {
 _Sums = tuple[int, ...]  # games, wins, points, meets and true calls
 
 
-class Fault(NamedTuple):
+class Finding(NamedTuple):
     """Something wrong on a screen, and the name of the expected fault that explains it, if any."""
 
     broken: Broken
@@ -40,7 +40,7 @@ class _Played(NamedTuple):
 class EveningReferee:
     """Owns what the records on the laptops' disks say."""
 
-    def __init__(self, party: Party) -> None:
+    def __init__(self, party: Laptops) -> None:
         self._party = party
         self._games: dict[bytes, _Played] = {}
         self._read = dict.fromkeys(party.hosts, 0)
@@ -72,18 +72,18 @@ class EveningReferee:
                     raise Broken("One history", "two records of one game give different results")
                 game.holders[host] = number
 
-    def faults(self, healed: bool) -> Iterator[Fault]:
+    def faults(self, healed: bool) -> Iterator[Finding]:
         """Once the network has `healed`, screens must also be up to date."""
         party = self._party
         for host in party.laptops:
             yield from self._check_totals(host, healed)
             for person in party.people(host):
                 if why := _dead_end(party.screen(host, person.id)):
-                    yield Fault(Broken("A next step", f"{person.name} {why}"))
+                    yield Finding(Broken("A next step", f"{person.name} {why}"))
         for a, b in combinations(party.at_table if healed else (), 2):
             yield from self._check_agreement(a, b)
 
-    def _check_totals(self, host: Host, healed: bool) -> Iterator[Fault]:
+    def _check_totals(self, host: Host, healed: bool) -> Iterator[Finding]:
         """A total sums an unbroken run of its player's games, with all that this laptop played."""
         seen, since = self._party.screen(host), self._party.fresh_starts.get(host, 0)
         shown = {it.player.name: astuple(it.player.tally) for it in seen.evening.totals}
@@ -102,7 +102,7 @@ class EveningReferee:
             if shown.get(name, ()) not in (_sum(name, run) for run in runs):
                 how = f"{PEER_NAMES[host.number]}'s screen gives {name} {shown.get(name)}"
                 broken = Broken("True totals", f"{how}, which no run of the records adds up to")
-                yield Fault(broken, self._excuse(name, host))
+                yield Finding(broken, self._excuse(name, host))
 
     def _excuse(self, name: str, *viewers: Host) -> str | None:
         for game in (it for it in self.games if name in it.earned):
@@ -113,7 +113,7 @@ class EveningReferee:
                 return "missed-ending"
         return None
 
-    def _check_agreement(self, a: Host, b: Host) -> Iterator[Fault]:
+    def _check_agreement(self, a: Host, b: Host) -> Iterator[Finding]:
         first, second = screens = self._party.screen(a), self._party.screen(b)
         if not (first.lobby and second.lobby):
             return
@@ -125,12 +125,12 @@ class EveningReferee:
                 facts["standings"] = [_standings(it) for it in screens]
         for what, (one, other) in facts.items():
             if one != other:
-                yield Fault(Broken("One evening", f"{who} see different {what}: {one}, {other}"))
+                yield Finding(Broken("One evening", f"{who} see different {what}: {one}, {other}"))
         totals = [{it.player.name: it.player.tally for it in s.evening.totals} for s in screens]
         for name in facts["rosters"][0]:
             if totals[0].get(name) != totals[1].get(name):
                 broken = Broken("One evening", f"{who} see different totals for {name}")
-                yield Fault(broken, self._excuse(name, a, b) or self._excuse(name, b, a))
+                yield Finding(broken, self._excuse(name, a, b) or self._excuse(name, b, a))
 
 
 def _sum(name: str, games: list[_Played]) -> _Sums:
@@ -147,15 +147,15 @@ def _standings(seen: Snapshot) -> dict[str, object]:
 
 def _dead_end(seen: Snapshot) -> str | None:
     """How a screen leaves its person with nothing to do, and nothing to wait for."""
-    prospect, game = seen.prospect, seen.game
+    next_step, game = seen.next_step, seen.game
     if seen.stage == "home":
         return None
-    if prospect is None:
+    if next_step is None:
         return "is at a table, and is told nothing"
     if game and game.paused and all(wait.duty for wait in game.waits):
         return "sees a pause, and not whom it waits for"
-    if prospect.place == "playing":
+    if next_step.place == "playing":
         return None if game and game.view.me is not None else "is in a game that is not on screen"
-    if prospect.place == "seated":
-        return None if prospect.waiting else "has a seat, and is not told what the game waits for"
-    return None if prospect.standing else "has no seat, and is not told why"
+    if next_step.place == "seated":
+        return None if next_step.waiting else "has a seat, and is not told what the game waits for"
+    return None if next_step.standing else "has no seat, and is not told why"

@@ -6,10 +6,11 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
-from p2pwild.sim.evenings.party import Party
+from p2pwild.sim.evenings.party import Laptops
 from p2pwild.sim.evenings.referee import EveningReferee
+from p2pwild.sim.games.scenario import Scenario
 from p2pwild.sim.mistakes import Broken
-from p2pwild.sim.scenario import NETWORKS, Scenario
+from p2pwild.sim.world.networks import NETWORKS
 
 STEPS = 24
 LONGEST_STEP_S = 8.0
@@ -27,11 +28,11 @@ class Report(NamedTuple):
     failure: str | None
 
 
-class Evening:
+class EveningRun:
     """Owns one party and its referee, and the story so far."""
 
     def __init__(self, scenario: Scenario) -> None:
-        self.party = Party(replace(scenario, harsh=True))  # people may be away for any time
+        self.party = Laptops(replace(scenario, harsh=True))  # people may be away for any time
         self.referee = EveningReferee(self.party)
         self.story: list[str] = []
         self.expected: set[str] = set()
@@ -92,7 +93,7 @@ def report(seed: int) -> Report:
     rng = Random(f"evening {seed}")
     network = NETWORKS[rng.choice(("wifi", "slow", "wild"))]
     scenario = Scenario(seed, (1,) * rng.randint(2, 4), replace(network, tick_s=0.04))
-    evening, failure = Evening(replace(scenario, sync_s=rng.choice((0.0, 0.0, 0.02, 0.1)))), None
+    evening, failure = EveningRun(replace(scenario, sync_s=rng.choice((0.0, 0.0, 0.02, 0.1)))), None
     try:
         evening.play(rng)
     except Broken as broken:

@@ -5,9 +5,9 @@ import os
 from functools import cache
 
 from p2pwild.errors import UsageError
+from p2pwild.plugins.classes import give_name, load_plugin
 from p2pwild.sim.orders.order import Order
 from p2pwild.sim.orders.sequencer import Sequencer
-from p2pwild.sim.plugins import give_name, load_plugin
 
 OrderSpec = str | os.PathLike[str] | type[Order]
 

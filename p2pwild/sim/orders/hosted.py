@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from p2pwild.consensus.base import Consensus, Proposer, Status
+from p2pwild.consensus.base import Consensus, Position, Proposer
 from p2pwild.consensus.committee import Committee
 from p2pwild.consensus.messages import Action, Entry, Heartbeat, Message, OrderMessage
 from p2pwild.crypto.encoding import Malformed
@@ -21,7 +21,6 @@ from p2pwild.crypto.keys import Identity
 from p2pwild.net.token_bucket import Rate, TokenBucket
 from p2pwild.sim.mistakes import own_code
 from p2pwild.sim.orders import messages
-from p2pwild.sim.orders.order import Order
 from p2pwild.sim.orders.referee import OrderReferee
 
 FIRST_RESEND_S = 0.3
@@ -43,7 +42,7 @@ class Disk:
 class Hosting:
     """Owns what one game's orders share or outlive: their referee, and each peer's disk."""
 
-    def __init__(self, kind: type[Order], referee: OrderReferee, seed: int) -> None:
+    def __init__(self, kind: type[Any], referee: OrderReferee, seed: int) -> None:
         self.kind, self.referee, self.seed = kind, referee, seed
         self.who = f"the order '{kind.name}'"
         self._disks: dict[int, Disk] = {}
@@ -96,13 +95,13 @@ class Hosted(Consensus):
             return math.inf
         return min(self.heartbeat_at, self._resend_at, *self.timers.values())
 
-    def status(self) -> Status:
+    def status(self) -> Position:
         """An order may have a `view` and a `leader` of its own, for traces."""
         view, leader = (
             own_code(self._who, name, getattr, self._order, name, None) if self._started else None
             for name in ("view", "leader")
         )
-        return Status(
+        return Position(
             view if isinstance(view, int) else 0,
             self.chain.final_view,
             leader if isinstance(leader, int) and 0 <= leader < len(self.committee.keys) else None,

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from p2pwild.consensus.messages import Action
-
-if TYPE_CHECKING:
-    from p2pwild.sim.orders.hosted import Hosted
+from p2pwild.sim.orders.hosted import Hosted
 
 
 class Order:
@@ -17,7 +15,7 @@ class Order:
     """
 
     name: ClassVar[str]
-    _hosted: "Hosted"
+    _hosted: Hosted
 
     # Hooks
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 
 from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.card_protocol import actions as act
-from p2pwild.card_protocol.public import Table
+from p2pwild.card_protocol.public import PublicGame
 from p2pwild.consensus.messages import Action
-from p2pwild.sim.coalition import peer_name
+from p2pwild.sim.judge.powers import peer_name
 from p2pwild.sim.mistakes import Broken
 
 STALL_S = 12.0  # longer than any wait of a sound order, and shorter than the set-up may take
@@ -16,7 +16,11 @@ class OrderReferee:
     """Owns one game's longest honest log, and how far and since when each peer has got in it."""
 
     def __init__(
-        self, order: str, table: Table, cheats: Collection[int], excused: Callable[[bytes], bool]
+        self,
+        order: str,
+        table: PublicGame,
+        cheats: Collection[int],
+        excused: Callable[[bytes], bool],
     ) -> None:
         """`excused` says whether a fault could just now have made the peer with some key late."""
         self.cheats = cheats

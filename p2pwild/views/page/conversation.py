@@ -50,7 +50,7 @@ class Conversation(ABC):
         """Have `update` called soon, for each of this audience's tabs or for all that there are."""
 
     @abstractmethod
-    def heard(self, beat: m.Heartbeat, words: Words) -> None: ...
+    def heard(self, beat: m.StillHere, words: Words) -> None: ...
 
     @abstractmethod
     def manage(self, message: m.PageMessage) -> None:
@@ -78,7 +78,7 @@ class Conversation(ABC):
         except (msgspec.MsgspecError, RecursionError) as error:
             _log.info("a page sent a malformed message: %s", error)
             return m.Refusal(0, "web.malformed", words.say("web.malformed"))
-        if not isinstance(message.ask, m.Heartbeat):
+        if not isinstance(message.ask, m.StillHere):
             self._done = message.id
             self.redraw()
         try:
@@ -92,7 +92,7 @@ class Conversation(ABC):
     def _dispatch(self, message: m.PageMessage) -> None:
         role, player = self._audience.role, self._audience.player
         match message.ask:
-            case m.Heartbeat() as beat:
+            case m.StillHere() as beat:
                 if (words := Words(beat.language)).language != self._frames.words.language:
                     self._frames.words = words
                     self.redraw()

@@ -40,7 +40,7 @@ class _Ask(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
     """A request to the web layer itself, rather than to the peer."""
 
 
-class Heartbeat(_Ask, frozen=True, tag="here"):
+class StillHere(_Ask, frozen=True, tag="here"):
     """The answer to a ping, and the news that the page was hidden, shown or translated.
 
     It also says whether the rules are open, since a game against bots alone then waits.
@@ -90,7 +90,7 @@ class Dismiss(_Ask, frozen=True, tag="dismiss"):
     guest: int
 
 
-Ask = Heartbeat | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss
+Ask = StillHere | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss
 
 
 class PageMessage(Struct, frozen=True, forbid_unknown_fields=True):
@@ -240,7 +240,7 @@ class Refusal(Struct, frozen=True, tag_field="type", tag="refusal"):
 
 
 class Ping(Struct, frozen=True, tag_field="type", tag="ping"):
-    """Asks the page for a `Heartbeat`."""
+    """Asks the page for a `StillHere`."""
 
 
 class PastStep(Struct, frozen=True):

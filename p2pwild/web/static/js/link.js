@@ -213,7 +213,7 @@ export function tellIfReadingRules() {
 
 function sendHeartbeat() {
   readingRules = state.dialog === "rules";
-  /** @type {Heartbeat} */
+  /** @type {StillHere} */
   const heartbeat = {
     do: "here",
     visible: !document.hidden,

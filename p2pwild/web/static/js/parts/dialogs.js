@@ -173,7 +173,7 @@ function menu() {
 function tableActions() {
   const { frame } = state;
   if (!frame || frame.coach || frame.snapshot.claim) return [];
-  const { game, stage, prospect } = frame.snapshot;
+  const { game, stage, next_step } = frame.snapshot;
   const playing = mySeat(currentView()) !== null && !game?.summary;
   const atTable = isOwner() && stage !== "home";
   const depart = () => askToLeave("web.ask.depart", () => send("ask", { do: "depart" }));
@@ -184,7 +184,7 @@ function tableActions() {
       button("small", say("web.table.self_flip"), () =>
         loseCard("self_flip", inputContext(), true),
       ),
-    !playing && prospect && frame.player && sitButton("small", frame.player, prospect.place),
+    !playing && next_step && frame.player && sitButton("small", frame.player, next_step.place),
     !playing && game && frame.player && lessonButton("small"),
     atTable && [
       button("small", [icon("phone"), say("web.invite")], () => update({ dialog: "invite" })),
@@ -212,13 +212,13 @@ function ownName() {
 
 /** Says what it would do to the others. @param {string} key @param {() => void} act */
 function askToLeave(key, act) {
-  ask(key, act, { text: state.frame?.snapshot.prospect?.leaving.map(sayNote).join(" ") });
+  ask(key, act, { text: state.frame?.snapshot.next_step?.leaving.map(sayNote).join(" ") });
 }
 
 /** Asks first, unless nobody else would notice more than an empty chair. */
 export function leaveTable() {
   const leave = () => send("command", { do: "leave" });
-  if (state.frame?.snapshot.prospect?.leaving.length) askToLeave("web.ask.leave", leave);
+  if (state.frame?.snapshot.next_step?.leaving.length) askToLeave("web.ask.leave", leave);
   else {
     close();
     leave();

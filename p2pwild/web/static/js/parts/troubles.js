@@ -50,7 +50,7 @@ function wayOut({ snapshot }, { paused, adjourn_votes: votes, quorum }) {
   if (!isOwner()) return inGame && h("p.faint", {}, say("web.wait.host", { name }));
   if (paused) {
     const giveUp = () => send("command", { do: "give_up" });
-    const text = snapshot.prospect?.leaving.slice(0, 1).map(sayNote).join("");
+    const text = snapshot.next_step?.leaving.slice(0, 1).map(sayNote).join("");
     const act = inGame ? () => w.ask("web.ask.give_up", giveUp, { text }) : giveUp;
     return w.button("small", say("web.wait.give_up"), act);
   }

@@ -9,7 +9,7 @@ import { benchPanel } from "../parts/guessing.js";
 import { icon, paint, solid } from "../parts/icons.js";
 import { cornerInvitation } from "../parts/invite.js";
 import { standingsPanel } from "../parts/match.js";
-import { learnersLine, newsPanel, prospectLine } from "../parts/prospect.js";
+import { learnersLine, newsPanel, nextStepLine } from "../parts/next-step.js";
 import { sitButton } from "../parts/roster.js";
 import { receiptPanel, scorePanel, totalsPanel, verdict } from "../parts/scores.js";
 import { meetScene } from "../parts/stage.js";
@@ -196,24 +196,24 @@ function pictureButton({ snapshot: { match, lobby } }) {
 
 /** @param {PageFrame} frame @param {View} view @param {Summary} summary */
 function actions(frame, view, { record, result }) {
-  const { prospect, match } = frame.snapshot;
-  if (!prospect || frame.player === null) return null;
-  const newcomer = view.me === null && prospect.place === "seated";
+  const { next_step, match } = frame.snapshot;
+  if (!next_step || frame.player === null) return null;
+  const newcomer = view.me === null && next_step.place === "seated";
   const again = match?.finale ? "web.end.rematch" : "web.end.next_game";
   const recordFile = `p2pwild-${result.game.slice(0, 12)}.jsonl`;
   const fetchRecord = async () => (await request("record")).blob();
   return h(
     "footer.actions",
     {},
-    prospect.changes.length > 0 &&
-      h("p.newcomers", { role: "status" }, prospect.changes.map(sayNote).join(" ")),
+    next_step.changes.length > 0 &&
+      h("p.newcomers", { role: "status" }, next_step.changes.map(sayNote).join(" ")),
     learnersLine(frame),
     pictureButton(frame),
     record !== null && saveButton("download", say("web.end.record"), recordFile, fetchRecord),
-    prospectLine(prospect, !prospect.may_agree),
+    nextStepLine(next_step, !next_step.may_agree),
     isOwner() && w.actionButton("small", say("web.end.lobby"), { do: "lobby" }),
-    prospect.may_agree
+    next_step.may_agree
       ? w.actionButton("gold.big", say(newcomer ? "web.end.deal_me_in" : again), { do: "rematch" })
-      : prospect.place === "watching" && sitButton("gold", frame.player, "watching"),
+      : next_step.place === "watching" && sitButton("gold", frame.player, "watching"),
   );
 }

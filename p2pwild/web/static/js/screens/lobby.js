@@ -7,8 +7,8 @@ import { leaveTable } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
 import { projectorLink } from "../parts/invite.js";
 import { finaleButton, roomPanel, standingsPanel } from "../parts/match.js";
+import { learnersLine, newsPanel, nextStepLine } from "../parts/next-step.js";
 import { optionsPanel } from "../parts/options.js";
-import { learnersLine, newsPanel, prospectLine } from "../parts/prospect.js";
 import { roster, seatCount, sitButton } from "../parts/roster.js";
 import { totalsPanel } from "../parts/scores.js";
 import * as w from "../parts/widgets.js";
@@ -71,7 +71,7 @@ export function lobbyScreen(frame, lobby) {
       ),
       h(".stack", {}, !lobby.practice && newsPanel(lobby), optionsPanel(lobby)),
     ),
-    snapshot.prospect && player !== null && footer(frame, lobby, snapshot.prospect, player),
+    snapshot.next_step && player !== null && footer(frame, lobby, snapshot.next_step, player),
   );
 }
 
@@ -112,8 +112,8 @@ function spareTable(table) {
 }
 
 /** Taking Ready back is a button of its own, so that a double click cannot undo itself.
- * @param {PageFrame} frame @param {LobbyView} lobby @param {Prospect} prospect @param {string} me */
-function footer(frame, { ready, terms }, prospect, me) {
+ * @param {PageFrame} frame @param {LobbyView} lobby @param {NextStep} next_step @param {string} me */
+function footer(frame, { ready, terms }, next_step, me) {
   const agreed = [
     w.actionButton("small", say("web.lobby.not_ready"), { do: "set_ready", ready: false }),
     h("span.tag.good.agreed", {}, icon("check"), say("web.seat.ready")),
@@ -122,9 +122,9 @@ function footer(frame, { ready, terms }, prospect, me) {
     "footer.actions",
     {},
     learnersLine(frame),
-    prospectLine(prospect),
-    prospect.place === "watching" && !prospect.may_agree && sitButton("gold", me, "watching"),
-    prospect.may_agree &&
+    nextStepLine(next_step),
+    next_step.place === "watching" && !next_step.may_agree && sitButton("gold", me, "watching"),
+    next_step.may_agree &&
       (ready ? agreed : w.actionButton("big.gold", say("web.ready"), { do: "set_ready", terms })),
   );
 }

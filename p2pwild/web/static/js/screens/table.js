@@ -7,7 +7,7 @@ import { dock } from "../parts/dock.js";
 import { benchPanel, myGuessScore } from "../parts/guessing.js";
 import { icon } from "../parts/icons.js";
 import { cornerInvitation } from "../parts/invite.js";
-import { prospectLine } from "../parts/prospect.js";
+import { nextStepLine } from "../parts/next-step.js";
 import { sitButton } from "../parts/roster.js";
 import { scenes } from "../parts/scenes.js";
 import { feed, ticker, wateringHole } from "../parts/stage.js";
@@ -81,15 +81,15 @@ function statusBanner(view) {
 
 /** In place of a hand, for whoever has none. @param {PageFrame} frame @param {GameView} game */
 function spectatorBar(frame, { guessing }) {
-  const { prospect } = frame.snapshot;
+  const { next_step } = frame.snapshot;
   return (
-    prospect &&
+    next_step &&
     frame.player !== null &&
     h(
       "footer.actions",
       {},
-      h(".grow", {}, guessing && myGuessScore(frame), prospectLine(prospect)),
-      h(".row.wrap", {}, lessonButton("small"), sitButton("small", frame.player, prospect.place)),
+      h(".grow", {}, guessing && myGuessScore(frame), nextStepLine(next_step)),
+      h(".row.wrap", {}, lessonButton("small"), sitButton("small", frame.player, next_step.place)),
     )
   );
 }

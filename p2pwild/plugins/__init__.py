@@ -1,0 +1,1 @@
+"""Loads and hosts other people's Python files and programs."""

@@ -1,0 +1,1 @@
+"""Many games at once: processes and clusters, tournaments, tables and plots."""

@@ -1,0 +1,1 @@
+"""The referee of a game, and the attacks on a reveal scheme."""

@@ -1,0 +1,208 @@
+"""Opens a trace of any format, from a live peer or a simulation, and gives each peer one name.
+
+A trace is untrusted. All of its text is made safe for a terminal here, once.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from p2pwild.consensus.committee import quorum
+from p2pwild.consensus.messages import MAX_PEERS
+from p2pwild.crypto.encoding import Malformed, decode
+from p2pwild.errors import UsageError
+from p2pwild.node.traced import Traced
+from p2pwild.rules.cards import MAX_SEATS
+from p2pwild.rules.text import MAX_TITLE_CHARS, lines_in, text_of, tidy
+from p2pwild.sim.traces import notes
+
+# What is read of a longer trace, so that showing it takes well under 1 GiB.
+MAX_READ_BYTES = 48 * 1024 * 1024
+MAX_VALUES = 5_000_000  # of JSON, where an object counts thrice. Real messages stay below it.
+MAX_LINE_CHARS = 4 * 1024 * 1024
+MAX_TEXT_CHARS = 1000
+MAX_NAMES = 64  # of peers, strangers and spectators included
+MAX_MS = 1e12
+
+_PLAIN = re.compile(rf"[!-~]{{0,{MAX_TEXT_CHARS}}}")
+
+Json = dict[str, Any]
+
+
+class Cast(NamedTuple):
+    """The names behind the numbers in a game's messages."""
+
+    peers: dict[int, str]
+    seats: dict[int, str]
+    quorum: int
+
+    def peer(self, number: int) -> str:
+        return self.peers.get(number, f"peer {number}")
+
+    def seat(self, number: int) -> str:
+        return self.seats.get(number, f"seat {number}")
+
+
+class Sent(NamedTuple):
+    """One message on one link. `ms` is when it was sent or, if that is unknown, received."""
+
+    ms: float
+    arrives_ms: float | None  # None if it was lost, or if only one end's time is known
+    sender: str
+    receiver: str
+    message: Json
+    lost: str | None
+    cast: Cast
+
+    @property
+    def view(self) -> int | None:
+        """Of a proposal, a vote or a certificate."""
+        kind = self.message["type"]
+        if kind not in ("proposal", "vote", "certificate"):
+            return None
+        return int((self.message["block"] if kind == "proposal" else self.message)["view"])
+
+
+class Noted(NamedTuple):
+    """A note, and the peer that it is about."""
+
+    ms: float
+    peer: str
+    note: notes.Note
+
+
+class Trace(NamedTuple):
+    """Messages and notes, each in order of time. Only a trace of format 2 has `about`."""
+
+    about: notes.About | None
+    peers: list[str]
+    sent: list[Sent]
+    noted: list[Noted]
+
+
+def open_trace(path: Path) -> Trace:
+    rows: list[Traced] = []
+    noted: list[Noted] = []
+    for row, note in _rows(path):
+        if note:
+            noted.append(Noted(_when(row), row.sender, note))
+        else:
+            rows.append(row)
+    rows.sort(key=_when)
+    noted.sort(key=lambda it: it.ms)
+    about = next((it.note for it in noted if isinstance(it.note, notes.About)), None)
+    listed = [*(about.peers if about else ()), *(it.peer for it in noted if it.peer)]
+    ends = sorted({name for row in rows for name in (row.sender, row.receiver)})
+    names = {name: name for name in listed + ends} if about else _one_name_each(ends)
+    if len(set(names.values())) > MAX_NAMES:
+        raise UsageError(f"{path} names more than {MAX_NAMES} peers")
+    sent = list(_with_casts(rows, names, noted))
+    return Trace(about, sorted(set(names.values())), sent, noted)
+
+
+def _when(row: Traced) -> float:
+    return row.sent_ms if row.sent_ms is not None else row.received_ms or 0.0
+
+
+def _rows(path: Path) -> Iterator[tuple[Traced, notes.Note | None]]:
+    decoder, values, last_ms = msgspec.json.Decoder(Traced), 0, 0.0
+    text, cut = _start_of(path)
+    for number, line in enumerate(lines_in(text, MAX_LINE_CHARS), 1):
+        values += line.count(",") + line.count("[") + 2 * line.count("{")
+        if values > MAX_VALUES:
+            break
+        try:
+            if len(line) >= MAX_LINE_CHARS:
+                raise Malformed("it is longer than any message")
+            if line.strip():
+                row, note = _checked(decode(decoder, line))
+                last_ms = max(last_ms, _when(row))
+                yield row, note
+        except (Malformed, msgspec.ValidationError, RecursionError) as error:
+            why = tidy(str(error), MAX_TEXT_CHARS)
+            raise UsageError(f"{path}, line {number}, is not a trace: {why}") from None
+    if cut or values > MAX_VALUES:
+        end = notes.End("The trace goes on, but is too long to show. Split its file to see more.")
+        yield Traced("", "", last_ms, last_ms, {}), end
+
+
+def _start_of(path: Path) -> tuple[str, bool]:
+    """As much as is read, and whether there is more."""
+    try:
+        with path.open("rb") as file:
+            data, cut = file.read(MAX_READ_BYTES), bool(file.read(1))
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    return text_of((data.rpartition(b"\n")[0] or data) if cut else data), cut
+
+
+def _checked(row: Traced) -> tuple[Traced, notes.Note | None]:
+    kind, message = row.message.get("type"), _safe(row.message)
+    if not isinstance(kind, str) or max(abs(row.sent_ms or 0), abs(row.received_ms or 0)) > MAX_MS:
+        raise Malformed("its message has no type, or its time is out of range")
+    if kind == "about" and message.get("format") != notes.FORMAT:
+        raise Malformed("it is of another format, which a newer p2pwild may read")
+    sender, receiver = (_safe(name[:MAX_TITLE_CHARS]) for name in (row.sender, row.receiver))
+    safe = Traced(sender, receiver, row.sent_ms, row.received_ms, message, _safe(row.lost))
+    return safe, msgspec.convert(message, notes.Note) if kind in notes.TAGS else None
+
+
+def _safe(value: Any) -> Any:
+    if isinstance(value, str):
+        return value if _PLAIN.fullmatch(value) else tidy(value, MAX_TEXT_CHARS)
+    if isinstance(value, dict):
+        return {_safe(key): _safe(item) for key, item in value.items()}
+    return [_safe(item) for item in value] if isinstance(value, list) else value
+
+
+def _one_name_each(written: Sequence[str]) -> dict[str, str]:
+    """Format 1 writes `Ana#6cb9`, or `?#6cb9` before her name is known. Keys only settle ties."""
+    by_key: dict[str, str] = {}
+    for text in written:
+        name, _, key = text.rpartition("#")
+        if by_key.get(key, "?") == "?":
+            by_key[key] = name or key
+    shared = Counter(by_key.values())
+    names = {k: n if shared[n] == 1 and n != "?" else f"{n}#{k}" for k, n in by_key.items()}
+    return {text: names[text.rpartition("#")[2]] for text in written}
+
+
+def _with_casts(rows: list[Traced], names: dict[str, str], noted: list[Noted]) -> Iterator[Sent]:
+    casts = [
+        (ms, Cast(dict(enumerate(note.peers)), dict(enumerate(note.seats)), note.quorum))
+        for ms, _, note in reversed(noted)
+        if isinstance(note, notes.Seating)
+    ]
+    cast = casts[-1][1] if casts else _guess_cast((names[it.sender], it.message) for it in rows)
+    for row in rows:
+        while casts and casts[-1][0] <= _when(row):
+            cast = casts.pop()[1]
+        arrives_ms = None if row.sent_ms is None else row.received_ms
+        ends = names[row.sender], names[row.receiver]
+        yield Sent(_when(row), arrives_ms, *ends, row.message, row.lost, cast)
+
+
+def _guess_cast(messages: Iterable[tuple[str, Json]]) -> Cast:
+    """Format 1 has no seating. Votes are seldom relayed, so a peer is who mostly sends its own."""
+    senders: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    owners: dict[int, int] = {}
+    for sender, message in messages:
+        if message["type"] == "vote" and message["peer"] in range(MAX_PEERS):
+            senders[message["peer"]][sender] += 1
+        elif message["type"] == "action" and (message["body"] or {}).get("seat") in range(
+            MAX_SEATS
+        ):
+            owners.setdefault(message["body"]["seat"], message["peer"])
+    peers: dict[int, str] = {}
+    for number, counts in senders.items():
+        name = counts.most_common(1)[0][0]
+        if max(senders, key=lambda other: senders[other][name]) == number:
+            peers[number] = name
+    cast, held = Cast(peers, {}, quorum(max(senders, default=0) + 1)), Counter(owners.values())
+    for seat, owner in owners.items():
+        cast.seats[seat] = cast.peer(owner) + (f"'s seat {seat}" if held[owner] > 1 else "")
+    return cast

@@ -1,0 +1,1 @@
+"""The virtual clock, hosts, networks and faults."""

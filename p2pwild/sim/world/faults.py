@@ -1,0 +1,49 @@
+"""What can go wrong with a link or a host."""
+
+from dataclasses import dataclass
+from random import Random
+from typing import Literal
+
+FaultKind = Literal[
+    "cut", "one_way", "partition", "pause", "crash", "blackout", "death", "leave", "twins"
+]
+
+_PASSING_FAULTS: tuple[FaultKind, ...] = (
+    "cut",
+    "one_way",
+    "partition",
+    "pause",
+    "crash",
+    "crash",
+    "blackout",
+)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """`hosts` are a link's two ends, one side of a partition, or whoever stops.
+
+    "death" is a crash for good, and "leave" is on purpose. With "twins", the cheating host runs
+    twice, one copy on each side of a partition, and so makes double votes of every kind.
+    """
+
+    kind: FaultKind
+    at_s: float
+    for_s: float
+    hosts: tuple[int, ...]
+    silent: bool | None = None  # a partition drops frames with no warning; None lets the seed say
+
+
+def draw_fault(rng: Random, peers: int) -> Fault:
+    """One that passes."""
+    kind = rng.choice(_PASSING_FAULTS) if peers > 1 else "crash"
+    size = {
+        "cut": 2,
+        "one_way": 2,
+        "partition": rng.randint(1, max(1, peers // 2)),
+        "blackout": peers,
+    }
+    # Some strike during the lobby and set-up, and some last long enough for duties to lapse.
+    at_s = rng.uniform(0, 1) if rng.random() < 0.2 else rng.uniform(0.5, 6)
+    for_s = rng.uniform(5, 9) if rng.random() < 0.25 else rng.uniform(0.05, 2)
+    return Fault(kind, at_s, for_s, tuple(rng.sample(range(peers), size.get(kind, 1))))

@@ -1,0 +1,100 @@
+"""What each person at a table is told: where they stand, what comes next, and what leaving does."""
+
+from collections.abc import Iterable, Iterator
+
+from p2pwild.evening.bulletin import objectors
+from p2pwild.evening.local_players import OWNER
+from p2pwild.i18n.note import Note
+from p2pwild.lobby.roster import Roster, Who
+from p2pwild.node.node import Node
+from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
+from p2pwild.views.lobby_view import shown_place
+from p2pwild.views.snapshot import NextStep
+
+
+def next_step(node: Node, player: str) -> NextStep | None:
+    roster, who = node.lobby.roster, (node.identity.key, player)
+    if not node.lobby.seated or who not in roster.places:
+        return None
+    may_agree = speaks_for_peer(node, player) and who[0] in roster.players
+    may_agree &= roster.size >= MIN_SEATS
+    return NextStep(
+        shown_place(roster, who),
+        _standing(roster, who),
+        _waiting(node, may_agree),
+        may_agree,
+        tuple(_leaving(node, player)),
+        tuple(_changes(node)),
+    )
+
+
+def speaks_for_peer(node: Node, player: str) -> bool:
+    """The owner agrees to games. While the owner sits out, so may any guest who has a seat."""
+    seated = node.lobby.roster.places.get((node.identity.key, player)) == "seated"
+    return player == OWNER or (seated and OWNER in node.players.sitting_out)
+
+
+def _names(key: str, names: Iterable[str]) -> Note:
+    return Note(key, {"names": ", ".join(names)})
+
+
+def _standing(roster: Roster, who: Who) -> Note | None:
+    match shown_place(roster, who):
+        case "left_off":
+            return _names("next.left_off", objectors(roster, who[0]))
+        case "watching":
+            return Note("next.watching")
+        case "bench":
+            ahead = roster.line.index(who) - (0 if roster.game_on else MAX_SEATS)
+            if ahead >= MAX_SEATS:
+                return Note("next.bench.later", {"count": str(ahead)})
+            return Note("next.dealt_in" if roster.game_on else "next.bench")
+    return None
+
+
+def _waiting(node: Node, may_agree: bool) -> Note | None:
+    lobby, roster = node.lobby, node.lobby.roster
+    if roster.game_on:
+        paused = [it for it in roster.here if it.paused_for]
+        return None if node.session else Note("next.game_paused" if paused else "next.game_on")
+    if roster.size < MIN_SEATS:
+        return Note("next.alone")
+    if may_agree and not lobby.status.ready:
+        return Note("next.agree" if (lobby.me.key, OWNER) in roster.seats else "next.agree.guests")
+    terms = roster.terms(lobby.options)
+    late = [it for it in roster.seated if it.agreed != terms]
+    return _names("next.waiting", map(roster.name_of, late)) if late else Note("next.starting")
+
+
+def _changes(node: Node) -> Iterator[Note]:
+    """A rematch agrees to whoever is on the roster now, so the end screen says how that differs."""
+    roster, table = node.lobby.roster, node.session.game.table if node.session else None
+    if table is None or table.result is None or roster.game_on:
+        return
+    played = {(it.key, player.id) for it in table.charter.members for player in it.players}
+    for key, place, was_in in ("next.joining", "seated", False), ("next.resting", "bench", True):
+        some = [
+            who for who in roster.line if (roster.places[who], who in played) == (place, was_in)
+        ]
+        if some:
+            yield _names(key, (roster.everybody[who].name for who in some))
+
+
+def _leaving(node: Node, player: str) -> Iterator[Note]:
+    game, session = node.running, node.session
+    if game and session and (player == OWNER or player in session.numbers):
+        seats = {n for who, n in session.numbers.items() if player in (OWNER, who)}
+        rest = [it for it in session.board.seats if it.number not in seats and it.has_cards]
+        staying = game.timers.staying - ({game.me} if player == OWNER else set())
+        if player == OWNER and len(game.keys) == 1:
+            yield Note("leave.stops")
+        elif game.timers.paused:
+            yield Note("leave.paused")
+        elif len(rest) < MIN_SEATS or len(staying) < game.table.committee.quorum:
+            yield Note("leave.ends")
+        else:
+            yield Note("leave.play_on")
+        if player in session.numbers and not game.timers.paused:
+            yield Note("leave.forfeits")
+    if player == OWNER and node.players.guests:
+        yield _names("leave.guests", (guest.name for guest in node.players.guests))

@@ -1,0 +1,32 @@
+// What comes next for this player, and what has changed at the table.
+
+import { h } from "../dom.js";
+import { join, say, sayNote } from "../words.js";
+
+/** @param {NextStep} next_step @param {boolean} [waiting] whether to say what holds the game up */
+export function nextStepLine({ standing, waiting: note }, waiting = true) {
+  return h(
+    "p.grow.next-step",
+    { role: "status" },
+    standing && h("b", {}, sayNote(standing), " "),
+    waiting && note && sayNote(note),
+  );
+}
+
+/** A game would cut their lesson short. @param {PageFrame} frame */
+export function learnersLine({ party }) {
+  const names = party?.guests.filter((it) => it.learning).map((it) => it.name) ?? [];
+  const text = say("web.lesson.learners", { names: join(names) });
+  return names.length > 0 && h("p.newcomers", { role: "status" }, text);
+}
+
+/** Its height is fixed, so that nothing moves under a finger. @param {LobbyView} lobby */
+export function newsPanel({ news, news_told }) {
+  const first = news_told - news.length;
+  const lines = news.map((note, n) => h("li", { key: first + n }, sayNote(note))).reverse();
+  return h(
+    "section.panel.news",
+    { "aria-label": say("web.news") },
+    h("ol", { tabindex: 0 }, lines, news.length === 0 && h("li.faint", {}, say("web.news.none"))),
+  );
+}

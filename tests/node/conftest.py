@@ -1,8 +1,0 @@
-import pytest
-
-from tests.node.room import Room
-
-
-@pytest.fixture
-def room():
-    return Room()

@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec.structs import astuple
+from tabulate import tabulate
 from tqdm import tqdm
 
 from p2pwild.cli import flags, laboratory
 from p2pwild.cli.narrator import print_json
 from p2pwild.errors import Failure, UsageError
 from p2pwild.rules.cards import MAX_SEATS
-from p2pwild.runs.plots import MAX_LINES, plot
+from p2pwild.runs.plots import MAX_LINES, check_plot, plot
 from p2pwild.sim.comparison import Row, Sample, measure, rows_of
 from p2pwild.sim.recipe import Recipe
 from p2pwild.sim.world import networks as conditions
@@ -139,8 +140,8 @@ def _check(args: argparse.Namespace, recipes: Sequence[Recipe]) -> None:
     """Before any game, since finding out after them all would be too late."""
     if (args.plot and not args.sweep) or (args.y and not args.plot):
         raise UsageError("--y needs --plot, which needs a sweep such as --sweep delay=2,20,50")
-    if args.plot and args.plot.suffix.lower() != ".svg":
-        raise UsageError(f"a plot is an SVG file, so call it {args.plot.stem}.svg")
+    if args.plot:
+        check_plot(args.plot)
     if args.plot and len(recipes) > MAX_LINES * len(args.sweep[0][1]):
         raise UsageError(f"a plot takes {MAX_LINES} lines at most")
     for recipe in recipes:
@@ -177,9 +178,7 @@ def _table(rows: Sequence[Row], axes: Sequence[_Axis]) -> str:
         columns["advantage"] = list(map(_advantage, rows))
     if any(row.unfinished for row in rows):
         columns["unfinished"] = [f"{row.unfinished} of {row.games}" for row in rows]
-    cells = [[heading, "---", *column] for heading, column in columns.items()]
-    padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in cells]
-    return "\n".join(f"| {' | '.join(line)} |" for line in zip(*padded, strict=True))
+    return tabulate(columns, "keys", "github", disable_numparse=True)
 
 
 def _advantage(row: Row) -> str:

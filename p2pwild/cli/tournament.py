@@ -21,6 +21,7 @@ from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck, load_deck
 from p2pwild.runs import batches as workers
 from p2pwild.runs import report
+from p2pwild.runs.plots import check_plot, plot_ranking
 from p2pwild.runs.tournament import Plan, ranking
 
 MAX_GAMES = 100_000_000
@@ -91,7 +92,8 @@ def run(args: Namespace) -> int:
     if cpu_s and not plan.programs:  # whose own time it leaves out
         print(f"{plan.games / cpu_s:.0f} games a second per core, in CPU time", file=sys.stderr)
     write_output(args.csv, report.as_csv(rows).encode())
-    write_output(args.plot, report.as_svg(plan, rows).encode())
+    if args.plot:
+        plot_ranking(args.plot, rows, 1 / plan.players, report.title(plan))
     return 0
 
 
@@ -152,8 +154,8 @@ def _check_strategy(name: str) -> None:
 
 def _check_outputs(args: Namespace, plan: Plan) -> None:
     """Before the games, so that a slip costs neither a long run nor a bot's file."""
-    if args.plot and args.plot.suffix.lower() != ".svg":
-        raise UsageError("the plot is drawn as SVG: end its name in .svg")
+    if args.plot:
+        check_plot(args.plot)
     read = [*plan.files, args.deck, *(file for it in plan.programs for file in files_of(it))]
     taken = {os.path.realpath(name) for name in read if name}
     for path in filter(None, (args.csv, args.plot)):

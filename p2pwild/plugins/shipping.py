@@ -2,7 +2,7 @@
 
 import ast
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,7 +50,7 @@ def unpack(shipment: Iterable[Shipped], folder: Path) -> dict[str, str]:
     return copies
 
 
-def use_copies(copies: dict[str, str]) -> None:
+def use_copies(copies: Mapping[str, str]) -> None:
     _copies.update(copies)
 
 

@@ -11,7 +11,8 @@ from p2pwild.plugins import program_bot
 from p2pwild.plugins.command_line import check_program, files_of
 from p2pwild.plugins.loading import load_bot
 from p2pwild.plugins.supervisor import SupervisedBot, Supervisor
-from p2pwild.runs.runner import abort, cores, run_all
+from p2pwild.runs.processes import abort
+from p2pwild.runs.runner import cores, run_all
 from p2pwild.runs.standings import Totals
 from p2pwild.runs.tournament import OutsideBots, Plan, play_games
 

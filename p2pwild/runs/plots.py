@@ -1,23 +1,31 @@
-"""A line plot as an SVG file, with axes that start at zero and a legend."""
+"""Plots, as SVG, PNG or PDF. Matplotlib is an optional extra, so it is imported late."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
-from xml.etree import ElementTree
+from typing import Any
 
 from p2pwild.errors import UsageError
 from p2pwild.rules.text import tidy
+from p2pwild.runs.standings import CONFIDENCE, RankingRow
 
 MAX_LINES = 24  # as many as there are colours and dashes to tell apart
 MAX_LABEL_CHARS = 90
-MAX_STEPS = 8  # between an axis's ticks
-WIDTH, LEFT, RIGHT, TOP, BOTTOM, LEGEND_ROW = 720, 76, 690, 44, 364, 20
 
-_COLOURS = ("#1565a7", "#c8500a", "#1b7f4f", "#9a3f96", "#77611a", "#333333")
-_DASHES = ("none", "8 5", "2 4", "10 4 2 4")
+_DASHES = ("-", "--", ":", "-.")
+_STYLE: Any = {"svg.fonttype": "none", "text.parse_math": False}  # a name stays text
 
 _Point = tuple[float, float | None]
+
+
+def check_plot(path: Path) -> None:
+    """Before any game, since finding out after them all would be too late."""
+    if path.suffix.lower() not in (".svg", ".png", ".pdf"):
+        raise UsageError(f"a plot is an SVG, PNG or PDF file, so call it {path.stem}.svg")
+    if not find_spec("matplotlib"):
+        raise UsageError('a plot needs Matplotlib: pip install ".[plots]" in a clone of p2pwild')
 
 
 def plot(
@@ -30,18 +38,52 @@ def plot(
     """Draw each named list of (x, y) points as a line. A y of None leaves a gap."""
     if not isinstance(lines, Mapping):
         raise UsageError("give a plot its lines by name, as in {'mine': [(1, 5), (2, 7)]}")
-    points = {name: _checked(name, line) for name, line in lines.items()}
+    points = [_checked(name, line) for name, line in lines.items()]
     if not 0 < len(points) <= MAX_LINES:
         raise UsageError(f"a plot takes 1 to {MAX_LINES} lines, and this has {len(points)}")
-    every = [point for line in points.values() for point in line]
-    drawing = _Drawing([at for at, _ in every], [v for _, v in every if v is not None], len(points))
-    drawing.frame(x, y, title)
-    for number, (name, line) in enumerate(points.items()):
-        drawing.line(number, name, line)
-    try:
-        ElementTree.ElementTree(drawing.svg).write(path, "utf-8", xml_declaration=True)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
+    with _axes(Path(path), 4.5 + len(points) / 4, x, y, title) as axes:
+        drawn = [
+            axes.plot([x for x, _ in it], [y for _, y in it], f"o{_DASHES[n % len(_DASHES)]}")[0]
+            for n, it in enumerate(points)
+        ]
+        axes.update_datalim([(0, 0)])
+        axes.figure.legend(drawn, list(map(_label, lines)), loc="outside lower left")
+
+
+def plot_ranking(path: Path, rows: Sequence[RankingRow], fair_share: float, title: str) -> None:
+    """A bar for each win rate, with its interval as a whisker, and a line at the fair share."""
+    caption = f"Share of games won, with {CONFIDENCE:.0%} intervals; the dashes are a fair share"
+    whiskers = [
+        [max(0, it.win_rate - it.low) for it in rows],
+        [max(0, it.high - it.win_rate) for it in rows],
+    ]
+    with _axes(path, 1.5 + len(rows) / 2.5, caption, "", title) as axes:
+        bars = axes.barh(range(len(rows)), [it.win_rate for it in rows], xerr=whiskers, capsize=4)
+        axes.set_yticks(range(len(rows)), [_label(it.strategy) for it in rows])
+        axes.bar_label(bars, [f"{it.win_rate:.1%}" for it in rows], padding=4)
+        axes.axvline(fair_share, color="firebrick", linestyle="--")
+        axes.xaxis.set_major_formatter("{x:.0%}")
+        axes.margins(x=0.12)
+        axes.invert_yaxis()
+
+
+@contextmanager
+def _axes(path: Path, height: float, x: str, y: str, title: str) -> Iterator[Any]:
+    check_plot(path)
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    with rc_context(_STYLE):
+        figure = Figure((8, height), layout="constrained")
+        yield figure.add_subplot(xlabel=_label(x), ylabel=_label(y), title=_label(title))
+        try:
+            figure.savefig(path)
+        except OSError as error:
+            raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _label(text: str) -> str:
+    return tidy(str(text), MAX_LABEL_CHARS)
 
 
 def _checked(name: str, line: Iterable[_Point]) -> list[_Point]:
@@ -52,76 +94,3 @@ def _checked(name: str, line: Iterable[_Point]) -> list[_Point]:
     except (TypeError, ValueError):
         pass
     raise UsageError(f"the line {name!r} must be a list of (x, y) pairs of finite numbers")
-
-
-def ticks(values: Sequence[float]) -> list[float]:
-    """Round numbers, evenly spaced, that span the values and zero."""
-    low, high = min([0.0, *values]), max([0.0, *values])
-    high = high if high > low else 1.0
-    powers = count(math.floor(math.log10(high - low)) - 1)
-    steps = (first * 10.0**power for power in powers for first in (1, 2, 5))
-    step = next(it for it in steps if (high - low) / it <= MAX_STEPS)
-    first, last = math.floor(round(low / step, 9)), math.ceil(round(high / step, 9))
-    return [number * step for number in range(first, last + 1)]
-
-
-class _Drawing:
-    """Owns the SVG element, and the scales of its two axes."""
-
-    def __init__(self, xs: Sequence[float], ys: Sequence[float], lines: int) -> None:
-        self._xs, self._ys = ticks(xs), ticks(ys)
-        height = BOTTOM + 62 + LEGEND_ROW * lines
-        self.svg = ElementTree.Element(
-            "svg",
-            {"font-family": "sans-serif", "font-size": "13", "viewBox": f"0 0 {WIDTH} {height}"},
-            xmlns="http://www.w3.org/2000/svg",
-            width=str(WIDTH),
-            height=str(height),
-        )
-
-    def frame(self, x: str, y: str, title: str) -> None:
-        add, middle = self._add, (TOP + BOTTOM) / 2
-        add("title", title or f"{y} against {x}")
-        add("rect", width="100%", height="100%", fill="white")
-        add("text", title, x=LEFT, y=24, font_size=15, font_weight="bold")
-        for value in self._ys:
-            at = self._y(value)
-            add("path", d=f"M{LEFT} {at}H{RIGHT}", stroke="#ddd" if value else "#555")
-            add("text", f"{value:g}", x=LEFT - 8, y=at + 4, text_anchor="end")
-        for value in self._xs:
-            add("path", d=f"M{self._x(value)} {BOTTOM}v5", stroke="#555")
-            add("text", f"{value:g}", x=self._x(value), y=BOTTOM + 20, text_anchor="middle")
-        add("text", x, x=(LEFT + RIGHT) / 2, y=BOTTOM + 42, text_anchor="middle")
-        add("text", y, transform=f"translate(18 {middle}) rotate(-90)", text_anchor="middle")
-
-    def line(self, number: int, name: str, points: Sequence[_Point]) -> None:
-        colour = _COLOURS[number % len(_COLOURS)]
-        dashes = _DASHES[(number + number // 12) % len(_DASHES)]  # lines may coincide
-        path, pen = "", "M"
-        for x, y in points:
-            if y is not None:
-                path += f"{pen}{self._x(x)} {self._y(y)}"
-                dot = self._add("circle", cx=self._x(x), cy=self._y(y), r=3.5, fill=colour)
-                ElementTree.SubElement(dot, "title").text = f"{x:g}, {y:g}"
-            pen = "M" if y is None else "L"
-        row = BOTTOM + 62 + LEGEND_ROW * number
-        for d in filter(None, (path, f"M{LEFT} {row}h36")):
-            self._add(
-                "path", d=d, fill="none", stroke=colour, stroke_width=2, stroke_dasharray=dashes
-            )
-        self._add("text", name, x=LEFT + 44, y=row + 4)
-
-    def _x(self, value: float) -> float:
-        return round(
-            LEFT + (RIGHT - LEFT) * (value - self._xs[0]) / (self._xs[-1] - self._xs[0]), 1
-        )
-
-    def _y(self, value: float) -> float:
-        part = (value - self._ys[0]) / (self._ys[-1] - self._ys[0])
-        return round(BOTTOM - (BOTTOM - TOP) * part, 1)
-
-    def _add(self, tag: str, text: str = "", **attributes: object) -> ElementTree.Element:
-        named = {key.replace("_", "-"): str(value) for key, value in attributes.items()}
-        element = ElementTree.SubElement(self.svg, tag, named)
-        element.text = tidy(str(text), MAX_LABEL_CHARS)
-        return element

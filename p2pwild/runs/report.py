@@ -1,12 +1,11 @@
-"""A tournament's ranking as a table, as CSV and as a plot."""
+"""A tournament's ranking as a table, and as CSV."""
 
 import csv
 import io
 from collections.abc import Iterator, Mapping, Sequence
-from math import ceil
-from xml.etree.ElementTree import Element, SubElement, tostring
 
 from msgspec.structs import asdict
+from tabulate import tabulate
 
 from p2pwild.rules.text import tidy
 from p2pwild.runs.standings import CONFIDENCE, RankingRow
@@ -14,7 +13,6 @@ from p2pwild.runs.tournament import Plan
 
 MAX_LABEL_CHARS = 200
 EVEN_ENOUGH = 0.9  # the fewest games that an entrant played, as a share of the most
-_ROW, _TOP, _PLOT_WIDTH, _CHAR_WIDTH = 34, 64, 420, 8
 _HEAD_TO_HEAD_KEY = "Head to head: how often each scored more than another at the same table"
 _PEOPLE_KEY = (
     "of a bot's: the person's meets, as a share of the average bot's\n"
@@ -65,12 +63,9 @@ def _head_to_head(rows: Sequence[RankingRow]) -> list[str]:
 
 def _grid(rows: Sequence[RankingRow], columns: Mapping[str, list[str]]) -> list[str]:
     """A line of headings, then each row's rank, its name and its cell of each column."""
-    names = ["    strategy", *(f"{row.rank:2}  {_label(row)}" for row in rows)]
-    lines = [name.ljust(max(map(len, names))) for name in names]
-    for heading, cells in columns.items():
-        width = 2 + max(map(len, [heading, *cells]))
-        lines = [line + it.rjust(width) for line, it in zip(lines, [heading, *cells], strict=True)]
-    return lines
+    cells = {"": [row.rank for row in rows], "strategy": list(map(_label, rows)), **columns}
+    sides = ["right", "left", *["right"] * len(columns)]
+    return tabulate(cells, "keys", "plain", disable_numparse=True, colalign=sides).splitlines()
 
 
 def _percent(rate: float | None) -> str:
@@ -105,48 +100,3 @@ def as_csv(rows: Sequence[RankingRow]) -> str:
         safe = f"'{label}" if label.startswith(("=", "+", "-", "@")) else label
         writer.writerow(asdict(row) | {"strategy": safe})
     return text.getvalue()
-
-
-def as_svg(plan: Plan, rows: Sequence[RankingRow]) -> str:
-    """A bar for each win rate, with its interval as a whisker, and a line at the fair share."""
-    left = 24 + _CHAR_WIDTH * max(len(_label(row)) for row in rows)
-    bottom = _TOP + _ROW * len(rows)
-    width, height = left + _PLOT_WIDTH + 90, bottom + 56
-    tenths = max(ceil(10 * max(1 / plan.players, *(row.high for row in rows))), 1)
-    svg = Element("svg", xmlns="http://www.w3.org/2000/svg", viewBox=f"0 0 {width} {height}")
-    svg.attrib |= {
-        "width": str(width),
-        "height": str(height),
-        "font-family": "sans-serif",
-        "font-size": "13",
-    }
-
-    def add(tag: str, text: str | None = None, **attributes: float | str) -> None:
-        named = {
-            name.replace("_", "-"): value if isinstance(value, str) else f"{value:.1f}"
-            for name, value in attributes.items()
-        }
-        SubElement(svg, tag, named).text = text
-
-    def across(rate: float) -> float:
-        return left + _PLOT_WIDTH * rate * 10 / tenths
-
-    add("title", title(plan))
-    add("rect", width=width, height=height, fill="white")
-    add("text", title(plan), x=12, y=26, font_weight="bold")
-    for tenth in range(tenths + 1):
-        x = across(tenth / 10)
-        add("line", x1=x, x2=x, y1=_TOP, y2=bottom, stroke="#ddd")
-        add("text", f"{tenth / 10:.0%}", x=x, y=bottom + 18, text_anchor="middle")
-    for place, row in enumerate(rows):
-        y, low, high = _TOP + _ROW * (place + 0.5), across(row.low), across(row.high)
-        add("text", _label(row), x=left - 8, y=y + 4, text_anchor="end")
-        add("rect", x=left, y=y - 11, width=across(row.win_rate) - left, height=22, fill="#7fb8a4")
-        add("path", d=f"M{low:.1f} {y - 5}v10m0 -5H{high:.1f}m0 -5v10", stroke="black", fill="none")
-        add("text", f"{row.win_rate:.1%}", x=width - 16, y=y + 4, text_anchor="end")
-    fair = across(1 / plan.players)
-    add("line", x1=fair, x2=fair, y1=_TOP - 6, y2=bottom, stroke="#a33", stroke_dasharray="5 3")
-    add("text", "fair share", x=fair, y=_TOP - 11, text_anchor="middle", fill="#a33")
-    caption = f"Share of games won, with {CONFIDENCE:.0%} confidence intervals"
-    add("text", caption, x=left + _PLOT_WIDTH / 2, y=bottom + 42, text_anchor="middle")
-    return tostring(svg, encoding="unicode") + "\n"

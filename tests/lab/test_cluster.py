@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from p2pwild.runs import cluster_worker
+from p2pwild.runs import cluster as on_dask
 from tests.bots.guide import PYTHON_BOT
 from tests.plugins.test_programs import DICE
 from tools.lab import ROOT, Lab, wait_until
@@ -92,13 +92,21 @@ def test_an_edited_file_is_used_and_its_error_comes_back(cluster):
     assert re.search(r"edited\.py\", line 3.*ZeroDivisionError", err, re.S)
 
 
+def test_a_bot_that_hangs_on_a_worker_is_reported_with_where_it_stopped(cluster):
+    source = "from p2pwild import Bot\nclass B(Bot):\n def play(self, _):\n  while 1: 0\n"
+    (cluster.files / "slow.py").write_text(source, encoding="utf-8")
+    flags = ("slow.py", "loyal", "--games", "2", "--scheduler", cluster.address)
+    status, _, err = cluster.run("tournament", *flags)
+    assert status == 1 and re.search(r'hung.*slow\.py", line 4', err, re.S)
+
+
 def test_ctrl_c_clears_the_run_off_the_workers(cluster):
-    flags = ("--calm", "--peers", "2", "--order", "boss.py", "--games", "500")
+    flags = ("--calm", "--peers", "2", "--order", "boss.py", "--games", "50")
     run = cluster.start("simulate", *flags, "--scheduler", cluster.address)
     wait_until(lambda: list(cluster.scratch.rglob("boss.py")), "the file to arrive")
     run.popen.send_signal(signal.SIGINT)
     assert (run.wait(), run.err) == (1, "")
-    assert not list(cluster.scratch.rglob("p2pwild-*"))
+    wait_until(lambda: not list(cluster.scratch.rglob("p2pwild-*")), "the last batches to end", 120)
 
 
 def test_a_closed_port_or_the_dashboards_gets_one_line(cluster):
@@ -110,4 +118,4 @@ def test_a_closed_port_or_the_dashboards_gets_one_line(cluster):
 
 
 def test_a_worker_with_other_code_is_refused():
-    assert "other p2pwild code" in cluster_worker.do("another", "run", b"", b"")
+    assert "other p2pwild code" in on_dask.on_worker("another", b"", [])

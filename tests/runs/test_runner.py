@@ -31,10 +31,14 @@ def test_a_child_has_a_fixed_hash_seed_and_its_prints_and_reads_spoil_nothing(ca
 @pytest.mark.parametrize(
     ("job", "error", "words"),
     [
-        ("__import__('p2pwild.runs.runner').bots.runner.abort('it hung')", Failure, "it hung"),
+        (
+            "exec('from p2pwild.runs.processes import *; abort(chr(63)); os._exit(1)')",
+            Failure,
+            r"^\?$",
+        ),
         ("__import__('os')._exit(3)", Failure, "died"),
         ("exec('from p2pwild.errors import *; raise UsageError(7)')", UsageError, "7"),
-        ("1 / 0", RuntimeError, "ZeroDivisionError"),
+        ("1 / 0", ZeroDivisionError, "by zero"),
     ],
 )
 def test_a_failure_in_a_child_is_raised_after_the_results_before_it(job, error, words):

@@ -138,7 +138,7 @@ def test_a_failing_bot_stops_the_tournament_with_its_own_fault(run, tmp_path, bo
         "sneaky",
         "missing.py",
         "loyal LOYAL",
-        "--plot r.png",
+        "--plot r.gif",
         "--csv nowhere/r.csv",
         "--csv mine.py",
     ],

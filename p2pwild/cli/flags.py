@@ -9,7 +9,8 @@ from p2pwild.card_protocol.reveal import SCHEMES
 from p2pwild.errors import UsageError
 from p2pwild.net import addresses
 from p2pwild.rules.cards import MAX_SEATS, MIN_SEATS
-from p2pwild.rules.charter import MAX_DISCARD_PACE_S, STRONG_REVEAL, Objective, Options
+from p2pwild.rules.charter import STRONG_REVEAL, Objective, Options
+from p2pwild.rules.house_rules import HOUSE_RULES
 from p2pwild.rules.text import MAX_TITLE_CHARS, tidy
 from p2pwild.runtime.config import Config
 
@@ -63,17 +64,12 @@ def _address(text: str) -> str:
 def add_game_flags(parser: argparse.ArgumentParser, players_help: str) -> None:
     add = parser.add_argument_group("the game").add_argument
     add("--players", type=between(int, MIN_SEATS, MAX_SEATS), metavar="N", help=players_help)
-    add("--mating-bonus", action="store_true", help="other players' cards score 2")
     add("--objectives", action="store_true", help="deal each player a secret Objective")
     add("--deck", type=Path, metavar="FILE", help="play with the Objectives of this TOML file")
-    add("--relaxed", action="store_true", help="a short rest after each meet, for beginners")
-    add(
-        "--discard-pace",
-        type=between(int, 0, MAX_DISCARD_PACE_S),
-        default=0,
-        metavar="SECONDS",
-        help="the least time between two of a player's discards",
-    )
+    for name, rule in HOUSE_RULES.items():
+        seconds = {"type": between(int, 0, rule.most), "metavar": "SECONDS"}
+        how: Any = seconds if rule.choices else {"action": "store_const", "const": 1 - rule.default}
+        add(rule.flag, dest=name, default=rule.default, help=rule.help, **how)
     add(
         "--reveal",
         choices=list(SCHEMES),
@@ -95,7 +91,6 @@ def add_table_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the table").add_argument
     add("--name", type=_visible, metavar="TEXT", help="the name at the table")
     add("--table", type=_visible, metavar="TEXT", help="join the table of that name, or found it")
-    add("--no-spectators", action="store_true", help="let nobody watch")
     add_network_flags(parser)
 
 
@@ -143,10 +138,10 @@ def add_run_flags(parser: argparse.ArgumentParser, games: int, most_games: int) 
     add_json_flag(parser)
 
 
-def game_config(args: argparse.Namespace, spectators: bool = True, **rest: Any) -> Config:
-    options = Options(
-        args.mating_bonus, _deck(args), args.relaxed, args.discard_pace, spectators, args.reveal
-    )
+def game_config(args: argparse.Namespace, **rest: Any) -> Config:
+    options = Options(deck=_deck(args), reveal=args.reveal)
+    for name in HOUSE_RULES:
+        options = options.with_rule(name, getattr(args, name))
     given = {"players": args.players, "pace": args.pace, "record": args.record}
     return Config(options=options, **given | rest)
 
@@ -155,7 +150,6 @@ def table_config(args: argparse.Namespace, **rest: Any) -> Config:
     return game_config(
         args,
         table=args.table,
-        spectators=not args.no_spectators,
         port=args.port,
         interface=args.interface,
         connect=tuple(args.connect),

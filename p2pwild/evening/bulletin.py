@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.presence import Presence, Setting
 from p2pwild.lobby.roster import Place, Roster, Who, arrange
+from p2pwild.rules.house_rules import HOUSE_RULES
 
 MAX_NEWS = 8
 MAX_NAMES = 8  # in one announcement
@@ -103,13 +104,12 @@ def _rule_changes(before: Setting, setting: Setting) -> Iterator[Note]:
         yield Note(f"news.same_room.{'on' if setting.same_room else 'off'}", by)
     if before.match_wins != (wins := setting.match_wins):
         yield Note(f"news.match.{'wins' if wins else 'endless'}", {**by, "count": str(wins)})
-    for rule in ("mating_bonus", "relaxed", "spectators", "deck"):
-        if bool(getattr(old, rule)) != bool(getattr(new, rule)):
-            yield Note(f"news.{rule}.{'on' if getattr(new, rule) else 'off'}", by)
-    if old.deck and new.deck and old.deck != new.deck:
-        yield Note("news.deck.changed", by)
-    if old.discard_pace_s != new.discard_pace_s:
-        pace = {**by, "seconds": str(new.discard_pace_s)}
-        yield Note(f"news.discard_pace.{'on' if new.discard_pace_s else 'off'}", pace)
+    for name in HOUSE_RULES:
+        if old.rule(name) != (value := new.rule(name)):
+            yield Note(f"rule.{name}.{'set' if value else 'unset'}", {**by, "seconds": str(value)})
+    if old.deck != new.deck:
+        yield Note(
+            f"news.deck.{'changed' if old.deck and new.deck else 'on' if new.deck else 'off'}", by
+        )
     if (old.reveal, old.timeouts) != (new.reveal, new.timeouts):
         yield Note("news.protocol", by)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from p2pwild.lobby.roster import Roster, Who
 from p2pwild.rules.cards import MIN_SEATS
 from p2pwild.rules.charter import Options
+from p2pwild.rules.house_rules import HOUSE_RULES
 
 REMATCH_SETTLE_S = 2.0  # another roster must stand this long, in case a link only dropped
 
@@ -59,15 +60,11 @@ class Consent:
 
     def with_requests(self, options: Options) -> Options:
         """These options, with mine added. Requests only add, so all peers end with the same."""
-        requested = self.requested
-        return replace(
-            options,
-            mating_bonus=options.mating_bonus or requested.mating_bonus,
-            deck=options.deck or requested.deck,
-            relaxed=options.relaxed or requested.relaxed,
-            discard_pace_s=max(options.discard_pace_s, requested.discard_pace_s),
-            spectators=options.spectators and requested.spectators,
-        )
+        for name, rule in HOUSE_RULES.items():
+            had, asked = options.rule(name), self.requested.rule(name)
+            if abs(asked - rule.default) > abs(had - rule.default):
+                options = options.with_rule(name, asked)
+        return replace(options, deck=options.deck or self.requested.deck)
 
     def accepts(self, options: Options) -> bool:
         """Unasked, a peer never takes another reveal scheme or other time-outs than its own."""

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from p2pwild.bots.difficulty import Difficulty
 from p2pwild.evening.local_players import OWNER
-from p2pwild.rules.charter import Colour, Options
+from p2pwild.rules.charter import Colour, Deck, Options
 
 
 class _Command(Struct, frozen=True, tag_field="do", forbid_unknown_fields=True):
@@ -55,6 +55,19 @@ class SetOptions(_Command, frozen=True, tag="options"):
     """Change the table's options. Whoever was ready has to agree again."""
 
     options: Options
+
+
+class SetRule(_Command, frozen=True, tag="rule"):
+    """Change one of the house rules, and no other option."""
+
+    name: str
+    value: int
+
+
+class SetDeck(_Command, frozen=True, tag="deck"):
+    """Change the Objectives, and no other option. With no cards, they are off."""
+
+    deck: Deck
 
 
 class SetRoom(_Command, frozen=True, tag="room"):
@@ -149,6 +162,8 @@ Command = (
     | AddBot
     | RemovePlayer
     | SetOptions
+    | SetRule
+    | SetDeck
     | SetRoom
     | SetMatch
     | EndMatch

@@ -11,7 +11,10 @@ from p2pwild.lobby.presence import Setting
 from p2pwild.node import commands as cmd
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import Options
+from p2pwild.rules.house_rules import HOUSE_RULES
 from p2pwild.rules.intents import Refused
+
+_NEED_A_SAY = (cmd.SetRoom, cmd.SetMatch, cmd.EndMatch, cmd.SetOptions, cmd.SetRule, cmd.SetDeck)
 
 
 def obey(
@@ -39,9 +42,7 @@ def obey(
                 lobby.leave_off(lobby.me.key, False)
         case _ if not lobby.seated:
             raise Refused("no_table")
-        case cmd.SetRoom() | cmd.SetMatch() | cmd.EndMatch() | cmd.SetOptions() if (
-            not lobby.has_say
-        ):
+        case _ if isinstance(command, _NEED_A_SAY) and not lobby.has_say:
             raise Refused("left_off")
         case cmd.SetRoom(same_room):
             lobby.propose(replace(lobby.setting, same_room=same_room))
@@ -75,6 +76,14 @@ def _between_games(
             if not _well_formed(options) or options.reveal not in lobby.schemes:
                 raise Refused("bad_options")
             lobby.choose(options)
+        case cmd.SetRule(name, value):
+            if name not in HOUSE_RULES or not 0 <= value <= HOUSE_RULES[name].most:
+                raise Refused("bad_options")
+            lobby.choose(lobby.options.with_rule(name, value))
+        case cmd.SetDeck(deck):
+            _between_games(
+                cmd.SetOptions(replace(lobby.options, deck=deck)), lobby, players, evening
+            )
         case cmd.LeaveOff():
             here = (presence.key for presence in lobby.roster.here)
             keys = {key.hex(): key for key in (*here, *lobby.me.left_off)}

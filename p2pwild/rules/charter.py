@@ -2,9 +2,11 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
+from msgspec.structs import replace
 
 from p2pwild.rules.cards import CREATURES, MAX_SEATS, MIN_SEATS
+from p2pwild.rules.house_rules import HOUSE_RULES
 from p2pwild.rules.text import MAX_NAME_CHARS, MAX_SENTENCE_CHARS, MAX_TITLE_CHARS, SAFE_TEXT
 
 COLOURS = ("red", "blue", "yellow", "green", "purple", "orange", "teal", "pink")
@@ -12,7 +14,7 @@ MAX_DECK_CARDS = 64
 MAX_CONDITIONS = 8
 MAX_POINTS = 99
 MAX_COUNT = 1_000_000
-MAX_DISCARD_PACE_S = 60
+MAX_HOUSE_RULES = 16
 RELAXED_REST_S = 3.0
 STRONG_REVEAL = "threshold"
 
@@ -77,15 +79,43 @@ Deck = Annotated[tuple[Objective, ...], Meta(max_length=MAX_DECK_CARDS)]
 
 
 class Options(_Term, frozen=True):
-    """`deck` holds the Objectives, and is empty when they are not in play."""
+    """`deck` holds the Objectives, and is empty when they are not in play.
+
+    Four house rules have fields, since every record has them. Any other is in `more`, if set.
+    """
 
     mating_bonus: bool = False
     deck: Deck = ()
     relaxed: bool = False
-    discard_pace_s: Annotated[int, Meta(ge=0, le=MAX_DISCARD_PACE_S)] = 0
+    discard_pace_s: Annotated[int, Meta(ge=0, le=HOUSE_RULES["discard_pace_s"].most)] = 0
     spectators: bool = True
     reveal: Slug = STRONG_REVEAL
     timeouts: Timeouts = Timeouts()
+    more: Annotated[dict[str, int], Meta(min_length=1, max_length=MAX_HOUSE_RULES)] | UnsetType = (
+        UNSET
+    )
+
+    def __post_init__(self) -> None:
+        for name, value in (self.more or {}).items():
+            rule = None if name in self.__struct_fields__ else HOUSE_RULES.get(name)
+            if rule is None or value == rule.default or not 0 <= value <= rule.most:
+                raise ValueError("a house rule is unknown, or has no such value")
+
+    def rule(self, name: str) -> int:
+        if name in self.__struct_fields__:
+            return int(getattr(self, name))
+        return (self.more or {}).get(name, HOUSE_RULES[name].default)
+
+    def with_rule(self, name: str, value: int) -> "Options":
+        rule = HOUSE_RULES[name]
+        if name in self.__struct_fields__:
+            return replace(self, **{name: value if rule.choices else bool(value)})
+        more = {
+            it: n
+            for it, n in {**(self.more or {}), name: value}.items()
+            if n != HOUSE_RULES[it].default
+        }
+        return replace(self, more=more or UNSET)
 
 
 class Tally(_Term, frozen=True):

@@ -67,7 +67,8 @@ class EventLoop:
         if isinstance(command, cmd.Join | cmd.Practise | cmd.Leave | cmd.NewEvening):
             self._changed_table()
         self._wake.set()
-        self.redraw()
+        if not isinstance(command, cmd.Guess):  # which shows only in the tab that made it
+            self.redraw()
 
     def connect(self, address: str) -> None:
         """Dial an address, and join its table. Raises `ValueError` if that is no address."""

@@ -25,7 +25,6 @@ from p2pwild.terminal.context import Drawing, Key, ScreenContext
 from p2pwild.terminal.paint import Line, beside, spread, text, wrap
 from p2pwild.views.snapshot import LobbyPeer, LobbyView
 
-DISCARD_PACES_S = (0, 2, 5, 10)
 MATCH_LENGTHS = (1, 2, 3, 5)  # and then endless
 DOUBLE_PRESS_S = 0.7  # a second Enter within this does not take Ready back
 WEAK_REVEAL = "promise.weak_reveal"  # shown at the top, where it cannot scroll out of sight
@@ -180,18 +179,16 @@ class LobbyPage:
             deck = switch[bool(now.deck)]
         else:
             deck = say("own_deck", count=len(now.deck))
-        other_deck = () if now.deck else self.lobby.deck
-        pace = f"{now.discard_pace_s} s" if now.discard_pace_s else switch[False]
-        slower = next((s for s in DISCARD_PACES_S if s > now.discard_pace_s), 0)
-        bonus = self.context.words.say("term.mating_bonus")
-        spectators = replace(now, spectators=not now.spectators)
-        return [
-            (bonus, switch[now.mating_bonus], replace(now, mating_bonus=not now.mating_bonus)),
-            (say("objectives"), deck, replace(now, deck=other_deck)),
-            (say("relaxed"), switch[now.relaxed], replace(now, relaxed=not now.relaxed)),
-            (say("discard_pace"), pace, replace(now, discard_pace_s=slower)),
-            (say("spectators"), switch[now.spectators], spectators),
-        ]
+        rows = []
+        for it in self.lobby.rules:
+            shown = f"{it.value} s" if it.value and it.choices else switch[bool(it.value)]
+            following = next((n for n in it.choices or (1,) if n > it.value), 0)
+            name = self.context.words.say(f"rule.{it.name}")
+            rows.append((name, shown, now.with_rule(it.name, following)))
+        rows.insert(
+            1, (say("objectives"), deck, replace(now, deck=() if now.deck else self.lobby.deck))
+        )
+        return rows
 
     def _warnings(self) -> list[str]:
         say, lobby = self.context.say, self.lobby

@@ -9,10 +9,12 @@ from p2pwild.lobby.friends import Friends
 from p2pwild.lobby.presence import Presence
 from p2pwild.lobby.roster import Place, Roster, Who
 from p2pwild.node.node import Node
+from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
+from p2pwild.rules.house_rules import HOUSE_RULES
 from p2pwild.rules.text import MAX_TITLE_CHARS, folded
 from p2pwild.views.guarantees import guarantees
-from p2pwild.views.snapshot import EveningView, LobbyPeer, LobbyView, TableListing, Total
+from p2pwild.views.snapshot import EveningView, LobbyPeer, LobbyView, RuleView, TableListing, Total
 
 MAX_NEARBY = 3
 
@@ -57,11 +59,19 @@ def lobby_view(node: Node) -> LobbyView | None:
         guarantees(machines, lobby.options),
         None,
         deck=lobby.options.deck or me.setting.shelved or built_in_deck(),
+        rules=rules_view(lobby.options),
         has_say=lobby.has_say,
         news=tuple(bulletin.news),
         news_told=bulletin.told,
         same_room=lobby.setting.same_room,
         shouts=lobby.shouts(roster.everybody.values()),
+    )
+
+
+def rules_view(options: Options) -> tuple[RuleView, ...]:
+    return tuple(
+        RuleView(name, options.rule(name), it.choices, it.on_trust)
+        for name, it in HOUSE_RULES.items()
     )
 
 

@@ -38,6 +38,15 @@ class LobbyPeer(Struct, frozen=True):
     dozing: tuple[str, ...]  # player ids
 
 
+class RuleView(Struct, frozen=True):
+    """One house rule, as it stands at the table. With no `choices`, it is a switch."""
+
+    name: str
+    value: int
+    choices: tuple[int, ...]
+    on_trust: bool
+
+
 class LobbyView(Struct, frozen=True):
     """This peer's table, between games or during one."""
 
@@ -50,6 +59,7 @@ class LobbyView(Struct, frozen=True):
     promises: tuple[Note, ...]  # what this roster can and cannot promise
     spare_table: str | None  # with people on the bench, the name of a table to split off to
     deck: tuple[Objective, ...] = ()  # the one that Objectives have, or would have if switched on
+    rules: tuple[RuleView, ...] = ()
     has_say: bool = True  # this peer may change the options
     news: tuple[Note, ...] = ()  # the latest announcements, oldest first
     news_told: int = 0  # how many there have been

@@ -8,6 +8,7 @@ from p2pwild.rules.charter import Options, Player, Tally
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.view import Card, View
 from p2pwild.terminal.screen import Screen
+from p2pwild.views.lobby_view import rules_view
 from p2pwild.views.snapshot import (
     Award,
     EveningView,
@@ -142,7 +143,7 @@ class Stage:
             )
         lobby = LobbyView("Friday", False, tuple(peers), Options(), "t1", False, (NOTE,) * 3, None)
         news = (Note("news.here", {"names": self.names[1]}),)
-        lobby = replace(lobby, deck=DECK, news=news, news_told=1)
+        lobby = replace(lobby, deck=DECK, rules=rules_view(Options()), news=news, news_told=1)
         next_step = NextStep("seated", None, Note("next.agree"), True, (Note("leave.play_on"),))
         evening = EveningView((Total(players[1], True),), "Friday")
         self.base = replace(

@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
-import p2pwild.web
+import p2pwild
 from p2pwild.i18n import Words
 
 SOURCE = "\n".join(
     path.read_text(encoding="utf-8")
-    for path in Path(p2pwild.web.__file__).parent.rglob("*")
+    for folder in ("web", "views/page")
+    for path in (Path(p2pwild.__file__).parent / folder).rglob("*")
     if path.suffix in (".js", ".py")
 )
 WORDS = Words("en").all

@@ -1,6 +1,6 @@
 // Generated from the Python messages by `python -m tools.page_types`. Do not edit.
 
-type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | SetRoom | SetMatch | EndMatch | Guess | LeaveOff | SitOut | SetReady | Rematch | BackToLobby | VoteToAdjourn | Hurry | GiveUp | NewEvening | ClaimSeat | Quit | Leave | StillHere | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss;
+type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | SetRule | SetDeck | SetRoom | SetMatch | EndMatch | Guess | LeaveOff | SitOut | SetReady | Rematch | BackToLobby | VoteToAdjourn | Hurry | GiveUp | NewEvening | ClaimSeat | Quit | Leave | StillHere | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss;
 
 type AddBot = {
   do: "add_bot";
@@ -336,6 +336,7 @@ type LobbyView = {
   promises: Array<Note>;
   spare_table: string | null;
   deck: Array<Objective>;
+  rules: Array<RuleView>;
   has_say: boolean;
   news: Array<Note>;
   news_told: number;
@@ -442,6 +443,7 @@ type Options = {
   spectators: boolean;
   reveal: string;
   timeouts: Timeouts;
+  more: Record<string, number>;
 };
 
 type PageFrame = {
@@ -557,6 +559,13 @@ type Result = {
   left: Array<number> | null;
 };
 
+type RuleView = {
+  name: string;
+  value: number;
+  choices: Array<number>;
+  on_trust: boolean;
+};
+
 type ScoreLine = {
   cards: number;
   bonus: number;
@@ -611,6 +620,11 @@ type SelfFlip = {
   card: number;
 };
 
+type SetDeck = {
+  do: "deck";
+  deck: Array<Objective>;
+};
+
 type SetMatch = {
   do: "match";
   wins: number;
@@ -637,6 +651,12 @@ type SetReady = {
 type SetRoom = {
   do: "room";
   same_room: boolean;
+};
+
+type SetRule = {
+  do: "rule";
+  name: string;
+  value: number;
 };
 
 type Shown = PageFrame | Waiting;

@@ -6,22 +6,18 @@ import { isOwner, state, update } from "../state.js";
 import { say } from "../words.js";
 import { button, fileButton, panel, problem, select, toggle } from "./widgets.js";
 
-const DISCARD_PACES_S = [0, 2, 5, 10];
-
-/** @param {Partial<Options>} changes */
-function setOptions(changes) {
+/** @param {Objective[]} deck */
+function setDeck(deck) {
   const lobby = state.frame?.snapshot.lobby;
-  if (!lobby) return;
-  // Shown at once, and so that a second change made straight after builds on this one.
-  lobby.options = { ...lobby.options, ...changes };
+  if (lobby) lobby.options = { ...lobby.options, deck }; // shown at once
   update({ deckProblem: "" });
-  send("command", { do: "options", options: lobby.options });
+  send("command", { do: "deck", deck });
 }
 
 /** @param {File} file */
 async function loadDeck(file) {
   try {
-    setOptions({ deck: await (await request(`deck?language=${state.language}`, file)).json() });
+    setDeck(await (await request(`deck?language=${state.language}`, file)).json());
   } catch (error) {
     update({ deckProblem: explain(error) });
   }
@@ -52,27 +48,43 @@ function deckList(deck) {
   );
 }
 
+/** @param {RuleView} rule @param {boolean} mine */
+function ruleRow(rule, mine) {
+  const { name, value, choices } = rule;
+  /** @param {boolean | string} chosen */
+  const set = (chosen) => {
+    rule.value = Number(chosen); // shown at once
+    update({ deckProblem: "" });
+    send("command", { do: "rule", name, value: rule.value });
+  };
+  if (!choices.length) return toggle(`rule.${name}`, value > 0, mine ? set : null);
+  /** @type {[string, string][]} */
+  const offered = [...new Set([...choices, value])].map((seconds) => [
+    String(seconds),
+    say(`rule.${name}.${seconds ? "some" : "none"}`, { seconds }),
+  ]);
+  const label = say(`rule.${name}`);
+  return h(
+    ".row",
+    {},
+    h("b.grow", {}, label),
+    select(label, offered, String(value), mine ? set : null),
+  );
+}
+
 /** @param {LobbyView} lobby */
-export function optionsPanel({ options, deck, has_say }) {
+export function optionsPanel({ options, deck, rules, has_say }) {
   const mine = isOwner() && has_say;
   const builtIn = state.welcome?.deck ?? [];
-  /** @param {"mating_bonus" | "relaxed" | "spectators"} name */
-  const flag = (name) =>
-    toggle(`web.options.${name}`, options[name], mine ? (on) => setOptions({ [name]: on }) : null);
+  /** @param {boolean} trust */
+  const rows = (trust) =>
+    rules.filter((it) => it.on_trust === trust).map((it) => ruleRow(it, mine));
   /** @param {boolean} on */
-  const useDeck = (on) => setOptions({ deck: on ? deck : [] });
-  /** @type {[string, string][]} */
-  const paces = [...new Set([...DISCARD_PACES_S, options.discard_pace_s])].map((seconds) => [
-    String(seconds),
-    say(seconds ? "web.options.every" : "web.options.any_time", { seconds }),
-  ]);
-  /** @param {string} seconds */
-  const setPace = (seconds) => setOptions({ discard_pace_s: Number(seconds) });
-  const pace = say("web.options.discard_pace");
+  const useDeck = (on) => setDeck(on ? deck : []);
   return panel(
     "options",
     say("web.options"),
-    flag("mating_bonus"),
+    rows(false),
     toggle("web.options.objectives", options.deck.length > 0, mine ? useDeck : null),
     h(
       ".indent",
@@ -81,18 +93,11 @@ export function optionsPanel({ options, deck, has_say }) {
       mine && fileButton(say("web.deck.load"), ".toml,.txt", loadDeck),
       mine &&
         !isBuiltIn(deck) &&
-        button("link", say("web.deck.use_built_in"), () => setOptions({ deck: builtIn })),
+        button("link", say("web.deck.use_built_in"), () => setDeck(builtIn)),
       problem(state.deckProblem),
     ),
-    flag("spectators"),
     h("h3", {}, say("web.options.house")),
-    flag("relaxed"),
-    h(
-      ".row",
-      {},
-      h("b.grow", {}, pace),
-      select(pace, paces, String(options.discard_pace_s), mine ? setPace : null),
-    ),
+    rows(true),
     h("p.faint", {}, say("web.options.honesty")),
   );
 }

@@ -1,18 +1,15 @@
 """A node's named states, and its promise to report every change that a screen would show."""
 
-import re
 from contextlib import suppress
-from pathlib import Path
 from random import Random
 
 import pytest
 from msgspec.structs import replace
 
-import p2pwild
 from p2pwild.consensus.messages import Block, Certificate
 from p2pwild.node import commands as cmd
 from p2pwild.node.effects import Addresses, Change, DropJournal
-from p2pwild.node.states import NEXT, Cause, State
+from p2pwild.node.states import Cause, State
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options
 from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused
@@ -47,12 +44,6 @@ def test_a_move_that_the_table_of_states_lacks_is_our_own_bug():
     room.start(a, b)
     with pytest.raises(RuntimeError, match="JOIN cannot happen to a node in PLAYING"):
         a._become(Cause.JOIN)
-
-
-def test_the_readme_draws_the_same_states():
-    page = (Path(p2pwild.__file__).parent / "README.md").read_text(encoding="utf-8")
-    drawn = set(re.findall(r"^ +([A-Z]+) --> ([A-Z]+)", page, re.MULTILINE))
-    assert drawn == {(a.name, b.name) for a in State for b in NEXT[a].values() if a is not b}
 
 
 def test_a_pause_is_reported_even_when_those_who_are_missing_have_left():

@@ -128,6 +128,7 @@ class Laptop:
 
     def command(self, command: Command) -> None:
         self.do(lambda site: site.peer.command(command))
+        self.do(lambda site: site.redraw())  # as the tab that sent it would
 
     def play(self, intent: Intent, player: str = OWNER) -> None:
         """Make a move as soon as the table allows it."""

@@ -101,7 +101,7 @@ def test_a_bot_that_hangs_on_a_worker_is_reported_with_where_it_stopped(cluster)
 
 
 def test_ctrl_c_clears_the_run_off_the_workers(cluster):
-    flags = ("--calm", "--peers", "2", "--order", "boss.py", "--games", "50")
+    flags = ("--calm", "--peers", "2", "--order", "boss.py", "--games", "500")
     run = cluster.start("simulate", *flags, "--scheduler", cluster.address)
     wait_until(lambda: list(cluster.scratch.rglob("boss.py")), "the file to arrive")
     run.popen.send_signal(signal.SIGINT)

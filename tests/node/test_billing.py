@@ -138,7 +138,7 @@ def test_a_restless_presence_is_relayed_slowly_and_costs_its_relayer_nothing(roo
         room.tick(), room.tick()
     relayed = sum(b"Pest" in frame for by, to, frame in room.frames if (by, to) == (relayer, a))
     assert 0 < relayed <= rate_limits.CHANGES_RELAYED.burst
-    relayer.players.change("owner", name="Renamed")
+    relayer.command(SetOwner("Renamed"), room.now)
     room.run(1.1)
     assert room.roster(a) == ["A", "Pest 99", "Renamed"]
 

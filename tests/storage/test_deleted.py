@@ -42,6 +42,7 @@ async def test_a_game_whose_folder_is_deleted_ends_with_its_record(home, deleted
             while not peer.table:
                 await peer.changed(peer.version)
             assert not peer.result
+            peer.store.wait()  # for the journal to be begun
             shutil.rmtree(home / deleted)
             while not peer.result or peer.needed:
                 await peer.changed(peer.version)

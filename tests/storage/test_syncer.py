@@ -141,7 +141,7 @@ async def test_a_stalled_disk_lets_a_guest_in_and_keeps_only_the_latest_of_a_fil
         monkeypatch.setattr("p2pwild.storage.file_writer.replace_file", stall)
         try:
             peer.add_guest("Eve", None)
-            assert began.wait(PATIENCE_S)
+            assert await trio.to_thread.run_sync(began.wait, PATIENCE_S)
             for name in "BCD":
                 peer.command(SetProfile(name=name))
             assert [it.name for it in peer.players] == ["D", "Eve"] and not written

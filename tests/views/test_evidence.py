@@ -44,7 +44,7 @@ def test_a_conviction_names_its_proof_and_the_line_that_holds_it(capsys, name, s
 
 @pytest.mark.parametrize(
     ("name", "says"),
-    [("pretty-printed.jsonl", "pretty-printed"), ("in-an-array.jsonl", "JSON array")],
+    [("pretty-printed.jsonl", "pretty-printed"), ("in-an-array.jsonl", "in an array")],
 )
 def test_a_record_that_an_editor_has_reshaped_is_told_exactly_that(capsys, name, says):
     assert says in verify(capsys, name)[0].partition(".jsonl")[2]

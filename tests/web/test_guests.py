@@ -204,7 +204,7 @@ def test_the_owners_list_shows_a_guest_dozing_until_their_page_connects(laptop):
 
 
 def test_a_game_starts_without_a_guest_who_sleeps_on(laptop, monkeypatch):
-    monkeypatch.setattr("p2pwild.evening.local_players.START_WITHOUT_S", 0.5)
+    monkeypatch.setattr("p2pwild.node.running_game.START_WITHOUT_S", 0.5)
     ana = laptop("Ana", table="Den")
     knock(ana.invite())
     ana.admit()

@@ -87,9 +87,11 @@ function objectFits(value, { properties, additionalProperties, maxProperties, ti
       fields.every(([, item]) => fits(item, additionalProperties))
     );
   }
+  // No house rule is in `more` yet, so no record may have it.
+  const expected = Object.keys(properties).filter((key) => key !== "more");
   return (
-    fields.length === Object.keys(properties).length &&
-    fields.every(([key, item]) => Object.hasOwn(properties, key) && fits(item, properties[key]))
+    fields.length === expected.length &&
+    fields.every(([key, item]) => expected.includes(key) && fits(item, properties[key]))
   );
 }
 

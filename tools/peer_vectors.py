@@ -25,9 +25,9 @@ from p2pwild.consensus.messages import (
 )
 from p2pwild.crypto.encoding import PROTOCOL_VERSION, Malformed
 from p2pwild.crypto.keys import Identity
+from p2pwild.evening.played import Entrant, Guessed, MatchReport, Played, Shown
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.lobby import Lobby
-from p2pwild.lobby.match_report import Entrant, Guessed, MatchReport, Played, Shown
 from p2pwild.lobby.presence import Announcement, AskPresence, Presence, Setting, Unchanged
 from p2pwild.lobby.roster import arrange
 from p2pwild.net.channel import HEADER_BYTES, Channel, Closed

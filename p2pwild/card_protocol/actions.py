@@ -171,6 +171,17 @@ class Adjourn(Strict, frozen=True, tag="adjourn"):
     """A vote to end a stuck game."""
 
 
+class Hurry(Strict, frozen=True, tag="hurry"):
+    """Cuts short the time for reading. It is in the log, so that no player can be left unwarned."""
+
+
+class Pause(Strict, frozen=True, tag="pause"):
+    """Stops all moves, or lets them go on."""
+
+    seat: SeatNumber
+    paused: bool
+
+
 class Accuse(Strict, frozen=True, tag="accuse"):
     """Puts a proof of cheating into the log."""
 
@@ -179,7 +190,9 @@ class Accuse(Strict, frozen=True, tag="accuse"):
 
 Move = Ready | Call | Withdraw | Offer | Discard | SelfFlip | Doze
 SetUp = Commit | PackProof | Seed
-Body = Move | SetUp | Cut | Release | Flip | Audit | Overdue | Back | Adjourn | Accuse
+Body = (
+    Move | SetUp | Cut | Release | Flip | Audit | Overdue | Back | Adjourn | Hurry | Pause | Accuse
+)
 
 _DECODER: msgspec.json.Decoder[Body] = msgspec.json.Decoder(Body)
 

@@ -6,10 +6,10 @@ author's commitment, or a proof, convicts.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from msgspec.structs import replace
 
@@ -28,7 +28,7 @@ from p2pwild.rules import events as ev
 from p2pwild.rules import scoring
 from p2pwild.rules.board import Board
 from p2pwild.rules.cards import COPIES, FULL_PACK, PACK_SIZE, Creature
-from p2pwild.rules.charter import Charter, Objective
+from p2pwild.rules.charter import Charter, Objective, Tally
 from p2pwild.rules.intents import Refused
 from p2pwild.rules.view import Meet, Phase, View
 
@@ -43,6 +43,7 @@ class PublicParts:
 
 
 STANDARD = PublicParts()
+MAX_PAUSES = 3  # by one peer in one game
 
 
 class _Unchecked(NamedTuple):
@@ -57,21 +58,28 @@ class _Unchecked(NamedTuple):
 class PublicGame:
     """One game's public state: the board, the deal, sealed calls and meets, duties and the result.
 
-    Only `apply`, `check_proofs` and `stop` change it.
+    Only `apply`, `take_loose`, `check_proofs` and `stop` change it.
     """
 
     _action: Action  # the one being applied
 
-    def __init__(self, charter: Charter, parts: PublicParts = STANDARD) -> None:
+    def __init__(
+        self, charter: Charter, parts: PublicParts = STANDARD, tallies: Sequence[Tally] = ()
+    ) -> None:
+        """`tallies` are this peer's own reckoning, by seat. They are only shown."""
         self.charter = charter
         self.domain = game_domain(charter)
         self.protocol_1 = charter.version == 1  # the specification lists what differs
+        self.protocol_3 = charter.version >= 3
         self.game = self.head = self.domain.game
         self.committee = Committee(self.domain, charter.keys, parts.verify)
         self.owners = charter.owners
         self.peers = range(len(charter.members))
         self.scheme = parts.schemes[charter.options.reveal]
-        self.board = Board(charter.players, charter.options, begins_itself=self.protocol_1)
+        players = [replace(it, tally=n) for it, n in zip(charter.players, tallies, strict=False)]
+        self.board = Board(
+            players or charter.players, charter.options, begins_itself=self.protocol_1
+        )
         self.deal = parts.deal(charter, self.domain)
         self.events = self.board.events
         self.calls: dict[int, SealedCall] = {}
@@ -83,7 +91,12 @@ class PublicGame:
         self.forfeited: set[int] = set()  # seats that left before the game had an ending
         self.adjourners: set[int] = set()
         self.audits: dict[int, act.Audit] = {}
+        self.hurried = False
+        self.paused_by: int | None = None  # a seat
+        self.pauses: Counter[int] = Counter()  # by peer
         self.result: ev.Result | None = None
+        self.cut_short = False  # the log had an ending and no result, and was scored as it stood
+        self.loose: list[Action] = []  # taken after the log, since they need no vote
         self.unchecked: list[_Unchecked] = []
         self._lapsed: set[int] = set()
         self._unaudited: set[int] = set()  # seats whose audit has lapsed
@@ -156,7 +169,7 @@ class PublicGame:
             return [Duty("commit", p) for p in self.deal.uncommitted()]
         board, owners = self.board, self.owners
         if board.phase == "audit":
-            return [Duty("audit", owners[seat], seat) for seat in self._audits_owed()]
+            return [Duty("audit", owners[seat], seat) for seat in self.audits_owed()]
         found = []
         if not board.ending:
             found += [Duty("cut", peer, *draw) for draw, peer in self.deal.cutters.items()]
@@ -208,6 +221,29 @@ class PublicGame:
         if not check_later:
             self.check_proofs()
 
+    def take_loose(self, action: Action) -> bool:
+        """Take an audit or a proof of cheating that the log never got to. False if it adds nothing.
+
+        Each proves itself, so a peer that stops voting cannot keep it from counting. Call `stop`
+        afterwards, and `apply` never again.
+        """
+        body = act.read(action.body)
+        if isinstance(body, act.Accuse):
+            adds = culprit(body.proof) not in self.expelled and self.committee.valid_proof(
+                body.proof
+            )
+        else:
+            own = isinstance(body, act.Audit) and body.seat in self.seats_of(action.peer)
+            adds = (
+                own and bool(self.board.ending) and cast(act.Audit, body).seat in self.audits_owed()
+            )
+        open_ended = self.result is None or (self.cut_short and self.result.finished)
+        if taken := adds and open_ended and self.protocol_3 and self.deal.seed is not None:
+            self.cut_short, self.result = True, None
+            self.loose.append(action)
+            self.apply(action)
+        return taken
+
     def check_proofs(self) -> bool:
         """If one is false, the set-up ends there, and all that has followed it is void."""
         unchecked, self.unchecked = self.unchecked, []
@@ -223,9 +259,12 @@ class PublicGame:
     def stop(self, ending: ev.Ending) -> ev.Result:
         """End the game here. The log ends it by itself, unless it is abandoned or forked.
 
-        A fork undoes even a result, since other peers may have reached another.
+        A fork undoes even a result, since other peers may have reached another. A game that has an
+        ending cannot be abandoned, and is scored as it stands.
         """
         self.check_proofs()
+        if ending == "abandoned" and self.protocol_3 and self.board.ending and not self.result:
+            self.cut_short, ending = True, self.board.ending
         if self.result is None or ending == "forked" != self.result.ending:
             self.result = scoring.result(
                 self.board,
@@ -236,6 +275,8 @@ class PublicGame:
                 self.head.hex(),
                 None if self.protocol_1 else tuple(sorted(self.forfeited)),
             )
+            if self.protocol_3 and not self.board.history:  # with no meet, there was no game to win
+                self.result = replace(self.result, winners=())
             self.events.append(self.result)
         return self.result
 
@@ -279,6 +320,8 @@ class PublicGame:
                 self.adjourners.add(peer)
                 if len(self.adjourners) >= self.committee.quorum:
                     self.board.adjourn()
+            case act.Hurry():
+                self.hurried = True
             case act.Commit() | act.PackProof() | act.Seed() | act.Back():
                 pass
             case _ if body.seat not in self.seats_of(peer) or self.board.seats[body.seat].out:
@@ -287,8 +330,24 @@ class PublicGame:
                 self._release(peer, body)
             case act.Audit():
                 self._audit(peer, body)
-            case _:
+            case act.Pause():
+                self._pause(peer, body)
+            case _ if self.paused_by is None or isinstance(body, act.Doze | act.Withdraw):
                 self._move(peer, seq, body)
+
+    def _pause(self, peer: int, body: act.Pause) -> None:
+        """A meet that is locked still flips."""
+        if (
+            not self.protocol_3
+            or self.phase != "playing"
+            or body.paused == (self.paused_by is not None)
+        ):
+            return
+        if body.paused and self.pauses[peer] == MAX_PAUSES:
+            return
+        self.pauses[peer] += body.paused
+        self.paused_by = body.seat if body.paused else None
+        self.events.append(ev.Paused(body.seat, body.paused))
 
     def _move(self, peer: int, seq: int, move: act.Move) -> None:
         if isinstance(move, act.SelfFlip) and not self.deal.opens(move.seat, move.slot, move.card):
@@ -405,7 +464,7 @@ class PublicGame:
         self.meets = {number: self.meets[number] for number in board.meets}
         if self.forfeited and self._left_without_quorum():
             board.adjourn()
-        if board.phase == "audit" and not self._audits_owed():
+        if board.phase == "audit" and not self.audits_owed():
             self.stop(board.ending or "dusk")
         if not board.ending:
             self._draw()
@@ -414,8 +473,12 @@ class PublicGame:
             self._note_cuts()
 
     def _left_without_quorum(self) -> bool:
-        """Nobody counts on an expelled peer either, though it may well go on voting."""
-        staying = [peer for peer in self.peers if peer not in self.away and not self.gone(peer)]
+        """Nobody counts on an expelled peer either, though it may well go on voting.
+
+        A peer that is away may be back in a moment. If it is not, the others vote to adjourn.
+        """
+        away = () if self.protocol_3 else self.away
+        staying = [peer for peer in self.peers if peer not in away and not self.gone(peer)]
         return len(staying) < self.committee.quorum and any(map(self.has_left, self.peers))
 
     def _begin(self) -> None:
@@ -476,7 +539,7 @@ class PublicGame:
             while board.may_draw(seat.number) and (slot := deal.draw(seat.number)) is not None:
                 board.draw(seat.number, slot)
 
-    def _audits_owed(self) -> list[int]:
+    def audits_owed(self) -> list[int]:
         return [
             seat.number
             for seat in self.board.seats

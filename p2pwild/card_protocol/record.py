@@ -1,8 +1,8 @@
 """The record: a game's public transcript in JSON Lines, and its check from scratch.
 
-A header, the final blocks with their certificates, perhaps a fork, and its writer's seal. The log
-proves the game. The seal covers what the log cannot: that no line was dropped, and that an
-unfinished game was abandoned rather than its record cut short.
+A header, the final blocks with their certificates, perhaps a fork, loose actions or assents, and
+its writer's seal. The log proves the game. The seal covers what the log cannot: that no line was
+dropped, and that an unfinished game was abandoned rather than its record cut short.
 """
 
 from collections.abc import Iterable, Iterator
@@ -20,6 +20,7 @@ from p2pwild.card_protocol.record_lines import (
     Seal,
     UnknownRecord,
 )
+from p2pwild.card_protocol.settlement import Assent, Settlement
 from p2pwild.consensus.chain import Final
 from p2pwild.consensus.genesis import game_domain, signed_by_all
 from p2pwild.consensus.messages import Action, Block, Fork
@@ -34,12 +35,19 @@ class UnknownScheme(UnknownRecord):
 
 
 def write_record(
-    signed: SignedCharter, log: Iterable[Final], fork: Fork | None, ending: Ending, by: Identity
+    signed: SignedCharter,
+    log: Iterable[Final],
+    fork: Fork | None,
+    ending: Ending,
+    by: Identity,
+    beyond: Iterable[Action | Assent] = (),
 ) -> Iterator[bytes]:
     fork = fork if ending == "forked" else None
     lines: list[Line] = [Header(RECORD_FORMAT, signed), *(Logged(*final) for final in log)]
     if fork:
         lines += [*fork.blocks, replace(fork, blocks=())]
+    else:
+        lines += beyond
     domain = game_domain(signed.charter)
     running = domain.game
     for line in lines:
@@ -62,7 +70,7 @@ class Reader:
         if not isinstance(header, Header):
             raise self._altered("a record opens with its header")
         charter = header.charter.charter
-        if header.format < (1 if charter.version == 1 else 2) or not charter.version:
+        if header.format < min(charter.version, RECORD_FORMAT) or not charter.version:
             raise self._altered(f"protocol {charter.version} has no record format {header.format}")
         if not signed_by_all(charter, header.charter.signatures):
             raise self._altered("the charter is not signed by all of its peers")
@@ -71,9 +79,12 @@ class Reader:
         if charter.options.reveal not in parts.schemes:
             raise UnknownScheme(f"it was played with the reveal scheme '{charter.options.reveal}'")
         self.table = PublicGame(charter, parts)
+        self.settlement = Settlement(self.table)
         self.fork: Fork | None = None
         self.fork_line = 0
-        self.action_lines: list[list[int]] = [[] for _ in charter.members]  # by peer and number
+        self.action_lines: list[dict[int, int]] = [
+            {} for _ in charter.members
+        ]  # by peer and number
         self._format = header.format
         self._fork_blocks: list[Block] = []
         self._running = self.table.domain.digest("record", self.table.game, header)
@@ -81,6 +92,7 @@ class Reader:
         self.next_seq = [0] * len(charter.members)
         self._certified = True
         self.blocks = 0
+        self.sealed = False
 
     def check(self) -> Result:
         for _ in self.actions():
@@ -89,19 +101,35 @@ class Reader:
 
     def actions(self) -> Iterator[Action]:
         """Play the record, yielding each action once `table` has taken it. Ends at a true seal."""
+        return filter(None, self.steps())
+
+    def steps(self) -> Iterator[Action | None]:
+        """The same, with a None for each line, so that a caller can spread the work out."""
         for line in self._lines:
             if isinstance(line, Seal) and (self.fork or not self._fork_blocks):
                 self._seal(line)
+                self.sealed = True
                 return
-            if isinstance(line, Logged) and not self.fork and not self._fork_blocks:
+            forking = self.fork or self._fork_blocks
+            beyond = self.table.loose or self.settlement.assents
+            yield None
+            if isinstance(line, Logged) and not forking and not beyond:
                 self._block(line)
                 for action in line.block.actions:
-                    self.action_lines[action.peer].append(self._file.number)
+                    self.action_lines[action.peer][action.seq] = self._file.number
                     self.table.apply(action)
                     yield action
-            elif isinstance(line, Block) and not self.fork and self._format > 1:
+            elif isinstance(line, Action) and not forking:
+                if not (self._signed(line) and self.table.take_loose(line)):
+                    raise self._altered("this action is wrongly signed, or needs a vote")
+                self.action_lines[line.peer].setdefault(line.seq, self._file.number)
+                yield line
+            elif isinstance(line, Assent) and not forking:
+                if not self.settlement.take(line):
+                    raise self._altered("this is no new assent to the log's result")
+            elif isinstance(line, Block) and not (self.fork or beyond) and self._format > 1:
                 self._fork_blocks.append(line)
-            elif isinstance(line, Fork) and not self.fork:
+            elif isinstance(line, Fork) and not (self.fork or beyond):
                 fork = replace(line, blocks=(*self._fork_blocks, *line.blocks))
                 if not self.table.committee.valid_fork(fork):
                     raise self._altered("this does not prove a fork")
@@ -110,6 +138,9 @@ class Reader:
                 raise self._altered("this line is out of place")
             self._running = self.table.domain.digest("record", self._running, line)
         raise BadRecord(self._file.number, "the record stops before its seal", incomplete=True)
+
+    def _signed(self, action: Action) -> bool:
+        return action.peer in self.table.peers and self.table.committee.valid_action(action)
 
     def _block(self, line: Logged) -> None:
         committee, block, certificate = self.table.committee, line.block, line.certificate

@@ -9,12 +9,13 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from p2pwild.consensus.messages import Block, Certificate, Fork, PeerNumber
+from p2pwild.card_protocol.settlement import Assent
+from p2pwild.consensus.messages import Action, Block, Certificate, Fork, PeerNumber
 from p2pwild.crypto.encoding import Malformed, Signature, Strict, decode, encode
 from p2pwild.rules.charter import SignedCharter
 from p2pwild.rules.events import Ending
 
-RECORD_FORMAT = 2
+RECORD_FORMAT = 3
 MAX_RECORD_BYTES = 64 * 1024 * 1024
 MAX_LINE_CHARS = 4 * 1024 * 1024
 MAX_NESTING = 64
@@ -27,7 +28,7 @@ _SPACING = (
 _BLANK = re.compile("(```[a-z]*)?")  # a chat puts a code fence round what is pasted into it
 _ARRAY = re.compile(r"\[ *(\{|\Z)")
 _OBJECT = re.compile(r'\{[ \t]*("|\Z)')
-_TYPES = ("p2pwild-record", "final", "block", "fork", "seal")
+_TYPES = ("p2pwild-record", "final", "block", "fork", "action", "assent", "seal")
 _ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^][{}"]+', re.S)
 _REPEATS_A_KEY = object()
 _ONE_A_LINE = "A record has one JSON object a line: use the file as p2pwild wrote it"
@@ -75,7 +76,7 @@ class Seal(Strict, frozen=True, tag="seal"):
     signature: Signature
 
 
-Line = Header | Logged | Block | Fork | Seal
+Line = Header | Logged | Block | Fork | Action | Assent | Seal
 _DECODER: msgspec.json.Decoder[Line] = msgspec.json.Decoder(Line)
 
 

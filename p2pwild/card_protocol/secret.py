@@ -3,7 +3,7 @@
 Everything derives from one seed, so a restarted peer needs only that seed and the log.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import lru_cache, partial
 
 from p2pwild.card_protocol import actions as act
@@ -83,10 +83,10 @@ class Secrets:
         cards = tuple(self.opening(seat, slot) for slot in range(len(FULL_PACK)))
         return act.Audit(seat, cards, self._objective_secret(seat))
 
-    def owed(self) -> Iterator[act.Body]:
-        """What the final log now obliges this peer to open. Each thing is yielded once."""
+    def owed(self, held: Collection[act.Duty] = ()) -> Iterator[act.Body]:
+        """What the final log now obliges this peer to open, but for what is `held`. Each once."""
         table = self.table
-        duties = [duty for duty in table.duties() if duty.peer == self.peer]
+        duties = [duty for duty in table.duties() if duty.peer == self.peer and duty not in held]
         # Cuts go first, since a release or a flip does not count while they are unpaid.
         draws = [(d.seat, d.number) for d in duties if d.kind == "cut" and self._not_sent_yet(d)]
         cuts = [(*draw, self.cut_value(*draw)) for draw in draws]
@@ -108,6 +108,7 @@ class Secrets:
         for number, meet in table.board.meets.items():
             sealed = table.meets[number]
             due = self.may_flip(meet) and self.peer not in sealed.flips
+            due &= act.Duty("flip", self.peer, 0, number) not in held
             if due and self._due_in_meet(sealed.round_id, number) and (flip := self.flip(meet)):
                 yield flip
 

@@ -21,7 +21,7 @@ async def follow_to_end(peer: Peer, narrator: Narrator | None, show_status: bool
                     print(line, file=sys.stderr, flush=True)
             said = set(lines)
         if peer.table and narrator:
-            narrator.follow(peer.table)
+            narrator.follow(peer.table, peer.settlement)
         if peer.result and not peer.needed:
             return
         await peer.changed(version)

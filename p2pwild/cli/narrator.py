@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from p2pwild.card_protocol.public import PublicGame
+from p2pwild.card_protocol.settlement import Settlement
 from p2pwild.consensus.committee import quorum
 from p2pwild.i18n import Words
 from p2pwild.rules import events as ev
@@ -31,24 +32,28 @@ class Narrator:
         """A line that is no event. With --json it keeps off standard output."""
         print(text, file=sys.stderr if self.as_json else sys.stdout, flush=True)
 
-    def follow(self, table: PublicGame) -> None:
-        """Print what is new. A game counts once it is dealt: a set-up may yet be called off."""
+    def follow(self, table: PublicGame, settlement: Settlement | None = None) -> None:
+        """Print what is new. A game counts once it is dealt: a set-up may yet be called off.
+
+        The result waits for a `settlement`, on which its receipt rests.
+        """
         if table is not self._table:
             self._table, self._told = table, 0
         if table.phase == "setup" or table.unchecked:
             return
         for event in table.events[self._told :]:
+            if isinstance(event, ev.Result) and settlement is None:
+                return
+            self._told += 1
             if self.as_json:
                 print_json(event)
+            elif settlement and isinstance(event, ev.Result):
+                self.say("\n".join(["", *scoreboard(table, event, settlement, Words())]))
             else:
                 self._tell(table, event)
-        self._told = len(table.events)
 
     def _tell(self, table: PublicGame, event: ev.Event) -> None:
         words = Words()
-        if isinstance(event, ev.Result):
-            self.say("\n".join(["", *scoreboard(table, event, words)]))
-            return
         players = table.charter.players
         line = words.tell(event, players, None, chatter=True)
         if line:
@@ -91,8 +96,10 @@ class Narrator:
         return None
 
 
-def scoreboard(table: PublicGame, result: ev.Result, words: Words) -> Sequence[str]:
-    summary = summarise(table, result, None)
+def scoreboard(
+    table: PublicGame, result: ev.Result, settlement: Settlement, words: Words
+) -> Sequence[str]:
+    summary = summarise(table, result, None, settlement.receipt, ())
     lines = [words.tell(result, table.charter.players, None) or ""]
     for player, line in zip(summary.players, summary.lines, strict=True):
         parts = [words.say("score.cards", points=line.cards)]

@@ -19,5 +19,5 @@ def run(args: argparse.Namespace) -> int:
         for _ in reader.actions():
             if not reader.table.result:  # a result is told only once the seal has been checked
                 narrator.follow(reader.table)
-        narrator.follow(reader.table)
+        narrator.follow(reader.table, reader.settlement)
     return 0

@@ -23,5 +23,10 @@ def run(args: argparse.Namespace) -> int:
         else:
             words = Words()
             print(words.say("cli.true", blocks=reader.blocks, actions=sum(reader.next_seq)))
-            print(*evidence(reader, words), "", *scoreboard(reader.table, result, words), sep="\n")
+            print(
+                *evidence(reader, words),
+                "",
+                *scoreboard(reader.table, result, reader.settlement, words),
+                sep="\n",
+            )
     return 0

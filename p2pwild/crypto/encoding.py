@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple, TypeVar
 
 import msgspec
 
-PROTOCOL_VERSION = 2  # of links, the lobby and new games. A game keeps the one in its charter.
+PROTOCOL_VERSION = 3  # of links, the lobby and new games. A game keeps the one in its charter.
 
 Bytes16 = Annotated[bytes, msgspec.Meta(min_length=16, max_length=16)]
 Bytes32 = Annotated[bytes, msgspec.Meta(min_length=32, max_length=32)]

@@ -15,6 +15,7 @@ MAX_REMEMBERED_BYTES = 512  # of a statement whose verdict is kept, as any vote'
 
 Verify = Callable[[bytes, bytes, bytes], bool]  # a key, a signature and a statement
 
+_OLD_STATEMENTS = (b'["p2pwild/1/', b'["p2pwild/2/')
 _ORDER_8_Y = 0x05FC536D880238B13933C6D305ACDFD5F098EFF289F4C345B027B2C28F95E826
 _SMALL_ORDER_Y = frozenset({0, 1, FIELD - 1, _ORDER_8_Y, FIELD - _ORDER_8_Y})
 # A signature on no bytes that is right but for a point of order 2 added to its R.
@@ -66,12 +67,16 @@ def verify(key: bytes, signature: bytes, statement: bytes) -> bool:
 
 
 def _verify(key: bytes, signature: bytes, statement: bytes) -> bool:
+    """By libsodium's rule. Versions 1 and 2 went by OpenSSL's, which lets R be of small order."""
     public = _public(key)
     if public is None:
         return False
-    if _sodium_is_strict() and _sodium_accepts(key, signature, statement):
+    accepted = _sodium_accepts(key, signature, statement)
+    if accepted and _sodium_is_strict():
         return True
-    try:  # libsodium is the faster, but also the stricter, so OpenSSL has the last word
+    if not accepted and not statement.startswith(_OLD_STATEMENTS):
+        return False
+    try:
         public.verify(signature, statement)
     except InvalidSignature:
         return False

@@ -25,10 +25,10 @@ class Bulletin:
     def start(self, me: Presence) -> None:
         """At a new table, as if alone there, so that whoever is there already is announced."""
         self.news.clear()
-        self._roster, self._setting = arrange(me, [], None), me.setting
+        self._roster, self._me = arrange(me, [], None), me
         self._benched: dict[Who, bool] = {}  # as of the last time between games
 
-    def update(self, roster: Roster, setting: Setting) -> None:
+    def update(self, roster: Roster, me: Presence) -> None:
         before, self._roster = self._roster, roster
         if roster is before:
             return
@@ -38,12 +38,12 @@ class Bulletin:
         notes = [
             Note(key, {"names": _listed(names), "by": by}) for (key, by), names in changes.items()
         ]
-        if setting.by:  # or they are the defaults, which nobody chose
-            notes += _rule_changes(self._setting, setting)
-        self._setting = setting
-        self.announce(*notes)
-
-    def announce(self, *notes: Note) -> None:
+        was, self._me = self._me, me
+        if was.setting != me.setting and (me.setter or not was.arriving):
+            notes += _rule_changes(was.setting, me.setting, roster)
+        voters = {it.key for it in before.here if it.ends}
+        if ending := [roster.name_of(it) for it in roster.here if it.ends and it.key not in voters]:
+            notes.append(Note("news.match.ends", {"names": _listed(ending)}))
         self.news += notes
         self.told += len(notes)
 
@@ -66,7 +66,7 @@ def _roster_changes(before: Roster, after: Roster) -> Iterator[tuple[_Change, st
     for who, player in before.everybody.items():
         if who not in after.everybody:
             host = now.get(who[0])
-            yield ("news.removed", host.name) if host else ("news.gone", ""), player.name
+            yield ("news.removed", after.name_of(host)) if host else ("news.gone", ""), player.name
     for presence in after.here:
         old = was.get(presence.key)
         asked = {player.id: player.name for player in old.players} if old else {}
@@ -75,7 +75,9 @@ def _roster_changes(before: Roster, after: Roster) -> Iterator[tuple[_Change, st
             name = after.everybody[who].name
             if player.id not in asked:
                 yield (
-                    (f"news.added.{player.kind}", presence.name) if old else ("news.here", ""),
+                    (f"news.added.{player.kind}", after.name_of(presence))
+                    if old
+                    else ("news.here", ""),
                     name,
                 )
             elif player.name != asked[player.id]:
@@ -87,7 +89,7 @@ def _roster_changes(before: Roster, after: Roster) -> Iterator[tuple[_Change, st
 def _moved(old: Place, new: Place, it: Presence, before: Roster, after: Roster) -> _Change | None:
     if (old == "left_off") != (new == "left_off"):
         key, roster = ("news.left_off", after) if new == "left_off" else ("news.taken_back", before)
-        return key, _listed(objectors(roster, it.key) or [it.name])
+        return key, _listed(objectors(roster, it.key) or [after.name_of(it)])
     if (old == "watching") != (new == "watching"):
         return "news.sits_out" if new == "watching" else "news.sits_in", ""
     return None
@@ -95,11 +97,23 @@ def _moved(old: Place, new: Place, it: Presence, before: Roster, after: Roster) 
 
 def objectors(roster: Roster, key: bytes) -> list[str]:
     """The names of those who have left this peer off."""
-    return [it.name for it in roster.here if key in it.left_off and it.key != key]
+    return [roster.name_of(it) for it in roster.here if key in it.left_off and it.key != key]
 
 
-def _rule_changes(before: Setting, setting: Setting) -> Iterator[Note]:
-    old, new, by = before.options, setting.options, {"by": setting.by}
+def _rule_changes(before: Setting, setting: Setting, roster: Roster) -> Iterator[Note]:
+    """A change is put down to a peer only if that peer's own signed presence says so."""
+    old, new = before.options, setting.options
+    setters = (it for it in roster.here if it.setter and it.setting == setting)
+    author = next(setters, None) if setting.version == before.version + 1 else None
+    if author is None:
+        if (old, before.same_room, before.match_wins) != (
+            new,
+            setting.same_room,
+            setting.match_wins,
+        ):
+            yield Note("news.rules")
+        return
+    by = {"by": roster.name_of(author)}
     if before.same_room != setting.same_room:
         yield Note(f"news.same_room.{'on' if setting.same_room else 'off'}", by)
     if before.match_wins != (wins := setting.match_wins):
@@ -111,5 +125,3 @@ def _rule_changes(before: Setting, setting: Setting) -> Iterator[Note]:
         yield Note(
             f"news.deck.{'changed' if old.deck and new.deck else 'on' if new.deck else 'off'}", by
         )
-    if (old.reveal, old.timeouts) != (new.reveal, new.timeouts):
-        yield Note("news.protocol", by)

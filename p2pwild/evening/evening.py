@@ -1,79 +1,123 @@
 """An evening: all that outlasts one game, and is stored so that it outlasts the process too."""
 
-import math
 from collections.abc import Callable, Iterable
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import astuple, replace
 
-from p2pwild.card_protocol.public import PublicGame
 from p2pwild.crypto.encoding import Bytes32
 from p2pwild.evening.bulletin import Bulletin
+from p2pwild.evening.follower import Follower, Want
+from p2pwild.evening.ledger import MAX_GAMES, Chain, Chapter, Ledger
 from p2pwild.evening.local_players import OWNER, Bots, LocalPlayers, SavedPeople
-from p2pwild.evening.match import Match, SavedMatch
-from p2pwild.evening.scorebook import SavedScores, Scorebook
-from p2pwild.evening.tickets import tickets_after_game, tickets_on_arrival
-from p2pwild.i18n.note import Note
-from p2pwild.lobby.lobby import Lobby, Remembered, setting_hash
-from p2pwild.lobby.presence import MAX_KEYS_LISTED, Party, Presence, Setting, Tickets
+from p2pwild.evening.played import add, standings
+from p2pwild.lobby.lobby import Lobby
+from p2pwild.lobby.presence import MAX_KEYS_LISTED, Party, Presence, Setting
+from p2pwild.lobby.roster import History, Who
 from p2pwild.net.token_bucket import Rate, TokenBucket
-from p2pwild.rules.charter import Player, Title
+from p2pwild.rules.charter import Charter, Link, Player, Tally, Title
 from p2pwild.rules.text import folded
 
-KEEP_PLACES_S = 60.0  # for a peer that has left the table, perhaps by a slip of the finger
 MAX_TABLES_KEPT = 8
-MAX_OUTDATED = 32
+MAX_GUESSERS = 64
+MAX_CHAPTERS = 3 * MAX_GAMES  # past this, those of other chains are forgotten
 SAVES = Rate(2, 30)  # so that another peer's changes cannot keep this one's disk busy
+
+
+class KeptSetting(Setting, frozen=True, forbid_unknown_fields=False):
+    """As it is stored. Formats 1 and 2 also name whoever changed it."""
 
 
 class KeptTable(Struct, frozen=True):
     """A table as this peer last had it."""
 
     name: Title
-    setting: Setting
+    setting: KeptSetting
     left_off: Annotated[tuple[Bytes32, ...], Meta(max_length=MAX_KEYS_LISTED)] = ()
-    tickets: Tickets = {}
     bots: Bots = ()
-    outdated: tuple[bytes, ...] = ()  # the hashes of settings that this one has replaced
-    match: SavedMatch = SavedMatch()
+
+
+class OpeningBalance(Struct, frozen=True):
+    """Totals from before there was a chain. They show on this laptop alone."""
+
+    players: tuple[tuple[bytes, Player], ...] = ()  # own ones under no key, since that may change
+
+
+class Guesser(Struct, frozen=True):
+    """One of this peer's people, and their score from the bench in this match."""
+
+    player: Player
+    right: int = 0
+    made: int = 0
 
 
 class SavedEvening(Struct, frozen=True):
     """An evening, as it is stored."""
 
     id: str
-    people: SavedPeople
-    scores: SavedScores
-    tables: tuple[KeptTable, ...]  # the latest is last
-    at_table: bool
+    people: SavedPeople = SavedPeople()
+    scores: OpeningBalance = OpeningBalance()
+    tables: tuple[KeptTable, ...] = ()  # the latest is last
+    at_table: bool = False
+    tip: Link | None = None
+    chapters: Annotated[tuple[Chapter, ...], Meta(max_length=MAX_GAMES)] = ()
+    confirmed: Link | None = None
+    ends: Link | None = None
+    guessers: Annotated[tuple[Guesser, ...], Meta(max_length=MAX_GUESSERS)] = ()
 
 
 class Evening:
-    """Owns the scorebook, the match, the announcements, and each table that this peer has sat at.
+    """Owns the ledger, the announcements, and each table that this peer has sat at.
 
-    It reads the lobby and never writes to it: what it has to say is in `party`. This much is all
-    that a bot's peer needs. A person's has a `SharedEvening`.
+    It reads the lobby and never writes to it: what it has to say is in `party` and `history`.
     """
 
-    def __init__(
-        self, lobby: Lobby, players: LocalPlayers, entropy: Callable[[int], bytes]
-    ) -> None:
-        self.id = ""
+    def __init__(self, lobby: Lobby, players: LocalPlayers, id: str) -> None:
+        """With no `id` it is never stored, which is all that a bot's peer needs."""
         self.version = 0  # rises whenever the totals or the match may have changed
-        self.scores = Scorebook(lobby.me.key)
-        self.match = Match(lobby.me.key)
         self.bulletin = Bulletin(lobby.me)
+        self.ended = False  # most of the table has ended the match
         self._lobby = lobby
         self._players = players
-        self._entropy = entropy
-        self._practice_scores = Scorebook(lobby.me.key)
-        self._tables: dict[str, KeptTable] = {}
-        self._tickets: Tickets = {}
+        self._heard: object = None  # all that `hear` last worked from
+        self._history: tuple[object, History] = None, History()  # and what it came from
+        self._saved: SavedEvening | None = None
+        self._saved_from: object = None
+        self._saves = TokenBucket(SAVES)
+        self._load(SavedEvening(id))
+
+    def _load(self, saved: SavedEvening) -> None:
+        self.id, self.ledger, self._opening = saved.id, Ledger(saved.chapters), saved.scores
+        self.guessers = {it.player.id: it for it in saved.guessers}
+        self._real, self._practice = Follower(self.ledger, saved.tip), Follower(self.ledger)
+        self._tables = {folded(table.name): table for table in saved.tables}
+        self._confirmed, self._ends = saved.confirmed, saved.ends
+        self.version += 1
 
     @property
-    def book(self) -> Scorebook:
-        """The one that counts at the present table. Practice is no part of the evening."""
-        return self._practice_scores if self._lobby.practice else self.scores
+    def follower(self) -> Follower:
+        """Practice is no part of the evening, and has a chain of its own."""
+        return self._practice if self._lobby.practice else self._real
+
+    @property
+    def chain(self) -> Chain:
+        return self.ledger.chain(self.follower.tip)
+
+    @property
+    def awaited(self) -> tuple[str, ...]:
+        """The peers without whose word the last game is not counted."""
+        chain = self.chain
+        counts = chain.chapters and chain.chapters[0].link == chain.links[0] != self._confirmed
+        return chain.chapters[0].awaited if counts else ()
+
+    @property
+    def totals(self) -> dict[Who, Player]:
+        totals = standings(self.chain.counted(skip=bool(self.awaited)))
+        for key, player in () if self._lobby.practice else self._opening.players:
+            who = key or self._lobby.me.key, player.id
+            totals[who] = add(totals[who], player.tally) if who in totals else player
+        return totals
 
     @property
     def last_table(self) -> str:
@@ -82,51 +126,66 @@ class Evening:
     @property
     def own_players(self) -> list[Player]:
         """All of this peer's who have totals, even if they have left."""
-        me = self._lobby.me.key
-        return [it for (key, _), it in self.scores.players.items() if key == me]
+        return [it for (key, _), it in self.totals.items() if key == self._lobby.me.key]
+
+    # What it tells the lobby
 
     @property
     def party(self) -> Party:
-        players = self._players
+        players, follower = self._players, self.follower
         # Whoever goes off to practise does not wait for guests who have put their phones away.
         absent = players.dozing - {OWNER} if self._lobby.practice else set()
+        tip = follower.tip if self._lobby.me.table else None
         return Party(
-            tuple(map(self.book.with_totals, players.all)),
-            {id: ticket for id, ticket in self._tickets.items() if id in players},
+            players.all,
             tuple(sorted(players.sitting_out | absent)),
             tuple(sorted(players.dozing)),
-            self.scores.unscored,
-            (),
-            None,
+            tip,
+            max((it.grade for it in self.ledger.chain(tip).chapters[:1]), default=0),
+            follower.behind,
+            tip is not None and tip == self._ends,
         )
 
     @property
-    def match_is_over(self) -> bool:
-        return self.match.is_over(self._lobby.me.setting.match_wins)
+    def history(self) -> History:
+        follower = self.follower
+        if self._history[0] != (source := (follower.proposal, self.ledger, self.ledger.version)):
+            self._history = source, self.ledger.chain(follower.proposal).history(follower.proposal)
+        history = self._history[1]
+        return history._replace(begins=history.begins or self.ended, checking=follower.checking)
 
-    # What only a `SharedEvening` does
+    def hear(self, tried: Callable[[Want], bool], tries: int) -> None:
+        """Take in what the other peers say. `tries` changes whenever `tried` may have."""
+        lobby, me = self._lobby, self._lobby.me
+        source = (lobby.directory.version, me.left_off, me.arriving, me.playing, tries)
+        if self._heard != (source, self.version):
+            self.follower.review(lobby, tried)
+            self._count_votes()
+            self.version += 1
+            self._heard = (source, self.version)
 
-    def hear(self, now: float) -> None:
-        """Take in what the other peers say."""
+    def _count_votes(self) -> None:
+        """Whoever sees that most have ended the match joins them, so that it stays ended."""
+        lobby, tip = self._lobby, self.follower.proposal
 
-    def unsaved(self, now: float, urgent: bool = False) -> SavedEvening | None:
-        """The evening, if it is to be stored now."""
-        return None
+        def votes(it: Presence) -> bool:
+            return it.players[0].kind != "bot" and lobby.directory.direct(it.key) is not None
+
+        ends = [it.ends and it.tip == tip for it in lobby.hosts if votes(it)]
+        if not (lobby.me.arriving and ends):
+            ends.append(self._ends == tip)
+        self.ended = tip is not None and 2 * sum(ends) > len(ends)
+        self._ends = tip if self.ended else self._ends
 
     # Coming and going
 
     def restore(self, saved: SavedEvening) -> None:
-        self.id, self.scores = saved.id, Scorebook(self._lobby.me.key, saved.scores)
-        self._tables = {folded(table.name): table for table in saved.tables}
+        self._load(saved)
         self._players.restore(saved.people)
-        self.version += 1
+        self._saved = saved if saved.people.owner else None  # a new one has yet to be stored
 
-    def start_anew(self) -> None:
-        """From home: forget the tables, the guests and all totals."""
-        self.restore(SavedEvening(self._entropy(8).hex(), SavedPeople(), SavedScores(), (), False))
-
-    def move(self, table: str) -> Remembered | None:
-        """Just before the lobby does. Gives what the lobby is to bring to that table.
+    def move(self, table: str) -> tuple[Setting | None, tuple[bytes, ...]]:
+        """Just before the lobby does. Gives the setting and the objections that it had there.
 
         Bots move from one table to another, and otherwise stay behind to be come back to.
         """
@@ -134,137 +193,86 @@ class Evening:
         self._keep_table()
         kept = self._tables.get(folded(table))
         bots = players.seated_bots if table and me.table else ()
-        self._tickets = kept.tickets if kept else {}
-        self._practice_scores = Scorebook(me.key)
-        self.match = Match(me.key, kept.match if kept else None)
         players.seat_bots(bots or (kept.bots if kept else ()))
+        self._practice = Follower(self.ledger)
+        self._real.leave_table()
         self.version += 1
-        return Remembered(kept.setting, kept.left_off, kept.outdated) if kept else None
+        return (Setting(*astuple(kept.setting)), kept.left_off) if kept else (None, ())
 
     def _keep_table(self) -> None:
-        me, setting = self._lobby.me, self._lobby.setting_to_keep
-        if not me.table:
-            return
-        before = self._tables.pop(folded(me.table), None)
-        outdated = before.outdated if before else ()
-        if before and 0 < before.setting.version < setting.version:
-            outdated = (*outdated, setting_hash(before.setting))[-MAX_OUTDATED:]
-        bots = self._players.seated_bots
-        self._tables[folded(me.table)] = KeptTable(
-            me.table, setting, me.left_off, me.tickets, bots, outdated, self.match.saved
-        )
-        self._tables = dict(list(self._tables.items())[-MAX_TABLES_KEPT:])
-
-    # Games
-
-    def begin(self, game: bytes) -> None:
-        """This peer has been dealt in."""
-        self.match.begin(game, self._lobby.me.setting.match_wins)
-        self.version += 1
-
-    def end_match(self, announced: bool) -> None:
-        self.match.end()
-        if announced:
-            self.bulletin.announce(Note("news.match.ended", {"by": self._lobby.me.name}))
-        self.version += 1
-
-    def score_guesses(self, results: Iterable[tuple[str, bool]]) -> None:
-        for player, right in results:
-            if player in self._players:
-                self.match.score_guess(self._players[player], right)
-                self.version += 1
-
-    def count(self, table: PublicGame) -> None:
-        """A game that this peer played in has a result, perhaps that it was abandoned."""
-        lobby = self._lobby
-        self.count_seen(table)
-        if table.result and table.result.ending == "abandoned":
-            self.book.expect(table)
-        self._tickets = self._tickets | tickets_after_game(
-            lobby.me, lobby.roster.here, table.charter
-        )
-        self.version += 1
-
-    def count_seen(self, table: PublicGame) -> None:
-        """A game that this peer has watched, or found the record of."""
-        if table.result and table.result.finished:
-            self.book.count(table)
-            self.match.count(table)
-            self.version += 1
-
-    def take_back(self, game: bytes) -> None:
-        self.book.take_back(game)
-        self.match.take_back(game)
-        self.version += 1
-
-
-class SharedEvening(Evening):
-    """An evening that takes a place in line, trades totals and games with others, and is stored."""
-
-    def __init__(
-        self, lobby: Lobby, players: LocalPlayers, entropy: Callable[[int], bytes]
-    ) -> None:
-        super().__init__(lobby, players, entropy)
-        self.id = entropy(8).hex()
-        self._at_table_at = self._now = -math.inf
-        self._heard: object = None  # all that `hear` last worked from
-        self._saved: SavedEvening | None = None
-        self._saved_from: object = None
-        self._saves = TokenBucket(SAVES)
-
-    @property
-    def party(self) -> Party:
-        lobby = self._lobby
-        return super().party._replace(
-            scores=self.scores.answers(lobby.directory.presences()),
-            match=self.match.report(lobby.voiced) if lobby.me.table else None,
-        )
-
-    def move(self, table: str) -> Remembered | None:
-        kept = super().move(table)
-        if self._now - self._at_table_at > KEEP_PLACES_S:
-            self._tickets = {}
-        return kept
-
-    def hear(self, now: float) -> None:
-        lobby = self._lobby
-        if lobby.me.table or self._now == -math.inf:
-            self._at_table_at = now
-        self._now, settled = now, lobby.has_settled(now)
-        source = (lobby.directory.version, lobby.me.left_off, self._players.version, settled)
-        if self._heard == (source, self.version):
-            return
-        self.scores.follow(self._players.all)
-        for presence in lobby.voiced:
-            self.scores.hear(presence)
-            self._hear_match(presence)
-        others = [it for it in lobby.roster.here if it is not lobby.me]
-        if lobby.me.table and (settled or others):
-            self._tickets = tickets_on_arrival(super().party, others)
-        self.version += 1
-        self._heard = (source, self.version)
-
-    def _hear_match(self, presence: Presence) -> None:
-        may_end = presence.match and presence.match.ended and not self.match.ended
-        news = may_end and not self.match_is_over
-        self.match.hear(presence)
-        if news and self.match.ended:
-            self.bulletin.announce(Note("news.match.ended", {"by": presence.name}))
+        me = self._lobby.me
+        if me.table:
+            setting, bots = KeptSetting(*astuple(me.setting)), self._players.seated_bots
+            self._tables.pop(folded(me.table), None)
+            self._tables[folded(me.table)] = KeptTable(me.table, setting, me.left_off, bots)
+            self._tables = dict(list(self._tables.items())[-MAX_TABLES_KEPT:])
 
     def unsaved(self, now: float, urgent: bool = False) -> SavedEvening | None:
+        """The evening, if it is to be stored now."""
         source = (self.version, self._players.version, self._lobby.me)
-        if source == self._saved_from or not (urgent or self._saves.has_token(now)):
+        if not self.id or source == self._saved_from or not (urgent or self._saves.has_token(now)):
             return None
-        self._saved_from = source
+        self._saved_from, tip = source, self._real.tip
         self._keep_table()
-        tables, at_table = tuple(self._tables.values()), bool(self._lobby.me.table)
-        saved = SavedEvening(self.id, self._players.people, self.scores.saved, tables, at_table)
+        saved = SavedEvening(
+            self.id,
+            self._players.people,
+            self._opening,
+            tuple(self._tables.values()),
+            bool(self._lobby.me.table),
+            tip,
+            self.ledger.chain(tip).chapters,
+            self._confirmed,
+            self._ends,
+            tuple(self.guessers.values()),
+        )
         if saved == self._saved:
             return None
         self._saved = saved
         self._saves.charge(1)
         return saved
 
-    def restore(self, saved: SavedEvening) -> None:
-        super().restore(saved)
-        self._saved = saved if saved.people.owner else None  # a new one has yet to be stored
+    # Games
+
+    def tallies(self, charter: Charter) -> list[Tally]:
+        """Of a game's seats, as the games before it give them."""
+        totals = standings(self.ledger.chain(charter.terms.previous).counted())
+        seats = ((it.key, player.id) for it in charter.members for player in it.players)
+        return [totals[who].tally if who in totals else Tally() for who in seats]
+
+    def begin(self, charter: Charter, dealt_in: bool) -> None:
+        """To sign a charter is to agree to the game that it names, settled or not."""
+        if charter.terms.begins and charter.table:
+            self.guessers = {}
+        if dealt_in:
+            self.follower.move(charter.terms.previous)
+            self.confirm()
+        self.version += 1
+
+    def confirm(self) -> None:
+        """Count the last game, though a peer of it has not been heard from."""
+        self._confirmed = self.follower.tip if self.awaited else self._confirmed
+        self.version += 1
+
+    def end_match(self) -> None:
+        self._ends = self.follower.tip
+        self.version += 1
+
+    def enter(self, chapter: Chapter, own: bool = False, as_tip: bool = False) -> bool:
+        """False if it is no better than what the ledger has."""
+        if len(self.ledger) >= MAX_CHAPTERS and not self._lobby.practice:
+            self.ledger.forget_all_but(self.chain)
+        new, tip = self.ledger.enter(chapter, own), self.follower.tip
+        if as_tip or (own and tip and tip.game == chapter.link.game):
+            self.follower.move(chapter.link)
+        self.version += 1
+        return new
+
+    def score_guesses(self, results: Iterable[tuple[str, bool]]) -> None:
+        for player, right in results:
+            if player in self._players and (
+                player in self.guessers or len(self.guessers) < MAX_GUESSERS
+            ):
+                was = self.guessers.get(player) or Guesser(self._players[player])
+                self.guessers[player] = replace(was, right=was.right + right, made=was.made + 1)
+                self.version += 1

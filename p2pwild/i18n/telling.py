@@ -34,6 +34,8 @@ class EventWording:
                 return self._about("back", seats)
             case ev.Dozed(seat, dozing):
                 return self._about("doze" if dozing else "wake", [seat])
+            case ev.Paused(seat, paused):
+                return self._about("pause" if paused else "play_on", [seat])
             case ev.Left(seat):
                 return self._about("leave", [seat])
             case ev.Expelled(seats, why):

@@ -5,13 +5,13 @@ terms, I sign the charter that our presences imply. With every signature, the ga
 """
 
 import math
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from p2pwild.consensus.genesis import agree, game_id, signed_by_all
-from p2pwild.crypto.encoding import NO_GAME, encode
+from p2pwild.crypto.encoding import encode
 from p2pwild.crypto.keys import Identity
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.presence import (
@@ -26,13 +26,15 @@ from p2pwild.lobby.presence import (
     Setting,
     Unchanged,
 )
-from p2pwild.lobby.roster import Roster, arrange
-from p2pwild.rules.charter import Charter, Options, Player, SignedCharter, Tally
+from p2pwild.lobby.roster import NO_HISTORY, History, Roster, Rules, arrange
+from p2pwild.rules.charter import Charter, Link, MatchTerms, Options, Player, SignedCharter
 from p2pwild.rules.text import folded
 
 ARRIVING_S = 2.0  # in which a peer that has just sat down hears whoever was there before it
 SIGNATURES_WAIT_S = 3.0
 SIGN_AGAIN_AFTER_S = 0.25
+MAX_WORKED_OUT = 16
+MAX_FIRST_VERSION = 2**52
 MAX_VERSION_STEP = 1_000_000  # each second, so that nobody can jump to the last version for good
 
 
@@ -44,18 +46,6 @@ class LobbyStatus(NamedTuple):
     practice: bool
     ready: bool
     awaited_players: int | None
-
-
-class Remembered(NamedTuple):
-    """What a peer brings back to a table from an earlier visit."""
-
-    setting: Setting
-    left_off: tuple[bytes, ...]
-    outdated: tuple[bytes, ...]  # the hashes of settings that `setting` has replaced
-
-
-def setting_hash(setting: Setting) -> bytes:
-    return NO_GAME.digest("setting", setting)[:8]
 
 
 class Lobby:
@@ -80,7 +70,8 @@ class Lobby:
         self.deadline = 0.0
         self._outbox: list[tuple[bytes, Announcement | Unchanged]] = []
         self._identity = identity
-        self._remembered: Remembered | None = None  # until it has heard the table's setting
+        self.history = NO_HISTORY
+        self._worked_out: dict[bytes, tuple[frozenset[bytes], Link | None]] = {}  # by their terms
         self._arrived_at = math.inf
         self._status: LobbyStatus | None = None  # until something changes
         self._parts: dict[type, Party | Progress] = {}
@@ -104,15 +95,20 @@ class Lobby:
         return self.me.setting.options
 
     @property
-    def setting(self) -> Setting:
-        """The table's. During a game this peer's own stays as it was, but the room can change."""
-        return self._best_setting() if self.me.playing else self.me.setting
+    def rules(self) -> Rules:
+        setting, history = self.me.setting, self.history
+        match = MatchTerms(history.previous, history.begins, setting.match_wins, setting.same_room)
+        return Rules(setting.options, match)
+
+    @property
+    def terms(self) -> bytes:
+        return self.roster.terms(self.rules)
 
     @property
     def roster(self) -> Roster:
         if self._roster is None:
             others = [p for p in self.directory.presences() if self.at_my_table(p)]
-            self._roster = arrange(self.me, others, self._last_game)
+            self._roster = arrange(self.me, others, self._last_game, self.history)
         return self._roster
 
     @property
@@ -130,22 +126,22 @@ class Lobby:
         return [it for it in roster.here if it is not self.me and roster.place_of(it) != "left_off"]
 
     @property
-    def setting_to_keep(self) -> Setting:
-        mine = self.me.setting
-        return self._remembered.setting if self._remembered and not mine.version else mine
+    def hosts(self) -> list[Presence]:
+        """Those of them that were here before any that are arriving."""
+        return [it for it in self.voiced if not it.arriving]
 
-    def has_settled(self, now: float) -> bool:
-        """Whether it has been at its table for long enough to have heard everybody."""
-        return now >= self._arrived_at + ARRIVING_S
+    def games_worked_out(self) -> Iterator[tuple[bytes, Link | None]]:
+        """The games now on whose terms this peer itself had reached, each with the game before."""
+        for terms, (keys, previous) in self._worked_out.items():
+            members = [it for it in self.roster.here if it.key in keys and it.agreed == terms]
+            games = {it.playing for it in members}
+            if len(members) == len(keys) and len(games) == 1 and (game := games.pop()):
+                yield game, previous
 
     @property
     def has_say(self) -> bool:
         """A peer that is left off follows the table's options, and cannot change them."""
         return self.roster.place_of(self.me) != "left_off"
-
-    def shouts(self, players: Iterable[Player]) -> bool:
-        """Whether these play in one room. A person alone with bots has nobody to shout at."""
-        return self.setting.same_room and sum(it.kind != "bot" for it in players) > 1
 
     @property
     def cosigners(self) -> tuple[bytes, ...]:
@@ -163,6 +159,11 @@ class Lobby:
             self._parts[type(part)] = part
             self._update(**part._asdict())
 
+    def follow(self, history: History) -> None:
+        if history != self.history:
+            self.history = history
+            self._changed()
+
     def show_addresses(self, addresses: tuple[str, ...]) -> None:
         self._update(addresses=addresses[:MAX_ADDRESSES])
 
@@ -174,28 +175,40 @@ class Lobby:
 
     # What this peer's player does
 
-    def join(self, table: str, practice: bool = False, kept: Remembered | None = None) -> None:
-        """An empty name, outside practice, is home.
-
-        A setting from an earlier visit starts at version 0, so that the table's own wins. It gets
-        its version back if the table has none, or has one that this peer has seen replaced.
-        """
-        self.practice, self._remembered, self._arrived_at = practice, kept, math.inf
+    def join(
+        self,
+        table: str,
+        practice: bool = False,
+        kept: Setting | None = None,
+        left_off: tuple[bytes, ...] = (),
+    ) -> None:
+        """An empty name, outside practice, is home. What is `kept` holds only at an empty table."""
+        self.practice = practice
+        self._worked_out.clear()
         self.consent.withdraw(automatic_too=False)
         self._renew_nonce()
-        requested = self.consent.requested
-        fresh = Setting(0, False, requested, self.me.name if requested != Options() else "")
-        setting = replace(kept.setting, version=0) if kept else fresh
-        self._update(table=table, left_off=kept.left_off if kept else (), setting=setting)
+        setting = replace(kept, version=0) if kept else Setting(0, False, self.consent.requested)
+        self._update(
+            table=table, left_off=left_off, setting=self._at_own_strength(setting), setter=False
+        )
+        self.arrive()
+
+    def arrive(self) -> None:
+        """Be a newcomer, who takes the rules and the match of whoever is here."""
+        self._arrived_at = math.inf
+        self._update(arriving=bool(self.me.table))
 
     def choose(self, options: Options) -> None:
         setting = self.me.setting
         shelved = () if options.deck else setting.options.deck or setting.shelved
-        self.propose(replace(self.setting, by_hand=True, options=options, shelved=shelved))
+        self.consent.ask_for(options)
+        self.propose(replace(setting, by_hand=True, options=options, shelved=shelved))
 
     def propose(self, changed: Setting) -> None:
-        """Put a changed copy of the table's setting in its place."""
-        self._update(setting=replace(changed, version=changed.version + 1, by=self.me.name))
+        """Put a changed copy of the table's setting in its place. That makes the table its own."""
+        self._update(
+            setting=replace(changed, version=changed.version + 1), setter=True, arriving=False
+        )
 
     def leave_off(self, key: bytes, off: bool) -> None:
         """A peer that leaves itself off sits out, and only watches."""
@@ -206,11 +219,11 @@ class Lobby:
 
     def agree(self) -> None:
         """Be ready for the roster and the options as they are now."""
-        self.consent.give(self.roster.terms(self.options))
+        self.consent.give(self.terms)
         self._changed()
 
-    def agree_to_rematch(self, options: Options) -> None:
-        self.consent.give_rematch(self.roster, options)
+    def agree_to_rematch(self, rules: Rules) -> None:
+        self.consent.give_rematch(self.roster, rules)
         self._changed()
 
     def withdraw(self) -> None:
@@ -229,6 +242,7 @@ class Lobby:
         setting = self.me.setting
         if setting.options != charter.options:
             setting = replace(setting, options=charter.options, shelved=())
+        setting = replace(setting, same_room=charter.terms.same_room, match_wins=charter.terms.wins)
         self._signed = None
         self.practice = not charter.table
         self.consent.withdraw(automatic_too=False)
@@ -238,9 +252,10 @@ class Lobby:
             setting=setting,
             signed=(game, signed.signatures[place]),
             playing=game,
+            arriving=False,
         )
         seated = tuple(player.id for player in charter.members[place].players)
-        self.show(Progress(self.me.dealt, seated, (), False))
+        self.show(Progress(self.me.dealt, seated, ()))
 
     def leave_game(self, finished: bool) -> None:
         self._last_game = self.me.playing if finished else None
@@ -251,7 +266,7 @@ class Lobby:
     def _renew_nonce(self) -> None:
         self._signed = None
         self._update(nonce=self._entropy(32), agreed=None, signed=None, playing=None)
-        self.show(Progress(self.me.dealt, (), (), False))
+        self.show(Progress(self.me.dealt, (), ()))
 
     # What the network does
 
@@ -295,14 +310,12 @@ class Lobby:
         if due and self.directory.expire(now):
             self._changed()
         self._arrived_at, signed = min(self._arrived_at, now), None
-        self._stand_by_remembered(now)
         if now < self.deadline:
             return None
         self._status = None  # consent may lapse
         if self.seated and not self.me.playing:
             if not self._signed:
-                self._adopt_options()
-                self._stand_by_remembered(now)
+                self._adopt_options(now)
                 self._sign_if_agreed(now)
             if self._signed:
                 signed = self._collect_signatures(*self._signed, now)
@@ -314,47 +327,59 @@ class Lobby:
         outbox, self._outbox = self._outbox, []
         return outbox
 
-    def _stand_by_remembered(self, now: float) -> None:
-        kept, mine = self._remembered, self.me.setting
-        if kept and ((outdated := setting_hash(mine) in kept.outdated) or self.has_settled(now)):
-            self._remembered = None
-            if outdated or not mine.version:
-                self._update(setting=kept.setting)
+    def _at_own_strength(self, setting: Setting) -> Setting:
+        return replace(setting, options=self.consent.with_own_strength(setting.options))
 
     def _best_setting(self) -> Setting:
+        """A newcomer's counts only at a table of newcomers."""
+
         def rank(setting: Setting) -> tuple[int, bool, bytes]:
             return setting.version, setting.by_hand, encode(setting)
 
-        mine, roster = self.me.setting, self.roster
-        voiced = (p.setting for p in roster.here if roster.place_of(p) != "left_off")
-        best = max(voiced, key=rank, default=mine)
-        return replace(best, version=min(best.version, max(mine.version, self._max_version)))
+        me = self.me
+        voices = [*self.voiced, me] if self.has_say else self.voiced
+        settled = [it for it in voices if not it.arriving] or voices
+        best = max(
+            (self._at_own_strength(it.setting) for it in settled), key=rank, default=me.setting
+        )
+        most = MAX_FIRST_VERSION if me.arriving else max(me.setting.version, self._max_version)
+        return replace(best, version=min(best.version, most))
 
-    def _adopt_options(self) -> None:
-        self._update(setting=self._best_setting())
-        mine = self.me.setting
+    def _adopt_options(self, now: float) -> None:
+        if (mine := self._best_setting()) != self.me.setting:
+            self._update(setting=mine, setter=False)
+        if self.me.arriving and not self.history.checking:
+            self._update(arriving=not self.hosts and now < self._arrived_at + ARRIVING_S)
         wanted = self.consent.with_requests(mine.options)
         # A person's own choice, or a friend's, outranks a flag. A bot has only its flags.
         insists = not mine.by_hand or self.me.players[0].kind == "bot"
-        if insists and wanted != mine.options and self.has_say:
-            self.propose(replace(self.setting, options=wanted, shelved=()))
+        if insists and wanted != mine.options and self.has_say and not self.history.checking:
+            changed = replace(mine, version=mine.version + 1, options=wanted, shelved=())
+            self._update(setting=changed, setter=True)
 
     def _sign_if_agreed(self, now: float) -> None:
-        roster, options = self.roster, self.options
+        roster, rules = self.roster, self.rules
         if self._seats[0] != roster.seats:
             self._seats = (roster.seats, now)
         ready = (
             self.me.key in roster.players
-            and options.reveal in self.schemes
-            and self.consent.covers(roster, options, now - self._seats[1])
+            and rules.options.reveal in self.schemes
+            and not self.history.checking
+            and self.consent.covers(roster, rules, now - self._seats[1])
         )
         if self.me.key not in roster.players:
             self.consent.withdraw(automatic_too=False)
-        self._update(agreed=roster.terms(options) if ready else None)
+            if self.has_say and roster.players:
+                self._worked_out[roster.terms(rules)] = (
+                    frozenset(roster.players),
+                    rules.match.previous,
+                )
+                self._worked_out = dict(list(self._worked_out.items())[-MAX_WORKED_OUT:])
+        self._update(agreed=roster.terms(rules) if ready else None)
         seated = self.roster.seated
         if not ready or now < self._sign_at or any(p.agreed != self.me.agreed for p in seated):
             return
-        charter = self.roster.charter(options)
+        charter = self.roster.charter(rules)
         game = game_id(charter)
         # A peer that signed another charter is about to change its nonce, which would void ours.
         if all(p.signed is None or p.signed[0] == game for p in seated):
@@ -385,7 +410,7 @@ class Lobby:
     def _announce(self, due: bool, now: float) -> None:
         public = self.me
         if self.practice:
-            plain, owner = Setting(0, False, Options()), replace(public.players[0], tally=Tally())
+            plain, owner = Setting(0, False, Options()), public.players[0]
             public = Presence(public.key, "", bytes(32), (owner,), plain)
             public = replace(public, links=self.me.links, addresses=self.me.addresses)
         last = self._announced

@@ -3,13 +3,21 @@
 from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
-from msgspec import Meta, field
+from msgspec import Meta
 
 from p2pwild.crypto.encoding import NO_GAME, Bytes32, Malformed, Signature, Strict, encode
 from p2pwild.crypto.keys import verify
-from p2pwild.lobby.match_report import DEFAULT_WINS, MatchReport, Wins
 from p2pwild.rules.cards import MAX_SEATS
-from p2pwild.rules.charter import Deck, Options, Player, Slug, Tally, Title
+from p2pwild.rules.charter import (
+    DEFAULT_WINS,
+    Deck,
+    Link,
+    Options,
+    Player,
+    Slug,
+    Title,
+    Wins,
+)
 
 ANNOUNCE_EVERY_S = 1.0
 FORGET_AFTER_S = 4.0
@@ -19,28 +27,20 @@ MAX_RELAYED_PEERS = 32
 MAX_DECK_BYTES = 40 * 1024
 MAX_GUESTS = 24
 MAX_LOCAL_PLAYERS = MAX_GUESTS + MAX_SEATS  # with the owner, and bots for the other seats
-MAX_UNSCORED = 8
-MAX_SCORES_TOLD = 16
-LAST_TICKET = 2**53 - 1
 
 _Keys = Annotated[tuple[Bytes32, ...], Meta(max_length=MAX_KEYS_LISTED)]
 _Ids = Annotated[tuple[Slug, ...], Meta(max_length=MAX_LOCAL_PLAYERS)]
 _Counter = Annotated[int, Meta(ge=0, lt=2**53)]
 _PeerNumber = Annotated[int, Meta(ge=0, lt=MAX_SEATS)]
-Tickets = Annotated[dict[Slug, _Counter], Meta(max_length=MAX_LOCAL_PLAYERS)]
 Address = Annotated[str, Meta(max_length=64, pattern="^[!-~]+$(?!\\n)")]
 
 
 class Setting(Strict, frozen=True):
-    """A table's options. The highest version wins; `by_hand` means that a person chose them.
-
-    Only `options` go into a charter. The rest changes no game, so nobody has to agree to it.
-    """
+    """A table's rules. The highest version wins; `by_hand` means that a person chose them."""
 
     version: _Counter
     by_hand: bool
     options: Options
-    by: Title = ""  # the name of whoever changed them last
     shelved: Deck = ()  # the table's deck, while Objectives are switched off
     same_room: bool = True  # people shout their calls, and their devices stay quiet
     match_wins: Wins = DEFAULT_WINS
@@ -49,14 +49,6 @@ class Setting(Strict, frozen=True):
         cards = self.options.deck + self.shelved
         if cards and len(encode(cards)) > MAX_DECK_BYTES:
             raise ValueError("the deck is too big")
-
-
-class Scores(Strict, frozen=True):
-    """What one peer's players earned in a game whose end that peer has missed."""
-
-    game: Bytes32
-    key: Bytes32
-    earned: Annotated[dict[Slug, Tally], Meta(max_length=MAX_SEATS)]
 
 
 class Presence(Strict, frozen=True, omit_defaults=True):
@@ -77,16 +69,17 @@ class Presence(Strict, frozen=True, omit_defaults=True):
     dealt: Bytes32 | None = None  # the last game that it was dealt into
     links: _Keys = ()
     addresses: Annotated[tuple[Address, ...], Meta(max_length=MAX_ADDRESSES)] = ()
-    tickets: Tickets = field(default_factory=dict)  # for a seat: the lowest has waited longest
     sitting_out: _Ids = ()
     dozing: _Ids = ()
     in_game: _Ids = ()  # its players who have seats in the game that it is `playing`
     paused_for: Annotated[tuple[_PeerNumber, ...], Meta(max_length=MAX_SEATS)] = ()
-    hurry: bool = False  # one of its players wants to start without those who are still reading
     finished: Bytes32 | None = None  # a game whose ending it can still send to a straggler
-    unscored: Annotated[tuple[Bytes32, ...], Meta(max_length=MAX_UNSCORED)] = ()
-    scores: Annotated[tuple[Scores, ...], Meta(max_length=MAX_SCORES_TOLD)] = ()
-    match: MatchReport | None = None  # a peer with no screen keeps none
+    arriving: bool = False  # it has just sat down, and has yet to take the table's rules and match
+    setter: bool = False  # it made the last change to `setting` itself
+    tip: Link | None = None  # the last game of its evening
+    grade: Annotated[int, Meta(ge=0, le=15)] = 0  # of its record of that game: a higher is better
+    behind: bool = False  # it is waiting for the record of a later game
+    ends: bool = False  # it wants the match to end with that game
 
     def __post_init__(self) -> None:
         if len({player.id for player in self.players}) < len(self.players):
@@ -104,12 +97,12 @@ class Party(NamedTuple):
     """The part of a peer's presence that its evening gives: its players, and how they stand."""
 
     players: tuple[Player, ...]
-    tickets: Tickets
     sitting_out: tuple[str, ...]
     dozing: tuple[str, ...]
-    unscored: tuple[bytes, ...]
-    scores: tuple[Scores, ...]
-    match: MatchReport | None
+    tip: Link | None
+    grade: int
+    behind: bool
+    ends: bool
 
 
 class Progress(NamedTuple):
@@ -118,7 +111,6 @@ class Progress(NamedTuple):
     dealt: bytes | None
     in_game: tuple[str, ...]
     paused_for: tuple[int, ...]
-    hurry: bool
 
 
 class Announcement(Strict, frozen=True, tag="presence"):
@@ -158,11 +150,16 @@ class Directory:
         heard = self._heard.get(key)
         return heard.announcement.presence if heard else None
 
+    def direct(self, key: bytes) -> Presence | None:
+        """Only if its author gave it, over a link that is up. Anybody can replay an old one."""
+        heard = self._heard.get(key)
+        return heard.announcement.presence if heard and heard.direct else None
+
     def presences(self) -> list[Presence]:
         return [heard.announcement.presence for heard in self._heard.values()]
 
     def addresses(self, keys: Iterable[bytes]) -> dict[bytes, tuple[str, ...]]:
-        return {key: presence.addresses for key in keys if (presence := self[key])}
+        return {key: presence.addresses for key in keys if (presence := self.direct(key))}
 
     def first_hand(self) -> list[Announcement]:
         return [heard.announcement for heard in self._heard.values() if heard.direct]

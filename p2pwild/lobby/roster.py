@@ -1,17 +1,26 @@
 """From the presences at a table to a roster. Peers that see the same presences get the same one."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from msgspec.structs import replace
 
 from p2pwild.crypto.encoding import NO_GAME, PROTOCOL_VERSION
 from p2pwild.lobby.presence import Presence
 from p2pwild.rules.cards import MAX_SEATS
-from p2pwild.rules.charter import COLOURS, Charter, Member, Options, Player
+from p2pwild.rules.charter import (
+    COLOURS,
+    MAX_BENCH,
+    Charter,
+    Link,
+    MatchTerms,
+    Member,
+    Options,
+    Player,
+    Tally,
+)
 from p2pwild.rules.text import folded, numbered
 
 # In a game now; to be dealt into the next; waiting for a seat; sitting out; or objected to.
@@ -19,15 +28,40 @@ Place = Literal["playing", "seated", "bench", "watching", "left_off"]
 Who = tuple[bytes, str]  # a player: the key of their peer, and their id there
 
 
+class History(NamedTuple):
+    """What the verified games of the evening say about the next."""
+
+    previous: Link | None = None
+    begins: bool = True
+    bench: tuple[Who, ...] = ()  # of the last game, by longest wait
+    played: frozenset[Who] = frozenset()  # in it
+    tallies: Mapping[Who, Tally] = {}
+    checking: bool = False  # records that bear on all this are still being fetched
+
+    def games(self, who: Who) -> int:
+        return self.tallies[who].games if who in self.tallies else 0
+
+
+class Rules(NamedTuple):
+    """All that a player agrees to, but for who is seated."""
+
+    options: Options
+    match: MatchTerms
+
+
+NO_HISTORY = History()
+
+
 @dataclass(frozen=True)
 class Roster:
     """Who is at the table, and who of them would be dealt in."""
 
     here: tuple[Presence, ...]  # every peer at the table, by key
-    everybody: dict[Who, Player]  # with distinct names and, for those seated, colours
+    everybody: dict[Who, Player]  # with tallies, distinct names and, for those seated, colours
     places: dict[Who, Place]
     line: tuple[Who, ...]  # all who want a seat and are in no game, by longest wait
-    players: dict[bytes, tuple[Player, ...]]  # those seated, by peer
+    players: dict[bytes, tuple[Player, ...]]  # those seated, by peer, as a charter lists them
+    order: tuple[Who, ...]  # the line, with those who are playing too
 
     @property
     def seated(self) -> list[Presence]:
@@ -55,37 +89,42 @@ class Roster:
             (self.places[presence.key, p.id] for p in presence.players), key=get_args(Place).index
         )
 
-    def terms(self, options: Options) -> bytes:
-        """What a player agrees to: a charter, but for its nonces."""
-        return NO_GAME.digest("terms", sorted(self.players.items()), options)
+    def terms(self, rules: Rules) -> bytes:
+        """What a player agrees to: a charter, but for its nonces and its bench."""
+        return NO_GAME.digest("terms", sorted(self.players.items()), *rules)
 
-    def charter(self, options: Options) -> Charter:
+    def charter(self, rules: Rules) -> Charter:
         seated = self.seated
         members = tuple(Member(p.key, p.nonce, self.players[p.key]) for p in seated)
-        return Charter(PROTOCOL_VERSION, seated[0].table, members, options)
+        bench = tuple(who for who in self.line if self.places[who] == "bench")[:MAX_BENCH]
+        match = replace(rules.match, bench=bench)
+        return Charter(PROTOCOL_VERSION, seated[0].table, members, rules.options, match)
 
 
-def arrange(me: Presence, others: Sequence[Presence], last_game: bytes | None) -> Roster:
+def arrange(
+    me: Presence, others: Sequence[Presence], last_game: bytes | None, history: History = NO_HISTORY
+) -> Roster:
     """Those still finishing `last_game` keep their places, so a rematch waits for them."""
     here = sorted([me, *others], key=lambda presence: presence.key)
-    off = _left_off(me, here)
+    off = _left_off(me, here, history)
     busy = {presence.key for presence in here if presence.playing not in (None, last_game)}
     places: dict[Who, Place] = {
         (presence.key, player.id): _place(presence, player, off, busy)
         for presence in here
         for player in presence.players
     }
-    in_turn = _by_longest_wait(here)
+    in_turn = _by_longest_wait(here, places, history)
     line = tuple(who for who in in_turn if places[who] == "bench")
+    order = tuple(who for who in in_turn if places[who] in ("bench", "playing"))
     for who in [who for who in line if who[0] not in busy][:MAX_SEATS]:
         places[who] = "seated"
-    everybody = _distinct(in_turn, places)
+    everybody = _distinct(in_turn, places, history)
     players = {
-        presence.key: tuple(everybody[who] for who in seats)
+        presence.key: tuple(replace(everybody[who], tally=Tally()) for who in seats)
         for presence in here
         if (seats := [w for p in presence.players if places[w := (presence.key, p.id)] == "seated"])
     }
-    return Roster(tuple(here), everybody, places, line, players)
+    return Roster(tuple(here), everybody, places, line, players, order)
 
 
 def _place(presence: Presence, player: Player, off: set[bytes], busy: set[bytes]) -> Place:
@@ -99,50 +138,59 @@ def _place(presence: Presence, player: Player, off: set[bytes], busy: set[bytes]
     return "watching" if out or presence.key in presence.left_off else "bench"
 
 
-def _by_longest_wait(here: Sequence[Presence]) -> dict[Who, Player]:
-    """People before bots. Of equal tickets and games, the peers take a seat each in turn."""
-    ranked = []
+def _by_longest_wait(
+    here: Sequence[Presence], places: Mapping[Who, Place], history: History
+) -> dict[Who, Player]:
+    """People before bots, and the last game's bench first. Then the peers take one each in turn."""
+    playing = {who for who, place in places.items() if place == "playing"}
+    benched = {who: number for number, who in enumerate(history.bench) if who not in playing}
+    played, ranked = playing or history.played, []
     for presence in here:
-        equals: Counter[tuple[bool, float, int]] = Counter()
-        for player in presence.players:
-            ticket = presence.tickets.get(player.id, math.inf)
-            rank = (player.kind == "bot", ticket, player.tally.games)
-            equals[rank] += 1
-            ranked.append((rank, equals[rank], presence.key, player))
-    return {(key, it.id): it for _, _, key, it in sorted(ranked, key=lambda entry: entry[:3])}
+        own = {(presence.key, it.id): it for it in presence.players}
+        turns: Counter[object] = Counter()
+        for who in sorted(own, key=lambda who: (who in played, history.games(who))):
+            wait = (own[who].kind == "bot", benched.get(who, MAX_BENCH))
+            turns[equals := (wait, places[who] == "watching")] += 1
+            ranked.append(
+                ((wait, turns[equals], who in played, history.games(who), who[0]), who, own[who])
+            )
+    return {who: player for _, who, player in sorted(ranked, key=lambda entry: entry[0])}
 
 
-def _left_off(me: Presence, here: Sequence[Presence]) -> set[bytes]:
+def _left_off(me: Presence, here: Sequence[Presence], history: History) -> set[bytes]:
     """A peer that is left off has no say. Of two that leave each other off, bystanders keep the
-    one that fewer object to, so that some roster can always agree."""
-    lists = {presence.key: set(presence.left_off) - {presence.key} for presence in here}
+    one that fewer object to, so that some roster can always agree. A peer that objects to most of
+    the table is not heeded."""
+    keys = {presence.key for presence in here}
+    lists = {it.key: keys.intersection(it.left_off) - {it.key} for it in here}
     off = set(lists[me.key])
     if me.players[0].kind == "bot":  # which has nobody to answer back for it
         off.update(key for key, listed in lists.items() if me.key in listed)
     objections = Counter(key for listed in lists.values() for key in listed)
-    for presence in sorted(here, key=lambda p: (objections[p.key], _seniority(p))):
-        if presence.key not in off:
-            off.update(lists[presence.key])
+    games = {it.key: max(history.games((it.key, p.id)) for p in it.players) for it in here}
+    for key in sorted(keys, key=lambda key: (objections[key], -games[key], key)):
+        if key not in off and len(lists[key]) <= max(1, (len(here) - 1) // 2):
+            off.update(lists[key])
     return off
 
 
-def _seniority(presence: Presence) -> tuple[int, bytes]:
-    return -max(player.tally.games for player in presence.players), presence.key
-
-
-def _distinct(in_turn: dict[Who, Player], places: dict[Who, Place]) -> dict[Who, Player]:
+def _distinct(
+    in_turn: dict[Who, Player], places: dict[Who, Place], history: History
+) -> dict[Who, Player]:
     """Whoever has played longest keeps their name and colour, and a person comes before a bot."""
     wished = {player.colour for who, player in in_turn.items() if places[who] == "seated"}
     spare = sorted(range(len(COLOURS)), key=wished.__contains__)
     names: set[str] = set()
     colours: set[int] = set()
     given = {}
-    for who in sorted(in_turn, key=lambda who: -in_turn[who].tally.games):
+    for who in sorted(in_turn, key=lambda who: -history.games(who)):
         player = in_turn[who]
         name, colour = numbered(player.name, names), player.colour
         names.add(folded(name))
         if places[who] == "seated":
             colour = next(it for it in (colour, *spare) if it not in colours)
             colours.add(colour)
-        given[who] = replace(player, name=name, colour=colour)
+        given[who] = replace(
+            player, name=name, colour=colour, tally=history.tallies.get(who, Tally())
+        )
     return given

@@ -31,7 +31,7 @@ class AbortPolicy:
         game = self._game
         spare = len(game.keys) - game.table.committee.quorum
         unanswered = game.timers.paused and not game.consensus.chain.finalizing
-        if not unanswered or not (self._recorded or self._told_over(spare)):
+        if not unanswered or not (self._recorded or len(self._moved_on()) > spare):
             self._viable_at = now
 
     def deserted(self, now: float) -> bool:
@@ -93,18 +93,12 @@ class AbortPolicy:
         key = "note.setup_cheat" if table.expelled else "note.setup_stalled"
         return Note(key, {"names": names})
 
-    def _told_over(self, spare: int) -> bool:
-        """Of three peers any one could stop the game anyway, so there its scores are believed."""
-        moved_on, game = self._moved_on().values(), self._game
-        scored = any(scores.game == game.id for it in moved_on for scores in it.scores)
-        return len(moved_on) > spare or (scored and len(game.keys) <= 3)
-
     def _moved_on(self) -> dict[int, Presence]:
-        """The game's peers that are here, and say that they are no longer in it."""
+        """The peers that themselves say that they are no longer in it. A relay may be old."""
         return {
             peer: presence
             for peer, member in enumerate(self._game.signed.charter.members)
-            if (presence := self._directory[member.key]) and presence.nonce != member.nonce
+            if (presence := self._directory.direct(member.key)) and presence.nonce != member.nonce
         }
 
     def _walked_out(self) -> list[int]:

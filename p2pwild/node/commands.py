@@ -77,13 +77,24 @@ class SetRoom(_Command, frozen=True, tag="room"):
 
 
 class SetMatch(_Command, frozen=True, tag="match"):
-    """Play to so many wins, or with 0 endlessly. It holds for a match that is under way too."""
+    """Play to so many wins, or with 0 endlessly. It counts from the next game."""
 
     wins: int
 
 
 class EndMatch(_Command, frozen=True, tag="end_match"):
-    """Hold the finale now. The next game begins a new match."""
+    """Vote to hold the finale now. That takes most of the table."""
+
+
+class CountIt(_Command, frozen=True, tag="count_it"):
+    """Count the last game, though a peer of it has not confirmed the result."""
+
+
+class SetPaused(_Command, frozen=True, tag="pause"):
+    """Stop the game's moves for everybody, or let them go on."""
+
+    paused: bool = True
+    player: str = OWNER
 
 
 class Guess(_Command, frozen=True, tag="guess"):
@@ -167,6 +178,8 @@ Command = (
     | SetRoom
     | SetMatch
     | EndMatch
+    | CountIt
+    | SetPaused
     | Guess
     | LeaveOff
     | SitOut
@@ -231,11 +244,26 @@ class SitDown(Struct, frozen=True):
     bots: int = 0
 
 
+class RecordRead(Struct, frozen=True):
+    """The answer to `ReadRecord`. It is empty if there is no such record."""
+
+    game: bytes
+    record: bytes
+
+
 class SaveNow(Struct, frozen=True):
     """The program is about to stop."""
 
 
 # What a driver tells its node. No screen can send these.
 Notice = (
-    AddGuest | RenameGuest | SetOwner | SetDozing | ReadRules | SetAddresses | SitDown | SaveNow
+    AddGuest
+    | RenameGuest
+    | SetOwner
+    | SetDozing
+    | ReadRules
+    | SetAddresses
+    | SitDown
+    | RecordRead
+    | SaveNow
 )

@@ -9,6 +9,7 @@ from typing import NamedTuple, get_args
 from p2pwild.card_protocol.actions import Duty
 from p2pwild.card_protocol.public import PublicGame
 from p2pwild.consensus.base import Consensus
+from p2pwild.node.pacer import Pacer
 from p2pwild.rules.events import DutyKind
 
 SETUP_TIMEOUT_S = 15.0
@@ -33,6 +34,7 @@ class DutyTimers:
     """Owns the time since which each duty has been owed, and the game paused or stuck."""
 
     def __init__(self, table: PublicGame, consensus: Consensus) -> None:
+        self.pacer = Pacer(table)
         self._table = table
         self._consensus = consensus
         self.reachable = set(table.peers)
@@ -43,6 +45,7 @@ class DutyTimers:
         self._owed_since: dict[Duty, float] = {}
         self._rounds: dict[int, int] = {}  # of flips, by meet
         self._claimed_at: dict[Duty, float] = {}
+        self._closing: tuple[object, float] = None, math.inf  # a stage of the game, and its start
         self._paused_since = self._waiting_since = self._stuck_since = math.inf
         self._updated_at = self._short_since = self._hurried_at = math.inf
 
@@ -71,9 +74,6 @@ class DutyTimers:
         due = ((duty, self._due_at(duty)) for duty in self._duties)
         return min(due, key=lambda it: it[1], default=None)
 
-    def hurry(self, now: float) -> None:
-        self._hurried_at = min(self._hurried_at, now)
-
     def assume_missing(self, peers: set[int]) -> None:
         """A spectator hears no heartbeats, and goes by what the game's peers say."""
         self.reachable = set(self._table.peers) - peers
@@ -87,6 +87,8 @@ class DutyTimers:
         if moved:
             self._head = table.head
             self._duties = table.duties()
+            self.pacer.update(now)
+            self._hurried_at = min(self._hurried_at, now) if table.hurried else math.inf
             owed = self._duties + self._flips_owed()
             self._owed_since = {duty: self._owed_since.get(duty, now) for duty in owed}
             self._restart_flips(now)
@@ -95,6 +97,12 @@ class DutyTimers:
         stalled = consensus.disk_waits.stalled_at >= self._updated_at
         if self.paused or stalled or now - self._updated_at > NOTICEABLE_S:
             self._owed_since = dict.fromkeys(self._owed_since, now)
+        self._owed_since = {
+            it: max(at, self.pacer.due_at(it)) for it, at in self._owed_since.items()
+        }
+        closing = (table.board.phase, bool(consensus.proofs))
+        if closing != self._closing[0]:
+            self._closing = closing, now
         self._updated_at = now
         self._paused_since = min(self._paused_since, now) if self.paused else math.inf
         waiting = not moved and consensus.pool.pending
@@ -152,6 +160,11 @@ class DutyTimers:
         ]
         return max(0.0, now - min(self._paused_since, self._waiting_since, *unmet, now))
 
+    def ending_overdue(self, now: float) -> bool:
+        """Whether it has had an ending, or proof of a cheat, for longer than an audit takes."""
+        due = self._table.board.ending or self._consensus.proofs
+        return bool(due) and now - self._closing[1] > self._limits_s["audit"]
+
     def stuck_s(self, now: float) -> float:
         """How long only absent players could have continued the game."""
         return max(0.0, now - self._stuck_since)
@@ -171,7 +184,7 @@ class DutyTimers:
 
     def _is_stuck(self) -> bool:
         table = self._table
-        if table.phase != "playing" or self.paused:
+        if table.phase != "playing" or self.paused or table.paused_by is not None:
             return False
         able = 0
         for seat in table.board.seats:

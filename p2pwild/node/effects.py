@@ -52,6 +52,13 @@ class SaveRecord(Struct, frozen=True):
 
     game: bytes
     lines: list[bytes]
+    ends_journal: bool = True  # or it is a later copy, or another's, and nothing rests on it
+
+
+class ReadRecord(Struct, frozen=True):
+    """Answered by the notice `RecordRead`. It is done in order with the writes."""
+
+    game: bytes
 
 
 class SaveEvening(Struct, frozen=True):
@@ -66,7 +73,9 @@ class RememberFriends(Struct, frozen=True):
     owners: Mapping[bytes, tuple[Player, tuple[str, ...]]]
 
 
-Write = BeginJournal | Append | DropJournal | SaveRecord | SaveEvening | RememberFriends
+Write = (
+    BeginJournal | Append | DropJournal | SaveRecord | ReadRecord | SaveEvening | RememberFriends
+)
 Frames = list[tuple[bytes, bytes]]  # each with the key of its link
 
 

@@ -10,19 +10,22 @@ from typing import NamedTuple, TypeVar
 
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import PublicGame, PublicParts
+from p2pwild.card_protocol.record import write_record
 from p2pwild.card_protocol.secret import Secrets
+from p2pwild.card_protocol.settlement import Closing, Settlement
 from p2pwild.consensus.base import Batch, ConsensusMaker, Proposer
 from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Action, Entry, Message, Proposal, Vote
 from p2pwild.consensus.simplex import Simplex
 from p2pwild.crypto.keys import Identity
 from p2pwild.node.duty_timers import NOTICEABLE_S, DutyTimers
 from p2pwild.node.wire import FlipKey, Wire
-from p2pwild.rules.charter import STRONG_REVEAL, SignedCharter
+from p2pwild.rules.charter import STRONG_REVEAL, SignedCharter, Tally
 
 ADJOURN_AFTER_S = 30.0
 CHECK_PROOFS_S = 2.0  # the longest that packs' proofs wait for the deal to be done
 DRAW_S = 0.1  # once it is, for the screens to show it
 LINGER_S = 10.0
+CLOSE_EVERY_S = 1.0
 FORK_CHECK_S = 3.0  # how long a finished peer waits for the blocks under a late certificate
 
 B = TypeVar("B", bound=act.Body)
@@ -44,6 +47,7 @@ class Start(NamedTuple):
     seed: bytes = b""
     journal: Iterable[Entry] = ()
     identity: Identity | None = None
+    tallies: Sequence[Tally] = ()
 
 
 class Moves(NamedTuple):
@@ -58,16 +62,16 @@ class Game:
     """Owns this peer's consensus, table, secrets and duty timers, and does the peer's duties."""
 
     def __init__(self, start: Start, parts: Parts) -> None:
-        signed, now, seed, journal, identity = start
+        signed, now, seed, journal, identity, tallies = start
         self.signed = signed
         self.keys = signed.charter.keys
-        self.table = PublicGame(signed.charter, parts)
+        self.table = PublicGame(signed.charter, parts, tallies)
+        self.settlement = Settlement(self.table)
         self.id = self.table.game
         proposer = Proposer(self._worth_waiting, self._choose)
         self.consensus = parts.consensus(self.table.committee, identity, now, proposer)
         self.me = self.consensus.me
         self.secrets = None if self.me is None else parts.secrets(self.table, self.me, seed)
-        self.timers = DutyTimers(self.table, self.consensus)
         self.ended_at = math.inf
         self.leaving: set[int] = set()  # seats to open as soon as they are out of their meets
         self.flip_keys: dict[tuple[int, int], bytes] = {}  # by meet and peer, and unchecked
@@ -75,11 +79,15 @@ class Game:
         self._moves: tuple[object, Moves] = None, Moves(b"", (), 0)  # and what they came from
         self._check_at = math.inf
         self._end_view = 0
-        self._acted_on = b""
+        self._acted_on: object = None
         self._duties_from: object = None
         self._submitted: set[act.Body] = set()
+        self._identity = identity
+        self._blocks = 0  # that the table has taken
+        self._close_at = -math.inf
         self.consensus.restore(journal)
         self._apply_finals()
+        self.timers = DutyTimers(self.table, self.consensus)
 
     @property
     def moves(self) -> Moves:
@@ -162,15 +170,16 @@ class Game:
         while True:
             self.consensus.step(now)
             self._apply_finals()
-            if self.consensus.fork and not self.forked:
+            if self.consensus.fork and not self.forked and not self.settlement.unanimous:
                 self.table.stop("forked")
                 self.ended_at = math.inf  # even if it had ended, the others must hear of this
             if self.table.result or self.table.void:
                 if self.ended_at == math.inf:
                     self.ended_at = now
-                    result = self.table.result
-                    self.consensus.retire(walked_out=bool(result and not result.finished))
+                    self.consensus.retire(self._walked_out)
                     self.consensus.step(now)
+                    if self.settlement.needs_assents and self._identity and self.secrets:
+                        self.settlement.assent(self._identity, self.secrets)
                 return
             if not self._duties_may_differ():
                 return
@@ -183,6 +192,55 @@ class Game:
                 self._act(self.secrets, now)
             if signed == self.consensus.next_seq:
                 return
+
+    @property
+    def _walked_out(self) -> bool:
+        result = self.table.result
+        return result is not None and (self.table.cut_short or not result.finished)
+
+    def stop(self, now: float) -> None:
+        """Score the game with whatever proves itself, or else abandon it."""
+        table = self.table
+        for action in self.consensus.pool.pending:
+            table.take_loose(action)
+        if self.secrets and len(self.keys) == 2 and table.board.ending and table.protocol_3:
+            self.leave(self.secrets.seats)  # the other cannot play on alone, so nothing is secret
+            for seat in set(table.audits_owed()).intersection(self.secrets.seats):
+                self.submit(self.secrets.audit(seat))
+            for action in self.consensus.pool.pending:
+                table.take_loose(action)
+        table.stop("abandoned")
+        self.step(now)  # stops its consensus
+
+    def record(self) -> list[bytes]:
+        table, consensus = self.table, self.consensus
+        if not (table.result and self._identity):
+            raise RuntimeError("only a player has a record, and only once it has a result")
+        log = list(consensus.chain.log.values())[: None if self.forked else self._blocks]
+        beyond = tuple(table.loose) or tuple(self.settlement.assents.values())
+        ending = table.result.ending
+        return list(write_record(self.signed, log, consensus.fork, ending, self._identity, beyond))
+
+    def closing(self, asks: bool) -> Closing:
+        return Closing(tuple(self.settlement.assents.values()), tuple(self.table.loose), asks)
+
+    def must_close(self, now: float) -> bool:
+        """Whether it is time to ask the others for what would settle the result."""
+        due = (
+            now >= self._close_at and bool(self.settlement.awaited(self.me)) and self.me is not None
+        )
+        self._close_at = now + CLOSE_EVERY_S if due else self._close_at
+        return due
+
+    def hear_closing(self, closing: Closing) -> bool:
+        """True if any of it is new."""
+        table = self.table
+        new = sum(map(self.settlement.take, closing.assents))
+        for action in closing.loose if table.cut_short and table.result else ():
+            signed = action.peer in table.peers and table.committee.valid_action(action)
+            new += signed and table.take_loose(action)
+            table.stop("abandoned")
+        return new > 0
 
     def _duties_may_differ(self) -> bool:
         """They follow from the log. Timers need no finer clock than the heartbeat."""
@@ -202,8 +260,10 @@ class Game:
             return True
         if self.me is None or now >= self.ended_at + LINGER_S:
             return False
-        if table.result and not table.result.finished:
+        if self._walked_out:
             return self.forked
+        if self.settlement.awaited(self.me):
+            return True
         expected = self.consensus.reach.reachable(now).union(
             peer for peer in table.peers if peer not in table.away and not table.gone(peer)
         )
@@ -212,7 +272,9 @@ class Game:
         )
 
     def _apply_finals(self) -> None:
-        for final in self.consensus.take_finals():
+        finals = self.consensus.take_finals()
+        self._blocks += 0 if self._walked_out else len(finals)
+        for final in finals:
             if not self.table.result and not self.table.void:
                 self._end_view = final.block.view
             for action in final.block.actions:
@@ -220,12 +282,13 @@ class Game:
 
     def _act(self, secrets: Secrets, now: float) -> None:
         table = self.table
-        if self._acted_on != table.head:
-            self._acted_on = table.head
+        held = self.timers.pacer.held(secrets.peer, now)
+        if self._acted_on != (table.head, held):
+            self._acted_on = table.head, held
             if self.all_final:
                 secrets.allow_cuts_again()
                 self._submitted.clear()
-            for body in secrets.owed():
+            for body in secrets.owed(held):
                 if not (isinstance(body, act.Commit) and self.consensus.next_seq):  # if restarted
                     self.submit(body)
         for duty in self.timers.overdue(secrets.peer, now):

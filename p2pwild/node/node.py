@@ -16,17 +16,19 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from p2pwild.card_protocol.actions import Adjourn
-from p2pwild.card_protocol.public import PublicGame
-from p2pwild.card_protocol.record import write_record
+from msgspec.structs import replace
+
+from p2pwild.card_protocol.actions import Adjourn, Hurry
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.encoding import PROTOCOL_VERSION
 from p2pwild.crypto.keys import Identity
-from p2pwild.evening.evening import Evening, SavedEvening, SharedEvening
+from p2pwild.evening.evening import Evening, SavedEvening
+from p2pwild.evening.ledger import chapter_of
 from p2pwild.evening.local_players import OWNER, LocalPlayers
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.lobby import Lobby
+from p2pwild.lobby.roster import Rules
 from p2pwild.node import commands as cmd
 from p2pwild.node import effects as fx
 from p2pwild.node.abort_policy import AbortPolicy, BotsAbortPolicy
@@ -34,12 +36,13 @@ from p2pwild.node.game import Game, GameMaker, Parts, Start
 from p2pwild.node.journaller import Journaller
 from p2pwild.node.outbox import Outbox
 from p2pwild.node.player_session import PlayerSession
+from p2pwild.node.record_keeper import RecordKeeper
 from p2pwild.node.router import Router
-from p2pwild.node.running_game import RunningGame, heed_hurry
+from p2pwild.node.running_game import RunningGame
 from p2pwild.node.spectator import Spectator
 from p2pwild.node.states import NEXT, Cause, State
 from p2pwild.node.table_commands import obey
-from p2pwild.node.wire import AskCharter, Frame
+from p2pwild.node.wire import AskCharter, AskRecord, Frame, RecordPart
 from p2pwild.rules.cards import MAX_SEATS
 from p2pwild.rules.charter import SignedCharter
 from p2pwild.rules.intents import Intent, Refused
@@ -49,13 +52,14 @@ from p2pwild.rules.text import MAX_TITLE_CHARS, folded, tidy
 class _Build(NamedTuple):
     """The parts that differ between a person's peer and a bot's."""
 
-    evening: type[Evening]
     abort_policy: type[AbortPolicy]
-    stays: bool  # at its table after a game, and watches the games that have no seat for it
+    stays: bool  # at its table after a game: it watches others, and its evening is stored
 
 
-_FOR_A_PERSON = _Build(SharedEvening, AbortPolicy, stays=True)
-_FOR_A_BOT = _Build(Evening, BotsAbortPolicy, stays=False)
+_FOR_A_PERSON = _Build(AbortPolicy, stays=True)
+_FOR_A_BOT = _Build(BotsAbortPolicy, stays=False)
+
+DOUBLE_CLICK_S = 0.6  # in which Next game has made way for Ready, and nobody has read the lobby
 
 
 class Node:
@@ -76,20 +80,25 @@ class Node:
         self.identity = identity
         self.players = players
         self.lobby = Lobby(identity, players.all, consent, entropy, parts.schemes)
-        self.evening = self._build.evening(self.lobby, players, entropy)
+        self.evening = Evening(self.lobby, players, entropy(8).hex() if self._build.stays else "")
         self.state = State.HOME
         self.session: PlayerSession | None = None  # the game on screen
         self.run: RunningGame | None = None  # the same, while this peer plays in it
         self.last: Game | None = None  # kept to help those who missed its end
         self.why_no_game: Note | None = None  # why the last game came to nothing
         self.needed = False  # its last game is still being written, or others may need its help
-        self._router = Router(self.lobby, self._games, self._watch)
+        self._router = Router(self.lobby, self._games, self._watch, self._take_record)
         self._outbox = Outbox()
+        self._records = RecordKeeper(
+            self.evening, self._outbox, self._router.send, parts, identity.key
+        )
         self._spectator = Spectator(self.lobby)
         self._entropy = entropy
         self._parts = parts
         self._make_game = make_game
         self._closed_in = 0  # the last write of the last game
+        self._recorded: object = None  # what the last game's record was written from
+        self._rematch_at = -math.inf
         self._party_from: object = None
         self._reported: dict[fx.Change, object] = {}
 
@@ -106,13 +115,13 @@ class Node:
         journal: fx.BeginJournal | None,
         entries: Sequence[Entry | fx.Addresses],
         now: float,
-        record: PublicGame | None = None,
+        recorded: bool = False,
     ) -> None:
-        """Take back what it wrote in an earlier life. A `record` shows that its game is over."""
+        """Take back what it wrote in an earlier life. With `recorded`, its game is over."""
         if evening:
             self.evening.restore(evening)
         if journal is None:
-            self._share(now)
+            self._share()
             return
         charter = journal.charter.charter
         signed = [it for it in entries if not isinstance(it, fx.Addresses)]
@@ -124,13 +133,14 @@ class Node:
         if not evening or not charter.table:
             players = charter.members[charter.keys.index(self.identity.key)].players
             self.players.restore_from_game(players, journal.bots, people_too=not evening)
-        self._enter(start, [it for it in entries if isinstance(it, fx.Addresses)], True, record)
+        self._enter(start, [it for it in entries if isinstance(it, fx.Addresses)], True, recorded)
 
     def link_up(self, key: bytes) -> None:
         self._router.link_up(key)
 
     def link_down(self, key: bytes) -> None:
         self._router.link_down(key)
+        self._records.server.link_down(key)
 
     def receive(self, sender: bytes, frame: bytes | Frame, now: float) -> bool:
         """False if the frame is routine, and no `step` is needed for it."""
@@ -156,8 +166,12 @@ class Node:
                 self._become(Cause.GIVE_UP if stays else Cause.LEAVE)
                 if self.run:
                     self.run.leave(now)
-            case cmd.Hurry() | cmd.VoteToAdjourn() | cmd.Guess():
+            case cmd.Hurry() | cmd.VoteToAdjourn() | cmd.Guess() | cmd.SetPaused():
                 self._command_game(command, now)
+            case cmd.SetReady(True, str()) if now < self._rematch_at + DOUBLE_CLICK_S:
+                raise Refused("roster_changed")
+            case cmd.RecordRead(game, record):
+                self._records.server.was_read(game, record)
             case cmd.SaveNow():
                 self._save_evening(now, urgent=True)
             case (
@@ -173,7 +187,7 @@ class Node:
                 self._go(command, now)
             case _:
                 obey(command, self.lobby, self.players, self.evening)
-        self._share(now)
+        self._share()
 
     # Out
 
@@ -202,7 +216,11 @@ class Node:
         if self._outbox.full:
             return math.inf
         games = (it.consensus.deadline for it in self._games() if helping or it is not self.last)
-        return min(self.lobby.deadline, self.run.deadline if self.run else math.inf, *games)
+        return min(
+            self.lobby.deadline,
+            self.run.deadline if self.run else self._records.fetcher.deadline,
+            *games,
+        )
 
     def _changes(self, now: float) -> set[fx.Change]:
         """Values are compared, so that no change can go unmarked."""
@@ -230,13 +248,20 @@ class Node:
             self._play(self.run, now)
         elif self._build.stays:
             self._spectate(now)
-        if self.last and self.last.lingering(now):
+        if self.last:
             self._linger(self.last, now)
+        for game in self._games():
+            if game.table.result and game.must_close(now):
+                for key in game.keys:
+                    self._router.send(key, game.id, game.closing(asks=True))
         if self.session:
             self.evening.score_guesses(self.session.guesses.score(self.session.game.table.board))
-        self._share(now)
+        self._share()
+        if not self.run and self._records.step(now):
+            self._share()
+            self._records.step(now)
         signed = self.lobby.step(now)
-        self.evening.bulletin.update(self.lobby.roster, self.lobby.me.setting)
+        self.evening.bulletin.update(self.lobby.roster, self.lobby.me)
         if signed:
             seed = self._entropy(32)
             self._save_evening(now, urgent=True)  # a resumed game needs it
@@ -244,10 +269,13 @@ class Node:
             self._enter(Start(signed, now, seed, (), self.identity), ())
             self._work(now)
 
-    def _share(self, now: float) -> None:
-        self.evening.hear(now)
+    def _share(self) -> None:
+        fetcher = self._records.fetcher
+        self.evening.hear(fetcher.tried, fetcher.tries)
         if self._party_from != (source := (self.evening.version, self.players.version)):
             self._party_from = source
+            self._records.save_adopted()
+            self.lobby.follow(self.evening.history)
             self.lobby.show(self.evening.party)
 
     def _save_evening(self, now: float, urgent: bool = False) -> None:
@@ -276,8 +304,8 @@ class Node:
 
     def _move(self, table: str, practice: bool = False) -> None:
         self.why_no_game, self._spectator = None, Spectator(self.lobby)
-        self.lobby.join(table, practice, self.evening.move(table))
-        self.lobby.show(self.evening.party)
+        self.lobby.join(table, practice, *self.evening.move(table))
+        self._share()
         self.evening.bulletin.start(self.lobby.me)
 
     def _join(self, table: str, practice: bool = False) -> None:
@@ -300,7 +328,7 @@ class Node:
                     players.add_bot(None, "normal")
             case cmd.NewEvening():
                 self._become(Cause.LEAVE)
-                self.evening.start_anew()
+                self.evening.restore(SavedEvening(self._entropy(8).hex()))
                 self._save_evening(now, urgent=True)
             case cmd.Practise(difficulty, bots):
                 if not 1 <= bots < MAX_SEATS:
@@ -309,27 +337,40 @@ class Node:
                 players.sit_out(OWNER, False)
                 for _ in range(bots):
                     players.add_bot(None, difficulty)
-                self._share(now)
+                self._share()
                 lobby.agree()
             case _ if not lobby.seated:
                 raise Refused("no_table")
             case _:
-                # Options changed behind the end screen have not been seen, let alone agreed to.
-                seen = self.session.game.signed.charter.options if self.session else lobby.options
-                self._become(Cause.BACK)
-                if isinstance(command, cmd.Rematch):
-                    lobby.agree_to_rematch(seen)
+                self._go_back(isinstance(command, cmd.Rematch), now)
+
+    def _go_back(self, rematch: bool, now: float) -> None:
+        """Rules changed behind the end screen have not been seen, let alone agreed to."""
+        options, match = self.lobby.rules
+        if self.session:
+            charter = self.session.game.signed.charter
+            options, seen = charter.options, charter.terms
+            match = replace(match, wins=seen.wins, same_room=seen.same_room)
+        self._become(Cause.BACK)
+        if rematch:
+            self._rematch_at = now
+            self.evening.confirm()
+            self.lobby.agree_to_rematch(
+                Rules(options, replace(match, previous=self.evening.follower.tip))
+            )
 
     # Playing
 
-    def _command_game(self, command: cmd.Hurry | cmd.VoteToAdjourn | cmd.Guess, now: float) -> None:
+    def _command_game(self, command: cmd.Command, now: float) -> None:
         run = self.run
         match command:
             case cmd.Guess(seat, call, bluff, player) if self.session and player in self.players:
                 self.session.guess(player, seat, call, bluff, now)
             case cmd.Hurry() if run and run.game.table.phase == "reading":
-                run.hurry()
-                self.lobby.show(run.progress)
+                if not run.game.table.hurried:
+                    run.game.submit_once(Hurry())
+            case cmd.SetPaused(paused, player) if run and player in run.session.numbers:
+                run.session.pause(run.session.numbers[player], paused)
             case cmd.VoteToAdjourn() if run and run.game.table.in_play:
                 if run.game.me not in run.game.table.adjourners:
                     run.game.submit_once(Adjourn())
@@ -341,23 +382,20 @@ class Node:
         start: Start,
         addresses: Iterable[fx.Addresses],
         resumed: bool = False,
-        record: PublicGame | None = None,
+        recorded: bool = False,
     ) -> None:
-        game = self._make_game(start, self._parts)
-        session, lobby = self._session_of(game), self.lobby
+        charter = start.signed.charter
+        game = self._make_game(start._replace(tallies=self.evening.tallies(charter)), self._parts)
+        session, lobby = PlayerSession(game), self.lobby
+        self._records.fetcher.drop()
         self._become(Cause.DEAL, session)
-        abort = self._build.abort_policy(game, lobby.directory, start.now, resumed, bool(record))
+        abort = self._build.abort_policy(game, lobby.directory, start.now, resumed, recorded)
         self.run = RunningGame(session, self.players, lobby, abort)
         self._journal = Journaller(game, self._outbox, addresses)
         lobby.enter_game(start.signed)
-        self.evening.begin(game.id)
-        if record:
-            self.evening.count_seen(record)
-        self._share(start.now)
+        self.evening.begin(charter, dealt_in=True)
+        self._share()
         self._router.replay_early(start.now)
-
-    def _session_of(self, game: Game) -> PlayerSession:
-        return PlayerSession(game, self.lobby.shouts(game.table.charter.players))
 
     def _play(self, run: RunningGame, now: float) -> None:
         over, game = run.step(now), run.game
@@ -371,10 +409,14 @@ class Node:
         else:
             self._conclude(run, now)
         self._closed_in, self.run, self.needed = self._outbox.write(fx.DropJournal()), None, True
-        found_over = run.deserted and run.abort.moves_on and self.state is State.PLAYING
+        finished = game.table.result and game.table.result.finished
+        found_over = (
+            run.deserted and run.abort.moves_on and self.state is State.PLAYING and not finished
+        )
         if found_over:
             self.why_no_game = Note("note.game_over", {"table": game.signed.charter.table})
             self.last = None
+            self.lobby.arrive()
         self._become(Cause.RESULT if game.table.result and not found_over else Cause.NO_GAME)
         if self.state is State.FINISHED and not self._build.stays:
             self.lobby.join("")
@@ -390,12 +432,12 @@ class Node:
 
     def _conclude(self, run: RunningGame, now: float) -> None:
         game, lobby = run.game, self.lobby
+        silent = game.timers.missing if game.timers.paused else ()
         run.end(now)
         self._journal.post(self._router.take_mail(now), now, last=True)
-        self.evening.count(game.table)
-        self._share(now)
+        self._enter_record(game, silent, as_tip=True)
+        self._share()
         self._save_evening(now, urgent=True)  # after the journal: totals count nothing that is lost
-        self._save_record(game)
         # The charter may have numbered a name, and it is the name as given that returns.
         friends = {
             it.key: (
@@ -415,24 +457,32 @@ class Node:
     def _close_old_game(self, game: Game) -> None:
         """No peer of this release could play on, so the journal becomes a record."""
         game.table.stop("abandoned")
-        self._save_record(game)
+        self._outbox.write(fx.SaveRecord(game.id, game.record()))
         self._closed_in = self._outbox.write(fx.DropJournal())
         self.why_no_game = Note("note.old_game")
 
     def _linger(self, game: Game, now: float) -> None:
-        """Help those who missed the end of the last game, and take its result back if it forked."""
-        result = game.table.result
-        game.step(now)
-        game.consensus.take_writes()  # its journal is closed, and it signs nothing
-        if result and result is not game.table.result and game.secrets:
-            self._closed_in = self._save_record(game)
-            self.evening.take_back(game.id)
+        """Help those who missed the last game's end, and keep its record up with what they show."""
+        if game.lingering(now):
+            game.step(now)
+            game.consensus.take_writes()  # its journal is closed, and it signs nothing
+        if game.table.result and self._recorded != (
+            game.table.result,
+            len(game.settlement.assents),
+        ):
+            self._enter_record(game)
 
-    def _save_record(self, game: Game) -> int:
-        log, fork = game.consensus.chain.log.values(), game.consensus.fork
-        ending = game.table.result.ending if game.table.result else "abandoned"
-        lines = list(write_record(game.signed, log, fork, ending, self.identity))
-        return self._outbox.write(fx.SaveRecord(game.id, lines))
+    def _enter_record(self, game: Game, silent: Iterable[int] = (), as_tip: bool = False) -> None:
+        self._recorded = game.table.result, len(game.settlement.assents)
+        chapter = chapter_of(game.table, game.settlement, self.identity.key, silent)
+        if self.evening.enter(chapter, own=True, as_tip=as_tip) or as_tip:
+            self._closed_in = self._records.save(game.id, game.record(), as_tip)
+
+    def _take_record(self, key: bytes, game: bytes, it: AskRecord | RecordPart, now: float) -> bool:
+        if isinstance(it, RecordPart):
+            return self._records.fetcher.take(key, game, it, now)
+        self._records.server.ask(key, game, it.offset, game in self.evening.ledger, now)
+        return True
 
     # Watching
 
@@ -440,11 +490,9 @@ class Node:
         if self.state is State.WATCHING and self.session:
             game = self.session.game
             game.timers.assume_missing(self._spectator.missing(game))
-            heed_hurry(game, self.lobby, now)
             game.step(now)
             game.consensus.take_writes()  # a spectator keeps no journal
             if game.table.result:
-                self.evening.count_seen(game.table)
                 self._become(Cause.RESULT)
             elif game.consensus.full or self._spectator.lost(game.id, now):
                 self._become(Cause.NO_GAME)
@@ -455,7 +503,7 @@ class Node:
         known = signed.charter.options.reveal in self._parts.schemes
         if not (Cause.WATCH in NEXT[self.state] and known and self._spectator.accepts(signed, now)):
             return False
-        game = Game(Start(signed, now), self._parts)
-        self._become(Cause.WATCH, self._session_of(game))
-        self.evening.match.watch(game.id)
+        game = Game(Start(signed, now, tallies=self.evening.tallies(signed.charter)), self._parts)
+        self._become(Cause.WATCH, PlayerSession(game))
+        self.evening.begin(signed.charter, dealt_in=False)
         return True

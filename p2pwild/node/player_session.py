@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.moves import apply_move, predict
+from p2pwild.card_protocol.public import MAX_PAUSES
 from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER
 from p2pwild.evening.guesses import Guesses
@@ -20,7 +21,7 @@ ACTIONS_KEPT_FOR_DUTIES = 2_000
 class PlayerSession:
     """Owns the board that players see, which has pending moves laid over the final one."""
 
-    def __init__(self, game: Game, same_room: bool = False) -> None:
+    def __init__(self, game: Game) -> None:
         self.game = game
         self.guesses = Guesses()
         table = game.table
@@ -31,9 +32,7 @@ class PlayerSession:
         self._pace = Pace(len(table.owners), table.charter.options)
         self._calls_timed = [-1] * len(table.owners)
         self._meets_timed = len(table.board.history)
-        people = [player for player in table.charter.players if player.kind != "bot"]
-        self._countdown = bool(people) and table.phase in ("setup", "reading")
-        self._warms_up = same_room and not any(player.tally.games for player in people)
+        self._countdown = table.phase in ("setup", "reading")
 
     @property
     def warm_up(self) -> tuple[float, ...]:
@@ -45,12 +44,12 @@ class PlayerSession:
         if self._drawn_from == (moves := self.game.moves):
             return
         self._drawn_from = moves
-        pending = moves.pending if table.in_play else ()
+        pending = moves.pending if table.in_play and table.paused_by is None else ()
         self.board = board = predict(table.board, table.owners, pending)
         if self._countdown and table.phase == "playing":
             self._countdown = False
             # A spectator may be catching up with a game that began long ago.
-            pace.count_down(now, self._warms_up and max(board.last_call) < 0)
+            pace.begin(table.charter, now, late=self.game.me is None and max(board.last_call) >= 0)
         for met in board.history[self._meets_timed :]:
             pace.met(met.seats, now)
         self._meets_timed = len(board.history)
@@ -79,6 +78,8 @@ class PlayerSession:
             raise Refused("not_seated")
         if game.table.phase != ("reading" if isinstance(intent, intents.Ready) else "playing"):
             raise Refused("not_playing")
+        if game.table.paused_by is not None and not isinstance(intent, intents.Withdraw):
+            raise Refused("paused")
         self._check_budget()
         self.refresh(now)
         moves = self._moves(game.secrets, seat, intent, now)
@@ -96,6 +97,15 @@ class PlayerSession:
             raise Refused("not_on_bench")
         self.refresh(now)
         self.guesses.make(player, seat, call, bluff, self.board)
+
+    def pause(self, seat: int, paused: bool) -> None:
+        table = self.game.table
+        if table.phase != "playing" or table.board.seats[seat].out:
+            raise Refused("not_playing")
+        if paused and table.pauses[table.owners[seat]] == MAX_PAUSES:
+            raise Refused("no_pauses_left")
+        self._check_budget()
+        self.game.submit(act.Pause(seat, paused))
 
     def doze(self, seat: int, dozing: bool) -> None:
         self._check_budget()

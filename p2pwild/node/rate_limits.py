@@ -16,6 +16,7 @@ REQUESTS = Rate(30, 120)
 ANSWERED_ITEMS = Rate(2_400, 20_000)  # blocks and actions
 CHANGES_RELAYED = Rate(3, 12)
 REMINDERS = Rate(2, 4)
+CLOSINGS = Rate(4, 8)
 PROMPTS = Rate(100, 400)
 RELAYED_BYTES = Rate(2 << 20, 4 << 20)  # of presences, for all peers together
 MAX_WARNINGS_PER_PEER = 20
@@ -30,6 +31,7 @@ class Budget:
         self.relayed_presences = TokenBucket(REQUESTS)  # other peers', which it passes on
         self.changes_relayed = TokenBucket(CHANGES_RELAYED)  # its own, which we pass on
         self.reminders = TokenBucket(REMINDERS)  # presences asked of it, and sent again to it
+        self.closings = TokenBucket(CLOSINGS)
         self.questions = TokenBucket(REQUESTS)
         self.prompts = TokenBucket(PROMPTS)  # heartbeats and late votes, which get an answer
         self.answers = TokenBucket(ANSWERED_ITEMS)

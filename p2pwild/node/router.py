@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import cast, get_args
 
+from p2pwild.card_protocol.settlement import Closing
 from p2pwild.consensus.messages import Blocks, Fetch, Heartbeat, Message, Vote, Watch
 from p2pwild.crypto.encoding import Malformed, encode
 from p2pwild.lobby.lobby import Lobby
@@ -10,7 +11,16 @@ from p2pwild.lobby.presence import Announcement, AskPresence, Unchanged
 from p2pwild.net.token_bucket import TokenBucket
 from p2pwild.node.game import Game
 from p2pwild.node.rate_limits import RELAYED_BYTES, Budget
-from p2pwild.node.wire import AskCharter, FlipKey, Frame, Mail, Wire, read_frame
+from p2pwild.node.wire import (
+    AskCharter,
+    AskRecord,
+    FlipKey,
+    Frame,
+    Mail,
+    RecordPart,
+    Wire,
+    read_frame,
+)
 from p2pwild.rules.charter import SignedCharter
 
 MAX_EARLY_FRAMES = 16  # from each peer, for a game whose last signature is still on its way
@@ -26,7 +36,9 @@ class Router:
         lobby: Lobby,
         games: Callable[[], Sequence[Game]],
         take_charter: Callable[[SignedCharter, float], bool],
+        take_record: Callable[[bytes, bytes, AskRecord | RecordPart, float], bool],
     ) -> None:
+        self._take_record = take_record
         self._lobby = lobby
         self._games = games
         self._take_charter = take_charter
@@ -136,6 +148,9 @@ class Router:
                     needs_step = True
             elif isinstance(message, SignedCharter):
                 needs_step |= affords(budget.questions) and self._take_charter(message, now)
+            elif isinstance(message, AskRecord | RecordPart) and frame.game:
+                if isinstance(message, RecordPart) or budget.questions.take(now):
+                    needs_step |= self._take_record(sender, frame.game, message, now)
             elif game is None:
                 budget.note("it belongs to a game that this peer is not in")
             elif isinstance(message, AskCharter | Watch | Fetch):
@@ -144,6 +159,11 @@ class Router:
                     needs_step |= self._answer(sender, payer, game, message)
             elif isinstance(message, FlipKey) and peer is not None:
                 needs_step |= game.hear_flip_key(peer, message)
+            elif isinstance(message, Closing) and peer is not None:
+                if budget.closings.take(now):
+                    needs_step |= game.hear_closing(message) or message.asks
+                    if message.asks and game.table.result:
+                        self.send(sender, game.id, game.closing(asks=False))
             else:
                 raise Malformed("its sender is not in this game")
         return needs_step

@@ -7,10 +7,10 @@ from p2pwild.evening.local_players import LocalPlayers
 from p2pwild.lobby.lobby import Lobby
 from p2pwild.lobby.presence import Progress
 from p2pwild.node.abort_policy import AbortPolicy
-from p2pwild.node.game import Game
 from p2pwild.node.player_session import PlayerSession
 from p2pwild.rules.intents import Ready, Refused
 
+ASSENTS_WAIT_S = 1.5  # before a result is shown as unsettled
 START_WITHOUT_S = 15.0  # how long somebody who dozes holds up the start of a game
 
 
@@ -27,7 +27,6 @@ class RunningGame:
         self.deserted = False  # by so many that it cannot go on
         self._players = players
         self._lobby = lobby
-        self._hurries = False
         self._left_at: float | None = None
         self._dozed_at: dict[str, float] = {}
         self._shown: object = None  # the table as the bots last saw it; None while they cannot move
@@ -46,7 +45,6 @@ class RunningGame:
             game.id if self.dealt else self._lobby.me.dealt,
             tuple(who for who, seat in numbers.items() if seat not in game.leaving),
             game.timers.missing if game.timers.paused else (),
-            self._hurries,
         )
 
     @property
@@ -58,9 +56,6 @@ class RunningGame:
         people = self.session.numbers.keys() - players.bots.keys() - players.dozing
         return bool(people) and people <= players.reading_rules
 
-    def hurry(self) -> None:
-        self._hurries = True
-
     def leave(self, now: float) -> None:
         self._left_at = now if self._left_at is None else self._left_at
 
@@ -68,7 +63,6 @@ class RunningGame:
         """Let the game and this peer's players do all that they can. True once it is over here."""
         game, abort, left_at = self.game, self.abort, self._left_at
         self._let_leavers_go()
-        heed_hurry(game, self._lobby, now)
         game.step(now)
         signed = game.consensus.next_seq
         self._play(now)
@@ -87,13 +81,16 @@ class RunningGame:
         self.dealt |= bool(game.table.result) or (
             abort.is_confirmed(now) and not game.table.unchecked
         )
-        return done or bool(game.table.result)
+        if game.table.result:
+            return (
+                done or not game.settlement.awaited(game.me) or now > game.ended_at + ASSENTS_WAIT_S
+            )
+        return done or (len(game.keys) == 2 and game.timers.ending_overdue(now))
 
     def end(self, now: float) -> None:
         """Give the game up, unless it has a result, and tell this peer's players."""
         session, players = self.session, self._players
-        self.game.table.stop("abandoned")
-        self.game.step(now)  # stops its consensus, and signs nothing
+        self.game.stop(now)
         players.keep_colours(session.board.seats[seat].player for seat in session.numbers.values())
         for player, seat in session.numbers.items():
             if player in players.drivers:
@@ -145,19 +142,10 @@ class RunningGame:
         """Let the bots know if what they can see has changed."""
         session, game = self.session, self.game
         session.refresh(now)
-        playing = game.table.phase == "playing" and not (
-            game.timers.paused or self.waits_for_readers
-        )
+        held = game.timers.paused or game.table.paused_by is not None or self.waits_for_readers
+        playing = game.table.phase == "playing" and not held
         before, self._shown = self._shown, tuple(session.board.seats) if playing else None
         if playing and self._shown != before:
             for player, driver in self._players.drivers.items():
                 if player in session.numbers:
                     driver.changed(now)
-
-
-def heed_hurry(game: Game, lobby: Lobby, now: float) -> None:
-    """Cut the time for reading short, once one of the game's peers asks for that."""
-    if game.table.phase == "reading" and any(
-        it.hurry and it.playing == game.id and it.key in game.keys for it in lobby.roster.here
-    ):
-        game.timers.hurry(now)

@@ -58,7 +58,10 @@ class Spectator:
         playing = [it for it in self._players() if it.playing == game.id and it.key in game.keys]
         paused_for = {peer for it in playing for peer in it.paused_for}
         going_on = sum(not it.paused_for for it in playing) >= game.table.committee.quorum
-        return set() if going_on else paused_for
+        absent = {
+            peer for peer, key in enumerate(game.keys) if key not in {it.key for it in playing}
+        }
+        return set() if going_on or not paused_for else paused_for | absent
 
     def lost(self, game: bytes, now: float) -> bool:
         """Whether the game being watched has gone from the table."""

@@ -6,11 +6,10 @@ from msgspec.structs import replace
 from p2pwild.evening.evening import Evening
 from p2pwild.evening.local_players import LocalPlayers
 from p2pwild.lobby.lobby import Lobby
-from p2pwild.lobby.match_report import MAX_WINS
 from p2pwild.lobby.presence import Setting
 from p2pwild.node import commands as cmd
 from p2pwild.rules.cards import MAX_SEATS
-from p2pwild.rules.charter import Options
+from p2pwild.rules.charter import MAX_WINS, Options
 from p2pwild.rules.house_rules import HOUSE_RULES
 from p2pwild.rules.intents import Refused
 
@@ -44,8 +43,10 @@ def obey(
             raise Refused("no_table")
         case _ if isinstance(command, _NEED_A_SAY) and not lobby.has_say:
             raise Refused("left_off")
-        case cmd.SetRoom(same_room):
-            lobby.propose(replace(lobby.setting, same_room=same_room))
+        case _ if isinstance(command, _NEED_A_SAY) and lobby.me.arriving and lobby.hosts:
+            raise Refused("checking")
+        case cmd.CountIt():
+            evening.confirm()
         case _ if lobby.me.playing:
             raise Refused("in_game")
         case _:
@@ -60,18 +61,18 @@ def _between_games(
             if lobby.roster.size >= MAX_SEATS:
                 raise Refused("table_full")
             players.add_bot(command.strategy, command.difficulty)
+        case cmd.SetRoom(same_room):
+            lobby.propose(replace(lobby.me.setting, same_room=same_room))
         case cmd.SetMatch(wins):
             if not 0 <= wins <= MAX_WINS:
                 raise Refused("bad_options")
-            if evening.match_is_over:  # a match that has been won stays won
-                evening.end_match(announced=False)
-            lobby.propose(replace(lobby.setting, match_wins=wins))
+            lobby.propose(replace(lobby.me.setting, match_wins=wins))
         case cmd.EndMatch():
             if lobby.roster.game_on:
                 raise Refused("in_game")
-            if not any(game.entrants for game in evening.match.games.values()):
+            if not evening.chain.counted(match_only=True):
                 raise Refused("no_match")
-            evening.end_match(announced=True)
+            evening.end_match()
         case cmd.SetOptions(options):
             if not _well_formed(options) or options.reveal not in lobby.schemes:
                 raise Refused("bad_options")
@@ -95,8 +96,9 @@ def _between_games(
         case cmd.SetReady() if lobby.me.key not in lobby.roster.players:
             raise Refused("no_seat_next")
         case cmd.SetReady():
-            if command.terms not in (None, lobby.roster.terms(lobby.options).hex()):
+            if command.terms not in (None, lobby.terms.hex()):
                 raise Refused("roster_changed")
+            evening.confirm()
             lobby.agree()
 
 

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from p2pwild.card_protocol.actions import MeetNumber
+from p2pwild.card_protocol.settlement import Closing
 from p2pwild.consensus.messages import Message
 from p2pwild.crypto.encoding import Bytes32, Malformed, Strict, decode, encode
 from p2pwild.lobby.presence import Announcement, AskPresence, Unchanged
@@ -14,6 +15,9 @@ from p2pwild.net.limits import MAX_FRAME_BYTES
 from p2pwild.rules.charter import SignedCharter
 
 MAX_FRAME_MESSAGES = 256
+PART_BYTES = 128 * 1024
+
+_Offset = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
 class AskCharter(Strict, frozen=True, tag="ask_charter"):
@@ -27,7 +31,21 @@ class FlipKey(Strict, frozen=True, tag="flip_key"):
     key: Bytes32
 
 
-Wire = Announcement | Unchanged | AskPresence | AskCharter | SignedCharter | FlipKey | Message
+class AskRecord(Strict, frozen=True, tag="ask_record"):
+    """For the record of the frame's game, compressed, from this byte on."""
+
+    offset: _Offset
+
+
+class RecordPart(Strict, frozen=True, tag="record_part"):
+    """The answer. A part that is not full is the last, and a peer with no record sends no bytes."""
+
+    offset: _Offset
+    data: Annotated[bytes, Meta(max_length=PART_BYTES)]
+
+
+_OfTheLobby = Announcement | Unchanged | AskPresence | AskRecord | RecordPart
+Wire = _OfTheLobby | AskCharter | SignedCharter | FlipKey | Closing | Message
 Mail = dict[tuple[bytes, bytes | None], list[Wire]]  # by link and game
 
 

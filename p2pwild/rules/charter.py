@@ -15,6 +15,10 @@ MAX_CONDITIONS = 8
 MAX_POINTS = 99
 MAX_COUNT = 1_000_000
 MAX_HOUSE_RULES = 16
+MAX_BENCH = 128
+DEFAULT_WINS = 3
+MAX_WINS = 9
+NO_OUTCOME = bytes(32)
 RELAXED_REST_S = 3.0
 STRONG_REVEAL = "threshold"
 
@@ -41,6 +45,7 @@ Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME_CHARS, pattern=SAFE
 Title = Annotated[str, Meta(max_length=MAX_TITLE_CHARS, pattern=SAFE_TEXT)]
 Slug = Annotated[str, Meta(pattern=r"^[a-z0-9-]{1,32}$(?!\n)")]
 Colour = Annotated[int, Meta(ge=0, lt=len(COLOURS))]
+Wins = Annotated[int, Meta(ge=0, le=MAX_WINS)]  # that take a match; 0 for an endless one
 PlayerKind = Literal["person", "guest", "bot"]
 _Bytes32 = Annotated[bytes, Meta(min_length=32, max_length=32)]
 _Count = Annotated[int, Meta(ge=0, le=MAX_COUNT)]
@@ -119,7 +124,7 @@ class Options(_Term, frozen=True):
 
 
 class Tally(_Term, frozen=True):
-    """A player's evening so far: running totals and reputation."""
+    """A player's evening so far. Each peer works it out for itself, and a charter holds zeros."""
 
     games: _Count = 0
     wins: _Count = 0
@@ -146,6 +151,23 @@ class Member(_Term, frozen=True):
     players: Annotated[tuple[Player, ...], Meta(min_length=1, max_length=MAX_SEATS)]
 
 
+class Link(_Term, frozen=True):
+    """A game, and the hash of what it counts for: `NO_OUTCOME` if that is nothing."""
+
+    game: _Bytes32
+    outcome: _Bytes32
+
+
+class MatchTerms(_Term, frozen=True):
+    """A game's place in its evening. The games of an evening are a chain, by `previous`."""
+
+    previous: Link | None = None
+    begins: bool = True  # a match
+    wins: Wins = DEFAULT_WINS
+    same_room: bool = False  # people shout their calls, and their devices stay quiet
+    bench: Annotated[tuple[tuple[_Bytes32, Slug], ...], Meta(max_length=MAX_BENCH)] = ()  # in line
+
+
 class Charter(_Term, frozen=True):
     """Members are sorted by key. Seats are numbered through their players, in that order."""
 
@@ -153,12 +175,28 @@ class Charter(_Term, frozen=True):
     table: Title
     members: Annotated[tuple[Member, ...], Meta(min_length=1, max_length=MAX_SEATS)]
     options: Options
+    match: MatchTerms | UnsetType = UNSET
 
     def __post_init__(self) -> None:
+        if self.version < 3 and (self.match or self.options.more):
+            raise ValueError("that version had no such terms")
+        seats = {(it.key, player.id, player.tally) for it in self.members for player in it.players}
+        fresh = sum(tally == Tally() for _, _, tally in seats)
+        if self.version >= 3 and fresh < len(self.players):
+            raise ValueError("a player is listed twice, or claims a tally")
         if list(self.keys) != sorted(set(self.keys)):
             raise ValueError("the members are not in order of their keys")
         if not MIN_SEATS <= len(self.players) <= MAX_SEATS:
             raise ValueError(f"a game seats {MIN_SEATS} to {MAX_SEATS}")
+
+    @property
+    def terms(self) -> MatchTerms:
+        return self.match or MatchTerms()
+
+    @property
+    def shouts(self) -> bool:
+        """Whether it is played in one room. A person alone with bots has nobody to shout at."""
+        return self.terms.same_room and sum(it.kind != "bot" for it in self.players) > 1
 
     @property
     def keys(self) -> tuple[bytes, ...]:

@@ -152,6 +152,13 @@ class Dozed(_Event, frozen=True, tag="doze"):
     dozing: bool
 
 
+class Paused(_Event, frozen=True, tag="pause"):
+    """A seat stopped all moves, or let them go on."""
+
+    seat: int
+    paused: bool
+
+
 class Left(_Event, frozen=True, tag="leave"):
     """A seat left the game on purpose."""
 
@@ -221,6 +228,7 @@ Event = (
     | WentAway
     | CameBack
     | Dozed
+    | Paused
     | Left
     | Expelled
     | Ended

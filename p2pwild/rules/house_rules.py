@@ -15,18 +15,18 @@ class HouseRule(NamedTuple):
     default: int = 0
     choices: tuple[int, ...] = ()  # that screens offer
     most: int = 1
-    on_trust: bool = False  # each peer applies it to its own players only
+    timed: bool = False  # it rests on clocks, and not on the log
 
 
 HOUSE_RULES = {
     "mating_bonus": HouseRule("--mating-bonus", "other players' cards score 2"),
-    "relaxed": HouseRule("--relaxed", "a short rest after each meet, for beginners", on_trust=True),
+    "relaxed": HouseRule("--relaxed", "a short rest after each meet, for beginners", timed=True),
     "discard_pace_s": HouseRule(
         "--discard-pace",
         "the least time between two of a player's discards",
         choices=(0, 2, 5, 10),
         most=60,
-        on_trust=True,
+        timed=True,
     ),
     "spectators": HouseRule("--no-spectators", "let nobody watch", default=1),
 }

@@ -1,10 +1,10 @@
 """The rules that need a clock: the countdown, the rest after a meet, and the pace of discards.
 
-The log has no clock, so each peer applies these to its own players only.
+The log has no clock. Each peer applies these to its own players, and its `Pacer` to the others.
 """
 
 from p2pwild.rules.cards import CREATURES
-from p2pwild.rules.charter import RELAXED_REST_S, Options
+from p2pwild.rules.charter import RELAXED_REST_S, Charter, Options
 from p2pwild.rules.intents import Refused
 from p2pwild.rules.view import Seat
 
@@ -21,6 +21,11 @@ class Pace:
         self.may_discard_at = [0.0] * seats
         self.warm_up: tuple[float, ...] = ()  # when the room stops making each creature's sound
         self._options = options
+
+    def begin(self, charter: Charter, now: float, late: bool = False) -> None:
+        """Bots alone need no countdown. A room's first game opens with a warm-up, unless `late`."""
+        if any(player.kind != "bot" for player in charter.players):
+            self.count_down(now, charter.shouts and not charter.terms.previous and not late)
 
     def count_down(self, now: float, warm_up: bool = False) -> None:
         if warm_up:

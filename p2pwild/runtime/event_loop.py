@@ -132,6 +132,8 @@ class EventLoop:
         if now >= self._advise_at:
             self._update_advice(now)
         self._join_typed()
+        while self._store.read_records:
+            self._node.command(self._store.read_records.popleft(), now)
         self._node.written(self._store.done)
         self._carry_out(self._node.step(now))
         self._screens_first = False
@@ -151,6 +153,8 @@ class EventLoop:
         if effects.writes:
             self._store.start(effects.writes)
             self._poll()
+            if self._store.read_records:
+                self._deadline = -math.inf
 
     def _show(self, changes: set[Change]) -> None:
         status = self._status

@@ -44,7 +44,7 @@ def resume(
         node.command(cmd.SetOwner(tidy(config.name or "") or owner.name, owner.colour), now)
     record = saved and _finished_record(store, game_id(saved.charter))
     node.resume(
-        evening, saved.start if saved else None, saved.entries if saved else (), now, record or None
+        evening, saved.start if saved else None, saved.entries if saved else (), now, bool(record)
     )
 
 

@@ -12,9 +12,8 @@ from msgspec import Struct
 from p2pwild.card_protocol.public import STANDARD, PublicParts
 from p2pwild.card_protocol.record import Reader
 from p2pwild.card_protocol.record_lines import MAX_RECORD_BYTES, BadRecord, NoRecord
-from p2pwild.evening.match import played
+from p2pwild.evening.played import Played, played
 from p2pwild.i18n.note import Note
-from p2pwild.lobby.match_report import Played
 from p2pwild.rules.charter import Name
 from p2pwild.storage.digests import Digests, forget_all_but
 from p2pwild.views.fame import HallOfFame, hall_of_fame

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import groupby
@@ -11,13 +12,15 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 
 from p2pwild.card_protocol.record import Reader
-from p2pwild.card_protocol.record_lines import MAX_LINE_CHARS
+from p2pwild.card_protocol.record_lines import MAX_LINE_CHARS, MAX_RECORD_BYTES
 from p2pwild.evening.evening import SavedEvening
 from p2pwild.i18n.note import Note
+from p2pwild.node.commands import RecordRead
 from p2pwild.node.effects import (
     Append,
     BeginJournal,
     DropJournal,
+    ReadRecord,
     RememberFriends,
     SaveEvening,
     SaveRecord,
@@ -42,7 +45,7 @@ _log = logging.getLogger(__name__)
 class _EveningFile(Struct):
     """The contents of `evening.json`."""
 
-    format: Literal[1, 2]  # 2 adds the room and the match
+    format: Literal[1, 2, 3]  # 3 has a chain of games, where the others have totals
     saved_at: float
     evening: SavedEvening
     boot: str = ""  # with `saved_at` and `uptime`, the `Moment` of its last change
@@ -65,6 +68,7 @@ class DiskStore:
         self.on_written: Callable[[], None] = lambda: None  # called from another thread
         self.on_note: Callable[[], None] = lambda: None  # and so may this be
         self.profile = profile
+        self.read_records: deque[RecordRead] = deque()  # for the node
         self._notes: list[Note] = []
         self._evening: SavedEvening | None = None
         self._evening_at = Moment.ago(0)
@@ -74,7 +78,6 @@ class DiskStore:
         self._syncer: Syncer[Write | None] = Syncer(self._write_all, lambda: self.on_written())
         self._files = FileWriter(self.not_saved)
         self._done = 0
-        self._recorded = b""  # the last game with a record
 
     @property
     def notes(self) -> list[Note]:
@@ -187,14 +190,28 @@ class DiskStore:
                 self._begin(write)
             case SaveRecord():
                 self._save_record(write)
+            case ReadRecord(game):
+                self.read_records.append(RecordRead(game, self._read_record(game)))
             case DropJournal():
                 self._files.wait()  # until the totals are safe, only the journal can give them back
                 self._journal.delete()
             case SaveEvening() | None:
                 self._evening, at = write.evening if write else self._evening, self._evening_at
                 if self._evening:
-                    file = _EveningFile(2, at.wall, self._evening, at.boot, at.uptime)
+                    file = _EveningFile(3, at.wall, self._evening, at.boot, at.uptime)
                     self.profile.write(EVENING_FILE, file, self._files.write)
+
+    def _read_record(self, game: bytes) -> bytes:
+        with suppress(OSError), self._path_of(game).open("rb") as file:
+            return file.read(MAX_RECORD_BYTES)
+        return b""
+
+    def _path_of(self, game: bytes) -> Path:
+        """A peer that has a record of that game already writes over it."""
+        ending = f"-{self.profile.folder.name}.jsonl"
+        written = (it for it in self.records_of(game) if it.name.endswith(ending))
+        name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{game.hex()[:8]}{ending}"
+        return next(written, self.profile.records / name)
 
     def _begin(self, start: BeginJournal) -> None:
         self._files.wait()  # a resumed game needs its evening
@@ -206,13 +223,9 @@ class DiskStore:
         self.on_note()
 
     def _save_record(self, record: SaveRecord) -> None:
-        # A peer that was killed just now has written one already, and writes over it.
-        ending = f"-{self.profile.folder.name}.jsonl"
-        written = (it for it in self.records_of(record.game) if it.name.endswith(ending))
-        name = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{record.game.hex()[:8]}{ending}"
-        path, again = next(written, self.profile.records / name), self._recorded == record.game
+        path, again = self._path_of(record.game), not record.ends_journal
         try:
-            self._write_record(path, record.lines)
+            self._write_record(path, record.lines, path == self.record or not again)
         except OSError as error:
             if again:
                 self.not_saved(path, error)
@@ -223,17 +236,17 @@ class DiskStore:
                 + (kept if self._synced and not self._journal.is_lost else "")
             ) from None
         if not again:
-            self.record, self._recorded = path, record.game
+            self.record = path
 
     def records_of(self, game: bytes) -> list[Path]:
         """Those that any profile of this home has written."""
         named = sorted(self.profile.records.glob(f"*-{game.hex()[:8]}-*.jsonl"))
         return [path for path in named if _game_of(path) == game]  # a cheat could match the name
 
-    def _write_record(self, path: Path, lines: list[bytes]) -> None:
+    def _write_record(self, path: Path, lines: list[bytes], last: bool) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path, lines)
-        if self._also_record:
+        if self._also_record and last:
             try:
                 with self._also_record.open("wb") as file:  # may be a pipe or a device
                     file.writelines(lines)

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from p2pwild.evening.played import Played
 from p2pwild.i18n.note import Note
-from p2pwild.lobby.match_report import Played
 from p2pwild.lobby.roster import Who
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Player

@@ -1,10 +1,11 @@
 """The game on screen, as one player may see it."""
 
-from p2pwild.card_protocol.public import PublicGame
+from p2pwild.card_protocol.public import MAX_PAUSES, PublicGame
 from p2pwild.evening.local_players import OWNER
 from p2pwild.node.duty_timers import Delays
 from p2pwild.node.node import Node
 from p2pwild.node.player_session import PlayerSession
+from p2pwild.rules.charter import NO_OUTCOME, Link
 from p2pwild.rules.view import View
 from p2pwild.views.snapshot import Expulsion, GameView, Guessing, WaitingFor
 from p2pwild.views.summary import summarise
@@ -18,14 +19,35 @@ def _waits(table: PublicGame, delays: Delays) -> tuple[WaitingFor, ...]:
     return tuple(dict.fromkeys(found))
 
 
+def awaited(node: Node) -> tuple[str, ...] | None:
+    """The peers without whose word the result on screen is not settled. None if it is too soon."""
+    game = node.session.game if node.session else None
+    if game is None or game.table.result is None:
+        return ()
+    if node.run:
+        return None
+    tip = node.evening.follower.tip
+    if tip and tip.game == game.id:
+        return node.evening.awaited
+    if node.evening.chain.holds(Link(game.id, NO_OUTCOME)):
+        return ()
+    members = game.table.charter.members
+    return tuple(members[peer].players[0].name for peer in game.settlement.awaited(game.me))
+
+
 def public_view(node: Node, now: float) -> View | None:
     """The table alone, as the projector has it."""
     return node.session.view(None, now, early_cards=True) if node.session else None
 
 
 def game_view(
-    session: PlayerSession, player: str | None, record: str | None, now: float
+    session: PlayerSession,
+    player: str | None,
+    record: str | None,
+    now: float,
+    awaited: tuple[str, ...] | None = (),
 ) -> GameView:
+    """With `awaited` None, the others' assents are only a moment away, and no result is shown."""
     table, delays = session.game.table, session.game.timers.delays(now)
     seat = session.numbers.get(player or "")
     if seat in session.game.leaving and player != OWNER:  # a guest who left it, and has come back
@@ -41,11 +63,17 @@ def game_view(
         stuck=delays.stuck,
         adjourn_votes=len(table.adjourners),
         quorum=table.committee.quorum,
-        summary=summarise(table, table.result, record) if table.result else None,
+        summary=summarise(table, table.result, record, session.game.settlement.receipt, awaited)
+        if table.result and awaited is not None
+        else None,
         proven=table.deal.proven and not table.unchecked,
         ready_by=delays.ready_by,
         hurried=delays.hurried,
         warm_up=session.warm_up,
+        paused_by=table.paused_by if table.phase == "playing" else None,
+        may_pause=seat is not None
+        and table.phase == "playing"
+        and table.pauses[table.owners[seat]] < MAX_PAUSES,
         guessing=_guessing(session, player),
     )
 

@@ -7,7 +7,6 @@ from msgspec.structs import asdict
 from p2pwild.consensus.committee import quorum
 from p2pwild.i18n.note import Note
 from p2pwild.rules.charter import STRONG_REVEAL, Options, Player, Timeouts
-from p2pwild.rules.house_rules import HOUSE_RULES
 
 
 def guarantees(
@@ -32,6 +31,4 @@ def guarantees(
     hosts = [name for name, players in members if any(p.kind == "guest" for p in players)]
     if hosts:
         notes.append(Note("promise.guests", {"names": ", ".join(hosts)}))
-    if any(rule.on_trust and options.rule(name) for name, rule in HOUSE_RULES.items()):
-        notes.append(Note("promise.house_rules"))
     return tuple(notes)

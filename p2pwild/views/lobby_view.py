@@ -47,7 +47,7 @@ def lobby_view(node: Node) -> LobbyView | None:
     if not lobby.seated:
         return None
     roster, me = lobby.roster, lobby.me
-    terms = roster.terms(lobby.options)
+    terms = lobby.terms
     machines = [(roster.name_of(it), roster.players[it.key]) for it in roster.seated]
     return LobbyView(
         me.table,
@@ -63,15 +63,15 @@ def lobby_view(node: Node) -> LobbyView | None:
         has_say=lobby.has_say,
         news=tuple(bulletin.news),
         news_told=bulletin.told,
-        same_room=lobby.setting.same_room,
-        shouts=lobby.shouts(roster.everybody.values()),
+        same_room=me.setting.same_room,
+        shouts=me.setting.same_room
+        and sum(it.kind != "bot" for it in roster.everybody.values()) > 1,
     )
 
 
 def rules_view(options: Options) -> tuple[RuleView, ...]:
     return tuple(
-        RuleView(name, options.rule(name), it.choices, it.on_trust)
-        for name, it in HOUSE_RULES.items()
+        RuleView(name, options.rule(name), it.choices, it.timed) for name, it in HOUSE_RULES.items()
     )
 
 
@@ -114,14 +114,10 @@ def _spare_table(node: Node, others: list[TableListing]) -> str | None:
 
 
 def evening_view(node: Node) -> EveningView:
-    """Who is here is shown with the totals that they claim, unless those lag behind a game."""
-    here, known = node.lobby.roster.everybody, node.evening.book.players
-    totals = []
-    for who, player in sorted((known | here).items()):
-        if who in known and known[who].tally.games > player.tally.games:
-            player = known[who]
-        if player.tally.games:
-            totals.append(Total(player, gone=node.lobby.seated and who not in here))
+    here, totals = node.lobby.roster.everybody, []
+    for who, player in sorted(node.evening.totals.items()):
+        shown = replace(here.get(who, player), tally=player.tally)
+        totals.append(Total(shown, gone=node.lobby.seated and who not in here))
     totals.sort(key=lambda it: (-it.player.tally.wins, -it.player.tally.points))
     return EveningView(tuple(totals), node.evening.last_table)
 
@@ -136,9 +132,16 @@ def lobby_notes(node: Node) -> list[Note]:
             continue
         # Somebody whose objection counts is named in the player's next step instead.
         if lobby.me.key in presence.left_off and lobby.has_say:
-            notes.append(Note("note.left_off", {"name": presence.name}))
-        disputed = node.evening.book.disputes(presence)
-        notes += [Note("note.tally", {"name": player.name}) for player in disputed]
+            notes.append(Note("note.left_off", {"name": lobby.roster.name_of(presence)}))
+        theirs = presence.setting.options
+        if (
+            theirs != lobby.consent.with_own_strength(theirs)
+            and presence.key in lobby.roster.players
+        ):
+            notes.append(Note("note.other_strength", {"name": lobby.roster.name_of(presence)}))
+    follower = node.evening.follower
+    if follower.proposal != follower.tip and not follower.checking:
+        notes.append(Note("note.match.other" if follower.proposal else "note.match.new"))
     if lobby.options.reveal not in lobby.schemes:
         notes.append(Note("note.unknown_reveal", {"scheme": lobby.options.reveal}))
     elif lobby.consent.players is not None and not lobby.consent.accepts(lobby.options):

@@ -1,10 +1,11 @@
 """A table's match as screens show it: the standings, what is at stake, and the finale."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from p2pwild.evening.match import standings
+from p2pwild.evening.ledger import Chain
+from p2pwild.evening.played import standings
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.roster import Who
 from p2pwild.node.node import Node
@@ -16,28 +17,45 @@ from p2pwild.views.snapshot import Finale, GuessRow, MatchRow, MatchView
 def match_view(node: Node) -> MatchView | None:
     if not node.lobby.seated:
         return None
-    match, wins = node.evening.match, node.lobby.setting.match_wins
-    here, me = node.lobby.roster.everybody, node.identity.key
+    evening, lobby = node.evening, node.lobby
+    here, me, wins = lobby.roster.everybody, node.identity.key, lobby.me.setting.match_wins
 
     def as_now(who: Who, player: Player) -> Player:
         return replace(player, name=here.get(who, player).name)
 
-    games = [game for game in match.games.values() if game.entrants]
+    chain, tip, unsettled = evening.chain, evening.follower.tip, bool(evening.awaited)
+    games = chain.counted(skip=unsettled, match_only=True)
+    over = not unsettled and (
+        chain.match_is_won or (evening.ended and evening.follower.proposal == tip)
+    )
+    if node.session and (terms := node.session.game.table.charter.terms).previous == tip:
+        games, over = [] if terms.begins else games, False  # the next game is on
     players = {who: as_now(who, it) for who, it in standings(games).items()}
     ranks = [(it.tally.wins, it.tally.points) for it in players.values()]
     rows = tuple(
         MatchRow(it, 1 + ranks.index(rank), who[0] == me, who not in here)
         for (who, it), rank in zip(players.items(), ranks, strict=True)
     )
-    guessers = sorted(match.guessers.items(), key=lambda it: (-it[1].score.right, it[1].score.made))
+    guessers = sorted(evening.guessers.values(), key=lambda it: (-it.right, it.made))
     bench = tuple(
-        GuessRow(as_now(who, it.player), it.score.right, it.score.made, who[0] == me)
-        for who, it in guessers
+        GuessRow(as_now((me, it.player.id), it.player), it.right, it.made, True) for it in guessers
     )
-    if match.is_over(wins):
+    if over and rows:
         finale = Finale(_tie(rows), awards(games, players), nemeses(games, players))
         return MatchView(wins, len(games), rows, (), bench, finale)
-    return MatchView(wins, len(games), rows, _stakes(rows, wins, len(games) + 1), bench, None)
+    stakes = (*_stakes(rows, wins, len(games) + 1), *_stopped(chain))
+    ending = tuple(
+        lobby.roster.name_of(it) for it in lobby.roster.here if it.ends and it.tip == tip
+    )
+    return MatchView(wins, len(games), rows, stakes, bench, None, ending)
+
+
+def _stopped(chain: Chain) -> Iterator[Note]:
+    """Silence can void a game, so the match shows whose it was, and how the game stood."""
+    for game in (it for it in chain.chapters[:1] if it.silent):
+        names = (it.player.name for it in game.played.entrants)
+        scores = ", ".join(f"{name} ({n})" for name, n in zip(names, game.scores, strict=True))
+        yield Note("match.stopped", {"names": ", ".join(game.silent), "scores": scores})
 
 
 def _names(rows: Sequence[MatchRow]) -> str:
@@ -48,7 +66,7 @@ def _stakes(rows: Sequence[MatchRow], wins: int, game: int) -> tuple[Note, ...]:
     if not wins:
         return (Note("match.stakes.endless", {"game": str(game)}),)
     stakes = Note("match.stakes", {"game": str(game), "count": str(wins)})
-    close = [row for row in rows if 0 < row.player.tally.wins == wins - 1 and not row.gone]
+    close = [row for row in rows if row.player.tally.wins >= max(1, wins - 1) and not row.gone]
     return (stakes, Note("match.point", {"names": _names(close)})) if close else (stakes,)
 
 

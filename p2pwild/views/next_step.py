@@ -17,7 +17,9 @@ def next_step(node: Node, player: str) -> NextStep | None:
     if not node.lobby.seated or who not in roster.places:
         return None
     may_agree = speaks_for_peer(node, player) and who[0] in roster.players
-    may_agree &= roster.size >= MIN_SEATS
+    may_agree &= roster.size >= MIN_SEATS and not node.lobby.history.checking
+    awaited = node.evening.awaited if speaks_for_peer(node, player) else ()
+    may_agree &= not awaited
     return NextStep(
         shown_place(roster, who),
         _standing(roster, who),
@@ -25,6 +27,7 @@ def next_step(node: Node, player: str) -> NextStep | None:
         may_agree,
         tuple(_leaving(node, player)),
         tuple(_changes(node)),
+        awaited,
     )
 
 
@@ -45,7 +48,7 @@ def _standing(roster: Roster, who: Who) -> Note | None:
         case "watching":
             return Note("next.watching")
         case "bench":
-            ahead = roster.line.index(who) - (0 if roster.game_on else MAX_SEATS)
+            ahead = roster.order.index(who) - (0 if roster.game_on else MAX_SEATS)
             if ahead >= MAX_SEATS:
                 return Note("next.bench.later", {"count": str(ahead)})
             return Note("next.dealt_in" if roster.game_on else "next.bench")
@@ -57,11 +60,15 @@ def _waiting(node: Node, may_agree: bool) -> Note | None:
     if roster.game_on:
         paused = [it for it in roster.here if it.paused_for]
         return None if node.session else Note("next.game_paused" if paused else "next.game_on")
+    if lobby.history.checking:
+        return Note("next.checking")
+    if node.evening.awaited:
+        return _names("next.unsettled", node.evening.awaited)
     if roster.size < MIN_SEATS:
         return Note("next.alone")
     if may_agree and not lobby.status.ready:
         return Note("next.agree" if (lobby.me.key, OWNER) in roster.seats else "next.agree.guests")
-    terms = roster.terms(lobby.options)
+    terms = lobby.terms
     late = [it for it in roster.seated if it.agreed != terms]
     return _names("next.waiting", map(roster.name_of, late)) if late else Note("next.starting")
 

@@ -50,7 +50,8 @@ def open_record(data: bytes) -> Past:
         if new := len(table.events) - len(views):
             views += [table.complete(table.board.view())] * new
     steps = tuple(Step(e, v, _hands(table, v)) for e, v in zip(table.events, views, strict=True))
-    return Past(table.charter, summarise(table, table.stop("abandoned"), None), steps)
+    summary = summarise(table, table.stop("abandoned"), None, reader.settlement.receipt, ())
+    return Past(table.charter, summary, steps)
 
 
 def _hands(table: PublicGame, view: View) -> tuple[tuple[Creature | None, ...], ...]:

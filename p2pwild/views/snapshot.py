@@ -44,7 +44,7 @@ class RuleView(Struct, frozen=True):
     name: str
     value: int
     choices: tuple[int, ...]
-    on_trust: bool
+    timed: bool
 
 
 class LobbyView(Struct, frozen=True):
@@ -134,6 +134,7 @@ class MatchView(Struct, frozen=True):
     stakes: tuple[Note, ...]  # of the game that is on, or else of the next
     bench: tuple[GuessRow, ...]
     finale: Finale | None
+    ending: tuple[str, ...] = ()  # the peers that want to end it now, and are not yet most
 
 
 class Guessing(Struct, frozen=True):
@@ -152,6 +153,7 @@ class NextStep(Struct, frozen=True):
     may_agree: bool  # they speak for their machine, which has seats in a game that could start
     leaving: tuple[Note, ...]  # what leaving would do
     changes: tuple[Note, ...] = ()  # how the next game's seats differ from those just played
+    count_without: tuple[str, ...] = ()  # they may count the last game without these peers' word
 
 
 class SeatClaim(Struct, frozen=True):
@@ -200,6 +202,7 @@ class Summary(Struct, frozen=True):
     receipt: tuple[Note, ...]
     words: tuple[str, ...]  # from the log's head, to compare aloud
     record: str | None  # the file's path
+    awaited: tuple[str, ...] = ()  # the peers without whose word the result is not settled
 
 
 class GameView(Struct, frozen=True):
@@ -220,6 +223,8 @@ class GameView(Struct, frozen=True):
     ready_by: float | None = None  # on the view's clock: play starts then, whoever is reading
     hurried: bool = False
     warm_up: tuple[float, ...] = ()  # on that clock: when the room stops making each sound
+    paused_by: int | None = None  # the seat that has stopped all moves
+    may_pause: bool = False
     guessing: Guessing | None = None  # for a person who was not dealt in
 
 

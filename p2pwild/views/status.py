@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from p2pwild.card_protocol.public import PublicGame
+from p2pwild.card_protocol.settlement import Settlement
 from p2pwild.evening.local_players import OWNER
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.presence import Presence
@@ -11,6 +12,7 @@ from p2pwild.node.node import Node
 from p2pwild.node.states import State
 from p2pwild.rules.charter import Player
 from p2pwild.rules.events import Event, Result
+from p2pwild.views.game_view import awaited
 from p2pwild.views.lobby_view import lobby_notes
 from p2pwild.views.next_step import speaks_for_peer
 
@@ -104,15 +106,27 @@ class Status:
         return self.last_game.result if self.last_game else None
 
     @property
+    def settlement(self) -> Settlement | None:
+        """That of the last game played, once it is in no other."""
+        return self._node.last.settlement if self._node.last and not self._node.run else None
+
+    @property
     def events(self) -> Sequence[Event]:
-        """The final events of the game on screen."""
-        return self._node.session.game.table.events if self._node.session else ()
+        """The final events of the game on screen. Its result is told only once that is settled."""
+        events = self._node.session.game.table.events if self._node.session else []
+        return (
+            events
+            if awaited(self._node) == ()
+            else [it for it in events if not isinstance(it, Result)]
+        )
 
     def may_command(self, player: str, command: cmd.Command) -> bool:
         """A guest may do a few things for themselves, or for a laptop whose owner sits out."""
-        if isinstance(command, cmd.SetReady | cmd.Rematch):
+        if isinstance(command, cmd.SetReady | cmd.Rematch | cmd.CountIt):
             return speaks_for_peer(self._node, player)
         if isinstance(command, cmd.Hurry):
             return self._node.session is not None and player in self._node.session.numbers
-        own = isinstance(command, cmd.SitOut | cmd.Guess) and command.player == player
+        own = (
+            isinstance(command, cmd.SitOut | cmd.Guess | cmd.SetPaused) and command.player == player
+        )
         return player == OWNER or own

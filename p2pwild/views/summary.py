@@ -4,7 +4,7 @@ from typing import Literal
 
 from p2pwild.card_protocol.public import PublicGame
 from p2pwild.card_protocol.reveal import SCHEMES
-from p2pwild.evening.tallies import players_after
+from p2pwild.evening.played import players_after
 from p2pwild.i18n.note import Note
 from p2pwild.rules.cards import PACK_SIZE
 from p2pwild.rules.charter import STRONG_REVEAL
@@ -29,7 +29,9 @@ def head_words(head: str) -> tuple[str, ...]:
     return tuple(_WORDS[byte % len(_WORDS)] for byte in bytes.fromhex(head)[:HEAD_WORDS])
 
 
-def summarise(table: PublicGame, result: Result, record: str | None) -> Summary:
+def summarise(
+    table: PublicGame, result: Result, record: str | None, receipt: bytes, awaited: tuple[str, ...]
+) -> Summary:
     lines = tuple(
         ScoreLine(
             cards=len(seat.den),
@@ -46,9 +48,16 @@ def summarise(table: PublicGame, result: Result, record: str | None) -> Summary:
         )
     )
     betrayal = _best_betrayal(table.board.history)
-    words = head_words(result.head)
+    words = head_words(receipt.hex())
     return Summary(
-        result, lines, players_after(table), betrayal, _receipt(table, result), words, record
+        result,
+        lines,
+        players_after(table),
+        betrayal,
+        _receipt(table, result),
+        words,
+        record,
+        awaited,
     )
 
 
@@ -98,6 +107,8 @@ def _receipt(table: PublicGame, result: Result) -> tuple[Note, ...]:
         notes.append(Note("receipt.unopened", {"names": ", ".join(unopened)}))
     if not result.finished:
         notes.append(Note(f"receipt.{result.ending}"))
+    elif table.cut_short:
+        notes.append(Note("receipt.cut_short"))
     if table.scheme.name != STRONG_REVEAL:
         key = "promise.weak_reveal" if table.scheme.name in SCHEMES else "receipt.other_reveal"
         notes.append(Note(key, {"scheme": table.scheme.name}))

@@ -5,8 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from p2pwild.evening.local_players import OWNER
-from p2pwild.evening.match import Match, SavedMatch
-from p2pwild.lobby.match_report import MATCH_NUMBERS, Played
+from p2pwild.evening.played import MATCH_NUMBERS, Match, Played, SavedMatch
 from p2pwild.node import commands as cmd
 from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused
 from tests.node.room import YIP, call, meet, seated

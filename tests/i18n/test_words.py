@@ -55,6 +55,7 @@ def every_event():
         yield from (ev.Expelled(seats, why) for why in get_args(ev.Offence))
         yield from (ev.CameBack(seats), ev.Ended("sunset", seats), result(*seats))
     yield from (ev.Began(), ev.Dozed(0, True), ev.Dozed(0, False), ev.Left(0), result())
+    yield from (ev.Paused(0, True), ev.Paused(0, False))
 
 
 CHATTER = [

@@ -18,7 +18,7 @@ from p2pwild.rules.intents import Call, Discard, Offer, Ready
 from p2pwild.sim.world.host import Host, MemoryDisk
 from p2pwild.sim.world.networks import Network
 from p2pwild.sim.world.world import World
-from p2pwild.views.game_view import game_view
+from p2pwild.views.game_view import awaited, game_view
 from p2pwild.views.snapshots import Snapshots
 
 
@@ -147,7 +147,7 @@ class Room(World):
                 self.play(node, Discard(self.view(node).hand[0].id))
 
     def game(self, node, player=OWNER):
-        return game_view(node.session, player, None, self.now)
+        return game_view(node.session, player, None, self.now, awaited(node))
 
     def view(self, node, player=OWNER):
         return self.game(node, player).view

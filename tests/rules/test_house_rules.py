@@ -19,7 +19,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 @pytest.fixture
 def siesta(monkeypatch):
-    row = HouseRule("--siesta", "a nap", choices=(0, 5), most=9, on_trust=True)
+    row = HouseRule("--siesta", "a nap", choices=(0, 5), most=9, timed=True)
     monkeypatch.setitem(HOUSE_RULES, "siesta", row)
     monkeypatch.setitem(Words("en").all, "rule.siesta.set", "{by} wants {seconds} s of sleep.")
 

@@ -2,9 +2,8 @@
 
 import os
 
-from p2pwild.evening.match import standings
+from p2pwild.evening.played import Entrant, Played, Shown, standings
 from p2pwild.i18n import Words
-from p2pwild.lobby.match_report import Entrant, Played, Shown
 from p2pwild.rules.charter import Player, Tally
 from p2pwild.storage import archive
 from p2pwild.views.awards import awards, nemeses

@@ -10,6 +10,7 @@ from p2pwild.card_protocol.public import PublicGame
 from p2pwild.card_protocol.record import Reader
 from p2pwild.card_protocol.record_lines import BadRecord
 from p2pwild.errors import Failure
+from p2pwild.node.game import Game
 from p2pwild.rules.events import Result
 from p2pwild.sim.cheats.cheat import Verdict
 from p2pwild.sim.cheats.exploits import Exploits, Limit
@@ -77,8 +78,8 @@ def simulate(scenario: Scenario, prepare: Callable[[Stage], None] = lambda world
         return _judge(world, _stuck_table(world), None, stuck=True)
     table, lines = done[0]
     if lines and table.result:
-        results = [table.result for table, _ in done if table.result]
-        _check_endings(world.referees[table.game], results, scenario.harsh)
+        games = [host.game for host in stayed if host.node and host.game and host.finished]
+        _check_endings(world.referees[table.game], games, scenario.harsh)
         if scenario.order:  # with no certificates, a record would prove nothing
             return _judge(world, table, None)
         _check_record(world, lines, table.result)
@@ -91,7 +92,8 @@ def _unaware_of_fork(world: Stage, host: Host) -> bool:
     if not table or world.scenario.network.losses:
         return False
     told = table.result and table.result.ending == "forked" and not host.disk.under_way
-    return world.referees[table.game].forked and not told
+    settled = host.game and host.game.settlement.unanimous
+    return world.referees[table.game].forked and not (told or settled)
 
 
 def _called_off(honest: list[Host]) -> PublicGame | None:
@@ -120,8 +122,12 @@ def _stuck_table(world: Stage) -> PublicGame:
     return last.table
 
 
-def _check_endings(referee: Referee, results: list[Result], harsh: bool) -> None:
+def _check_endings(referee: Referee, games: list[Game], harsh: bool) -> None:
     powers = referee.powers
+    referee.check_settled(games)
+    if any(game.settlement.unanimous for game in games):  # which no fork undoes
+        games = [game for game in games if not game.forked]
+    results = [it.table.result for it in games if it.table.result and not it.table.cut_short]
     if harsh or powers.can_block:  # then any honest peer may have given up
         results = [result for result in results if result.ending != "abandoned"]
     endings = {result.ending for result in results}

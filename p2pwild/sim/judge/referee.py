@@ -119,6 +119,18 @@ class Referee:
                     "Accountable", f"honest {self._name(game)} used number {message.seq} twice"
                 )
 
+    def check_settled(self, games: Iterable[Game]) -> None:
+        """One cheat makes no two honest peers settle differently, and voids no ending."""
+        settled = set()
+        for game in games:
+            result, name = game.table.result, self._name(game)
+            if result and result.ending == "abandoned" and game.table.board.ending:
+                raise Broken("No take-backs", f"{name}'s game had an ending, and has no result")
+            if result and result.finished and not game.settlement.awaited(game.me):
+                settled.add((result.scores, result.winners))
+        if len(settled) > 1 and self.powers.cheats <= 1:
+            raise Broken("One result", "honest peers settled the game differently")
+
     def check_votes(self) -> None:
         """Call when the game stops, for a double vote that was left to run its course."""
         if self._double_vote:

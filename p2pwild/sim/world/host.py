@@ -8,6 +8,7 @@ from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.keys import Identity
 from p2pwild.evening.evening import SavedEvening
 from p2pwild.node import effects as fx
+from p2pwild.node.commands import RecordRead
 from p2pwild.node.game import Game
 from p2pwild.node.node import Node
 from p2pwild.views.status import Status
@@ -23,6 +24,7 @@ class MemoryDisk:
     evening: SavedEvening | None = None
     slow: bool = False  # or each write is done at once
     under_way: list[fx.Write] = field(default_factory=list)
+    read: list[RecordRead] = field(default_factory=list)  # for the node
     done: int = 0  # of the present node's writes
 
     @property
@@ -43,6 +45,8 @@ class MemoryDisk:
                     self.start, self.entries = None, []
                 case fx.SaveRecord(game, lines):
                     self.records[game] = lines
+                case fx.ReadRecord(game):
+                    self.read.append(RecordRead(game, b"".join(self.records.get(game, ()))))
                 case fx.SaveEvening(evening):
                     self.evening = evening
 
@@ -87,4 +91,5 @@ class Host:
         self.node, self.status, self.life, self.down = None, None, self.life + 1, self.down + 1
         if self.disk.under_way:
             self.disk.finish(self.rng.choice((0, self.rng.randrange(len(self.disk.under_way)))))
+        self.disk.read.clear()
         self.disk.under_way, self.disk.done, self.disk_busy = [], 0, False

@@ -109,6 +109,8 @@ class World:
     def _step(self, host: Host, node: Node) -> Frames:
         """Returns the frames that it sent."""
         node.written(host.disk.done)
+        while host.disk.read:
+            node.command(host.disk.read.pop(0), self.now)
         effects = node.step(self.now)
         frames = list(effects.frames)
         while effects.writes:
@@ -117,7 +119,7 @@ class World:
         for key, frame in frames:
             if to := self._routes.get((host, key)):
                 self._send(host, to, frame)
-        wake_at = self._on_tick(max(self.now, effects.deadline))
+        wake_at = self._on_tick(self.now if host.disk.read else max(self.now, effects.deadline))
         if wake_at != host.wake_at or wake_at <= self.now:
             host.wake_at = wake_at
             self.at(wake_at, partial(self._wake, host, wake_at))

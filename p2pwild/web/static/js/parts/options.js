@@ -76,9 +76,9 @@ function ruleRow(rule, mine) {
 export function optionsPanel({ options, deck, rules, has_say }) {
   const mine = isOwner() && has_say;
   const builtIn = state.welcome?.deck ?? [];
-  /** @param {boolean} trust */
-  const rows = (trust) =>
-    rules.filter((it) => it.on_trust === trust).map((it) => ruleRow(it, mine));
+  /** @param {boolean} timed */
+  const rows = (timed) =>
+    rules.filter((it) => it.timed === timed).map((it) => ruleRow(it, mine));
   /** @param {boolean} on */
   const useDeck = (on) => setDeck(on ? deck : []);
   return panel(

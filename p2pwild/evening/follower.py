@@ -1,0 +1,145 @@
+"""Which chain of games a peer takes for its evening, and which the next charter will name.
+
+A record proves that a game was played. It does not prove that the game belongs to this table:
+anybody can play one alone, and chain it on. So a peer that is already at a table moves its tip only
+
+- by a game that it played, or whose roster it had worked out itself;
+- by a game that most of the previous game's peers signed, since that takes an honest one;
+- to a better record of the same game.
+
+A peer that sits down has no such knowledge, and takes the tip of those who are there.
+
+Tips can still differ, as after a partition. No screen changes then. The next charter names the tip
+that most peers hold or, in a tie, the one that continues the others, or else none. Whoever holds
+another is told so, and agrees by saying Ready.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from p2pwild.evening.ledger import Chain, Ledger
+from p2pwild.lobby.lobby import Lobby
+from p2pwild.lobby.presence import Presence
+from p2pwild.rules.charter import Link
+
+
+class Want(NamedTuple):
+    """A record that a peer says it has. Each is fetched once."""
+
+    source: bytes
+    link: Link
+    grade: int
+    urgent: bool  # the next game waits for it
+
+
+class Follower:
+    """Owns the tip, and the games that are expected to follow it."""
+
+    def __init__(self, ledger: Ledger, tip: Link | None = None) -> None:
+        self.tip = self.proposal = tip
+        self.checking = self.behind = False
+        self.wants: list[Want] = []
+        self._ledger = ledger
+        self._expected: dict[bytes, Link | None] = {}  # each game, with the one before it
+        self._came_with: set[bytes] = set()  # the keys of those who arrived when it did
+        self._others: list[Presence] = []
+        self._tried: Callable[[Want], bool] = lambda _: False
+
+    def move(self, tip: Link | None) -> None:
+        if tip != self.tip:
+            playing = {it.playing for it in self._others} - {tip and tip.game}
+            self._expected = {game: it for game, it in self._expected.items() if game in playing}
+        self.tip = self.proposal = tip
+
+    def leave_table(self) -> None:
+        self._expected, self._came_with, self._others = {}, set(), []
+
+    def review(self, lobby: Lobby, tried: Callable[[Want], bool]) -> None:
+        self._others, self._tried, self.wants, self.checking = lobby.voiced, tried, [], False
+        self._expected |= lobby.games_worked_out()
+        me, others, hosts = lobby.me, self._others, lobby.hosts
+        if self.tip:
+            self.tip = self._ledger.best(self.tip)
+        if me.arriving:
+            self._arrive([it for it in hosts if it.key not in self._came_with])
+        self._came_with = (
+            {it.key for it in others if it.arriving} | self._came_with if me.arriving else set()
+        )
+        for presence in others if not me.playing else ():
+            self._catch_up(presence)
+        self._chain(self.tip, urgent=False)
+        known = {it.playing for it in others} | {it.link.game for it in self.wants}
+        self.behind = not known.isdisjoint(self._expected)
+        voters = others if me.arriving and not hosts else hosts
+        tips = [it.tip for it in voters if not (it.playing or it.behind)]
+        self.proposal = self._choose([self.tip, *tips]) if lobby.has_say else self.tip
+
+    def _arrive(self, hosts: Sequence[Presence]) -> None:
+        """It keeps its own chain only if that continues theirs."""
+        theirs = self._choose([it.tip for it in hosts or self._others] + [self.tip] * (not hosts))
+        if self.checking:
+            return
+        ahead = theirs and self._ledger.chain(self.tip).holds(theirs) and self.tip != theirs
+        if not ahead and (hosts or self._ledger.chain(theirs).holds(self.tip)):
+            self.move(theirs)
+        self._expected |= {it.playing: self.tip for it in hosts if it.playing}
+
+    def _catch_up(self, it: Presence) -> None:
+        if it.tip is None:
+            return
+        if self.tip and it.tip.game == self.tip.game:
+            mine = self._ledger.chain(self.tip).chapters[:1]
+            if it.tip != self.tip or any(it.grade > chapter.grade for chapter in mine):
+                self._want(Want(it.key, it.tip, it.grade, urgent=it.tip != self.tip))
+            return
+        chain = self._ledger.chain(it.tip)
+        follows = self._follows(chain)
+        if follows is not False and chain.missing:
+            self._chain(it.tip, urgent=it.tip.game in self._expected)
+        elif follows:
+            self.move(it.tip)
+
+    def _follows(self, chain: Chain) -> bool | None:
+        """Whether it continues this peer's evening. None if its records do not yet tell."""
+        for game, before in pairwise([*chain.chapters, None]):
+            if game is None or (self.tip and game.link.game == self.tip.game):
+                return True
+            if (game.link.game, game.terms.previous) in self._expected.items():
+                return True
+            if before is None:
+                break
+            if len(game.members & before.members) <= max(1, len(before.members) / 2):
+                return False
+        return None if chain.missing else False
+
+    def _choose(self, tips: Sequence[Link | None]) -> Link | None:
+        votes = Counter(self._ledger.best(it) if it else None for it in tips)
+        for most in sorted(set(votes.values()), reverse=True):
+            tied = {it: self._chain(it, urgent=True) for it in votes if votes[it] == most}
+            chains = {
+                it: chain for it, chain in tied.items() if not chain.missing or it == self.tip
+            }
+            if chains:
+                longest = max(
+                    chains, key=lambda it: (len(chains[it].links), it.outcome if it else b"")
+                )
+                return longest if all(map(chains[longest].holds, chains)) else None
+        return self.tip
+
+    def _chain(self, tip: Link | None, urgent: bool) -> Chain:
+        """Asks for what it lacks, first of those who hold that tip."""
+        chain = self._ledger.chain(tip)
+        if chain.missing:
+            for it in sorted(self._others, key=lambda it: it.tip != tip):
+                if it.tip and self._want(Want(it.key, chain.missing, 0, urgent)):
+                    break
+        return chain
+
+    def _want(self, want: Want) -> bool:
+        if self._tried(want):
+            return False
+        self.wants.append(want)
+        self.checking |= want.urgent
+        return True

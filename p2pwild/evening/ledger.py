@@ -1,0 +1,167 @@
+"""The games whose records this peer has verified. Every total and standing is a sum over these.
+
+Each charter names the game before it, so the games of an evening form a chain, and its last link,
+the *tip*, stands for all of it.
+"""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from p2pwild.card_protocol.public import PublicGame
+from p2pwild.card_protocol.settlement import Settlement
+from p2pwild.evening.played import Played, played, standings
+from p2pwild.lobby.roster import History
+from p2pwild.rules.charter import NO_OUTCOME, Link, MatchTerms
+
+MAX_GAMES = 128  # of a chain. Earlier ones drop out of the totals, and a match ends here.
+
+
+class Grade(IntEnum):
+    """Of two records of one game, the one with the higher grade is the truth."""
+
+    ABANDONED = 0
+    UNSETTLED = 1  # cut short, or lacking an assent
+    FINAL = 2
+    FORKED = 3
+    UNANIMOUS = 4
+
+
+class Chapter(Struct, frozen=True):
+    """What the ledger keeps of one verified record."""
+
+    link: Link
+    grade: Grade
+    terms: MatchTerms
+    played: Played
+    head: bytes | None  # if the log itself gave the result
+    awaited: tuple[str, ...]  # the names of the peers without whose word it is not settled
+    scores: tuple[int, ...]
+    silent: tuple[str, ...] = ()  # the peers that this one gave up on
+
+    @property
+    def members(self) -> set[bytes]:
+        return {it.key for it in self.played.entrants}
+
+
+def chapter_of(
+    table: PublicGame, settlement: Settlement, me: bytes, silent: Iterable[int] = ()
+) -> Chapter:
+    charter, game, result = table.charter, played(table), table.stop("abandoned")
+    names = [member.players[0].name for member in charter.members]
+    if not result.finished:
+        grade = Grade.FORKED if result.ending == "forked" else Grade.ABANDONED
+    elif settlement.unanimous:
+        grade = Grade.UNANIMOUS
+    else:
+        grade = Grade.UNSETTLED if settlement.awaited(None) else Grade.FINAL
+    gains = [it.player.tally for it in game.entrants]
+    outcome = table.domain.digest("outcome", gains, game.meets) if result.finished else NO_OUTCOME
+    awaited = settlement.awaited(charter.keys.index(me) if me in charter.keys else None)
+    return Chapter(
+        Link(table.game, outcome),
+        grade,
+        charter.terms,
+        game,
+        table.head if result.finished and not table.cut_short else None,
+        tuple(names[peer] for peer in awaited),
+        result.scores,
+        tuple(names[peer] for peer in silent) if grade is Grade.ABANDONED else (),
+    )
+
+
+class Chain(NamedTuple):
+    """The games that lead up to a tip, newest first, and any link whose record is lacking."""
+
+    links: tuple[Link, ...]
+    chapters: tuple[Chapter, ...]
+    missing: Link | None
+
+    def holds(self, link: Link | None) -> bool:
+        return link is None or any(it.game == link.game for it in self.links)
+
+    def counted(self, skip: int = 0, match_only: bool = False) -> list[Played]:
+        """Oldest first, and without the newest `skip`."""
+        found = []
+        for number, (link, it) in enumerate(zip(self.links, self.chapters, strict=True)):
+            if link.outcome != NO_OUTCOME and number >= skip:
+                found.append(it.played)
+            if match_only and it.terms.begins:
+                break
+        return found[::-1]
+
+    @property
+    def match_is_won(self) -> bool:
+        """By the length in its last charter, so that no later change can give or take a match."""
+        if not self.links or self.links[0].outcome == NO_OUTCOME:
+            return False
+        games, wins = self.counted(match_only=True), self.chapters[0].terms.wins
+        most = max((it.tally.wins for it in standings(games).values()), default=0)
+        return 0 < wins <= most or len(games) == MAX_GAMES
+
+    def history(self, tip: Link | None) -> History:
+        if not self.chapters:
+            return History(tip)
+        last, tallies = self.chapters[0], standings(self.counted())
+        seats = frozenset(it.who for it in last.played.entrants)
+        totals = {who: it.tally for who, it in tallies.items()}
+        return History(tip, self.match_is_won, last.terms.bench, seats, totals)
+
+
+class Ledger:
+    """Owns the best record's chapter for each outcome that it has seen of each game."""
+
+    def __init__(self, chapters: Iterable[Chapter] = ()) -> None:
+        self.version = 0
+        self._games: dict[bytes, list[Chapter]] = {}
+        for chapter in chapters:
+            self.enter(chapter)
+
+    def __contains__(self, game: bytes) -> bool:
+        return game in self._games
+
+    def __len__(self) -> int:
+        return sum(map(len, self._games.values()))
+
+    def enter(self, chapter: Chapter, own: bool = False) -> bool:
+        """False if it has as good a record of that outcome. This peer's `own` wins a tie."""
+        known = self._games.setdefault(chapter.link.game, [])
+        same = next((it for it in known if it.link == chapter.link), None)
+        if same and (same.grade, -len(same.awaited)) >= (chapter.grade, own - len(chapter.awaited)):
+            return False
+        known[:] = [chapter if it is same else it for it in known] if same else [*known, chapter]
+        self.version += 1
+        return True
+
+    def forget_all_but(self, chain: Chain) -> None:
+        self._games = {it.link.game: [it] for it in chain.chapters}
+        self.version += 1
+
+    def best(self, held: Link) -> Link:
+        """What a game counts for, by all its records. Two whole logs that differ are a fork."""
+        known = self._games.get(held.game, [])
+        if not known:
+            return held
+        best = max(known, key=lambda it: (it.grade, it.link == held))
+        forked = len({it.head for it in known if it.head}) > 1 and best.grade < Grade.UNANIMOUS
+        return Link(held.game, NO_OUTCOME) if forked else best.link
+
+    def chain(self, tip: Link | None) -> Chain:
+        links: list[Link] = []
+        chapters: list[Chapter] = []
+        while tip and len(links) < MAX_GAMES and (chapter := self._find(tip)):
+            links.append(tip)
+            chapters.append(chapter)
+            tip = chapter.terms.previous
+        return Chain(tuple(links), tuple(chapters), tip if len(links) < MAX_GAMES else None)
+
+    def _find(self, link: Link) -> Chapter | None:
+        """An outcome that a settled record contradicts is never found."""
+        known = self._games.get(link.game, [])
+        same = next((it for it in known if it.link == link), None)
+        if link.outcome == NO_OUTCOME:  # any record shows the game's charter
+            return same or next(iter(known), None)
+        settled = [it for it in known if it.grade in (Grade.FINAL, Grade.UNANIMOUS)]
+        return same if same in settled or not settled else None

@@ -12,7 +12,7 @@ from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import PublicGame, PublicParts
 from p2pwild.card_protocol.record import write_record
 from p2pwild.card_protocol.secret import Secrets
-from p2pwild.card_protocol.settlement import Closing, Settlement
+from p2pwild.card_protocol.settlement import Assent, Closing, Settlement
 from p2pwild.consensus.base import Batch, ConsensusMaker, Proposer
 from p2pwild.consensus.messages import MAX_ACTIONS_PER_PEER, Action, Entry, Message, Proposal, Vote
 from p2pwild.consensus.simplex import Simplex
@@ -217,7 +217,7 @@ class Game:
         if not (table.result and self._identity):
             raise RuntimeError("only a player has a record, and only once it has a result")
         log = list(consensus.chain.log.values())[: None if self.forked else self._blocks]
-        beyond = tuple(table.loose) or tuple(self.settlement.assents.values())
+        beyond: list[Action | Assent] = [*table.loose, *self.settlement.assents.values()]
         ending = table.result.ending
         return list(write_record(self.signed, log, consensus.fork, ending, self._identity, beyond))
 

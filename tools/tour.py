@@ -229,7 +229,8 @@ class Tour:
             yield self._stop("sunset-8", last_word, self._pages | self._projector)
         yield self._stop("end-8", ".end", self._pages | self._projector)
         yield self._stop("guest-end", ".end", self._maria)
-        self.ana.command(cmd.SetMatch(1))
+        for peer in self._peers:
+            peer.command(cmd.EndMatch())
         yield self._stop("finale-8", ".finale", self._pages | self._projector)
 
     def _afterwards(self) -> Iterator[Stop]:

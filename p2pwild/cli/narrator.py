@@ -10,6 +10,7 @@ from p2pwild.card_protocol.settlement import Settlement
 from p2pwild.consensus.committee import quorum
 from p2pwild.i18n import Words
 from p2pwild.rules import events as ev
+from p2pwild.views.controls import why_no_winner
 from p2pwild.views.summary import summarise
 
 
@@ -101,6 +102,11 @@ def scoreboard(
 ) -> Sequence[str]:
     summary = summarise(table, result, None, settlement.receipt, ())
     lines = [words.tell(result, table.charter.players, None) or ""]
+    if remark := why_no_winner(summary, len(table.board.history)):
+        lines.append(words.note(remark))
+    if settlement.needs_assents and (absent := settlement.awaited(None)):
+        names = [table.charter.members[peer].players[0].name for peer in absent]
+        lines.append(words.say("cli.unconfirmed", names=words.join(names)))
     for player, line in zip(summary.players, summary.lines, strict=True):
         parts = [words.say("score.cards", points=line.cards)]
         if line.bonus:

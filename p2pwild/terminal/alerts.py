@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from p2pwild.rules.events import DutyKind
+from p2pwild.rules.events import DutyKind, Paused
 from p2pwild.terminal.context import ScreenContext
 from p2pwild.views.snapshot import GameView, WaitingFor
 
@@ -17,14 +17,21 @@ def alerts(context: ScreenContext, game: GameView) -> list[str]:
     """The most pressing first."""
     say, words, view = context.say, context.words, game.view
     names = partial(_names, context, game)
+    if view.phase == "over":
+        return list(expulsions(context, game))
     lines = []
+    if game.paused_by is not None and not game.paused:
+        players = [seat.player for seat in view.seats]
+        told = words.tell(Paused(game.paused_by, True), players, view.me)
+        may_end = view.me is not None and view.mine.out is None
+        lines.append(f"{told} {say('play_on_hint') if may_end else ''}")
     unreachable = late_seats(game.waits, None)
     if game.paused:
         why = say("paused_for", names=names(unreachable)) if unreachable else say("paused")
         lines.append(f"{why} {say('give_up_hint')}")
     elif unreachable:
         lines.append(say("unreachable", names=names(unreachable)))
-    if game.stuck and view.me is not None:
+    if game.stuck and view.me is not None and game.paused_by is None:
         lines.append(say("stuck", votes=game.adjourn_votes, quorum=game.quorum))
     for key, waits in ("late", game.waits), ("lapsed", game.lapses):
         for duty in dict.fromkeys(wait.duty for wait in waits):

@@ -33,6 +33,7 @@ class EndPage:
         again = "rematch" if (it := context.snapshot.match) and it.finale else "next_game"
         return [
             *([context.key("r", again, Rematch())] if next_step and next_step.may_agree else []),
+            *evening.count_key(context),
             context.key("b", "to_lobby", BackToLobby()),
             *match.end_key(context),
             *context.sit_keys(),
@@ -46,14 +47,18 @@ class EndPage:
     def draw(self, width: int, height: int) -> Drawing:
         context, words, summary = self.context, self.context.words, self.summary
         result, me = summary.result, self.game.view.me
-        headline = words.tell(result, summary.players, me) or ""
+        told = None if summary.awaited else words.tell(result, summary.players, me)
+        remark = controls.why_no_winner(summary, len(self.game.view.history))
+        remark = remark or controls.tie(summary)
+        won = me in controls.celebrated(summary)
         lines = match.finale(context, width)
-        lines += wrap(headline, width, "good" if me in result.winners else "bold")
+        lines += wrap(told or words.say("tell.unconfirmed"), width, "good" if won else "bold")
         lines += wrap(words.say(f"ending.{result.ending}.text"), width, "dim")
-        lines += wrap(words.note(tie), width) if (tie := controls.tie(summary)) else []
+        lines += wrap(words.note(remark), width) if remark else []
         lines += [[], *match.standings(context, width), *self._scores(width), []]
         next_step = context.snapshot.next_step
-        lines += evening.next_step(context, width, waiting=not (next_step and next_step.may_agree))
+        waiting = not (summary.awaited or (next_step and next_step.may_agree))
+        lines += evening.next_step(context, width, waiting)
         lines += evening.news(context, width) if self._has_news else []
         for remark in self._remarks():
             lines += wrap(remark, width)
@@ -80,13 +85,13 @@ class EndPage:
             if options.deck and wide:
                 cells += text(" ") + fit(text(goal, style), OBJECTIVE_WIDTH - 1, ">")
             cells += fit(text(total, style or "bold"), NUMBER_WIDTH, ">")
-            if wide:
+            if wide and not summary.awaited:
                 cells += fit(text(evening, "dim"), EVENING_WIDTH, ">")
             return spread(name, cells, width)
 
         titles = ("den", "bonus", "objective", "total", "evening")
         lines = [row([], *(say(f"column_{title}") for title in titles))]
-        winners = summary.result.winners
+        winners = controls.celebrated(summary)
         for seat in controls.ranking(summary):
             it, player = summary.lines[seat], summary.players[seat]
             goal = ""

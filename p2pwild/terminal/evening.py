@@ -1,11 +1,22 @@
 """The parts of pages that tell of the evening: a player's next step, announcements and totals."""
 
+from functools import partial
+
+from p2pwild.node.commands import CountIt
 from p2pwild.terminal.art import badge
-from p2pwild.terminal.context import ScreenContext
+from p2pwild.terminal.context import Key, ScreenContext
 from p2pwild.terminal.paint import Line, spread, text, wrap
 
 NEWS_SHOWN = 3
 TOTALS_WIDTH = 60
+
+
+def count_key(context: ScreenContext) -> list[Key]:
+    it, words = context.snapshot.next_step, context.words
+    if not (it and it.count_without):
+        return []
+    label = words.say("next.count_it", names=words.join(it.count_without))
+    return [Key("v", label, partial(context.peer.command, CountIt()))]
 
 
 def next_step(context: ScreenContext, width: int, waiting: bool = True) -> list[Line]:

@@ -46,7 +46,7 @@ class LobbyPage:
     def keys(self) -> list[Key]:
         context, lobby, next_step = self.context, self.lobby, self.context.snapshot.next_step
         self._ready_at = min(self._ready_at, context.now) if lobby.ready else math.inf
-        keys = []
+        keys = evening.count_key(context)
         if next_step and next_step.may_agree:
             keys = [
                 context.key("enter", "not_ready" if lobby.ready else "ready", self._toggle_ready)

@@ -15,6 +15,8 @@ def end_key(context: ScreenContext) -> list[Key]:
     match, lobby = context.snapshot.match, context.snapshot.lobby
     if not (match and match.standings and lobby and lobby.has_say) or match.finale:
         return []
+    if any(it.is_me and it.players[0].name in match.ending for it in lobby.peers):
+        return []
     question = context.question_of("web.ask.end_match")
     return [context.key("f", "end_match", lambda: context.confirm(question, EndMatch()))]
 
@@ -39,6 +41,8 @@ def standings(context: ScreenContext, width: int) -> list[Line]:
         lines.append(spread(name, score, min(width, WIDTH)))
     if not match.finale:
         lines += wrap(f"{say('web.match.next')} {stakes(context)}", width, "dim")
+    if match.ending:
+        lines += wrap(say("news.match.ends", names=context.words.join(match.ending)), width)
     if match.bench:
         lines.append(text(say("match.bench"), "bold"))
     for it in match.bench:

@@ -100,9 +100,9 @@ class Screen:
                 self._over_at = -math.inf if game.summary else math.inf
             self._table.update(game)
             self._page = self._table
-            if game.summary:
+            if game.summary or game.view.phase == "over":
                 self._over_at = min(self._over_at, context.now)
-                if not context.before(self._over_at + LAST_MEET_S):
+                if game.summary and not context.before(self._over_at + LAST_MEET_S):
                     self._page = EndPage(
                         context, game, game.summary, self._table.news.any_announced
                     )

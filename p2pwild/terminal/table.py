@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from p2pwild.node.commands import GiveUp, Hurry, VoteToAdjourn
+from p2pwild.node.commands import GiveUp, Hurry, SetPaused, VoteToAdjourn
 from p2pwild.rules.cards import CREATURES, Creature, hand_limit
 from p2pwild.rules.intents import Ready, SelfFlip
 from p2pwild.rules.scoring import counters, fulfilled
@@ -62,6 +62,8 @@ class TablePage:
         keys = [context.key("v", "adjourn", adjourn)] if may_adjourn else []
         if self.game.paused:
             keys = [context.key("v", "give_up", self._give_up)]
+        elif self.game.paused_by is not None:
+            keys = [context.key("v", "play_on", SetPaused(False))] if self.playing else []
         if not self.playing:
             return [*keys, *context.sit_keys(), language, context.rules_key(), leave]
         if view.phase == "reading" and not view.mine.ready:
@@ -190,6 +192,8 @@ class TablePage:
         say, view = self.context.say, self.game.view
         if view.ending:
             return f"{self.context.words.say(f'ending.{view.ending}.text')} {say('auditing')}"
+        if view.phase == "over" or self.game.paused_by is not None:
+            return ""
         if view.phase == "setup":
             return say("setting_up")
         if view.phase == "reading":

@@ -84,9 +84,22 @@ def ranking(summary: Summary) -> list[int]:
     return sorted(seats, key=lambda n: (n not in winners, -lines[n].total, -lines[n].foreign))
 
 
+def celebrated(summary: Summary) -> tuple[int, ...]:
+    """The seats to show as winners: none, until the result is settled."""
+    return () if summary.awaited else summary.result.winners
+
+
+def why_no_winner(summary: Summary, meets: int) -> Note | None:
+    """What the scores and the ending alone would not explain."""
+    if summary.awaited:
+        return Note("tell.unconfirmed.text", {"names": ", ".join(summary.awaited)})
+    result = summary.result
+    return Note("tell.no_meet") if result.finished and not (meets or result.winners) else None
+
+
 def tie(summary: Summary) -> Note | None:
     """How the win was decided, if several seats that could win had the best score."""
-    lines, winners = summary.lines, summary.result.winners
+    lines, winners = summary.lines, celebrated(summary)
     top = lines[winners[0]] if winners else None
     level = [
         seat

@@ -232,6 +232,31 @@ class Stage:
         self.look()
         self.look(after=3)
 
+    def unsettled(self):
+        self.over()
+        self.trouble["summary"] = replace(self.trouble["summary"], awaited=(self.names[2],))
+        waiting = Note("next.unsettled", {"names": self.names[2]})
+        next_step = NextStep("seated", None, waiting, False, (), (), (self.names[2],))
+        self.base = replace(self.base, next_step=next_step)
+
+    def unsettled_lobby(self):
+        self.unsettled()
+        self.game = None
+
+    def closing(self):
+        """Over, but with no summary yet."""
+        self.paused()
+        self.view_changes = {"phase": "over"}
+
+    def on_hold(self):
+        self.calling()
+        self.trouble = {"paused_by": 1}
+
+    def vote(self):
+        self.finale()
+        match = replace(self.base.match, finale=None, ending=(self.names[2],))
+        self.base = replace(self.base, match=match)
+
     def finale(self):
         self.over()
         players = self.trouble["summary"].players
@@ -261,6 +286,7 @@ class Stage:
 SCENES = (
     *("home", "prompt", "lobby", "reading", "countdown", "calling", "locked", "eaten"),
     *("paused", "expelled", "watching", "menu", "rules", "over", "finale", "warm_up", "claim"),
+    *("unsettled", "unsettled_lobby", "closing", "on_hold", "vote"),
 )
 
 

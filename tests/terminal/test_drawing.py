@@ -69,12 +69,30 @@ def test_tiles_and_buttons_stay_put_whatever_happens():
         ("rules", ["Double-cross by calling", "The game goes on"]),
         ("over", ["Bo wins with 3", "echo kiwi tuba yoga", "friday.jsonl", "21 pts", "next game"]),
         ("finale", ["Ana wins the match!", "Biggest liar: Bo", "eaten 2 times by Bo", "rematch"]),
+        ("unsettled", ["Not confirmed yet", "for Cy to confirm", "V Count it without Cy"]),
+        ("unsettled_lobby", ["not confirmed by Cy", "V Count it without Cy"]),
+        ("on_hold", ["Bo paused the game. V ends the pause.", "V play on"]),
+        ("vote", ["For ending the match now: Cy."]),
         ("warm_up", ["Warm up! Everybody, out loud: Yip"]),
     ],
 )
 def test_a_page_says_who_and_why(scene, expected):
     screen = staged(scene).look()
     assert [words for words in expected if words not in screen] == []
+
+
+def test_no_winner_and_no_alarm_is_shown_before_a_result_is_settled():
+    assert not re.search("wins|won|►", staged("unsettled").look().partition("evening so far")[0])
+    assert not re.search("Paused|! |Press ", staged("closing").look(after=5))
+
+
+def test_a_game_with_no_meet_says_why_nobody_wins():
+    stage = staged("over")
+    summary = stage.trouble["summary"]
+    stage.trouble["summary"] = replace(summary, result=replace(summary.result, winners=()))
+    assert "no meet" not in stage.look()
+    stage.view_changes = {"history": ()}
+    assert "There was no meet" in stage.look()
 
 
 @pytest.mark.parametrize("size", [(80, 24), (50, 18)])

@@ -48,6 +48,11 @@ from tests.terminal.scenes import DECK, staged
         ("rules", ["a", "2"], []),
         ("watching", ["a", "2", "x", "x", "q"], [do.Leave()]),
         ("lobby", ["s", "m"], [do.SetRoom(True), do.SetMatch(1)]),
+        ("unsettled", ["r", "v"], [do.CountIt()]),
+        ("unsettled_lobby", ["enter", "v"], [do.CountIt()]),
+        ("closing", ["a", "v", "enter", "q", "enter"], []),
+        ("on_hold", ["v"], [do.SetPaused(False)]),
+        ("vote", ["f", "enter"], [do.EndMatch()]),
         ("over", ["r", "b", "q"], [do.Rematch(), do.BackToLobby(), do.Leave()]),
     ],
 )

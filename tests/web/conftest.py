@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from p2pwild.node.commands import SetMatch, SetRoom
 from tools.browsing import Laptop, launch, open_page, start_game
 
 expect.set_options(timeout=40_000)
@@ -39,8 +40,10 @@ def laptop(tmp_path):
 def duel(laptop):
     """Two peers, with play begun."""
 
-    def start(names=("Ana", "Bo"), table="Den", ready=True, **config):
+    def start(names=("Ana", "Bo"), table="Den", ready=True, same_room=True, wins=3, **config):
         ana = laptop(names[0], table=table, **config)
+        ana.command(SetRoom(same_room))
+        ana.command(SetMatch(wins))
         bo = laptop(names[1], table=table, connect=(ana.address,), **config)
         start_game(ana, bo, seats=2)
         for it in (ana, bo) if ready else ():

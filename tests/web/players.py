@@ -71,6 +71,15 @@ def sit(visit, laptop, **device):
     return page
 
 
+def projector_of(visit, laptop):
+    page = visit("about:blank")
+    page.add_init_script(COUNT_SOUNDS)
+    page.goto(f"{laptop.site.origin}/#watch={laptop.site.local_viewers.projector_key}")
+    page.locator("h1").click()
+    expect(page.get_by_role("button", name="Mute")).to_be_visible()
+    return page
+
+
 def make_a_move(page, hands):
     """Get ready, or accept a suitor, or court a caller, or call. False on the end screen."""
     seen = page.evaluate(_LOOK)

@@ -9,6 +9,7 @@ from p2pwild.i18n import Words
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.presence import MAX_GUESTS
 from p2pwild.node.commands import AddBot, Connect, Leave, SetOptions
+from p2pwild.node.node import DOUBLE_CLICK_S
 from p2pwild.rules.charter import Objective, Options
 from tests.web import client
 from tests.web.players import result
@@ -176,6 +177,7 @@ def test_a_double_click_does_one_thing(duel, visit):
     page = visit(ana.site.address)
     page.get_by_role("button", name="Next game").dblclick(delay=80)
     page.get_by_role("button", name="Not ready").click()
+    page.wait_for_timeout(1000 * DOUBLE_CLICK_S)
     page.get_by_role("button", name="I'm ready").dblclick(delay=80)
     expect(page.locator(".actions")).to_contain_text("Waiting for Bo")
     assert ana.snapshot().lobby.ready

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from p2pwild.node.commands import AddBot, Practise, SetMatch
 from p2pwild.rules.intents import Call, Discard, Offer
-from tests.web.players import COUNT_SOUNDS, sit, tap_tile
+from tests.web.players import COUNT_SOUNDS, projector_of, sit, tap_tile
 from tools.browsing import PHONE, hold_timers, knock, meet, play_out, skip_call_guard, start_game
 from tools.lab import wait_until
 
@@ -16,15 +16,6 @@ pytestmark = pytest.mark.browser
 
 BEAT, FLIP = (1000, 1200), (500, 600)  # the lengths of those steps' timers, in ms
 TELLTALES = ".score, .den, .plays, .tile-record, .hole, .feed, .ticker"
-
-
-def projector_of(visit, laptop):
-    page = visit("about:blank")
-    page.add_init_script(COUNT_SOUNDS)
-    page.goto(f"{laptop.site.origin}/#watch={laptop.site.local_viewers.projector_key}")
-    page.locator("h1").click()
-    expect(page.get_by_role("button", name="Mute")).to_be_visible()
-    return page
 
 
 def hunting(ana, bo):
@@ -121,7 +112,7 @@ def test_a_guest_learns_at_the_door_and_then_guesses_from_the_bench(duel, visit)
     ana.play(Offer(bo.view().mine.number))
     right = 1 + (true.creature is card.creature.prey)
     expect(gil.locator(".my-guesses")).to_contain_text(f"{right} of 2 right")
-    expect(projector_of(visit, bo).locator(".bench")).to_contain_text(f"Gil{right}/2")
+    expect(projector_of(visit, ana).locator(".bench")).to_contain_text(f"Gil{right}/2")
 
 
 def test_a_tile_opens_by_tap_hold_and_key_to_all_that_was_shown(duel, visit):
@@ -160,7 +151,7 @@ def test_a_match_ends_in_a_finale_with_a_picture_to_keep(laptop, visit):
     bo.ready()
     expect(page.locator(".sound:not(.closed)")).to_have_count(5)
     page.get_by_role("button", name="Menu").click()
-    page.locator("dialog .row.wrap button").first.click()
+    page.locator("dialog .row.wrap button").nth(1).click()
     expect(page.locator("dialog.question")).to_be_visible()
     play_out(ana, bo)
     champion = ana.snapshot().match.standings[0].player.name
@@ -179,7 +170,7 @@ def test_a_match_ends_in_a_finale_with_a_picture_to_keep(laptop, visit):
     assert (0x26, 0x14, 0x2F) in {colour for _, colour in mascot.getcolors(100_000)}
 
 
-def test_an_endless_match_is_ended_by_hand_and_all_see_its_finale(duel, visit):
+def test_an_endless_match_is_ended_by_a_vote_and_all_see_its_finale(duel, visit):
     ana, bo = duel()
     play_out(ana, bo)
     bo.command(SetMatch(0))
@@ -187,8 +178,14 @@ def test_an_endless_match_is_ended_by_hand_and_all_see_its_finale(duel, visit):
     expect(mine.locator(".panel").first).to_contain_text("The match")
     theirs.get_by_role("button", name="Lobby").click()
     expect(theirs.locator(".lobby .standings")).to_contain_text("Next: Game 2.")
-    mine.get_by_role("button", name="End the match now").click()
-    mine.get_by_role("button", name="To the finale").click()
+    for page in mine, theirs:
+        expect(page.locator(".podium")).to_have_count(0)
+        page.get_by_role("button", name="Vote to end the match").click()
+        page.get_by_role("button", name="Vote to end it").click()
+        if page is mine:
+            for it in mine, theirs:
+                expect(it.locator(".votes")).to_have_text("For ending the match now: Ana.")
+            expect(mine.get_by_role("button", name="Vote to end the match")).to_have_count(0)
     for page in mine, theirs:
         expect(page.locator(".podium")).to_be_visible()
 

@@ -5,7 +5,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from p2pwild.node.commands import SetMatch
 from tools.browsing import play_out
 
 pytestmark = pytest.mark.browser
@@ -36,9 +35,8 @@ SPY_ON_CANVAS = """() => {
 
 
 def test_in_the_saved_picture_and_in_past_games(duel, visit):
-    ana, bo = duel(names=NAMES)
+    ana, bo = duel(names=NAMES, wins=1)
     play_out(ana, bo)
-    ana.command(SetMatch(1))
     page = visit(ana.site.address)
     page.evaluate(SPY_ON_CANVAS)
     with page.expect_download():

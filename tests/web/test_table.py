@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from p2pwild.i18n import Words
-from p2pwild.node.commands import AddBot, Join, SetRoom
+from p2pwild.node.commands import AddBot, Join
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.charter import Options
 from p2pwild.rules.deck import built_in_deck
@@ -278,9 +278,8 @@ def test_losing_a_race_and_a_last_card_are_told(laptop, visit):
     expect(page.get_by_role("log")).to_contain_text("Bo: last card!")
 
 
-def test_blocked_sound_is_shown_and_never_queued_and_same_room_is_quiet(duel, visit):
-    ana, bo = duel()
-    ana.command(SetRoom(False))
+def test_blocked_sound_is_shown_and_never_queued(duel, visit):
+    ana, bo = duel(same_room=False)
     page = visit("about:blank")
     # Playwright's own look at a page counts as a click, so hold the real context back by hand.
     page.add_init_script(
@@ -304,9 +303,6 @@ def test_blocked_sound_is_shown_and_never_queued_and_same_room_is_quiet(duel, vi
     assert heard > 0
     page.get_by_role("button", name="Mute").click()
     assert sounds_after("wiffaloon") == heard
-    page.get_by_role("button", name="Sound on").click()
-    set_in_menu(page, "Same room")
-    assert sounds_after("megalotaur") == heard
 
 
 def test_each_creature_has_a_voice_of_its_own(laptop, visit):

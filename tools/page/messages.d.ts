@@ -1,6 +1,6 @@
 // Generated from the Python messages by `python -m tools.page_types`. Do not edit.
 
-type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | SetRule | SetDeck | SetRoom | SetMatch | EndMatch | Guess | LeaveOff | SitOut | SetReady | Rematch | BackToLobby | VoteToAdjourn | Hurry | GiveUp | NewEvening | ClaimSeat | Quit | Leave | StillHere | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss;
+type Action = Ready | Call | Offer | Withdraw | Discard | SelfFlip | SetProfile | Join | Connect | Practise | AddBot | RemovePlayer | SetOptions | SetRule | SetDeck | SetRoom | SetMatch | EndMatch | CountIt | SetPaused | Guess | LeaveOff | SitOut | SetReady | Rematch | BackToLobby | VoteToAdjourn | Hurry | GiveUp | NewEvening | ClaimSeat | Quit | Leave | StillHere | LessonStep | Depart | Rename | NewCode | Invite | Admit | Dismiss;
 
 type AddBot = {
   do: "add_bot";
@@ -92,6 +92,10 @@ type Committed = {
 type Connect = {
   do: "connect";
   address: string;
+};
+
+type CountIt = {
+  do: "count_it";
 };
 
 type Creature = "megalotaur" | "snerlep" | "fizzalisk" | "wiffaloon" | "skeevil";
@@ -194,7 +198,7 @@ type Flipped = {
 
 type FromPeer = Update | Farewell | Refusal | Ping;
 
-type GameEvent = Started | Committed | Proven | Seeded | Drew | Readied | Began | Called | Withdrew | Offered | Locked | Released | Flipped | Met | FaceDown | WentAway | CameBack | Dozed | Left | Expelled | Ended | Audited | Result;
+type GameEvent = Started | Committed | Proven | Seeded | Drew | Readied | Began | Called | Withdrew | Offered | Locked | Released | Flipped | Met | FaceDown | WentAway | CameBack | Dozed | Paused | Left | Expelled | Ended | Audited | Result;
 
 type GameView = {
   id: string;
@@ -212,6 +216,8 @@ type GameView = {
   ready_by: number | null;
   hurried: boolean;
   warm_up: Array<number>;
+  paused_by: number | null;
+  may_pause: boolean;
   guessing: Guessing | null;
 };
 
@@ -366,6 +372,7 @@ type MatchView = {
   stakes: Array<Note>;
   bench: Array<GuessRow>;
   finale: Finale | null;
+  ending: Array<string>;
 };
 
 type Meet = {
@@ -407,6 +414,7 @@ type NextStep = {
   may_agree: boolean;
   leaving: Array<Note>;
   changes: Array<Note>;
+  count_without: Array<string>;
 };
 
 type Note = {
@@ -475,6 +483,12 @@ type PastStep = {
   view: View;
   facts: Facts;
   hands: Array<Array<Creature | null>>;
+};
+
+type Paused = {
+  event: "pause";
+  seat: number;
+  paused: boolean;
 };
 
 type Ping = {
@@ -563,7 +577,7 @@ type RuleView = {
   name: string;
   value: number;
   choices: Array<number>;
-  on_trust: boolean;
+  timed: boolean;
 };
 
 type ScoreLine = {
@@ -579,7 +593,8 @@ type ScoreLine = {
 
 type Scoreboard = {
   ranking: Array<number>;
-  tie: Note | null;
+  winners: Array<number>;
+  remark: Note | null;
   objectives: Array<[string, string] | null>;
 };
 
@@ -633,6 +648,12 @@ type SetMatch = {
 type SetOptions = {
   do: "options";
   options: Options;
+};
+
+type SetPaused = {
+  do: "pause";
+  paused?: boolean;
+  player?: string;
 };
 
 type SetProfile = {
@@ -707,6 +728,7 @@ type Summary = {
   receipt: Array<Note>;
   words: Array<string>;
   record: string | null;
+  awaited: Array<string>;
 };
 
 type TableListing = {

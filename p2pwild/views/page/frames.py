@@ -56,7 +56,7 @@ class FrameBuilder:
             snapshot,
             _in_words(game.view.objective, words) if game else None,
             controls.facts(game.view) if game else None,
-            scoreboard(game.summary, words) if game and game.summary else None,
+            scoreboard(game.summary, game.view, words) if game and game.summary else None,
             {card: {it: controls.hint(words, card, it) for it in CREATURES} for card in hand},
             tuple(_lines(events, first, game.view, words)) if game else (),
             recap,
@@ -71,9 +71,10 @@ def is_playing(snapshot: Snapshot) -> bool:
     return game is not None and game.view.me is not None and game.summary is None
 
 
-def scoreboard(summary: Summary, words: Words) -> Scoreboard:
+def scoreboard(summary: Summary, view: View, words: Words) -> Scoreboard:
     objectives = [_in_words(line.objective, words) for line in summary.lines]
-    return Scoreboard(controls.ranking(summary), controls.tie(summary), objectives)
+    remark = controls.why_no_winner(summary, len(view.history)) or controls.tie(summary)
+    return Scoreboard(controls.ranking(summary), controls.celebrated(summary), remark, objectives)
 
 
 def _in_words(objective: Objective | None, words: Words) -> tuple[str, str] | None:

@@ -188,7 +188,8 @@ class Scoreboard(Struct, frozen=True):
     """How to lay out a summary's scores."""
 
     ranking: list[int]
-    tie: Note | None
+    winners: tuple[int, ...]  # the seats to celebrate
+    remark: Note | None  # why nobody wins, or how a tie was broken
     objectives: list[tuple[str, str] | None]  # by seat: name and text, in the page's language
 
 

@@ -25,4 +25,5 @@ def past_game(data: bytes, words: Words) -> PastGame:
             steps.append(PastStep(step.event, text, view, controls.facts(view), step.hands))
     if len(steps) > MAX_STEPS:
         steps = [step for step in steps if not isinstance(step.event, ev.Called)][-MAX_STEPS:]
-    return PastGame(past.charter.table, past.summary, scoreboard(past.summary, words), tuple(steps))
+    scores = scoreboard(past.summary, past.steps[-1].view, words)
+    return PastGame(past.charter.table, past.summary, scores, tuple(steps))

@@ -45,6 +45,7 @@ export function receive(frame) {
       tellLastCards(before.facts?.on_last_card ?? [], view);
       tellGuesses(before.snapshot.game?.guessing?.results.length ?? 0, view);
       if (isOn(before) && !isOn(frame)) delayEndScreen(view);
+      else if (before.snapshot.game?.summary?.awaited.length && !state.endScreenWaits) cheer(view);
     }
   }
   tellNews(before?.snapshot.lobby, frame.snapshot);
@@ -72,8 +73,9 @@ function dropQuestion() {
 /** A match that ends in the lobby has no end screen to hold its finale.
  * @param {Snapshot | undefined} before @param {Snapshot} now */
 function followFinale(before, { match, stage }) {
+  const underWay = before?.match?.games || before?.next_step?.count_without.length;
   if (!match?.finale || stage !== "lobby") state.finaleOpen = false;
-  else if (before?.stage === "lobby" && before.match?.games && !before.match.finale) {
+  else if (before?.stage === "lobby" && underWay && !before.match?.finale) {
     state.finaleOpen = true;
     cue("fanfare");
   }
@@ -216,11 +218,17 @@ function tellGuesses(known, view) {
 }
 
 /** @param {View} view */
+function cheer({ me }) {
+  const winners = state.frame?.scoreboard?.winners ?? [];
+  if (winners.some((seat) => me === null || seat === me)) cue("fanfare");
+}
+
+/** @param {View} view */
 function delayEndScreen(view) {
-  const { id, summary } = state.frame?.snapshot.game ?? {};
+  const id = state.frame?.snapshot.game?.id;
   const show = () => {
     if (state.frame?.snapshot.game?.id !== id) return;
-    if (view.me === null || summary?.result.winners.includes(view.me)) cue("fanfare");
+    cheer(view);
     update({ endScreenWaits: false });
   };
   Object.assign(state, { endScreenWaits: true, opened: null });

@@ -130,9 +130,6 @@ function rules() {
 
 function menu() {
   const { mute, holdToPeek } = state.settings;
-  const lobby = state.frame?.snapshot.lobby;
-  /** @param {boolean} on */
-  const setRoom = (on) => send("command", { do: "room", same_room: on });
   /** @param {string} language */
   const setLanguage = (language) => {
     changeSettings({ language });
@@ -142,9 +139,6 @@ function menu() {
   return [
     ownName(),
     toggle("web.menu.sound", !mute, (on) => changeSettings({ mute: !on })),
-    lobby &&
-      !lobby.practice &&
-      toggle("web.room.same", lobby.same_room, isOwner() && lobby.has_say ? setRoom : null),
     toggle("web.menu.peek", holdToPeek, (on) => changeSettings({ holdToPeek: on })),
     !isProjector() &&
       h(
@@ -177,9 +171,17 @@ function tableActions() {
   const playing = mySeat(currentView()) !== null && !game?.summary;
   const atTable = isOwner() && stage !== "home";
   const depart = () => askToLeave("web.ask.depart", () => send("ask", { do: "depart" }));
+  const live =
+    mySeat(currentView())?.out === null &&
+    game?.view.phase === "playing" &&
+    game.paused_by === null;
+  const pause = () => {
+    close();
+    if (frame.player) send("command", { do: "pause", paused: true, player: frame.player });
+  };
   return [
-    playing &&
-      game?.view.phase === "playing" &&
+    live && game.may_pause && button("small", say("web.pause"), pause),
+    live &&
       game.view.hand.length > 0 &&
       button("small", say("web.table.self_flip"), () =>
         loseCard("self_flip", inputContext(), true),

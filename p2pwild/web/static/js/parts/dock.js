@@ -148,7 +148,8 @@ function sounds(frame, view, seat) {
   const chosen = view.hand.find((card) => card.id === state.chosen);
   const hints = chosen && !moves.secretsHidden() ? frame.hints[chosen.creature] : undefined;
   const out = moves.isOutOfPlay(seat);
-  const closed = out || view.phase !== "playing" || secondsUntil(view.may_call_at) > 0;
+  const paused = frame.snapshot.game?.paused_by !== null;
+  const closed = out || paused || view.phase !== "playing" || secondsUntil(view.may_call_at) > 0;
   const warmingUp = state.creatures[frame.snapshot.game?.warm_up.findIndex(secondsUntil) ?? -1];
   return h(
     ".sounds",

@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { send } from "../link.js";
 import { isOwner, isProjector, update } from "../state.js";
-import { say, sayNote } from "../words.js";
+import { join, say, sayNote } from "../words.js";
 import { icon, solid } from "./icons.js";
 import { playerName } from "./names.js";
 import { PROJECTED_ROWS } from "./scores.js";
@@ -43,7 +43,8 @@ export function standingsPanel({ player: me, snapshot: { match, lobby } }, ...mo
       h("small", {}, say("web.seat.points", { count: player.tally.points })),
       crowns(player.tally.wins, match.wins_needed),
     );
-  const mayEnd = isOwner() && lobby?.has_say && !match.finale;
+  const voted = lobby?.peers.some((it) => it.is_me && match.ending.includes(it.players[0].name));
+  const mayEnd = isOwner() && lobby?.has_say && !match.finale && !voted;
   const end = () => w.ask("web.ask.end_match", () => send("command", { do: "end_match" }));
   return w.panel(
     "standings",
@@ -55,6 +56,8 @@ export function standingsPanel({ player: me, snapshot: { match, lobby } }, ...mo
       {},
       !match.finale &&
         h("p.stakes", {}, say("web.match.next"), " ", match.stakes.map(sayNote).join(" ")),
+      match.ending.length > 0 &&
+        h("p.votes", {}, say("news.match.ends", { names: join(match.ending) })),
       mayEnd && w.button("link", say("web.match.end"), end),
       more,
     ),

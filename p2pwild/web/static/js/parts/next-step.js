@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { join, say, sayNote } from "../words.js";
+import { actionButton } from "./widgets.js";
 
 /** @param {NextStep} next_step @param {boolean} [waiting] whether to say what holds the game up */
 export function nextStepLine({ standing, waiting: note }, waiting = true) {
@@ -11,6 +12,12 @@ export function nextStepLine({ standing, waiting: note }, waiting = true) {
     standing && h("b", {}, sayNote(standing), " "),
     waiting && note && sayNote(note),
   );
+}
+
+/** The main button, while the last result is not settled. @param {NextStep} next_step */
+export function countButton({ count_without: absent }) {
+  const label = say("next.count_it", { names: join(absent) });
+  return absent.length > 0 && actionButton("gold.count-it", label, { do: "count_it" });
 }
 
 /** A game would cut their lesson short. @param {PageFrame} frame */

@@ -77,8 +77,7 @@ export function optionsPanel({ options, deck, rules, has_say }) {
   const mine = isOwner() && has_say;
   const builtIn = state.welcome?.deck ?? [];
   /** @param {boolean} timed */
-  const rows = (timed) =>
-    rules.filter((it) => it.timed === timed).map((it) => ruleRow(it, mine));
+  const rows = (timed) => rules.filter((it) => it.timed === timed).map((it) => ruleRow(it, mine));
   /** @param {boolean} on */
   const useDeck = (on) => setDeck(on ? deck : []);
   return panel(

@@ -46,6 +46,7 @@ export function scenes(frame, game) {
   const last = view.meets.find(mine) ?? view.history.filter(mine).at(-1);
   if (frame.coach && !frame.coach.button) return null;
   if (last) return [staged(last, "outcome" in last ? "linger" : "beat")];
+  if (view.ending || view.phase === "over") return null;
   return noticeScene("idle", h("p", {}, say(seat ? "web.table.begin" : "tell.begin")));
 }
 

@@ -10,7 +10,8 @@ import { panel } from "./widgets.js";
 export const PROJECTED_ROWS = 8; // nobody can scroll a projector
 
 /** @param {Summary} summary @param {number | null} me */
-export function verdict({ result: { winners }, players }, me) {
+export function verdict({ result: { winners }, players, awaited }, me) {
+  if (awaited.length) return say("tell.unconfirmed");
   const names = join(winners.map((seat) => players[seat].name));
   if (winners.length === 1 && winners[0] === me) return say("web.end.you_win");
   return winners.length
@@ -25,15 +26,15 @@ function grid(keys, rows) {
 }
 
 /** @param {Summary} summary @param {Scoreboard} scoreboard @param {number | null} me */
-export function scorePanel({ lines, players, result }, scoreboard, me) {
+export function scorePanel({ lines, players }, scoreboard, me) {
   const bonus = lines.some((line) => line.bonus);
   const objectives = lines.some((line) => line.objective);
-  const { ranking, tie } = scoreboard;
+  const { ranking, winners, remark } = scoreboard;
   /** @param {number} seat */
   const row = (seat) => {
     const line = lines[seat];
     const objective = scoreboard.objectives[seat];
-    const won = result.winners.includes(seat);
+    const won = winners.includes(seat);
     const { standing } = line;
     return h(
       "tr",
@@ -68,7 +69,7 @@ export function scorePanel({ lines, players, result }, scoreboard, me) {
     "result",
     say("web.end.scores"),
     grid(columns, ranking.map(row)),
-    tie && h("p.faint.tie", {}, sayNote(tie)),
+    remark && h("p.faint.tie", {}, sayNote(remark)),
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { send } from "../link.js";
-import { isOwner } from "../state.js";
+import { isOwner, mySeat } from "../state.js";
 import { names, say, sayNote } from "../words.js";
 import { icon } from "./icons.js";
 import * as w from "./widgets.js";
@@ -10,7 +10,7 @@ import * as w from "./widgets.js";
 /** @param {PageFrame} frame @param {GameView} game */
 export function troubles(frame, game) {
   const { view } = game;
-  if (game.summary) return [];
+  if (view.phase === "over") return [];
   /** @param {string} key @param {number[]} seats @param {Record<string, string>} [values] */
   const line = (key, seats, values) =>
     say(key, { names: names(view, seats), count: seats.length, ...values });
@@ -27,6 +27,7 @@ export function troubles(frame, game) {
     ),
     ...(game.paused ? frame.snapshot.notes.map(sayNote) : []),
   ];
+  if (!game.paused && game.paused_by !== null) return pauseBanner(frame, view, game.paused_by);
   if (!game.paused && !game.stuck)
     return lines.map((text) => h("p.trouble", { key: text }, icon("warning"), text));
   return h(
@@ -40,6 +41,24 @@ export function troubles(frame, game) {
       h("p", {}, say(game.paused ? "web.wait.paused.text" : "web.wait.stuck.text")),
     ),
     wayOut(frame, game),
+  );
+}
+
+/** @param {PageFrame} frame @param {View} view @param {number} by */
+function pauseBanner({ player }, view, by) {
+  const name = view.seats[by].player.name;
+  return h(
+    ".notice-box.halt",
+    {},
+    h(
+      ".notice-text",
+      { tabindex: 0 },
+      h("h2", {}, say(by === view.me ? "tell.pause.you" : "tell.pause", { name })),
+      h("p", {}, say("web.pause.text")),
+    ),
+    player !== null &&
+      mySeat(view)?.out === null &&
+      w.actionButton("gold", say("web.pause.end"), { do: "pause", paused: false, player }),
   );
 }
 

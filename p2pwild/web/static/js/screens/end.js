@@ -9,7 +9,7 @@ import { benchPanel } from "../parts/guessing.js";
 import { icon, paint, solid } from "../parts/icons.js";
 import { cornerInvitation } from "../parts/invite.js";
 import { standingsPanel } from "../parts/match.js";
-import { learnersLine, newsPanel, nextStepLine } from "../parts/next-step.js";
+import { countButton, learnersLine, newsPanel, nextStepLine } from "../parts/next-step.js";
 import { sitButton } from "../parts/roster.js";
 import { receiptPanel, scorePanel, totalsPanel, verdict } from "../parts/scores.js";
 import { meetScene } from "../parts/stage.js";
@@ -28,7 +28,7 @@ export function endScreen(frame, { view }, summary) {
   const scores = frame.scoreboard && scorePanel(summary, frame.scoreboard, view.me);
   const top = [
     w.topBar(isOwner() && w.iconButton("back", say("web.leave"), leaveTable)),
-    summary.result.winners.length > 0 && confetti(),
+    Boolean(frame.scoreboard?.winners.length) && confetti(),
     match && finale ? finaleHero(match, finale) : gameHero(frame, view, summary),
   ];
   const name = finale ? "end.finale" : "end";
@@ -104,7 +104,7 @@ export function projected(frame, scores, summary) {
 
 /** @param {PageFrame} frame @param {View} view @param {Summary} summary */
 function gameHero({ scoreboard }, view, summary) {
-  const { winners, ending } = summary.result;
+  const { winners = [], remark } = scoreboard ?? {};
   return h(
     ".hero",
     {},
@@ -117,7 +117,7 @@ function gameHero({ scoreboard }, view, summary) {
         ),
       ),
     w.heading(verdict(summary, view.me), "banner"),
-    h("p.tagline", {}, scoreboard?.tie ? sayNote(scoreboard.tie) : say(`ending.${ending}.text`)),
+    h("p.tagline", {}, remark ? sayNote(remark) : say(`ending.${summary.result.ending}.text`)),
   );
 }
 
@@ -195,7 +195,7 @@ function pictureButton({ snapshot: { match, lobby } }) {
 }
 
 /** @param {PageFrame} frame @param {View} view @param {Summary} summary */
-function actions(frame, view, { record, result }) {
+function actions(frame, view, { record, result, awaited }) {
   const { next_step, match } = frame.snapshot;
   if (!next_step || frame.player === null) return null;
   const newcomer = view.me === null && next_step.place === "seated";
@@ -210,10 +210,11 @@ function actions(frame, view, { record, result }) {
     learnersLine(frame),
     pictureButton(frame),
     record !== null && saveButton("download", say("web.end.record"), recordFile, fetchRecord),
-    nextStepLine(next_step, !next_step.may_agree),
+    nextStepLine(next_step, !next_step.may_agree && awaited.length === 0),
     isOwner() && w.actionButton("small", say("web.end.lobby"), { do: "lobby" }),
     next_step.may_agree
       ? w.actionButton("gold.big", say(newcomer ? "web.end.deal_me_in" : again), { do: "rematch" })
-      : next_step.place === "watching" && sitButton("gold", frame.player, "watching"),
+      : countButton(next_step) ||
+          (next_step.place === "watching" && sitButton("gold", frame.player, "watching")),
   );
 }

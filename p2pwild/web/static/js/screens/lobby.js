@@ -7,7 +7,7 @@ import { leaveTable } from "../parts/dialogs.js";
 import { icon } from "../parts/icons.js";
 import { projectorLink } from "../parts/invite.js";
 import { finaleButton, roomPanel, standingsPanel } from "../parts/match.js";
-import { learnersLine, newsPanel, nextStepLine } from "../parts/next-step.js";
+import { countButton, learnersLine, newsPanel, nextStepLine } from "../parts/next-step.js";
 import { optionsPanel } from "../parts/options.js";
 import { roster, seatCount, sitButton } from "../parts/roster.js";
 import { totalsPanel } from "../parts/scores.js";
@@ -123,7 +123,8 @@ function footer(frame, { ready, terms }, next_step, me) {
     {},
     learnersLine(frame),
     nextStepLine(next_step),
-    next_step.place === "watching" && !next_step.may_agree && sitButton("gold", me, "watching"),
+    countButton(next_step) ||
+      (next_step.place === "watching" && !next_step.may_agree && sitButton("gold", me, "watching")),
     next_step.may_agree &&
       (ready ? agreed : w.actionButton("big.gold", say("web.ready"), { do: "set_ready", terms })),
   );

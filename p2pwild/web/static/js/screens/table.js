@@ -55,8 +55,9 @@ export function tableScreen(frame, game) {
 
 /** @param {PageFrame} frame */
 function hasBench({ snapshot: { lobby } }) {
-  return lobby?.peers.some(({ players, places }) =>
-    players.some((player, n) => player.kind !== "bot" && places[n] !== "playing"),
+  return lobby?.peers.some(
+    ({ is_me, players, places }) =>
+      is_me && players.some((player, n) => player.kind !== "bot" && places[n] !== "playing"),
   );
 }
 

@@ -217,6 +217,11 @@ class Tour:
         while ana.view(maria).mine.has_cards:
             ana.play(Discard(wait_until(partial(ana.hand, maria), "a card")[0].id), maria)
         yield self._stop("guest-no-cards", ".table:has(.sound:disabled) .idle", self._maria)
+        ana.command(cmd.SetPaused(player=maria))
+        yield self._stop("pause-8", ".halt", self._pages | self._projector)
+        ana.command(cmd.SetPaused(False))
+        for page in self._pages.values():
+            page.locator(".halt").wait_for(state="detached")
         with self.bo.frozen(), self.cy.frozen():
             yield self._stop("paused-8", ".halt", self._pages | self._projector)
         meet(self.bo, self.cy)

@@ -60,8 +60,8 @@ class EndPage:
         waiting = not (summary.awaited or (next_step and next_step.may_agree))
         lines += evening.next_step(context, width, waiting)
         lines += evening.news(context, width) if self._has_news else []
-        for remark in self._remarks():
-            lines += wrap(remark, width)
+        for sentence in self._remarks():
+            lines += wrap(sentence, width)
         lines += wrap(context.receipt(summary), width, "bold")
         lines += wrap(words.say("receipt.words"), width, "dim")
         for note in summary.receipt:

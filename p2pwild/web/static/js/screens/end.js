@@ -33,6 +33,7 @@ export function endScreen(frame, { view }, summary) {
   ];
   const name = finale ? "end.finale" : "end";
   if (isProjector()) return w.screen(name, top, projected(frame, scores, summary));
+  const unsettled = summary.awaited.length > 0;
   const earlier = evening.totals.some(({ player }) => player.tally.games > 1);
   const columns = h(
     ".columns",
@@ -41,6 +42,7 @@ export function endScreen(frame, { view }, summary) {
       ".stack",
       {},
       finale && [awardsPanel(finale), nemesesPanel(finale)],
+      unsettled && scores,
       standingsPanel(frame),
       betrayalPanel(summary),
       benchPanel(match),
@@ -49,7 +51,7 @@ export function endScreen(frame, { view }, summary) {
       ".stack",
       {},
       receiptPanel(summary),
-      scores,
+      !unsettled && scores,
       lobby && lobby.news_told > state.newsBeforeGame && newsPanel(lobby),
       earlier && totalsPanel(evening.totals),
     ),

@@ -12,6 +12,7 @@ from unittest.mock import patch
 import trio
 from msgspec.structs import replace
 
+from p2pwild.card_protocol.settlement import Assent, Closing
 from p2pwild.consensus.committee import Committee
 from p2pwild.consensus.genesis import agree, game_domain, game_id
 from p2pwild.consensus.messages import (
@@ -25,24 +26,34 @@ from p2pwild.consensus.messages import (
 )
 from p2pwild.crypto.encoding import PROTOCOL_VERSION, Malformed
 from p2pwild.crypto.keys import Identity
-from p2pwild.evening.played import Entrant, Guessed, MatchReport, Played, Shown
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.lobby import Lobby
 from p2pwild.lobby.presence import Announcement, AskPresence, Presence, Setting, Unchanged
-from p2pwild.lobby.roster import arrange
+from p2pwild.lobby.roster import History, Rules, arrange
 from p2pwild.net.channel import HEADER_BYTES, Channel, Closed
 from p2pwild.net.handshake import Handshake, WrongVersion
 from p2pwild.net.tls import fingerprint
 from p2pwild.node.wire import (
     MAX_FRAME_MESSAGES,
     AskCharter,
+    AskRecord,
     FlipKey,
+    RecordPart,
     Wire,
     read_frame,
     write_frames,
 )
-from p2pwild.rules.cards import Creature
-from p2pwild.rules.charter import Objective, Options, Player, PlayerKind, SignedCharter, Tally
+from p2pwild.rules.charter import (
+    Link,
+    MatchTerms,
+    Objective,
+    Options,
+    Player,
+    PlayerKind,
+    SignedCharter,
+    Tally,
+    Timeouts,
+)
 from p2pwild.rules.text import folded
 from p2pwild.views.summary import head_words
 from tools import transcript
@@ -137,7 +148,7 @@ def _greetings() -> list[str]:
     small_order = base64.b64encode((1).to_bytes(32, "little")).decode()
     return [
         good,
-        '{"protocol":"p2pwild","version":3,"anything":"else"}',
+        '{"protocol":"p2pwild","version":4,"anything":"else"}',
         good.replace('"p2pwild"', '"other"'),
         good.replace(base64.b64encode(BO.key).decode(), small_order),
         good.replace('{"key"', '{"extra":0,"key"'),
@@ -162,13 +173,14 @@ def _greeted(frame: str) -> str:
 def _messages() -> Iterator[tuple[bytes | None, Wire]]:
     """One of each type, truly signed."""
     ana, bo = _presence(ANA, "Ana"), _presence(BO, "Bo")
-    charter = arrange(ana, [bo], None).charter(Options())
+    charter = arrange(ana, [bo], None).charter(Rules(Options(), MatchTerms()))
     game, committee = game_id(charter), Committee(game_domain(charter), charter.keys)
     peers = sorted((ANA, BO), key=lambda identity: identity.key)
     action = committee.sign_action(peers[0], 0, '{"type":"back"}')
     block = Block(1, 0, game, (action,))
     at = committee.block_hash(block)
     votes = [committee.sign_vote(peer, "finalize", 1, at) for peer in peers]
+    assent = peers[0].sign(game_domain(charter).statement("assent", 0, game))
     yield from ((None, it) for it in (_announce(ana), Unchanged(7), AskPresence()))
     for message in (
         AskCharter(),
@@ -182,6 +194,9 @@ def _messages() -> Iterator[tuple[bytes | None, Wire]]:
         Fetch(at, 0),
         Blocks((block,)),
         FlipKey(0, bytes(range(32))),
+        AskRecord(0),
+        RecordPart(0, b""),
+        Closing((Assent(0, NONCES[0], assent),), (action,), asks=True),
     ):
         yield game, message
 
@@ -192,7 +207,7 @@ def _frames() -> Iterator[tuple[str, str]]:
         for game, message in _messages()
     }
     yield from good.items()
-    yield "a presence with a match", next(write_frames(None, [_announce(_presences()[2])])).decode()
+    yield "a presence with a tip", next(write_frames(None, [_announce(_presences()[2])])).decode()
     yield "no messages", '{"game":null,"messages":[]}'
     flood = ",".join(['{"type":"ask_presence"}'] * (MAX_FRAME_MESSAGES + 1))
     yield "too many messages", f'{{"game":null,"messages":[{flood}]}}'
@@ -237,15 +252,11 @@ def _announce(presence: Presence, counter: int = 7) -> Announcement:
 
 def _presences() -> list[Presence]:
     game = bytes([6]) * 32
-    busy = _presence(BO, "Bo", "Di", playing=game, dealt=game, links=(ANA.key,), hurry=True)
-    entrants = tuple(Entrant(BO.key, replace(it, tally=Tally(games=1))) for it in busy.players)
-    meet = Shown((0, 1), Creature.SNERLEP, (Creature.SNERLEP, Creature.SKEEVIL))
-    told = (Played(game[:8], entrants, (meet,)),)
-    match = MatchReport(1, (game[:8],), told=told, guessed={"cy": Guessed(0, 2)})
+    busy = _presence(BO, "Bo", "Di", playing=game, dealt=game, links=(ANA.key,))
     return [
         _presence(ANA, "Ana", table=""),
-        replace(busy, addresses=("10.0.0.2:7777",), tickets={"di": 2, "bo": 1}, in_game=("bo",)),
-        _presence(CY, "Cy", match=match),
+        replace(busy, addresses=("10.0.0.2:7777",), in_game=("bo",)),
+        _presence(CY, "Cy", tip=Link(game, bytes([7]) * 32), grade=2, ends=True, arriving=True),
     ]
 
 
@@ -254,14 +265,22 @@ def _signed(presence: Presence) -> Json:
     return {"message": message, "statement": presence.statement(message.counter).decode()}
 
 
-def _tables() -> Iterator[tuple[str, Sequence[Presence]]]:
+def _tables() -> Iterator[tuple[str, Sequence[Presence], History]]:
     ana, bo, cy = _presence(ANA, "Ana"), _presence(BO, "Bo"), _presence(CY, "Cy")
     bots = _players("bot", "Rex", "Tux", "Zed")
-    veteran = replace(bo.players[0], name="ANA", tally=Tally(games=3))
-    crowd = _presence(BO, *"BCDEFGHI", tickets={it: n for n, it in enumerate("ihgfedcb", 1)})
-    yield "two people who want one colour", (ana, replace(bo, table="DEN"))
-    yield "whoever has played more keeps the name", (ana, replace(bo, players=(veteran,)))
-    yield "nine in line", (replace(ana, players=ana.players + bots, tickets={"ana": 4}), crowd)
+    twin = replace(bo, players=(replace(bo.players[0], name="ANA", tally=Tally(games=3)),))
+    boaster = replace(ana, players=(replace(ana.players[0], tally=Tally(games=9)),))
+    crowd, new = _presence(BO, *"BCDEFGHI"), History()
+    last = Link(bytes([6]) * 32, bytes([7]) * 32)
+    veteran = History(last, tallies={(ANA.key, "ana"): Tally(games=1)})
+    played = frozenset({(ANA.key, "ana"), (BO.key, "b"), (BO.key, "c")})
+    bench = ((BO.key, "i"), (ANA.key, "tux"), (BO.key, "h"))
+    waited = History(last, False, bench, played, dict.fromkeys(played, Tally(games=1)))
+    yield "two people who want one colour", (ana, replace(bo, table="DEN")), new
+    yield "whoever has played more keeps the name", (ana, twin), veteran
+    yield "a tally in a presence counts for nothing", (boaster, twin), new
+    yield "nine in line", (replace(ana, players=ana.players + bots), crowd), new
+    yield "the bench goes first", (replace(ana, players=ana.players + bots), crowd), waited
     yield (
         "bots sit out with their people",
         (
@@ -269,6 +288,7 @@ def _tables() -> Iterator[tuple[str, Sequence[Presence]]]:
             bo,
             replace(cy, players=cy.players + bots, sitting_out=("cy",)),
         ),
+        new,
     )
     yield (
         "each leaves the other off",
@@ -277,19 +297,30 @@ def _tables() -> Iterator[tuple[str, Sequence[Presence]]]:
             replace(bo, left_off=(CY.key,)),
             replace(cy, left_off=(BO.key,)),
         ),
+        new,
     )
-    yield "one is in a game", (ana, bo, replace(cy, playing=bytes(32), in_game=("cy",)))
+    yield "one is in a game", (ana, bo, replace(cy, playing=bytes(32), in_game=("cy",))), new
+    yield "one leaves most off", (ana, replace(bo, left_off=(ANA.key, CY.key)), cy), new
 
 
 def _rosters() -> Iterator[Json]:
-    for why, (me, *others) in _tables():
-        roster, options = arrange(me, others, None), me.setting.options
-        charter = roster.charter(options)
+    for why, (me, *others), history in _tables():
+        roster, setting = arrange(me, others, None, history), me.setting
+        match = MatchTerms(history.previous, history.begins, setting.match_wins, setting.same_room)
+        rules = Rules(setting.options, match)
+        charter = roster.charter(rules)
         yield {
             "why": why,
             "me": me,
             "others": others,
-            "terms": roster.terms(options),
+            "chain": {
+                "previous": history.previous,
+                "begins": history.begins,
+                "bench": history.bench,
+                "played": sorted(history.played),
+                "games": [(*who, history.games(who)) for who in sorted(history.tallies)],
+            },
+            "terms": roster.terms(rules),
             "charter": charter,
             "game": game_id(charter),
         }
@@ -301,25 +332,32 @@ def _settings() -> Iterator[Json]:
 
     bonus, private = Options(mating_bonus=True), Options(discard_pace_s=2, spectators=False)
     cases: list[tuple[str, PlayerKind, Options, Setting]] = [
-        ("the higher version wins", "person", Options(), Setting(3, False, bonus, "Bo")),
-        ("a request is added", "person", private, Setting(3, False, bonus, "Bo")),
-        ("a request is already met", "person", bonus, Setting(3, False, bonus, "Bo")),
-        ("a choice by hand outranks it", "person", private, Setting(3, True, bonus, "Bo")),
-        ("but not a bot's", "bot", private, Setting(3, True, bonus, "Bo")),
-        ("of equals, the greater encoding", "person", private, Setting(0, False, bonus, "Bo")),
-        ("of equals, by hand", "person", bonus, Setting(0, True, Options(), "Al")),
+        ("the higher version wins", "person", Options(), Setting(3, False, bonus)),
+        ("a request is added", "person", private, Setting(3, False, bonus)),
+        ("a request is already met", "person", bonus, Setting(3, False, bonus)),
+        ("a choice by hand outranks it", "person", private, Setting(3, True, bonus)),
+        ("but not a bot's", "bot", private, Setting(3, True, bonus)),
+        ("of equals, the greater encoding", "person", private, Setting(0, False, bonus)),
+        ("of equals, by hand", "person", bonus, Setting(0, True, Options())),
         (
             "the table's deck stays, and the slower pace wins",
             "person",
             Options(deck=deck("Mine"), discard_pace_s=9),
-            Setting(1, False, Options(deck=deck("Theirs"), discard_pace_s=2), "Bo"),
+            Setting(1, False, Options(deck=deck("Theirs"), discard_pace_s=2)),
         ),
+    ]
+    hasty = Options(mating_bonus=True, reveal="classic", timeouts=Timeouts(program_ms=1_000))
+    arriving = ("of equals, the greater encoding", "of equals, by hand")
+    cases += [
+        ("a newcomer gives way", "person", bonus, Setting(0, False, Options(relaxed=True))),
+        ("one's own scheme and time-outs stay", "person", Options(), Setting(3, True, hasty)),
     ]
     for why, kind, asked, theirs in cases:
         lobby = Lobby(ANA, _players(kind, "Ana"), Consent(asked, None), bytes, ())
         lobby.join("Den")
         mine = lobby.me.setting
-        lobby.receive(BO.key, _announce(_presence(BO, "Bo", setting=theirs)), 0.0, relay=False)
+        other = _presence(BO, "Bo", setting=theirs, arriving=why in arriving)
+        lobby.receive(BO.key, _announce(other), 0.0, relay=False)
         lobby.step(0.0)
         yield {
             "why": why,
@@ -327,6 +365,7 @@ def _settings() -> Iterator[Json]:
             "asked": asked,
             "mine": mine,
             "theirs": theirs,
+            "both_arriving": other.arriving,
             "announced": lobby.me.setting,
         }
 

@@ -102,16 +102,17 @@ _NOTES: list[tuple[str, Callable[[Json], bool], str]] = [
     (
         "Bo",
         _says("agreed"),
-        "**Joining.** Nobody lets Bo in: he only names the table, with a fresh nonce. Both "
-        "settings are of version 0, and his has the greater encoding, so he keeps it. He is "
-        "content with two players and these options, and shows the hash of those terms in "
-        "`agreed`.",
+        "**Joining.** Nobody lets Bo in: he only names the table, with a fresh nonce. Ana is "
+        "still `arriving` too, so her setting has no precedence. Both are of version 0, and his "
+        "has the greater encoding, so he keeps it. He is content with two players and "
+        "these options, and shows the hash of those terms in `agreed`.",
     ),
     (
         "Ana",
         _sets("relaxed", "mating_bonus"),
         "**Options merge.** Ana takes Bo's setting, adds what she asked for, and so raises its "
-        "version. She agrees to these terms, which are not yet Bo's.",
+        "version and says that she is its `setter`. She agrees to these terms, which are "
+        "not yet Bo's.",
     ),
     (
         "Bo",

@@ -24,13 +24,14 @@ def test_every_live_vector_is_worked_out_afresh(tmp_path):
     vectors["frames"][0]["fits"] = False
     vectors["presences"][1]["message"]["counter"] += 1
     del vectors["tables"]
-    vectors["rosters"][2]["me"]["tickets"]["ana"] = 99
+    vectors["rosters"][2]["me"]["players"][0]["colour"] = 7
     vectors["settings"][3]["owner"]["kind"] = "bot"
     vectors["receipts"][0]["words"].reverse()
+    vectors["records"][1]["words"] = vectors["records"][2]["words"]
     (tmp_path / "wrong.json").write_text(json.dumps(vectors), encoding="utf-8")
     assert wrong(tmp_path / "wrong.json") == [
         *("handshake[0]", "greetings[3]", "frames[0]", "presences[1]"),
-        *("tables[0]", "rosters[2]", "settings[3]", "receipts[0]"),
+        *("tables[0]", "rosters[2]", "settings[3]", "receipts[0]", "records[1]"),
     ]
 
 

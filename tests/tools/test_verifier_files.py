@@ -116,18 +116,18 @@ def test_only_a_first_line_with_a_higher_integer_is_a_newer_format(tmp_path, sam
 
     cases = {
         "format-0": (header("0"), altered(1)),
-        "format-2.0": (header("2.0"), altered(1)),
-        "format-2-reshaped": (header('2,"more":0.5'), altered(1)),
-        "format-3": (header("3"), UNJUDGEABLE),
-        "format-3-fenced": ("```\n\n" + header("3"), UNJUDGEABLE),
-        "format-3-reshaped": (header('3,"more":{"format":0.5}'), UNJUDGEABLE),
-        "format-3-bare": ('{"type":"p2pwild-record","\\u0066ormat" : 3}', UNJUDGEABLE),
         "format-3.0": (header("3.0"), altered(1)),
-        "format-3e0": (header("3e0"), altered(1)),
-        "format-3-quoted": (header('"3"'), altered(1)),
-        "format-3-twice": (header('3,"format":3'), altered(1)),
-        "format-2-on-line-3": (sample.with_line(3, header("2")), altered(3)),
+        "format-3-reshaped": (header('3,"more":0.5'), altered(1)),
+        "format-4": (header("4"), UNJUDGEABLE),
+        "format-4-fenced": ("```\n\n" + header("4"), UNJUDGEABLE),
+        "format-4-reshaped": (header('4,"more":{"format":0.5}'), UNJUDGEABLE),
+        "format-4-bare": ('{"type":"p2pwild-record","\\u0066ormat" : 4}', UNJUDGEABLE),
+        "format-4.0": (header("4.0"), altered(1)),
+        "format-4e0": (header("4e0"), altered(1)),
+        "format-4-quoted": (header('"4"'), altered(1)),
+        "format-4-twice": (header('4,"format":4'), altered(1)),
         "format-3-on-line-3": (sample.with_line(3, header("3")), altered(3)),
+        "format-4-on-line-3": (sample.with_line(3, header("4")), altered(3)),
     }
     verdicts, right = judged(tmp_path, cases)
     assert verdicts == right
@@ -172,9 +172,9 @@ AWKWARD = {
     "torn-before-a-long-line": ('{"a\n' + "x" * 2 * MAX_LINE, altered(1)),
     "pretty-before-a-long-line": ('{\n"' + "x" * 2 * MAX_LINE, UNJUDGEABLE),
     "newer-by-a-huge-number": (NEWER + "9" * 5000 + "}", UNJUDGEABLE),
-    "newer-and-deep": (NEWER + '3,"x":' + "[" * 63 + "]" * 63 + "}", UNJUDGEABLE),
-    "newer-and-too-deep": (NEWER + '3,"x":' + "[" * 50_000 + "]" * 50_000 + "}", altered(1)),
-    "newer-and-repeating-within": (NEWER + '3,"x":{"a":1,"a":1}}', UNJUDGEABLE),
+    "newer-and-deep": (NEWER + '4,"x":' + "[" * 63 + "]" * 63 + "}", UNJUDGEABLE),
+    "newer-and-too-deep": (NEWER + '4,"x":' + "[" * 50_000 + "]" * 50_000 + "}", altered(1)),
+    "newer-and-repeating-within": (NEWER + '4,"x":{"a":1,"a":1}}', UNJUDGEABLE),
 }
 
 
@@ -220,7 +220,9 @@ def test_neither_judges_a_record_that_an_editor_has_reshaped(tmp_path, sample):
         assert says in done.stderr
 
 
-@pytest.mark.parametrize("name", ["v1-abandoned", "v1-forked", "abandoned", "forked"])
+@pytest.mark.parametrize(
+    "name", ["v1-abandoned", "v1-forked", "abandoned", "forked", "loose-audit"]
+)
 def test_both_agree_on_random_mutations(tmp_path, name):
     sample, rng = Sample(name), random.Random(name)
     verdicts = agreed(tmp_path, {n: mutated(sample.lines, rng) for n in range(MUTATIONS)}).values()

@@ -2,9 +2,10 @@
 // The methods are the verbs that the specification defines under "State".
 
 import { range } from "./encoding.js";
-import { outcome } from "./score.js";
+import { count, outcome } from "./score.js";
 
 export const PACK_SIZE = 10;
+const MAX_PAUSES = 3;
 
 /**
  * @typedef {{id: number, hash: string, hand: number[]}} LastCall
@@ -31,6 +32,8 @@ export class Seat {
   meet = null;
   /** @type {string | null} The Objective secret, once the seat has opened its pack. */
   secret = null;
+  /** @type {boolean[]} For each meet that was opened, a forfeit too: whether its card was its call. */
+  truths = [];
   faceDown = 0;
   ready = false;
   away = false;
@@ -73,6 +76,11 @@ export class Board {
   meets = new Map();
   /** @type {Set<number>} */
   adjourners = new Set();
+  /** @type {[seats: number[], sound: string, cards: unknown[]][]} Those that were no forfeit. */
+  meetsShown = [];
+  /** @type {number[]} The peer behind each pause that took effect. */
+  pausers = [];
+  paused = false;
   nextMeet = 0;
 
   /** @param {{owners: number[], version: number}} game */
@@ -134,11 +142,22 @@ export class Board {
    * @param {number} quorum
    */
   stranded(quorum) {
-    const playing = this.seats.filter((seat) => !seat.away && !seat.out);
+    const playing = this.seats.filter((seat) => !seat.out && (this.version > 2 || !seat.away));
     return (
       this.seats.some(({ peer }) => this.seatsOf(peer).every((seat) => seat.forfeited)) &&
       new Set(playing.map((seat) => seat.peer)).size < quorum
     );
+  }
+
+  /**
+   * @param {number} peer
+   * @param {boolean} paused
+   */
+  pause(peer, paused) {
+    if (this.version < 3 || this.phase !== "playing" || paused === this.paused) return;
+    if (paused && count(this.pausers, peer) === MAX_PAUSES) return;
+    if (paused) this.pausers.push(peer);
+    this.paused = paused;
   }
 
   /** @param {Seat} seat */
@@ -260,6 +279,7 @@ export class Board {
   settle(meet, cards) {
     const { seats, sound } = meet;
     const forfeit = seats.some((seat) => seat.expelled);
+    if (!forfeit) this.meetsShown.push([seats.map((seat) => seat.number), sound, cards]);
     const pair = seats.map((seat, side) => ({ creature: cards[side], from: seat.number }));
     for (const [side, seat] of seats.entries()) {
       const [card, other] = [cards[side], cards[1 - side]];
@@ -273,6 +293,7 @@ export class Board {
       }
       seat.hand = seat.hand.filter((slot) => slot !== meet.releases.get(seat)?.slot);
       if (card) seat.shown.push(card);
+      seat.truths.push(card === sound);
     }
     this.unlock(meet);
     const emptied = seats.filter((seat) => !seat.expelled && seat.cardsLeft === 0);

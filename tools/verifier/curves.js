@@ -1,5 +1,5 @@
 // Ed25519 signatures, X25519 flip keys, and opening an HPKE envelope (RFC 9180). Signatures are
-// left to OpenSSL, as the specification says: @noble/curves checks them with the cofactor.
+// left to OpenSSL, since @noble/curves checks them with the cofactor.
 
 import {
   createDecipheriv,
@@ -74,8 +74,11 @@ export function publicOf(crv, secret) {
  * @param {string} key
  * @param {string} signature
  * @param {Buffer} message
+ * @param {number} version The one in the message's label.
  */
-export function goodSignature(key, signature, message) {
+export function goodSignature(key, signature, message, version) {
+  const y = BigInt.asUintN(255, littleEndian(signature)) % P; // of R, which comes first
+  if (version > 2 && SMALL_ORDER_Y.includes(y)) return false;
   return (
     usableIdentity(key) && verify(null, message, publicKey("Ed25519", bytes(key)), bytes(signature))
   );

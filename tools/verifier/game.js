@@ -16,6 +16,11 @@ const NO_BLOCK = Buffer.alloc(32).toString("base64");
 /** @param {T.Action} action */
 export const weight = ({ body }) => body.length + body.replace(/[^"\\]/g, "").length + 160;
 
+/** @param {T.Member} member */
+const startsAfresh = ({ players }) =>
+  new Set(players.map(({ id }) => id)).size === players.length &&
+  players.every(({ tally }) => Object.values(tally).every((count) => count === 0));
+
 /** Owns the charter, and the statements that open with the game's id. */
 export class Game {
   /** @param {T.Charter} charter */
@@ -23,6 +28,7 @@ export class Game {
     this.labels = new Labels(charter.version);
     this.id = this.labels.hash("charter", charter);
     this.version = charter.version;
+    this.charter = charter;
     this.options = charter.options;
     this.keys = charter.members.map((member) => member.key);
     this.quorum = QUORUMS[this.keys.length - 1];
@@ -64,7 +70,7 @@ export class Game {
   signed(peer, signature, label, ...fields) {
     return (
       peer < this.keys.length &&
-      goodSignature(this.keys[peer], signature, this.statement(label, ...fields))
+      goodSignature(this.keys[peer], signature, this.statement(label, ...fields), this.version)
     );
   }
 
@@ -73,6 +79,8 @@ export class Game {
     const { keys, owners } = this;
     return (
       this.version >= 1 &&
+      !("more" in this.options) && // no house rule is in it yet
+      (this.version > 2 ? this.charter.members.every(startsAfresh) : !("match" in this.charter)) &&
       owners.length >= 2 &&
       owners.length <= MAX_SEATS &&
       keys.slice(1).every((key, before) => bytes(keys[before]).compare(bytes(key)) < 0) &&

@@ -13,8 +13,7 @@ export const ORDER = Point.Fn.ORDER;
 export const SCALAR_BYTES = 32;
 const MAX_REMEMBERED = 256;
 
-/** Only version 2 has proofs. */
-const labels = new Labels(2);
+/** @typedef {{id: string, labels: Labels}} Domain A game, as far as its hashes need it. */
 
 /** @param {EdwardsPoint} point */
 export const write = (point) => Buffer.from(point.toBytes()).toString("base64");
@@ -47,7 +46,7 @@ const usable = (scalar) => scalar > 0n && scalar < ORDER;
 
 function findGenerator() {
   for (let counter = 0; ; counter++) {
-    const point = readPoint(labels.hash("generator", counter));
+    const point = readPoint(new Labels(2).hash("generator", counter));
     if (point) return point;
   }
 }
@@ -65,16 +64,16 @@ const sum = (points) => points.reduce((total, point) => total.add(point));
 export const timesBase = (scalar) => Point.BASE.multiplyUnsafe(scalar);
 
 /**
- * @param {string} game
+ * @param {Domain} game
  * @param {number} seat
  * @param {number} slot
  * @param {string} salt
  */
 export const blindOf = (game, seat, slot, salt) =>
-  labels.pick(ORDER, "blind", game, seat, slot, salt);
+  game.labels.pick(ORDER, "blind", game.id, seat, slot, salt);
 
 /**
- * @param {string} game
+ * @param {Domain} game
  * @param {number} seat
  * @param {number} slot
  * @param {Opening} opening
@@ -86,16 +85,16 @@ export function pointOf(game, seat, slot, [creature, salt]) {
 
 /**
  * How each step of a pack's rings gets its next `e`.
- * @param {string} game
+ * @param {Domain} game
  * @param {number} seat
  * @param {string[]} points
  * @param {string[]} hashes The `card` hashes of the seat's commit.
  * @returns {(slot: number, creature: number, point: EdwardsPoint) => bigint}
  */
 export function challenges(game, seat, points, hashes) {
-  const pack = labels.hash("pack", game, seat, points, hashes);
+  const pack = game.labels.hash("pack", game.id, seat, points, hashes);
   return (slot, creature, point) =>
-    labels.pick(ORDER, "ring", game, seat, slot, creature, write(point), pack);
+    game.labels.pick(ORDER, "ring", game.id, seat, slot, creature, write(point), pack);
 }
 
 /**
@@ -114,7 +113,7 @@ function closes(point, [first, ...responses], challenge) {
 }
 
 /**
- * @param {string} game
+ * @param {Domain} game
  * @param {string[]} hashes
  * @param {Proof} proof
  */
@@ -133,12 +132,12 @@ function check(game, hashes, proof) {
 const remembered = new Map();
 
 /**
- * @param {string} game
+ * @param {Domain} game
  * @param {string[]} hashes The `card` hashes of the seat's commit.
  * @param {Proof} proof One that fits the schema.
  */
 export function acceptsProof(game, hashes, proof) {
-  const key = JSON.stringify([game, hashes, proof]);
+  const key = JSON.stringify([game.id, game.labels, hashes, proof]);
   const accepted = remembered.get(key) ?? check(game, hashes, proof);
   if (remembered.size >= MAX_REMEMBERED) remembered.clear();
   remembered.set(key, accepted);

@@ -11,10 +11,11 @@ import { readBody } from "./shape.js";
 /**
  * @param {{game: string, hashes: string[]}} pack
  * @param {unknown} proof
+ * @param {Labels} labels
  */
-function accepted({ game, hashes }, proof) {
-  const body = readBody(canonical(proof), 2);
-  return body?.type === "proof" && acceptsProof(game, hashes, body);
+function accepted({ game, hashes }, proof, labels) {
+  const body = readBody(canonical(proof), labels.version);
+  return body?.type === "proof" && acceptsProof({ id: game, labels }, hashes, body);
 }
 
 /** @type {Record<string, (vector: any, labels: Labels) => boolean>} */
@@ -25,8 +26,12 @@ const CHECKS = {
     return (
       curves.publicOf("Ed25519", v.secret) === v.key &&
       sign(null, message, curves.privateKey("Ed25519", v.secret)).equals(bytes(v.signature)) &&
-      curves.goodSignature(v.key, v.signature, message)
+      curves.goodSignature(v.key, v.signature, message, labels.version)
     );
+  },
+  small_order_r({ version, key, label, signature, valid }) {
+    const message = new Labels(version).statement(label);
+    return curves.goodSignature(key, signature, message, version) === valid;
   },
   keys: (v) =>
     curves.usableIdentity(v.key) === v.identity && curves.usableFlipKey(v.key) === v.flip_key,
@@ -49,11 +54,11 @@ const CHECKS = {
     range(PACK_SIZE).every(
       (slot) =>
         labels.hash("card", v.game, v.seat, slot, ...v.openings[slot]) === v.hashes[slot] &&
-        pointOf(v.game, v.seat, slot, v.openings[slot]) === v.proof.points[slot],
+        pointOf({ id: v.game, labels }, v.seat, slot, v.openings[slot]) === v.proof.points[slot],
     ) &&
-    accepted(v, v.proof) &&
+    accepted(v, v.proof, labels) &&
     v.refused.length > 0 &&
-    v.refused.every((/** @type {any} */ { proof }) => !accepted(v, proof)),
+    v.refused.every((/** @type {any} */ { proof }) => !accepted(v, proof, labels)),
 };
 
 /**

@@ -7,20 +7,21 @@ import { Game, weight } from "./game.js";
 import { readLines } from "./lines.js";
 import { SCHEMES } from "./reveal.js";
 import { result } from "./score.js";
+import { Assents, linkTo } from "./settling.js";
 import { isRecordLine, nesting, parse, writtenFields } from "./shape.js";
 import { Table } from "./table.js";
 
 const MAX_PEER_WEIGHT = 24576;
 const MAX_RECORD_BYTES = 2 ** 26;
 const MAX_NESTING = 64;
-const LATEST_FORMAT = 2;
-const LATEST_VERSION = 2;
-const LINE_TYPES = ["p2pwild-record", "final", "block", "fork", "seal"];
+const LATEST_FORMAT = 3;
+const LATEST_VERSION = 3;
+const LINE_TYPES = ["p2pwild-record", "final", "action", "assent", "block", "fork", "seal"];
 const NO_RECORD = "it is not a p2pwild record, since it does not start as one does";
 
 /**
  * @typedef {"altered" | "incomplete" | "unjudgeable" | "unreadable"} Refusal
- * @typedef {{verdict: "true", result: T.Result}
+ * @typedef {{verdict: "true", result: T.Result, receipt: string, link: object}
  *   | {verdict: Refusal, line: number, why: string}} Judgement
  */
 
@@ -61,11 +62,15 @@ class Chain {
     this.format = header.format;
     this.game = new Game(header.charter.charter);
     need(this.game.validCharter(header.charter.signatures), "the charter is not valid");
-    need(this.format > 1 || this.game.version === 1, "format 1 holds only games of version 1");
+    need(
+      Math.min(this.game.version, LATEST_VERSION) <= this.format,
+      "its version is above its format",
+    );
     if (this.game.version > LATEST_VERSION) throw new Fault("its protocol is newer", "unjudgeable");
     const scheme = SCHEMES.get(this.game.options.reveal);
     if (!scheme) throw new Fault("its reveal scheme is unknown", "unjudgeable");
     this.table = new Table(this.game, scheme);
+    this.assents = new Assents(this.table);
     this.tip = this.game.id;
     this.seqs = this.game.keys.map(() => 0);
     this.lines = this.game.hash("record", this.game.id, header);
@@ -76,7 +81,15 @@ class Chain {
     need(!this.result, "there is more after the seal");
     need(line.type !== "p2pwild-record", "there is a second header");
     need(line.type === "seal" || !this.forked, "only the seal may follow a fork");
+    const settling = line.type === "action" || line.type === "assent";
+    const begun = this.table.loose || this.assents.nonces.size > 0;
+    need(
+      settling ? this.forkBlocks.length === 0 : !begun || line.type === "seal",
+      "the line is out of place",
+    );
     if (line.type === "final") this.final(line);
+    else if (line.type === "action") this.loose(line);
+    else if (line.type === "assent") need(this.assents.take(line), "the assent is not valid");
     else if (line.type === "block") this.block(line);
     else if (line.type === "fork") this.fork(line);
     else this.seal(line);
@@ -111,6 +124,12 @@ class Chain {
     );
   }
 
+  /** @param {T.Action} line */
+  loose(line) {
+    need(this.game.validAction(line), "the action is wrongly signed or too heavy");
+    need(this.table.takeLoose(line), "the action cannot be taken loose");
+  }
+
   /** @param {T.Block} line */
   block(line) {
     need(this.format > 1, "format 1 has no block lines");
@@ -131,8 +150,7 @@ class Chain {
     need(this.certified, "the last block has no certificate");
     need(this.game.signed(peer, signature, "seal", peer, this.lines, ending), "the seal is false");
     need(this.format > 1 || !(table.over && this.forked), "a finished game has a fork");
-    const logged = table.over ? table.board.ending : "abandoned";
-    need(ending === (this.forked ? "forked" : logged), "the game did not end so");
+    need(ending === (this.forked ? "forked" : table.ending), "the game did not end so");
     this.result = result(table, ending);
   }
 }
@@ -220,6 +238,12 @@ export function judge(chunks) {
       return { verdict, line: verdict === "unjudgeable" ? 0 : line.number, why };
     }
   }
-  if (chain?.result) return { verdict: "true", result: chain.result };
+  if (chain?.result) {
+    const [receipt, link] = [
+      chain.assents.receipt(chain.result),
+      linkTo(chain.table, chain.result),
+    ];
+    return { verdict: "true", result: chain.result, receipt, link };
+  }
   return { verdict: "incomplete", line: chain ? last : 1, why: "there is no seal" };
 }

@@ -109,8 +109,10 @@ export function result(table, ending) {
   const scores = seats.map(
     ({ den, number }) => den.length + bonus * taken[number] + (objectives[number]?.points ?? 0),
   );
+  const won =
+    !UNFINISHED.includes(ending) && (version < 3 || seats.some((seat) => seat.truths.length > 0));
   let winners = [...seats.keys()].filter(
-    (seat) => !UNFINISHED.includes(ending) && standing[seat] === "audited" && !left.includes(seat),
+    (seat) => won && standing[seat] === "audited" && !left.includes(seat),
   );
   for (const measure of [scores, taken]) {
     const best = Math.max(...winners.map((seat) => measure[seat]));

@@ -22,11 +22,15 @@ const SCHEMA = JSON.parse(
 
 /** The schema gives only an encoding's length, which three sizes of value share. */
 const DECODED_SIZE = new Map([
-  [12, 8],
   [24, 16],
   [44, 32],
   [88, 64],
   [256, 192],
+]);
+
+const OPTIONAL_FIELD = new Map([
+  ["Options", "more"],
+  ["Charter", "match"],
 ]);
 
 /** @param {number} number */
@@ -39,7 +43,9 @@ const within = (number, least = -Infinity, most = Infinity) => least <= number &
 function stringFits(text, shape) {
   if (shape.contentEncoding) {
     const data = bytes(text);
-    const sized = !shape.maxLength || data.length === DECODED_SIZE.get(shape.maxLength);
+    const sized = shape.minLength
+      ? data.length === DECODED_SIZE.get(shape.minLength)
+      : within(text.length, 0, shape.maxLength);
     return sized && data.toString("base64") === text;
   }
   return (
@@ -79,7 +85,7 @@ export const isFrame = (text) => fits(parse(text), SCHEMA.roots.Frame);
  * @param {Shape} shape
  */
 function objectFits(value, { properties, additionalProperties, maxProperties, title }) {
-  const sparse = title === "Presence" || title === "MatchReport";
+  const sparse = title === "Presence";
   const fields = Object.entries(sparse ? { ...defaultsOf(title), ...value } : value);
   if (!properties) {
     return (
@@ -87,8 +93,8 @@ function objectFits(value, { properties, additionalProperties, maxProperties, ti
       fields.every(([, item]) => fits(item, additionalProperties))
     );
   }
-  // No house rule is in `more` yet, so no record may have it.
-  const expected = Object.keys(properties).filter((key) => key !== "more");
+  const optional = OPTIONAL_FIELD.get(title ?? "");
+  const expected = Object.keys(properties).filter((key) => key !== optional || key in value);
   return (
     fields.length === expected.length &&
     fields.every(([key, item]) => expected.includes(key) && fits(item, properties[key]))

@@ -15,6 +15,7 @@ import { CREATURES, count } from "./score.js";
 import { readBody } from "./shape.js";
 
 const COPIES = 2;
+const STOPPED_BY_A_PAUSE = ["ready", "call", "offer", "discard", "self_flip"];
 
 /** Owns what the peers have committed to, the claims on duties, and the head. */
 export class Table {
@@ -30,6 +31,8 @@ export class Table {
   claimants = new Map();
   voided = false;
   over = false;
+  /** Whether an action has been taken loose. */
+  loose = false;
 
   /**
    * @param {Game} game
@@ -53,6 +56,32 @@ export class Table {
     else if (body && "seat" in body) this.move(peer, seq, body, this.draws);
     else if (body) this.serve(peer, body, this.draws);
     if (this.draws) this.follow(this.draws);
+  }
+
+  /**
+   * @param {T.Action} action One that the log never got to.
+   * @returns {boolean} Whether it could be taken.
+   */
+  takeLoose(action) {
+    const { board, game } = this;
+    if (game.version < 3 || !this.draws || (this.over && !this.loose)) return false;
+    const body = readBody(action.body, game.version);
+    if (body?.type === "accuse") {
+      const culprit = game.culprit(body.proof);
+      if (culprit === null || board.seatsOf(culprit)[0].expelled) return false;
+    } else {
+      const seat = body?.type === "audit" ? board.seats.at(body.seat) : undefined;
+      if (seat?.peer !== action.peer || !board.ending) return false;
+      if (seat.out || seat.secret !== null || seat.auditLapsed) return false;
+    }
+    [this.loose, this.over] = [true, false];
+    this.apply(action);
+    return true;
+  }
+
+  /** That of a record which stops here, and proves no fork. */
+  get ending() {
+    return ((this.over || this.game.version > 2) && this.board.ending) || "abandoned";
   }
 
   /**
@@ -110,7 +139,7 @@ export class Table {
   prove(peer, proof) {
     const seat = this.board.seats.at(proof.seat);
     if (seat?.peer !== peer || this.points.has(seat)) return;
-    if (!acceptsProof(this.game.id, this.packOf(seat).cards, proof)) return this.spoil(peer);
+    if (!acceptsProof(this.game, this.packOf(seat).cards, proof)) return this.spoil(peer);
     this.points.set(seat, proof.points);
   }
 
@@ -185,7 +214,10 @@ export class Table {
     const { board } = this;
     const seat = board.seats.at(body.seat);
     if (seat?.peer !== peer || seat.out) return;
+    if (board.paused && STOPPED_BY_A_PAUSE.includes(body.type)) return;
     switch (body.type) {
+      case "pause":
+        return board.pause(peer, body.paused);
       case "ready":
         return board.markReady(seat);
       case "call":
@@ -232,7 +264,7 @@ export class Table {
     const card = this.game.hash("card", seat.number, slot, ...opening);
     if (card !== this.packOf(seat).cards[slot]) return false;
     if (this.game.version === 1) return true;
-    return pointOf(this.game.id, seat.number, slot, opening) === this.points.get(seat)?.[slot];
+    return pointOf(this.game, seat.number, slot, opening) === this.points.get(seat)?.[slot];
   }
 
   /**

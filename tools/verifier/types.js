@@ -5,11 +5,11 @@
  * @typedef {Record<string, number>} Bounds
  * @typedef {{name: string, points: number, at_least: Bounds, at_most: Bounds}} Objective
  * @typedef {{mating_bonus: boolean, deck: Objective[], reveal: string}} Options
- * @typedef {{key: string, players: object[]}} Member
+ * @typedef {{key: string, players: {id: string, tally: Record<string, number>}[]}} Member
  * @typedef {{version: number, table: string, members: Member[], options: Options}} Charter
  * @typedef {{charter: Charter, signatures: string[]}} SignedCharter
  *
- * @typedef {{peer: number, seq: number, body: string, signature: string}} Action
+ * @typedef {{type: "action", peer: number, seq: number, body: string, signature: string}} Action
  * @typedef {{type: "block", view: number, parent_view: number, parent: string,
  *   actions: Action[]}} Block
  * @typedef {{kind: string, view: number, block: string}} Ballot
@@ -24,7 +24,8 @@
  * @typedef {{type: "fork", low: Certificate, high: Certificate, blocks: Block[],
  *   proofs: DoubleVote[]}} Fork
  * @typedef {{type: "seal", ending: string, peer: number, signature: string}} Seal
- * @typedef {Header | Final | Block | Fork | Seal} RecordLine
+ * @typedef {{type: "assent", peer: number, nonce: string, signature: string}} Assent
+ * @typedef {Header | Final | Action | Assent | Block | Fork | Seal} RecordLine
  *
  * @typedef {[creature: string, salt: string]} Opening
  * @typedef {{cards: string[], objective: string}} Pack
@@ -41,6 +42,7 @@
  *   | {type: "offer", seat: number, call: number, to: number, to_call: number}
  *   | {type: "discard", seat: number, slot: number}
  *   | {type: "self_flip", seat: number, slot: number, card: Opening}
+ *   | {type: "pause", seat: number, paused: boolean}
  *   | {type: "doze", seat: number, dozing: boolean}} Move
  * @typedef {Move | Commit
  *   | {type: "seed", value: string}
@@ -48,7 +50,7 @@
  *   | {type: "flip", meet: number, context: string, value: string}
  *   | {type: "overdue", duty: Duty}
  *   | {type: "accuse", proof: DoubleVote | DoubleAction}
- *   | {type: "adjourn" | "back"}} Body
+ *   | {type: "adjourn" | "back" | "hurry"}} Body
  *
  * @typedef {{event: "result", game: string, head: string, ending: string, scores: number[],
  *   winners: number[], standing: string[], left?: number[],

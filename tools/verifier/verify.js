@@ -81,7 +81,7 @@ function many(paths) {
   let worst = 0;
   for (const file of paths) {
     const judgement = judgeFile(file);
-    console.log(JSON.stringify({ file, ...judgement }));
+    console.log(JSON.stringify({ file, ...judgement, receipt: undefined, link: undefined }));
     worst = Math.max(worst, status(judgement));
   }
   return worst;

@@ -25,6 +25,7 @@ const DICE = new Labels(1);
  * @property {boolean} [orderly] If so, nothing that happens one time in so many ever does.
  * @property {number[]} [seats] How many each peer has.
  * @property {Partial<T.Options>} [options]
+ * @property {(charter: any) => unknown} [change] Made to the charter before it is signed.
  */
 
 /** Owns the keys, the secrets and the log, and a table that follows the log. */
@@ -34,12 +35,14 @@ export class Forger {
   log = [];
   /** @type {string | null} An ending for the seal, in place of the true one. */
   claim = null;
+  /** @type {T.Action[] | null} While it is set, actions go here, and are taken loose. */
+  strays = null;
 
   /** @param {Plan} plan */
-  constructor({ seed, version, orderly = false, seats, options: given }) {
+  constructor({ seed, version, orderly = false, seats, options: given, change }) {
     this.seed = seed;
     this.orderly = orderly;
-    this.format = version === 1 ? 1 : 2;
+    this.format = version;
     const peers = seats?.length ?? this.any([1, 2, 2, 3, 3, 3, 4, 4, 5, 8]);
     const secrets = range(peers)
       .map((peer) => this.secret("key", peer))
@@ -66,6 +69,7 @@ export class Forger {
       ...given,
     };
     this.charter = { version, table: "Forged", members, options };
+    change?.(this.charter);
     this.game = new Game(this.charter);
     this.table = new Table(
       this.game,
@@ -154,9 +158,34 @@ export class Forger {
     const body = typeof move === "string" ? move : canonical(move);
     const seq = this.nextSeq(peer);
     const signature = this.sign(peer, "action", peer, seq, this.game.hash("body", peer, body));
+    /** @type {T.Action} */
     const action = { type: "action", peer, seq, body, signature };
-    this.log.push(action);
-    this.table.apply(action);
+    if (!this.strays) {
+      this.log.push(action);
+      this.table.apply(action);
+    } else if (this.table.takeLoose(action) || this.orderly || this.oneIn(25)) {
+      this.strays.push(action);
+    }
+  }
+
+  /**
+   * The lines of what is done after the log has stopped. One that cannot be taken loose is mostly
+   * left out of an unruly game.
+   * @param {() => unknown} act
+   */
+  loosely(act) {
+    /** @type {T.Action[]} */
+    const lines = [];
+    this.strays = lines;
+    act();
+    this.strays = null;
+    return lines;
+  }
+
+  /** @param {number} peer */
+  assent(peer, head = this.table.head) {
+    const nonce = this.secret("cut", peer, this.game.owners.indexOf(peer), 0);
+    return { type: "assent", peer, nonce, signature: this.sign(peer, "assent", peer, head) };
   }
 
   /** @param {number} seat */
@@ -166,12 +195,12 @@ export class Forger {
 
   /** @param {number} seat */
   slots(seat) {
-    return slotsOf(this.game.id, seat, this.proven[seat]);
+    return slotsOf(this.game, seat, this.proven[seat]);
   }
 
   /** @param {number} seat */
   packProof(seat, slots = this.slots(seat)) {
-    return prove(this.game.id, seat, this.hashes(seat), slots);
+    return prove(this.game, seat, this.hashes(seat), slots);
   }
 
   /** @param {number} peer */
@@ -277,8 +306,8 @@ export class Forger {
   /** @param {any[]} lines */
   sealed(lines) {
     const { game, table } = this;
-    const logged = table.over ? table.board.ending : "abandoned";
-    const ending = this.claim ?? (lines.some(({ type }) => type === "fork") ? "forked" : logged);
+    const ending =
+      this.claim ?? (lines.some(({ type }) => type === "fork") ? "forked" : table.ending);
     const last = lines.reduce((before, line) => game.hash("record", before, line), game.id);
     const seal = {
       type: "seal",

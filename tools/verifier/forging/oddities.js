@@ -40,7 +40,7 @@ function fork(s, parent_view = 2, parent = s.secret("other")) {
  * @returns {Story}
  */
 const split =
-  (arrange, format = 2) =>
+  (arrange, format = 3) =>
   (s) => {
     s.format = format;
     const whole = fork(s);
@@ -110,12 +110,13 @@ export const ODDITIES = {
   "format-1": headed(1),
   "format-2": headed(2),
   "format-3": headed(3),
+  "format-4": headed(4),
   "version-0": headed(2, 0),
-  "version-3": headed(2, 3),
-  "version-3-in-format-1": headed(1, 3),
-  "version-3-signed-as-older": (s) => {
-    s.format = 2;
-    s.charter.version = 3;
+  "version-4": headed(3, 4),
+  "version-4-in-format-2": headed(2, 4),
+  "version-4-signed-as-older": (s) => {
+    s.format = 3;
+    s.charter.version = 4;
     s.game.id = s.game.labels.hash("charter", s.charter);
   },
   "unknown-scheme": (s) => s.restart({ options: { reveal: "new" } }),
@@ -168,7 +169,7 @@ export const ODDITIES = {
   "block-lines-and-no-fork": split((blocks) => blocks),
   "block-line-after-fork": split((blocks, holding) => [holding(blocks), blocks[0]]),
   "block-line-before-final": (s) => {
-    s.format = 2;
+    s.format = 3;
     const { blocks, ...rest } = fork(s);
     return [...begun(s).toSpliced(-1, 0, blocks[0]), { ...rest, blocks: blocks.slice(1) }];
   },

@@ -81,7 +81,7 @@ export const PROOFS = {
 
   "before-the-commit": (s) => s.act(0, s.packProof(0)),
   "true-after-false": sending((s) => [emptyProof(0), s.packProof(0)]),
-  stacked: sending((s) => [s.packProof(0, slotsOf(s.game.id, 0, s.pack(0, CREATURES.slice(1))))]),
+  stacked: sending((s) => [s.packProof(0, slotsOf(s.game, 0, s.pack(0, CREATURES.slice(1))))]),
   "no-creature": crafted((slots) => {
     slots[8].weight += 1n;
     slots[9].weight -= 1n;
@@ -114,6 +114,8 @@ export const PROOFS = {
     rings: rings.toReversed(),
   })),
   "copied-from-a-rival": sending((s) => [{ ...s.packProof(1), seat: 0 }]),
-  "of-another-game": sending((s) => [prove(ZERO, 0, s.hashes(0), s.slots(0))]),
-  "of-other-hashes": sending((s) => [prove(s.game.id, 0, s.hashes(1), s.slots(0))]),
+  "of-another-game": sending((s) => [
+    prove({ id: ZERO, labels: s.game.labels }, 0, s.hashes(0), s.slots(0)),
+  ]),
+  "of-other-hashes": sending((s) => [prove(s.game, 0, s.hashes(1), s.slots(0))]),
 };

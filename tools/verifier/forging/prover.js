@@ -1,6 +1,7 @@
 // Makes the proof of a pack, honest or not. Nothing here is secret, so nothing is random.
 
 /** @import { EdwardsPoint } from "@noble/curves/abstract/edwards.js" */
+/** @import { Domain } from "../pack.js" */
 /** @import { Opening, Proof } from "../types.js" */
 
 import { ed25519 } from "@noble/curves/ed25519.js";
@@ -34,7 +35,7 @@ const FAST_GENERATOR = GENERATOR.add(IDENTITY).precompute();
  */
 
 /**
- * @param {string} game
+ * @param {Domain} game
  * @param {number} seat
  * @param {Opening[]} pack
  * @returns {Slot[]}
@@ -85,14 +86,14 @@ function ring(slot, challenge, attempt = 0) {
 const made = new Map();
 
 /**
- * @param {string} game
+ * @param {Domain} game
  * @param {number} seat
  * @param {string[]} hashes
  * @param {Slot[]} slots
  * @returns {Proof}
  */
 export function prove(game, seat, hashes, slots) {
-  const key = JSON.stringify([game, seat, hashes, slots], (_, value) =>
+  const key = JSON.stringify([game.id, seat, hashes, slots], (_, value) =>
     typeof value === "bigint" ? `${value}` : value,
   );
   const known = made.get(key);

@@ -177,7 +177,8 @@ export class Rabble extends Forger {
       () => this.release(seat),
       () => this.flip(seat.peer),
       () => this.cut(seat.peer, [{ seat: other.number, number: this.below(DRAWS_PER_SEAT) }]),
-      () => this.act(seat.peer, { type: this.any(["back", "back", "adjourn"]) }),
+      () => this.act(seat.peer, { type: this.any(["back", "hurry", "adjourn"]) }),
+      () => this.move(seat, "pause", { paused: this.oneIn(2) }),
       () => this.act(seat.peer, ` ${canonical({ type: "discard", seat: seat.number, slot })}`),
       () => this.act(seat.peer, { type: "overdue", duty }),
       () => this.clamour({ type: "overdue", duty }),
@@ -195,6 +196,8 @@ export class Rabble extends Forger {
     const { seats, meets } = this.table.board;
     const [seat, other, duty] = [this.any(seats), this.any(seats), this.any(duties)];
     if (this.oneIn(this.whim)) return this.stray(seat, other, duties);
+    if (this.table.board.paused && this.oneIn(8))
+      return this.move(seat, "pause", { paused: false });
     if (this.oneIn(this.homesickness)) return this.goHome(seat.peer);
     const withheld = duty?.kind === "cut" && duty.peer === this.miser && !this.oneIn(4);
     if (duty && !withheld && !this.oneIn(4)) {
@@ -241,13 +244,30 @@ export class Rabble extends Forger {
     for (const peer of this.game.keys.keys()) this.openSeed(peer);
   }
 
-  play(actions = MAX_ACTIONS) {
-    const { table } = this;
+  /** What the log never got to. */
+  straggle() {
+    for (const _ of range(this.below(8))) {
+      const [seat, other] = range(2).map(() => this.any(this.table.board.seats));
+      if (this.oneIn(2)) this.audit(seat);
+      else if (this.oneIn(8)) this.stray(seat, other, []);
+      else this.act(other.peer, { type: "accuse", proof: this.accusation(seat.peer) });
+    }
+  }
+
+  play() {
+    const { table, game } = this;
+    const actions = this.oneIn(5) ? this.below(MAX_ACTIONS / 5) : MAX_ACTIONS;
+    const impatient = this.oneIn(2);
     this.setUp();
     while (table.draws && !table.over && this.log.length < actions) {
       this.step([...table.duties(table.draws)]);
+      if (impatient && table.board.ending && this.oneIn(3)) break;
     }
     if (this.oneIn(2)) this.act(0, { type: "back" });
-    return this.lines();
+    if (game.version < 3) return this.lines();
+    const assenting = (table.over && game.keys.length === 3) || this.oneIn(25);
+    const peers = assenting ? range(game.keys.length).filter(() => !this.oneIn(4)) : [];
+    const assents = peers.map((peer) => this.assent(peer));
+    return [...this.lines(), ...assents, ...this.loosely(() => this.straggle())];
   }
 }

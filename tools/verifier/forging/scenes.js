@@ -1,4 +1,4 @@
-// Short games that each turn on one rule in which the two protocols differ. In a meet, seat 0 eats.
+// Short games that each turn on one rule in which protocols 1 and 2 differ. In a meet, seat 0 eats.
 
 /** @import { Script, Story } from "./script.js" */
 

@@ -1,7 +1,8 @@
 // The start of a live peer in another language: node peer/join.js HOST PORT
 //
 // It dials one peer, sits down at its table, asks for the mating bonus, and signs the charter. It
-// prints that on the peer's first action in the game, and leaves: it cannot play.
+// prints that on the peer's first action in the game, and leaves: it cannot play. It fetches no
+// records either, so it can join only a table's first game.
 
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
@@ -48,8 +49,8 @@ async function shakeHands(socket, frames) {
  */
 function react(me, other) {
   if (me.signed || !other.table) return me;
-  const setting = nextSetting([me.setting, other.setting], ASKED, OWNER);
-  const seated = { ...me, table: other.table, setting };
+  const setting = nextSetting([me, other], ASKED, OWNER);
+  const seated = { ...me, table: other.table, setting, arriving: false };
   const { terms, game } = roster(seated, [other]);
   const signed = other.agreed === terms ? [game, identity.sign("agree", game, identity.key)] : null;
   return { ...seated, agreed: terms, signed };
@@ -61,13 +62,12 @@ async function join(socket) {
   const key = await shakeHands(socket, frames);
   const setting = {
     ...defaultsOf("Setting"),
-    by: OWNER.name,
     by_hand: false,
     options: ASKED,
     version: 0,
   };
   let me = withDefaults({ key: identity.key, table: "", nonce: random(), players: [OWNER] });
-  me = { ...me, setting, links: [key] };
+  me = { ...me, setting, links: [key], arriving: true };
   let counter = 0;
   let charter = {};
   const announce = () => {

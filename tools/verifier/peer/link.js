@@ -5,7 +5,7 @@ import { goodSignature, privateKey, publicOf, usableIdentity } from "../curves.j
 import { bytes, canonical, Labels } from "../encoding.js";
 import { parse } from "../shape.js";
 
-export const VERSION = 2;
+export const VERSION = 3;
 export const LABELS = new Labels(VERSION);
 const HEADER_BYTES = 4;
 const MAX_FRAME_BYTES = 256 * 1024;
@@ -35,7 +35,7 @@ export class Identity {
  * @param {unknown[]} fields
  */
 export const signedBy = (key, signature, label, ...fields) =>
-  goodSignature(key, signature, LABELS.statement(label, ...fields));
+  goodSignature(key, signature, LABELS.statement(label, ...fields), VERSION);
 
 /**
  * @param {string} key

@@ -1,14 +1,18 @@
 // The roster and the options of the specification's lobby. Presences here have all their fields.
 
 import { bytes, canonical, range } from "../encoding.js";
+import { defaultsOf } from "../shape.js";
 import { LABELS, VERSION } from "./link.js";
 
 /** @typedef {Record<string, any>} Json */
-/** @typedef {{peer: Json, player: Json, rank: number[], seated?: boolean}} Entry */
+/** @typedef {{peer: Json, player: Json, games: number, willing: boolean, rank: number[],
+ *   seated?: boolean}} Entry */
 
 const SEATS = 8;
 const COLOURS = 8;
 const NAME_CHARS = 24;
+const MAX_BENCH = 128;
+const NO_CHAIN = { previous: null, begins: true, bench: [], played: [], games: [] };
 
 /**
  * JavaScript has no case folding. This differs from it only for a few rare letters.
@@ -31,44 +35,78 @@ const byKey = (a, b) => Buffer.compare(bytes(a.key), bytes(b.key));
 const byRank = (a, b) => a.map((n, i) => Math.sign(n - b[i])).find(Boolean) ?? 0;
 
 /**
+ * What the chain says of one player.
+ * @param {Json} chain
+ * @param {Json} peer
+ * @param {Json} player
+ */
+function past(chain, peer, player) {
+  /** @param {unknown[]} entry */
+  const same = ([key, id]) => key === peer.key && id === player.id;
+  const place = chain.bench.findIndex(same);
+  return {
+    place: place < 0 ? MAX_BENCH : place,
+    played: Number(chain.played.some(same)),
+    games: chain.games.find(same)?.[2] ?? 0,
+  };
+}
+
+/**
  * @param {Json} me
  * @param {Json[]} here By key.
+ * @param {Json} chain
  */
-function leftOff(me, here) {
+function leftOff(me, here, chain) {
   /** @type {(peer: Json) => string[]} */
-  const list = (peer) => peer.left_off.filter((/** @type {string} */ key) => key !== peer.key);
+  const list = (peer) =>
+    here.filter((it) => it !== peer && peer.left_off.includes(it.key)).map((it) => it.key);
   /** @type {(key: string) => Json[]} */
   const objectors = (key) => here.filter((peer) => list(peer).includes(key));
   /** @type {(peer: Json) => number[]} */
   const rank = (peer) => [
     objectors(peer.key).length,
-    -Math.max(...peer.players.map((/** @type {Json} */ it) => it.tally.games)),
+    -Math.max(...peer.players.map((/** @type {Json} */ it) => past(chain, peer, it).games)),
   ];
   const off = new Set(list(me));
   if (me.players[0].kind === "bot") for (const peer of objectors(me.key)) off.add(peer.key);
   for (const peer of here.toSorted((a, b) => byRank(rank(a), rank(b)))) {
-    if (!off.has(peer.key)) for (const key of list(peer)) off.add(key);
+    const sweeping = list(peer).length > Math.max(1, (here.length - 1) / 2);
+    if (!off.has(peer.key) && !sweeping) for (const key of list(peer)) off.add(key);
   }
   return off;
 }
 
-/** @param {Json[]} here By key. */
-function inLine(here) {
+/**
+ * @param {Json[]} here By key.
+ * @param {Set<string>} off
+ * @param {Json} chain
+ */
+function inLine(here, off, chain) {
   /** @type {Entry[]} */
   const line = [];
   for (const peer of here) {
-    for (const player of peer.players) {
-      const ticket = Object.hasOwn(peer.tickets, player.id) ? peer.tickets[player.id] : 2 ** 53;
-      const rank = [Number(player.kind === "bot"), ticket, player.tally.games];
-      const equals = line.filter((it) => it.peer === peer && byRank(rank, it.rank) === 0);
-      line.push({ peer, player: { ...player }, rank: [...rank, equals.length] });
+    /** @type {Json[]} */
+    const own = peer.players.map((/** @type {Json} */ it) => ({ it, ...past(chain, peer, it) }));
+    for (const { it, place, played, games } of own.sort(
+      (a, b) => a.played - b.played || a.games - b.games,
+    )) {
+      const wait = [Number(it.kind === "bot"), place];
+      const willing = !off.has(peer.key) && !sitsOut(peer, it);
+      const turn = line.filter(
+        (one) => one.peer === peer && one.willing === willing && byRank(wait, one.rank) === 0,
+      ).length;
+      const player = { ...it, tally: defaultsOf("Tally") };
+      line.push({ peer, player, games, willing, rank: [...wait, turn, played, games] });
     }
   }
   return line.sort((a, b) => byRank(a.rank, b.rank));
 }
 
-/** @param {Entry} entry */
-function sitsOut({ peer, player }) {
+/**
+ * @param {Json} peer
+ * @param {Json} player
+ */
+function sitsOut(peer, player) {
   /** @type {Json[]} */
   const people = peer.players.filter((/** @type {Json} */ it) => it.kind !== "bot");
   const deciding = player.kind === "bot" && people.length > 0 ? people : [player];
@@ -80,7 +118,7 @@ function giveNamesAndColours(line) {
   const wished = new Set(line.filter((it) => it.seated).map((it) => it.player.colour));
   const spare = range(COLOURS).sort((a, b) => Number(wished.has(a)) - Number(wished.has(b)));
   const [names, colours] = [new Set(), new Set()];
-  const byGames = line.toSorted((a, b) => b.player.tally.games - a.player.tally.games);
+  const byGames = line.toSorted((a, b) => b.games - a.games);
   for (const { player, seated } of byGames) {
     const letters = [...player.name];
     for (let n = 2; names.has(folded(player.name)); n++) {
@@ -96,12 +134,19 @@ function giveNamesAndColours(line) {
 /**
  * @param {Json} me
  * @param {Json[]} others At my table.
+ * @param {Json} chain What the games so far say of the next.
  */
-export function roster(me, others) {
+export function roster(me, others, chain = NO_CHAIN) {
   const here = [me, ...others].sort(byKey);
-  const [off, line] = [leftOff(me, here), inLine(here)];
-  const willing = line.filter((it) => !off.has(it.peer.key) && !sitsOut(it) && !it.peer.playing);
-  const seated = willing.slice(0, SEATS);
+  const off = leftOff(me, here, chain);
+  const playing = here
+    .filter((peer) => peer.playing && !off.has(peer.key))
+    .flatMap((peer) => peer.in_game.map((/** @type {string} */ id) => [peer.key, id]));
+  /** @param {unknown[]} who */
+  const idle = ([key, id]) => !playing.some((it) => it[0] === key && it[1] === id);
+  const played = playing.length > 0 ? playing : chain.played;
+  const line = inLine(here, off, { ...chain, played, bench: chain.bench.filter(idle) });
+  const seated = line.filter((it) => it.willing && !it.peer.playing).slice(0, SEATS);
   for (const entry of seated) entry.seated = true;
   giveNamesAndColours(line);
   const peers = here.filter((peer) => seated.some((it) => it.peer === peer));
@@ -112,25 +157,37 @@ export function roster(me, others) {
       seated.filter((it) => it.peer.key === key && it.player.id === id).map((it) => it.player),
     ),
   }));
-  const { options } = me.setting;
-  const charter = { version: VERSION, table: peers[0]?.table, members, options };
+  const { options, same_room, match_wins: wins } = me.setting;
+  const waiting = line.filter((it) => it.willing && !it.seated);
+  const bench = waiting
+    .map(({ peer, player }) => [peer.key, player.id])
+    .filter(idle)
+    .slice(0, MAX_BENCH);
+  const match = { previous: chain.previous, begins: chain.begins, wins, same_room, bench };
+  const charter = { version: VERSION, table: peers[0]?.table, members, options, match };
   const seats = members.map(({ key, players }) => [key, players]);
-  const [terms, game] = [LABELS.hash("terms", seats, options), LABELS.hash("charter", charter)];
-  return { peers, charter, terms, game };
+  const terms = LABELS.hash("terms", seats, options, { ...match, bench: [] });
+  return { peers, charter, terms, game: LABELS.hash("charter", charter) };
 }
 
 /**
  * The setting to announce.
- * @param {Json[]} settings Of all who are not left off.
+ * @param {Json[]} peers All who are not left off.
  * @param {Json} asked
  * @param {Json} owner
  */
-export function nextSetting(settings, asked, owner) {
+export function nextSetting(peers, asked, owner) {
   /** @type {(a: Json, b: Json) => number} */
   const order = (a, b) =>
     a.version - b.version ||
     a.by_hand - b.by_hand ||
     Buffer.compare(Buffer.from(canonical(a)), Buffer.from(canonical(b)));
+  const { reveal, timeouts } = asked;
+  const settled = peers.filter((peer) => !peer.arriving);
+  const settings = (settled.length > 0 ? settled : peers).map(({ setting }) => ({
+    ...setting,
+    options: { ...setting.options, reveal, timeouts },
+  }));
   const best = settings.reduce((a, b) => (order(a, b) < 0 ? b : a));
   const table = best.options;
   const options = {
@@ -143,5 +200,5 @@ export function nextSetting(settings, asked, owner) {
   };
   const yields = best.by_hand && owner.kind !== "bot";
   if (yields || canonical(options) === canonical(table)) return best;
-  return { ...best, version: best.version + 1, options, by: owner.name, shelved: [] };
+  return { ...best, version: best.version + 1, options, shelved: [] };
 }

@@ -2,14 +2,19 @@
 
 import { readFileSync } from "node:fs";
 import { bytes, canonical } from "../encoding.js";
+import { judge } from "../record.js";
 import { isFrame, withDefaults, withoutDefaults } from "../shape.js";
 import { framed, greeting, Identity, judgeGreeting, LABELS, signedBy, transcript } from "./link.js";
 import { folded, nextSetting, roster } from "./lobby.js";
 
-const PAGE = readFileSync(new URL("../../../protocol/specification.md", import.meta.url), "utf8");
+const PROTOCOL = new URL("../../../protocol/", import.meta.url);
+const PAGE = readFileSync(new URL("specification.md", PROTOCOL), "utf8");
 const WORDS = [...PAGE.matchAll(/^ {4,5}\d+((?: +[a-z]+){8})\r?$/gm)].flatMap((row) =>
   row[1].trim().split(/ +/),
 );
+
+/** @param {Buffer} hash */
+const wordsOf = (hash) => [...hash.subarray(0, 5)].map((n) => WORDS[n % 64]);
 
 /** @type {(a: unknown, b: unknown) => boolean} */
 const same = (a, b) => canonical(a) === canonical(b);
@@ -41,15 +46,25 @@ const CHECKS = {
   },
   tables: (v) => folded(v.name) === v.folded,
   rosters(v) {
-    const { terms, charter, game } = roster(withDefaults(v.me), v.others.map(withDefaults));
+    const { terms, charter, game } = roster(
+      withDefaults(v.me),
+      v.others.map(withDefaults),
+      v.chain,
+    );
     return same([terms, charter, game], [v.terms, v.charter, v.game]);
   },
-  settings: (v) => same(nextSetting([v.mine, v.theirs], v.asked, v.owner), v.announced),
-  receipts: (v) =>
-    same(
-      [...Buffer.from(v.head, "hex").subarray(0, 5)].map((n) => WORDS[n % 64]),
-      v.words,
-    ),
+  settings(v) {
+    const peers = [
+      { setting: v.mine, arriving: true },
+      { setting: v.theirs, arriving: v.both_arriving },
+    ];
+    return same(nextSetting(peers, v.asked, v.owner), v.announced);
+  },
+  receipts: (v) => same(wordsOf(Buffer.from(v.head, "hex")), v.words),
+  records(v) {
+    const it = judge([readFileSync(new URL(`vectors/${v.record}`, PROTOCOL))]);
+    return it.verdict === "true" && same([wordsOf(bytes(it.receipt)), it.link], [v.words, v.link]);
+  },
 };
 
 const { version: _, ...file } = JSON.parse(readFileSync(process.argv[2], "utf8"));

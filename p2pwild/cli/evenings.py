@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from collections import Counter
 from contextlib import closing
 
 from tqdm import tqdm
@@ -10,17 +9,15 @@ from tqdm import tqdm
 from p2pwild.cli.narrator import print_json
 from p2pwild.errors import Failure
 from p2pwild.runs import runner
-from p2pwild.sim.evenings.referee import EXPECTED
 from p2pwild.sim.evenings.run import report
 
 
 def run(args: argparse.Namespace) -> int:
-    seeds, games, broken = range(args.seed, args.seed + args.evenings), 0, 0
-    expected: Counter[str] = Counter()
+    seeds, games, cheated, broken = range(args.seed, args.seed + args.evenings), 0, 0, 0
     with closing(runner.run_all(report, seeds, args.jobs, args.scheduler, ())) as reports:
         for it in tqdm(reports, total=len(seeds), unit=" evenings", disable=None, leave=False):
             games += it.games
-            expected.update(it.expected)
+            cheated += it.cheated
             if len(seeds) == 1 and not args.json:
                 print("\n".join(it.story), flush=True)
             if it.failure:
@@ -28,12 +25,11 @@ def run(args: argparse.Namespace) -> int:
                 command = f"p2pwild simulate --evenings 1 --seed {it.seed}"
                 tqdm.write(f"BROKEN {it.failure}\n    {command}", file=sys.stderr)
     if args.json:
-        counts = {"evenings": len(seeds), "games": games, "broken": broken, "expected": expected}
+        counts = {"evenings": len(seeds), "games": games, "cheated": cheated, "broken": broken}
         print_json({"event": "simulated", **counts})
     else:
-        for name, times in sorted(expected.items()):
-            print(f"expected failure {name}, in {times}: {EXPECTED[name]}")
-        print(f"{len(seeds) - broken} of {len(seeds)} evenings, of {games} games, had no other.")
+        kept = f"{len(seeds) - broken} of {len(seeds)} evenings kept every promise"
+        print(f"{kept}. They had {games} games, and {cheated} of them had a cheat.")
     if broken:
         raise Failure("a promise was broken; each command above replays its evening")
     return 0

@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import astuple, replace
 
+from p2pwild.consensus.genesis import game_id
 from p2pwild.crypto.encoding import Bytes32
 from p2pwild.evening.bulletin import Bulletin
 from p2pwild.evening.follower import Follower, Want
@@ -242,7 +243,8 @@ class Evening:
 
     def begin(self, charter: Charter, dealt_in: bool) -> None:
         """To sign a charter is to agree to the game that it names, settled or not."""
-        if charter.terms.begins and charter.table:
+        ours = dealt_in or self.follower.expects(game_id(charter))
+        if ours and charter.terms.begins and charter.table:
             self.guessers = {}
         if dealt_in:
             self.follower.move(charter.terms.previous)

@@ -53,6 +53,9 @@ class Follower:
             self._expected = {game: it for game, it in self._expected.items() if game in playing}
         self.tip = self.proposal = tip
 
+    def expects(self, game: bytes) -> bool:
+        return game in self._expected
+
     def leave_table(self) -> None:
         self._expected, self._came_with, self._others = {}, set(), []
 

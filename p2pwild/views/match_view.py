@@ -28,8 +28,11 @@ def match_view(node: Node) -> MatchView | None:
     over = not unsettled and (
         chain.match_is_won or (evening.ended and evening.follower.proposal == tip)
     )
-    if node.session and (terms := node.session.game.table.charter.terms).previous == tip:
-        games, over = [] if terms.begins else games, False  # the next game is on
+    on = node.session.game if node.session else None
+    if on and (node.running or evening.follower.expects(on.id)):
+        terms = on.table.charter.terms
+        if terms.previous == tip:
+            games, over = [] if terms.begins else games, False  # the next game is on
     players = {who: as_now(who, it) for who, it in standings(games).items()}
     ranks = [(it.tally.wins, it.tally.points) for it in players.values()]
     rows = tuple(

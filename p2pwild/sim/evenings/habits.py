@@ -9,6 +9,7 @@ from p2pwild.rules.view import View
 from p2pwild.views.snapshot import Snapshot
 
 DISCARDS = 0.5  # of a person's moves, so that games are short and an evening has many
+COUNTS = 0.1  # of the looks at an unsettled result
 
 
 def choose(seen: Snapshot, rng: Random) -> Intent | cmd.Command | None:
@@ -17,7 +18,11 @@ def choose(seen: Snapshot, rng: Random) -> Intent | cmd.Command | None:
     if game and game.view.me is not None and not game.summary:
         if game.stuck:
             return cmd.VoteToAdjourn()
+        if game.paused_by is not None:
+            return cmd.SetPaused(False, game.view.mine.player.id)
         return None if game.paused else _move(game.view, rng)
+    if seen.next_step and seen.next_step.count_without:
+        return cmd.CountIt() if rng.random() < COUNTS else None
     if lobby and seen.next_step and seen.next_step.may_agree and not lobby.ready:
         return cmd.Rematch() if game and game.summary else cmd.SetReady(terms=lobby.terms)
     return None

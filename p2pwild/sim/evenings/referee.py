@@ -1,148 +1,175 @@
 """Checks an evening's screens against its records, against each other, and for a way forward."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
 from msgspec.structs import astuple
 
 from p2pwild.bots.catalogue import PEER_NAMES
-from p2pwild.card_protocol.record import Reader
+from p2pwild.rules.charter import Player, Timeouts
 from p2pwild.sim.evenings.party import Laptops
+from p2pwild.sim.evenings.records import Recorded, Records, Rows, rows
 from p2pwild.sim.mistakes import Broken
 from p2pwild.sim.world.host import Host
 from p2pwild.views.snapshot import LobbyView, Snapshot
 
-# Faults of protocol 2, whose totals are hearsay. They are counted, and do not stop an evening.
-EXPECTED = {
-    "new-evening": "one laptop's new evening changes the totals on the others",
-    "missed-ending": "a laptop that missed a game's end shows other totals than its record gives",
-}
-
-_Sums = tuple[int, ...]  # games, wins, points, meets and true calls
+_ASKS_TO_AGREE = ("note.match.other", "note.match.new")
 
 
-class Finding(NamedTuple):
-    """Something wrong on a screen, and the name of the expected fault that explains it, if any."""
+class _Held(NamedTuple):
+    """What one laptop showed before somebody arrived."""
 
-    broken: Broken
-    expected: str | None = None
-
-
-class _Played(NamedTuple):
-    """A finished game, from its record."""
-
-    earned: dict[str, _Sums]  # by name
-    laptops: dict[str, Host]  # of each name
-    holders: dict[Host, int]  # who has the record, and as which of its own
+    rules: object
+    counted: list[Recorded]
+    finale: bool
+    game: object  # the last that it played or watched
 
 
 class EveningReferee:
-    """Owns what the records on the laptops' disks say."""
+    """Owns the records that it has read, and what each screen showed before an arrival."""
 
     def __init__(self, party: Laptops) -> None:
+        self.records = Records(party)
         self._party = party
-        self._games: dict[bytes, _Played] = {}
-        self._read = dict.fromkeys(party.hosts, 0)
+        self._held: dict[Host, _Held] = {}
+        self._playing: dict[Host, bytes] = {}
+        party.after_step = self._check_step
 
     @property
-    def games(self) -> list[_Played]:
-        """In the order in which they began."""
-        self._read_records()
-        return [self._games[it] for it in self._party.referees if it in self._games]
+    def finished(self) -> set[bytes]:
+        return {it.game for host in self._party.honest for it in self.records.of(host) if it.earned}
 
-    def _read_records(self) -> None:
-        by_key = {host.identity.key: host for host in self._party.hosts}
-        for host, read in self._read.items():
-            self._read[host] = len(host.disk.records)
-            for number, lines in enumerate(list(host.disk.records.values())[read:], read):
-                reader = Reader(map(bytes.decode, lines), self._party.parts)
-                result, table = reader.check(), reader.table
-                if not result.finished:
-                    continue
-                seats = [(seat.player.name, seat.number, seat) for seat in table.board.seats]
-                earned: dict[str, _Sums] = {
-                    name: (1, n in result.winners, result.scores[n], seat.meets, seat.honest)
-                    for name, n, seat in seats
-                    if n not in (result.left or ())
-                }
-                laptops = {it: by_key[table.charter.keys[table.owners[n]]] for it, n, _ in seats}
-                game = self._games.setdefault(table.game, _Played(earned, laptops, {}))
-                if game.earned != earned:
-                    raise Broken("One history", "two records of one game give different results")
-                game.holders[host] = number
-
-    def faults(self, healed: bool) -> Iterator[Finding]:
+    def faults(self, healed: bool) -> Iterator[Broken]:
         """Once the network has `healed`, screens must also be up to date."""
         party = self._party
-        for host in party.laptops:
-            yield from self._check_totals(host, healed)
+        yield from self._check_results()
+        for host in (it for it in party.laptops if it in party.honest):
+            yield from self._check_totals(host)
             for person in party.people(host):
                 if why := _dead_end(party.screen(host, person.id)):
-                    yield Finding(Broken("A next step", f"{person.name} {why}"))
-        for a, b in combinations(party.at_table if healed else (), 2):
+                    yield Broken("A next step", f"{person.name} {why}")
+        here = [it for it in party.at_table if it in party.honest]
+        for a, b in combinations(here if healed else (), 2):
             yield from self._check_agreement(a, b)
 
-    def _check_totals(self, host: Host, healed: bool) -> Iterator[Finding]:
-        """A total sums an unbroken run of its player's games, with all that this laptop played."""
-        seen, since = self._party.screen(host), self._party.fresh_starts.get(host, 0)
-        shown = {it.player.name: astuple(it.player.tally) for it in seen.evening.totals}
-        games = self.games
-        for name in sorted({name for game in games for name in game.earned}.union(shown)):
-            own = [game for game in games if name in game.earned]
-            due = [n for n, game in enumerate(own) if game.holders.get(host, -1) >= since]
-            here = healed and seen.lobby and name in _places(seen.lobby)
-            if here and own and own[-1].laptops[name] not in self._party.fresh_starts:
-                due.append(len(own) - 1)
-            runs = (
-                own[first:last]
-                for first in range(min(due, default=len(own)) + 1)
-                for last in range(max(due, default=first - 1) + 1, len(own) + 1)
-            )
-            if shown.get(name, ()) not in (_sum(name, run) for run in runs):
-                how = f"{PEER_NAMES[host.number]}'s screen gives {name} {shown.get(name)}"
-                broken = Broken("True totals", f"{how}, which no run of the records adds up to")
-                yield Finding(broken, self._excuse(name, host))
+    # Games
 
-    def _excuse(self, name: str, *viewers: Host) -> str | None:
-        for game in (it for it in self.games if name in it.earned):
-            laptop = game.laptops[name]
-            if any(it in self._party.fresh_starts for it in {laptop} - {*viewers} or viewers[1:]):
-                return "new-evening"
-            if {laptop, *viewers}.intersection(game.laptops.values()) - game.holders.keys():
-                return "missed-ending"
-        return None
+    def _check_step(self, host: Host) -> None:
+        game, before = host.running, self._playing.pop(host, None)
+        if game and host in self._party.honest:
+            self._playing[host], options = game.id, game.signed.charter.options
+            if (options.reveal, options.timeouts) != (self._party.scenario.scheme.name, Timeouts()):
+                raise Broken("No newcomer's word", f"{_name(host)} signed for a weaker table")
+        elif before and host.game and (result := host.game.table.result) and not result.finished:
+            party, keys = self._party, host.game.keys
+            members = [it for it in party.hosts if it.identity.key in keys and it is not host]
+            could = all(it in party.honest and party.is_still_in(it, before) for it in members)
+            if members and could and (host, before) not in party.walked_out:
+                raise Broken("No giving up", f"{_name(host)} gave up a game that could go on")
 
-    def _check_agreement(self, a: Host, b: Host) -> Iterator[Finding]:
+    def _check_results(self) -> Iterator[Broken]:
+        settled: dict[bytes, Recorded] = {}
+        for record in (it for host in self._party.honest for it in self.records.of(host)):
+            if record.settled and settled.setdefault(record.game, record).earned != record.earned:
+                yield Broken("One result", "two settled records of one game differ")
+
+    # One screen
+
+    def counted(self, host: Host) -> list[Recorded] | None:
+        """The chain of its own records, newest first, that its totals are the sums of."""
+        shown = _rows(it.player for it in self._party.screen(host).evening.totals)
+        return next((it for it in self.records.chains(host) if rows(it) == shown), None)
+
+    def _check_totals(self, host: Host) -> Iterator[Broken]:
+        seen, counted = self._party.screen(host), self.counted(host)
+        if counted is None:
+            yield Broken("True totals", f"no chain of {_name(host)}'s records gives its totals")
+            return
+        if seen.match and seen.match.standings:
+            shown = _rows(it.player for it in seen.match.standings)
+            if shown not in (rows(counted[:n]) for n in range(len(counted) + 1)):
+                yield Broken("True totals", f"{_name(host)}'s standings are not its last games'")
+            most = seen.match.standings[0].player.tally.wins
+            wins = next(it.charter.terms.wins for it in counted if it.earned)
+            if seen.match.finale and not (0 < wins <= most or self._party.votes_to_end):
+                yield Broken("True totals", f"{_name(host)} crowns {most} wins of {wins}")
+        if (held := self._held.get(host)) and not self._has_signed_since(host, held):
+            yield from self._check_unchanged(host, held, counted)
+
+    # Arrivals
+
+    def hold(self) -> None:
+        """Until `release`, people only talk, and whatever changes is a newcomer's doing."""
+        party = self._party
+        for host in (it for it in party.at_table if it in party.honest and not it.running):
+            seen, counted = party.screen(host), self.counted(host) or []
+            finale = bool(seen.match and seen.match.finale)
+            self._held[host] = _Held(_rules(seen), counted, finale, host.game)
+
+    def release(self) -> None:
+        self._held.clear()
+
+    def _has_signed_since(self, host: Host, held: _Held) -> bool:
+        return bool(host.game and host.game is not held.game and host.game.me is not None)
+
+    def _check_unchanged(self, host: Host, held: _Held, now: list[Recorded]) -> Iterator[Broken]:
+        """A newcomer may bring the record of a game that honest peers played, or a better one."""
+        party, seen = self._party, self._party.screen(host)
+        honest = {it.identity.key for it in party.honest}
+        was, games = ({it.game: it for it in chain if it.earned} for chain in (held.counted, now))
+        lost = was.keys() - games.keys() - {it.game for it in held.counted[:1] if not it.settled}
+        foreign = any(honest.isdisjoint(games[it].charter.keys) for it in games.keys() - was.keys())
+        uncrowned = held.finale and not (seen.match and seen.match.finale) and not seen.game
+        if lost or foreign or (uncrowned and was == games):
+            yield Broken("No newcomer's word", f"an arrival changed {_name(host)}'s match")
+        if _rules(seen) != held.rules and not any(it.changes_rules for it in party.rogues.values()):
+            yield Broken("No newcomer's word", f"an arrival changed {_name(host)}'s rules")
+
+    # Two screens
+
+    def _check_agreement(self, a: Host, b: Host) -> Iterator[Broken]:
+        """Chains may differ only where a screen says so, and asks its person to decide."""
         first, second = screens = self._party.screen(a), self._party.screen(b)
         if not (first.lobby and second.lobby):
             return
-        who = f"{PEER_NAMES[a.number]} and {PEER_NAMES[b.number]}"
-        facts = {"rosters": [_places(it) for it in (first.lobby, second.lobby)]}
-        if "playing" not in facts["rosters"][0].values():
-            facts["rules"] = [{"rules": it.options} for it in (first.lobby, second.lobby)]
-            if first.lobby.has_say and second.lobby.has_say:  # or one has a match of its own
+        facts: dict[str, list[object]] = {}
+        if not any(map(_asks, screens)) and first.lobby.has_say and second.lobby.has_say:
+            facts["rosters"] = [_places(first.lobby), _places(second.lobby)]
+            if "playing" not in _places(first.lobby).values():
+                facts["rules"] = [_rules(it) for it in screens]
+                facts["totals"] = [_rows(t.player for t in it.evening.totals) for it in screens]
                 facts["standings"] = [_standings(it) for it in screens]
         for what, (one, other) in facts.items():
             if one != other:
-                yield Finding(Broken("One evening", f"{who} see different {what}: {one}, {other}"))
-        totals = [{it.player.name: it.player.tally for it in s.evening.totals} for s in screens]
-        for name in facts["rosters"][0]:
-            if totals[0].get(name) != totals[1].get(name):
-                broken = Broken("One evening", f"{who} see different totals for {name}")
-                yield Finding(broken, self._excuse(name, a, b) or self._excuse(name, b, a))
+                who = f"{_name(a)} and {_name(b)}"
+                yield Broken("One evening", f"{who} see different {what}: {one}, {other}")
 
 
-def _sum(name: str, games: list[_Played]) -> _Sums:
-    return tuple(map(sum, zip(*(game.earned[name] for game in games), strict=True)))
+def _name(host: Host) -> str:
+    return PEER_NAMES[host.number]
+
+
+def _rows(players: Iterable[Player]) -> Rows:
+    return Counter((it.name, astuple(it.tally)) for it in players)
+
+
+def _rules(seen: Snapshot) -> object:
+    return seen.lobby and seen.match and (seen.lobby.options, seen.match.wins_needed)
+
+
+def _asks(seen: Snapshot) -> bool:
+    unsettled = seen.next_step and seen.next_step.count_without
+    return bool(unsettled) or any(it.key in _ASKS_TO_AGREE for it in seen.notes)
 
 
 def _places(lobby: LobbyView) -> dict[str, object]:
     return {p.name: at for it in lobby.peers for p, at in zip(it.players, it.places, strict=True)}
 
 
-def _standings(seen: Snapshot) -> dict[str, object]:
-    return {it.player.name: it.player.tally for it in (seen.match.standings if seen.match else ())}
+def _standings(seen: Snapshot) -> object:
+    return seen.match and (_rows(it.player for it in seen.match.standings), bool(seen.match.finale))
 
 
 def _dead_end(seen: Snapshot) -> str | None:

@@ -22,6 +22,7 @@ from p2pwild.sim.cheats.cheat import CheatingGame, Coalition
 from p2pwild.sim.games.erratic import erratic
 from p2pwild.sim.games.parts import CachingIdentity, SignatureCache
 from p2pwild.sim.games.scenario import Scenario
+from p2pwild.sim.judge.powers import peer_name
 from p2pwild.sim.judge.referee import Referee, RefereedGame
 from p2pwild.sim.mistakes import guarded
 from p2pwild.sim.orders.hosted import Hosting
@@ -74,7 +75,9 @@ class Stage(World):
         cheaters, at = self.scenario.cheaters, game_id(start.signed.charter)
         if at not in self.referees:
             table = PublicGame(start.signed.charter, parts)
-            coalition = self.coalitions[at] = Coalition(PEER_NAMES[n] for n in cheaters)
+            keys = {self.hosts[n].identity.key for n in cheaters}
+            names = (peer_name(table, n) for n in table.peers if table.charter.keys[n] in keys)
+            coalition = self.coalitions[at] = Coalition(names)
             self.referees[at] = Referee(table, coalition.peers(table), self._excused)
             if order := self.scenario.order:
                 referee = OrderReferee(order.name, table, coalition.peers(table), self._excused)

@@ -11,8 +11,10 @@ from p2pwild.card_protocol.secret import Secrets
 from p2pwild.consensus.committee import contradict
 from p2pwild.consensus.messages import Action, Message, Proposal, Vote
 from p2pwild.node.game import Game, Parts, Start
+from p2pwild.node.pacer import SLACK_S
 from p2pwild.rules import events as ev
 from p2pwild.rules.cards import COPIES, PACK_SIZE
+from p2pwild.rules.pace import Pace
 from p2pwild.sim.judge import secrecy
 from p2pwild.sim.judge.peeking import MADE_UP_CARD, Peeker
 from p2pwild.sim.judge.powers import Powers, peer_name
@@ -258,11 +260,21 @@ class RefereedGame(Game):
         super().__init__(start, parts)
         self._referee = referee
         self._known = 0
+        self._now = start.now
+        self._pace = Pace(len(self.table.owners), self.table.charter.options)
         self.slow_disk = False  # a crash may then take back whatever was not yet sent or synced
         self.peeker = Peeker(self)  # for a trace, which shows who could read which card
 
+    def step(self, now: float) -> None:
+        self._now = now
+        if self.table.phase == "reading":  # so the countdown begins no sooner than this
+            self._pace.begin(self.table.charter, now)
+        super().step(now)
+
     def submit(self, body: act.Body) -> None:
         self._referee.check_body(self, body)
+        if isinstance(body, act.Flip) and self._now < self._pace.may_call_at[0] - SLACK_S:
+            raise Broken("Fair start", "an honest peer opened a meet during the countdown")
         super().submit(body)
 
     def drain(self) -> list[tuple[int | None, Message]]:

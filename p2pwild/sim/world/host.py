@@ -21,6 +21,7 @@ class MemoryDisk:
     start: fx.BeginJournal | None = None
     entries: list[Entry | fx.Addresses] = field(default_factory=list)
     records: dict[bytes, list[bytes]] = field(default_factory=dict)  # by game
+    saved: list[list[bytes]] = field(default_factory=list)  # with those that were replaced
     evening: SavedEvening | None = None
     slow: bool = False  # or each write is done at once
     under_way: list[fx.Write] = field(default_factory=list)
@@ -45,6 +46,7 @@ class MemoryDisk:
                     self.start, self.entries = None, []
                 case fx.SaveRecord(game, lines):
                     self.records[game] = lines
+                    self.saved.append(lines)
                 case fx.ReadRecord(game):
                     self.read.append(RecordRead(game, b"".join(self.records.get(game, ()))))
                 case fx.SaveEvening(evening):

@@ -1,71 +1,33 @@
 """An evening: all that outlasts one game, and is stored so that it outlasts the process too."""
 
 from collections.abc import Callable, Iterable
-from typing import Annotated
 
-from msgspec import Meta, Struct
 from msgspec.structs import astuple, replace
 
 from p2pwild.consensus.genesis import game_id
-from p2pwild.crypto.encoding import Bytes32
 from p2pwild.evening.bulletin import Bulletin
 from p2pwild.evening.follower import Follower, Want
 from p2pwild.evening.ledger import MAX_GAMES, Chain, Chapter, Ledger
-from p2pwild.evening.local_players import OWNER, Bots, LocalPlayers, SavedPeople
+from p2pwild.evening.local_players import OWNER, LocalPlayers
 from p2pwild.evening.played import add, standings
+from p2pwild.evening.saved import (
+    MAX_GUESSERS,
+    Guesser,
+    KeptSetting,
+    KeptTable,
+    OpeningMatch,
+    SavedEvening,
+)
 from p2pwild.lobby.lobby import Lobby
-from p2pwild.lobby.presence import MAX_KEYS_LISTED, Party, Presence, Setting
+from p2pwild.lobby.presence import Party, Presence, Setting
 from p2pwild.lobby.roster import History, Who
 from p2pwild.net.token_bucket import Rate, TokenBucket
-from p2pwild.rules.charter import Charter, Link, Player, Tally, Title
+from p2pwild.rules.charter import Charter, Player, Tally
 from p2pwild.rules.text import folded
 
 MAX_TABLES_KEPT = 8
-MAX_GUESSERS = 64
 MAX_CHAPTERS = 3 * MAX_GAMES  # past this, those of other chains are forgotten
 SAVES = Rate(2, 30)  # so that another peer's changes cannot keep this one's disk busy
-
-
-class KeptSetting(Setting, frozen=True, forbid_unknown_fields=False):
-    """As it is stored. Formats 1 and 2 also name whoever changed it."""
-
-
-class KeptTable(Struct, frozen=True):
-    """A table as this peer last had it."""
-
-    name: Title
-    setting: KeptSetting
-    left_off: Annotated[tuple[Bytes32, ...], Meta(max_length=MAX_KEYS_LISTED)] = ()
-    bots: Bots = ()
-
-
-class OpeningBalance(Struct, frozen=True):
-    """Totals from before there was a chain. They show on this laptop alone."""
-
-    players: tuple[tuple[bytes, Player], ...] = ()  # own ones under no key, since that may change
-
-
-class Guesser(Struct, frozen=True):
-    """One of this peer's people, and their score from the bench in this match."""
-
-    player: Player
-    right: int = 0
-    made: int = 0
-
-
-class SavedEvening(Struct, frozen=True):
-    """An evening, as it is stored."""
-
-    id: str
-    people: SavedPeople = SavedPeople()
-    scores: OpeningBalance = OpeningBalance()
-    tables: tuple[KeptTable, ...] = ()  # the latest is last
-    at_table: bool = False
-    tip: Link | None = None
-    chapters: Annotated[tuple[Chapter, ...], Meta(max_length=MAX_GAMES)] = ()
-    confirmed: Link | None = None
-    ends: Link | None = None
-    guessers: Annotated[tuple[Guesser, ...], Meta(max_length=MAX_GUESSERS)] = ()
 
 
 class Evening:
@@ -121,6 +83,11 @@ class Evening:
         return totals
 
     @property
+    def opening_match(self) -> OpeningMatch:
+        kept = self._tables.get(folded(self._lobby.me.table))
+        return kept.match if kept and not self.follower.tip else OpeningMatch()
+
+    @property
     def last_table(self) -> str:
         return self._lobby.me.table or next((it.name for it in reversed(self._tables.values())), "")
 
@@ -142,7 +109,7 @@ class Evening:
             tuple(sorted(players.sitting_out | absent)),
             tuple(sorted(players.dozing)),
             tip,
-            max((it.grade for it in self.ledger.chain(tip).chapters[:1]), default=0),
+            max((int(it.grade) for it in self.ledger.chain(tip).chapters[:1]), default=0),
             follower.behind,
             tip is not None and tip == self._ends,
         )
@@ -204,8 +171,9 @@ class Evening:
         me = self._lobby.me
         if me.table:
             setting, bots = KeptSetting(*astuple(me.setting)), self._players.seated_bots
+            kept = KeptTable(me.table, setting, me.left_off, bots, self.opening_match)
             self._tables.pop(folded(me.table), None)
-            self._tables[folded(me.table)] = KeptTable(me.table, setting, me.left_off, bots)
+            self._tables[folded(me.table)] = kept
             self._tables = dict(list(self._tables.items())[-MAX_TABLES_KEPT:])
 
     def unsaved(self, now: float, urgent: bool = False) -> SavedEvening | None:

@@ -365,6 +365,7 @@ class Lobby:
             self.me.key in roster.players
             and rules.options.reveal in self.schemes
             and not self.history.checking
+            and not (roster.taken and self.me.players[0].kind != "bot")
             and self.consent.covers(roster, rules, now - self._seats[1])
         )
         if self.me.key not in roster.players:

@@ -79,6 +79,11 @@ class Roster:
     def game_on(self) -> bool:
         return "playing" in self.places.values()
 
+    @property
+    def taken(self) -> bool:
+        """A second game at one table would fork its evening. One that is paused may be dead."""
+        return any(self.place_of(it) == "playing" and not it.paused_for for it in self.here)
+
     def name_of(self, presence: Presence) -> str:
         """A peer goes by its owner's name, with any number that the roster has given it."""
         return self.everybody[presence.key, presence.players[0].id].name

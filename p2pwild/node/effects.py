@@ -9,7 +9,7 @@ from msgspec import Struct
 from p2pwild.bots.catalogue import BotSettings
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.encoding import Bytes32
-from p2pwild.evening.evening import SavedEvening
+from p2pwild.evening.saved import SavedEvening
 from p2pwild.rules.charter import Player, SignedCharter
 
 

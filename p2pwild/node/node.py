@@ -22,9 +22,10 @@ from p2pwild.card_protocol.actions import Adjourn, Hurry
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.encoding import PROTOCOL_VERSION
 from p2pwild.crypto.keys import Identity
-from p2pwild.evening.evening import Evening, SavedEvening
+from p2pwild.evening.evening import Evening
 from p2pwild.evening.ledger import chapter_of
 from p2pwild.evening.local_players import OWNER, LocalPlayers
+from p2pwild.evening.saved import SavedEvening
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.consent import Consent
 from p2pwild.lobby.lobby import Lobby
@@ -228,7 +229,7 @@ class Node:
         values: dict[fx.Change, object] = {
             fx.Change.STATE: (self.state, game, self.why_no_game, self.needed),
             fx.Change.LOBBY: (self.lobby.status, self.evening.version, self.evening.bulletin.told),
-            fx.Change.MOVES: game and game.moves,
+            fx.Change.MOVES: game and (game.moves, bool(game.table.unchecked)),
             fx.Change.DELAYS: game and game.timers.delays(now),
         }
         before, self._reported = self._reported, values

@@ -9,8 +9,8 @@ from random import Random
 
 import trio
 
-from p2pwild.evening.evening import SavedEvening
 from p2pwild.evening.local_players import OWNER, LocalPlayers
+from p2pwild.evening.saved import SavedEvening
 from p2pwild.i18n import Words
 from p2pwild.lobby.consent import Consent
 from p2pwild.net.mesh import Mesh

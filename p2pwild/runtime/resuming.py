@@ -8,7 +8,7 @@ from p2pwild.card_protocol.public import PublicGame
 from p2pwild.card_protocol.record import Reader
 from p2pwild.consensus.genesis import game_id
 from p2pwild.crypto.encoding import PROTOCOL_VERSION
-from p2pwild.evening.evening import SavedEvening
+from p2pwild.evening.saved import SavedEvening
 from p2pwild.node import commands as cmd
 from p2pwild.node.node import Node
 from p2pwild.rules.text import MAX_TITLE_CHARS, tidy

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from p2pwild.card_protocol.record import Reader
 from p2pwild.card_protocol.record_lines import MAX_LINE_CHARS, MAX_RECORD_BYTES
-from p2pwild.evening.evening import SavedEvening
+from p2pwild.evening.saved import SavedEvening
 from p2pwild.i18n.note import Note
 from p2pwild.node.commands import RecordRead
 from p2pwild.node.effects import (

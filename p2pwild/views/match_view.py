@@ -28,6 +28,10 @@ def match_view(node: Node) -> MatchView | None:
     over = not unsettled and (
         chain.match_is_won or (evening.ended and evening.follower.proposal == tip)
     )
+    if (opening := evening.opening_match).games:
+        games = list(opening.games)
+        most = max((it.tally.wins for it in standings(games).values()), default=0)
+        over = opening.ended or 0 < wins <= most
     on = node.session.game if node.session else None
     if on and (node.running or evening.follower.expects(on.id)):
         terms = on.table.charter.terms
@@ -42,7 +46,7 @@ def match_view(node: Node) -> MatchView | None:
     guessers = sorted(evening.guessers.values(), key=lambda it: (-it.right, it.made))
     bench = tuple(
         GuessRow(as_now((me, it.player.id), it.player), it.right, it.made, True) for it in guessers
-    )
+    ) or tuple(GuessRow(it.player, it.score.right, it.score.made, False) for it in opening.guessers)
     if over and rows:
         finale = Finale(_tie(rows), awards(games, players), nemeses(games, players))
         return MatchView(wins, len(games), rows, (), bench, finale)

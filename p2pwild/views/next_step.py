@@ -19,7 +19,7 @@ def next_step(node: Node, player: str) -> NextStep | None:
     may_agree = speaks_for_peer(node, player) and who[0] in roster.players
     may_agree &= roster.size >= MIN_SEATS and not node.lobby.history.checking
     awaited = node.evening.awaited if speaks_for_peer(node, player) else ()
-    may_agree &= not awaited
+    may_agree &= not awaited and not roster.taken
     return NextStep(
         shown_place(roster, who),
         _standing(roster, who),

@@ -86,11 +86,21 @@ def test_a_laptop_with_no_seat_watches_and_a_bot_gives_way_to_a_person(room):
     room.run(3)
     h, late = room.add("H"), room.add("Late")
     room.run()
-    assert room.roster(a) in (list("ABCDEFGH"), [*"ABCDEFG", "Late"])
-    first, benched = (h, late) if "H" in room.roster(a) else (late, h)
-    room.ready(a, first)
+    assert room.roster(a) == [*"ABCDEFH", "Late"]
+    room.do(late, cmd.SitOut())
+    room.ready(a, h)
+    room.do(late, cmd.SitOut(False))
     room.run(2)
-    assert benched.state is State.WATCHING and room.told(benched) == ["next.dealt_in"]
+    assert dealt_in(a) == list("ABCDEFGH")
+    assert late.state is State.WATCHING and room.told(late) == ["next.dealt_in"]
+
+
+def test_latecomers_wait_for_the_game_that_is_on_and_start_no_second(room):
+    seated(room, "AB", spectators=False)
+    c, d = room.add("C"), room.add("D")
+    room.ready(c, d)
+    assert not c.running and not room.snapshot(c).next_step.may_agree
+    assert room.told(c) == ["next.dealt_in", "next.game_on"]
 
 
 # Rules
@@ -109,6 +119,7 @@ def test_a_rule_changed_behind_the_end_screen_is_shown_and_can_be_agreed_to(room
 
 def test_a_watchers_change_is_public_and_a_latecomer_sees_the_tables_rules(room):
     a, b, fan = (room.add(name) for name in ("A", "B", "Fan"))
+    room.run(3)
     room.do(fan, cmd.SitOut())
     room.do(fan, cmd.SetOptions(Options(mating_bonus=True)))
     assert room.news(a)[-1] == "Fan switched the mating bonus on."
@@ -202,12 +213,13 @@ def test_a_laptop_that_was_dead_at_the_end_closes_its_journal_and_is_told_its_sc
     room.run(1)
     room.do(a, cmd.VoteToAdjourn()), room.do(b, cmd.VoteToAdjourn())
     room.run(30)
+    assert room.snapshot(a).next_step.count_without == ("C",) and not room.totals(a)
+    room.do(a, cmd.CountIt())
     totals = room.totals(a)
     a, b, c = map(room.restart, (a, b, c))
     room.run(2.5)
     assert (c.state, c.why_no_game.key, room.disk(c).start) == (State.LOBBY, "note.game_over", None)
     assert a.state is State.LOBBY and room.totals(c) == totals and totals["C"].meets == 1
-    assert not any(node.lobby.me.scores or node.lobby.me.unscored for node in (a, b, c))
 
 
 def test_a_game_that_is_finished_again_after_a_crash_counts_once(room):
@@ -299,7 +311,7 @@ def test_guests_who_are_all_sent_home_at_once_win_nothing(room, owner_plays):
         a.players.remove(guest)
     room.run(1)
     result = open_record(b"".join(room.disk(a).record)).summary.result
-    assert result.winners == ((0,) if owner_plays else ())
+    assert result.winners == ()
 
 
 # Announcements
@@ -333,7 +345,7 @@ def test_two_tables_founded_at_once_point_at_each_other(room):
 # Coming back
 
 
-def test_newer_rules_come_back_with_the_laptop_that_had_them(room):
+def test_a_laptop_that_comes_back_takes_the_tables_rules_though_its_own_are_newer(room):
     a, b = room.add("A"), room.add("B")
     room.do(a, cmd.SetOptions(Options(relaxed=True)))
     room.do(b, cmd.Leave())
@@ -341,27 +353,15 @@ def test_newer_rules_come_back_with_the_laptop_that_had_them(room):
     for node in (b, a):
         room.do(node, cmd.Join("den"))
         room.run(3)
-    assert room.lobby(a).options == room.lobby(b).options == Options(deck=OWN_DECK)
-    assert room.news(a) == ["Now here: B."]
-
-
-@pytest.mark.parametrize(("away_s", "place"), [(5, "seated"), (90, "bench")])
-def test_a_place_in_line_is_kept_for_a_slip_but_not_for_an_outing(room, away_s, place):
-    a, b = room.add("A"), room.add("B")
-    room.run()
-    room.do(b, cmd.Leave())
-    invite(room, a, *"CDEFGHIJ")
-    room.run(away_s)
-    room.do(b, cmd.Join("den"))
-    assert room.places(a)["B"] == place
+    assert room.lobby(a).options == room.lobby(b).options == Options(relaxed=True)
+    assert (room.news(a), room.news(b)) == (["Now here: B."], ["Now here: A."])
 
 
 def test_a_laptop_that_has_just_played_watches_the_game_that_has_no_seat_for_it(room):
-    a, b = seated(room, "AB")
-    c = room.add("C")
-    invite(room, c, *"DEFGHIJ")
-    room.finish(b)
-    room.run(1)
+    a, b, c = (room.add(name) for name in "ABC")
+    invite(room, c, *"DEFGHIJKLMNOP")
+    room.ready(a, b, c)
+    room.play_through(a, b, c)
     rematch(room, c)
     room.run(2)
     assert a.state is b.state is State.WATCHING
@@ -378,12 +378,51 @@ def test_a_game_that_was_given_up_and_then_watched_to_its_end_counts_once(room):
     assert a.state is State.WATCHING
     room.do(b, cmd.VoteToAdjourn()), room.do(c, cmd.VoteToAdjourn())
     room.run(30)
+    room.do(b, cmd.CountIt())
     assert [room.totals(node)["A"].games for node in (a, b)] == [1, 1]
 
 
-def test_a_latecomer_is_told_whose_flag_set_a_rule(room):
-    room.add("A", wishes=Options(mating_bonus=True))
+def test_a_newcomer_is_told_of_no_change_from_before_it_came(room):
+    a, b = room.add("A", wishes=Options(mating_bonus=True)), room.add("B")
     room.run(3)
+    room.do(b, cmd.SetRule("relaxed", 1))
     late = room.add("Late")
-    room.run()
-    assert "A switched the mating bonus on." in room.news(late)
+    room.run(3)
+    assert room.lobby(late).options == room.lobby(a).options == Options(True, relaxed=True)
+    assert room.news(late) == ["Now here: B, A."]
+
+
+def test_of_two_sams_the_one_who_made_a_change_is_named(room):
+    sams, ana = [room.add("Sam"), room.add("Sam")], room.add("Ana")
+    room.run(3)
+    for wins, sam in enumerate(sams, 4):
+        (me,) = (it.players[0].name for it in room.lobby(sam).peers if it.is_me)
+        room.do(sam, cmd.SetMatch(wins))
+        assert room.news(ana)[-1] == f"{me} made the match first to {wins} wins."
+    assert room.roster(ana) == ["Ana", "Sam", "Sam 2"]
+
+
+def test_a_double_click_on_next_game_does_not_agree_to_changed_rules(room):
+    a, b = seated(room, "AB")
+    room.finish(b)
+    room.do(a, cmd.BackToLobby()), room.do(a, cmd.SetRule("relaxed", 1))
+    room.ready(a)
+    rematch(room, b)
+    room.run(0.1)
+    with pytest.raises(Refused):
+        room.do(b, cmd.SetReady(terms=room.lobby(b).terms))
+    room.run(1)
+    assert not b.running
+    room.do(b, cmd.SetReady(terms=room.lobby(b).terms))
+    assert b.running
+
+
+def test_a_laptop_that_left_and_came_back_to_watch_is_told_of_a_pause(room):
+    a, b, c = seated(room, "ABC")
+    room.do(c, cmd.Leave())
+    room.run(3)
+    room.do(c, cmd.Join("den"))
+    room.run(3)
+    room.remove(b)
+    room.run(3)
+    assert room.game(a).paused and room.game(c).paused

@@ -1,13 +1,16 @@
 """A table's room, its match and the bench's guesses, on real nodes."""
 
+import json
+from pathlib import Path
+
 import msgspec
 import pytest
-from msgspec.structs import replace
 
 from p2pwild.evening.local_players import OWNER
-from p2pwild.evening.played import MATCH_NUMBERS, Match, Played, SavedMatch
+from p2pwild.evening.saved import SavedEvening
 from p2pwild.node import commands as cmd
 from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused
+from p2pwild.sim.world.host import MemoryDisk
 from tests.node.room import YIP, call, meet, seated
 
 
@@ -70,10 +73,10 @@ def test_a_latecomer_is_told_the_whole_match_and_a_restart_keeps_it(room):
     cy = room.add("Cy")
     room.run(3)
     assert standings(room, cy) == [("Ana", 2), ("Bo", 0)]
-    assert ana.lobby.me.match.told == ()
     room.do(cy, cmd.EndMatch())
+    assert finale(room, ana) is None and room.snapshot(ana).match.ending == ("Cy",)
+    room.do(ana, cmd.EndMatch())
     assert finale(room, cy) == finale(room, ana) is not None
-    assert "Cy ended the match." in room.news(ana)
     kept = finale(room, ana)
     room.run(1)
     room.remove(cy)
@@ -89,9 +92,61 @@ def test_an_endless_match_lasts_and_a_new_length_never_takes_a_title_back(room):
     win(room, ana, bo)
     assert (room.snapshot(ana).match.wins_needed, finale(room, ana)) == (0, None)
     room.do(ana, cmd.SetMatch(1))
+    assert finale(room, ana) is finale(room, bo) is None
+    room.do(bo, cmd.SetMatch(2))
+    assert room.news(ana)[-1] == "Bo made the match first to 2 wins."
+    room.do(ana, cmd.BackToLobby()), room.do(bo, cmd.BackToLobby())
+    room.start(ana, bo)
+    win(room, ana, bo)
     room.do(bo, cmd.SetMatch(5))
     assert finale(room, ana) == finale(room, bo) is not None
-    assert room.news(ana)[-1] == "Bo made the match first to 5 wins."
+
+
+def new_evening(room, *nodes):
+    for node in nodes:
+        room.do(node, cmd.NewEvening())
+    for node in nodes:
+        room.do(node, cmd.Join("den"))
+    room.run(3)
+
+
+def test_a_laptop_that_missed_a_new_evening_comes_back_as_a_latecomer(room):
+    ana, bo, cy = (room.add(name) for name in ("Ana", "Bo", "Cy"))
+    room.do(ana, cmd.SetMatch(1)), room.do(ana, cmd.SetRule("mating_bonus", 1))
+    room.start(ana, bo, cy)
+    win(room, cy, bo)
+    assert finale(room, ana)
+    room.remove(cy)
+    new_evening(room, ana, bo)
+    room.start(ana, bo)
+    win(room, ana, bo)
+    totals, cy = room.totals(ana), room.restart(cy)
+    room.run(3)
+    for node in ana, bo, cy:
+        assert (standings(room, node), finale(room, node)) == ([("Ana", 1), ("Bo", 0)], None)
+        assert room.totals(node) == totals and not room.lobby(node).options.mating_bonus
+    assert room.news(ana)[-1] == "Now here: Cy."
+
+
+def test_one_laptops_new_evening_leaves_its_totals_on_the_others(room):
+    ana, bo = seated(room, ["Ana", "Bo"])
+    win(room, bo, ana)
+    totals = room.totals(ana)
+    new_evening(room, bo)
+    assert room.totals(ana) == room.totals(bo) == totals and totals["Bo"].wins == 1
+
+
+def test_a_laptop_that_died_in_a_game_learns_the_totals_of_a_winner_who_went_home(room):
+    ana, bo, cy = seated(room, ["Ana", "Bo", "Cy"])
+    room.remove(cy)
+    room.run(8)
+    win(room, bo, ana)
+    room.do(bo, cmd.VoteToAdjourn()), room.do(ana, cmd.VoteToAdjourn())
+    room.run(30)
+    room.remove(bo)
+    cy = room.restart(cy)
+    room.run(5)
+    assert room.totals(cy)["Bo"].wins == 1
 
 
 def test_a_peer_that_is_left_off_has_no_say_in_the_match(room):
@@ -103,49 +158,23 @@ def test_a_peer_that_is_left_off_has_no_say_in_the_match(room):
     for command in cmd.EndMatch(), cmd.SetMatch(1), cmd.SetRoom(False):
         with pytest.raises(Refused, match="left off"):
             room.do(cy, command)
-    cy.evening.end_match(announced=True)
+    cy.evening.end_match()
     room.run(2)
     assert finale(room, ana) is None
 
 
-def test_match_numbers_wrap_round(room):
-    late = Match(b"", SavedMatch(MATCH_NUMBERS - 1))
-    presence = replace(room.add("Ana").lobby.me, match=Match(b"").report([]))
-    late.hear(presence)
-    assert late.number == 0
-    late.hear(replace(presence, match=replace(presence.match, number=MATCH_NUMBERS - 1)))
-    assert late.number == 0
-
-
-@pytest.mark.parametrize("fault", ["seat", "twice", "wins"])
-def test_a_game_that_could_not_have_been_played_is_not_read(room, fault):
-    ana, bo = seated(room, ["Ana", "Bo"])
-    win(room, ana, bo)
-    (game,) = msgspec.to_builtins(list(ana.evening.match.games.values()))
-    game = msgspec.json.decode(msgspec.json.encode(game))
-    assert msgspec.convert(game, Played).entrants
-    if fault == "seat":
-        game["meets"][0][0] = [0, 2]
-    elif fault == "twice":
-        game["entrants"][1] = game["entrants"][0]
-    else:
-        game["entrants"][0]["player"]["tally"]["wins"] = 3
-    with pytest.raises(msgspec.ValidationError):
-        msgspec.convert(game, Played)
-
-
-def test_the_room_is_the_tables_setting_and_needs_no_new_agreement(room):
+def test_the_room_is_agreed_to_with_the_rules(room):
     ana, bo = room.add("Ana"), room.add("Bo")
+    room.run(3)
     room.ready(ana)
     assert room.lobby(ana).shouts
     room.do(bo, cmd.SetRoom(False))
-    assert (room.lobby(ana).same_room, room.lobby(ana).ready) == (False, True)
+    assert (room.lobby(ana).same_room, room.lobby(ana).ready) == (False, False)
     assert "apart" in room.news(ana)[-1]
-    room.ready(bo)
-    room.begin(ana, bo)
-    for node, same_room in (ana, True), (bo, False):
-        room.do(node, cmd.SetRoom(same_room))
-        assert room.lobby(ana).shouts == room.lobby(bo).shouts == same_room
+    room.start(ana, bo)
+    with pytest.raises(Refused):
+        room.do(ana, cmd.SetRoom(True))
+    assert not room.lobby(bo).shouts
 
 
 @pytest.mark.parametrize(("same_room", "friend"), [(True, True), (False, True), (True, False)])
@@ -229,8 +258,7 @@ def test_a_guess_leaves_no_trace_until_its_meet_flips(room, bench):
     room.play(bo, Offer(room.view(ana).me, room.view(bo).hand[0].id))
     room.play(ana, Offer(room.view(bo).me))
     room.run(2)
-    for node in ana, bo, cy:
-        assert scores(room, node) == {"Cy": (1, 1), "Gil": (0, 1)}
+    assert [scores(room, it) for it in (ana, bo, cy)] == [{"Gil": (0, 1)}, {}, {"Cy": (1, 1)}]
     assert [it.right for it in room.game(ana, gil).guessing.results] == [False]
 
 
@@ -248,3 +276,15 @@ def test_a_guess_is_for_one_call_alone_and_never_a_players(room, bench):
     for seat in old.number, 7, -1:
         with pytest.raises(Refused):
             room.do(cy, cmd.Guess(seat, old.call.id, True))
+
+
+def test_a_match_stored_in_format_2_shows_until_the_next_game_and_its_totals_stay(room):
+    stored = json.loads((Path(__file__).parents[1] / "fixtures/evening-2/evening.json").read_text())
+    evening = msgspec.convert(stored["evening"], SavedEvening)
+    ana = room.restart(room.add("Ana", disk=MemoryDisk(evening=evening)))
+    room.run(3)
+    assert (standings(room, ana), scores(room, ana)) == ([("Ana", 1), ("Bo", 0)], {"Gil": (1, 1)})
+    room.ready(ana)
+    room.play_through(ana)
+    assert {name for name, _ in standings(room, ana)} == {"Ana", "Gil"}
+    assert [room.totals(ana)[name].games for name in ("Ana", "Bo", "Gil")] == [2, 1, 1]

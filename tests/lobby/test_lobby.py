@@ -74,7 +74,7 @@ def test_a_weaker_scheme_or_shorter_time_outs_are_never_taken_unasked(room, odd)
     room.ready(a)
     room.run(2)
     assert games(a, bot) == {None}
-    assert note_keys(bot) == ["note.options_differ"]
+    assert note_keys(bot) == ["note.other_strength"]
     assert room.lobby(a).promises[0].key in ("promise.weak_reveal", "promise.program_ms")
 
 

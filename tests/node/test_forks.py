@@ -6,7 +6,6 @@ import pytest
 
 from p2pwild.node import commands as cmd
 from p2pwild.node.wire import write_frames
-from p2pwild.rules.charter import Tally
 from p2pwild.sim.world.host import MemoryDisk
 from p2pwild.views.replay import open_record
 from tests.node.room import call, seated
@@ -31,23 +30,21 @@ def finish(room, side):
 
 
 @pytest.mark.parametrize("finished", [1, 2])
-def test_a_peer_that_had_finished_takes_back_its_winner_when_it_hears_of_a_fork(room, finished):
+def test_a_peer_that_had_finished_takes_back_its_result_when_it_hears_of_a_fork(room, finished):
     sides = split(room)
     (a, _), (b, _) = sides
     call(room, b)
     room.run(1)
     for side in sides[:finished]:
         finish(room, side)
-    assert room.game(a).summary.result.winners and a.lobby.me.players[0].tally.games == 1
+    assert room.game(a).summary.awaited == ("B",) and not room.totals(a)
+    room.do(a, cmd.CountIt())
+    assert room.totals(a)["A"].games == 1
     room.link(a, b)
     room.run(3)
     for node in (a, b):
         result = room.game(node).summary.result
-        assert (result.ending, result.winners, node.lobby.me.players[0].tally) == (
-            "forked",
-            (),
-            Tally(),
-        )
+        assert (result.ending, result.winners, room.totals(node)) == ("forked", (), {})
         assert open_record(b"".join(room.disk(node).record)).summary.result == result
 
 

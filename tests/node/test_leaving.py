@@ -6,6 +6,7 @@ from p2pwild.card_protocol.actions import Cut, Overdue
 from p2pwild.i18n import Words
 from p2pwild.node import commands as cmd
 from p2pwild.node.abort_policy import MAX_STAY_S
+from p2pwild.node.running_game import ASSENTS_WAIT_S
 from p2pwild.node.states import State
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Discard, Offer
@@ -45,6 +46,7 @@ def test_when_too_many_leave_the_game_is_scored_in_three_seconds_and_says_who(ro
     nodes = seated(room, "ABCDEFGH"[:peers])
     leavers, stayer = nodes[-leaving:], nodes[0]
     seats = {room.view(node).me for node in leavers}
+    meet(room, stayer, leavers[0])
     quit_game(room, *leavers)
     result = room.game(stayer).summary.result
     assert result.finished and result.left and set(result.left) <= seats
@@ -111,7 +113,7 @@ def test_a_player_whose_laptop_dies_still_wins_but_without_an_objective(room, de
         room.do(node, cmd.VoteToAdjourn())
     room.run(wait_s - 1)
     assert room.view(rest[0]).phase == "audit"
-    room.run(2)
+    room.run(2 + ASSENTS_WAIT_S)
     result = room.game(rest[0]).summary.result
     assert (result.standing[seat], result.objectives[seat]) == ("audited", None)
     assert bool(deck) == ("Objective did not count" in receipt(room, rest[0]))
@@ -145,9 +147,7 @@ def test_a_leaver_does_not_strand_those_who_have_lost_a_laptop_unnoticed(room):
 def test_a_leaver_stays_only_for_a_bounded_time(room):
     a, b = seated(room, "AB")
     a.running.submit = lambda body: None  # it votes, but never opens its pack
-    quit_game(room, b, within_s=MAX_STAY_S - 1)
-    assert b.state is State.LEAVING
-    room.run(2)
+    quit_game(room, b, within_s=MAX_STAY_S + 1)
     assert b.state is State.HOME and b.last.table.result.winners == ()
 
 

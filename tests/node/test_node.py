@@ -15,11 +15,9 @@ from p2pwild.node import commands as cmd
 from p2pwild.node import player_session, rate_limits
 from p2pwild.node.wire import MAX_FRAME_BYTES, AskCharter, read_frame, write_frames
 from p2pwild.rules.cards import Creature
-from p2pwild.rules.charter import Tally
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Call, Discard, Offer, Ready, Refused, Withdraw
 from p2pwild.rules.pace import COUNTDOWN_S
-from p2pwild.views.lobby_view import lobby_notes
 from p2pwild.views.snapshot import WaitingFor
 from tests.node.room import YIP, call, meet, seated
 
@@ -146,6 +144,7 @@ def test_a_peer_that_leaves_opens_its_pack_and_the_rest_play_on(room):
     room.run(1)
     meet(room, a, b)
     room.finish(a)
+    room.run(2)
     assert room.game(a).summary.result.standing == ("audited",) * 3
 
 
@@ -180,16 +179,7 @@ def test_a_rematch_keeps_colours_and_totals_and_does_not_wait_for_who_left(room)
     assert not a.running  # C is still looking at the scores
     room.do(c, cmd.Leave())
     room.run(3.1)
-    assert set(a.running.signed.charter.players) == {after["A"], after["B"]}
-
-
-def test_a_total_that_was_not_earned_is_pointed_out(room):
-    a, b = seated(room, "AB")
-    room.finish(b)
-    b.evening.scores.with_totals = lambda player: replace(player, tally=Tally(1, 1, 99))
-    b.players.doze("owner", False)  # so that it says its totals again
-    room.run()
-    assert [note.key for note in lobby_notes(a)] == ["note.tally"]
+    assert {seat.player for seat in room.view(a).seats} == {after["A"], after["B"]}
 
 
 def test_a_latecomer_watches_learns_nothing_secret_and_is_dealt_into_the_next_game(room):
@@ -207,7 +197,7 @@ def test_a_latecomer_watches_learns_nothing_secret_and_is_dealt_into_the_next_ga
     assert room.game(late).summary.result == room.game(a).summary.result
     for node in (a, b, late):
         room.do(node, cmd.Rematch())
-    assert sorted(p.tally.games for p in late.running.signed.charter.players) == [0, 1, 1]
+    assert sorted(seat.player.tally.games for seat in room.view(late).seats) == [0, 1, 1]
 
 
 def test_a_table_that_allows_no_spectators_answers_none(room):

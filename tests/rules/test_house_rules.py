@@ -29,9 +29,10 @@ def test_a_new_rule_gets_a_flag_a_control_an_announcement_and_into_the_record(si
     flags.add_game_flags(parser, "")
     asked = flags.game_config(parser.parse_args(["--siesta", "5"])).options
     a, b = room.add("A", wishes=asked), room.add("B")
-    room.run()
-    assert room.lobby(b).rules[-1].value == 5 and "A wants 5 s of sleep." in room.news(b)
+    room.run(3)
+    assert room.lobby(b).rules[-1].value == 5
     room.do(b, cmd.SetRule("siesta", 7))
+    assert "B wants 7 s of sleep." in room.news(a)
     with pytest.raises(Refused):
         room.do(b, cmd.SetRule("siesta", 10))
     room.start(a, b)

@@ -6,9 +6,8 @@ from contextlib import closing
 import pytest
 import trio
 
-from p2pwild.evening.evening import SavedEvening
 from p2pwild.evening.local_players import SavedPeople
-from p2pwild.evening.scorebook import SavedScores
+from p2pwild.evening.saved import SavedEvening
 from p2pwild.node.effects import SaveEvening
 from p2pwild.runtime.config import Config
 from p2pwild.runtime.lifetime import open_peer
@@ -18,7 +17,7 @@ from p2pwild.storage.profile import Profile
 from tests.storage.writing import write
 
 HOUR = 3600
-PARTY = SavedEvening("party", SavedPeople(), SavedScores(), (), False)
+PARTY = SavedEvening("party", SavedPeople())
 
 
 class Laptop:

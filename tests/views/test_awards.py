@@ -51,20 +51,19 @@ def test_an_award_that_nobody_earned_is_not_given():
     }
 
 
-def test_the_hall_of_fame_knows_people_by_name_and_counts_a_game_once():
+def test_the_hall_of_fame_knows_people_under_any_name_and_counts_a_game_once():
     once = game(1, BO, (ANA, BO, S, M, S))
     later = game(2, CY, (ANA, CY, S, S, M), (BO, CY, S, S, M), names=("bo", "Di", "Taco"))
     fame = hall_of_fame([later, once, once])
     assert [(it.name, it.tally.wins, it.tally.games) for it in fame.players] == [
-        ("bo", 1, 2),
+        ("Di", 1, 2),
+        ("bo", 0, 2),
         ("Cy", 0, 1),
-        ("Di", 0, 1),
-        ("Ana", 0, 1),
     ]
     assert [WORDS.note(it) for it in fame.feats] == [
         "Best game: Cy, with 7.",
-        "Most meals: Ana, with 1.",
-        "Most bluffs: bo, with 7.",
+        "Most meals: bo, with 1.",
+        "Most bluffs: bo, with 8.",
     ]
 
 

@@ -186,6 +186,7 @@ class Laptops(Stage):
         yield 1, self.laptop_leaves, seated
         yield 1, self.new_evening, free
         yield 1, self.laptop_is_switched_off, on if len(on) > 2 else []
+        yield 4, self.somebody_gives_up, [it for it in on if it.status and it.status.paused]
         yield 4, self.fault_strikes, self.hosts[:1]
         yield 1, self.rogue_stops_lying, [it for it in self.rogues if self.rogues[it].lying]
         yield from self.arrivals()
@@ -244,6 +245,9 @@ class Laptops(Stage):
     def somebody_votes_to_end_the_match(self, host: Host) -> None:
         self.votes_to_end = True
         self.do(host, cmd.EndMatch())
+
+    def somebody_gives_up(self, host: Host) -> None:
+        self.do(host, cmd.GiveUp())
 
     def somebody_pauses(self, host: Host) -> None:
         self.do(host, cmd.SetPaused())

@@ -135,7 +135,7 @@ class EveningReferee:
         if not (first.lobby and second.lobby):
             return
         facts: dict[str, list[object]] = {}
-        if not any(map(_asks, screens)) and first.lobby.has_say and second.lobby.has_say:
+        if not any(map(self._asks, (a, b))) and first.lobby.has_say and second.lobby.has_say:
             facts["rosters"] = [_places(first.lobby), _places(second.lobby)]
             if "playing" not in _places(first.lobby).values():
                 facts["rules"] = [_rules(it) for it in screens]
@@ -145,6 +145,14 @@ class EveningReferee:
             if one != other:
                 who = f"{_name(a)} and {_name(b)}"
                 yield Broken("One evening", f"{who} see different {what}: {one}, {other}")
+
+    def _asks(self, host: Host) -> bool:
+        next_step, notes = (
+            self._party.screen(host).next_step,
+            host.status and host.status.table_notes,
+        )
+        unsettled = bool(next_step and next_step.count_without)
+        return unsettled or any(it.key in _ASKS_TO_AGREE for it in notes)
 
 
 def _name(host: Host) -> str:
@@ -157,11 +165,6 @@ def _rows(players: Iterable[Player]) -> Rows:
 
 def _rules(seen: Snapshot) -> object:
     return seen.lobby and seen.match and (seen.lobby.options, seen.match.wins_needed)
-
-
-def _asks(seen: Snapshot) -> bool:
-    unsettled = seen.next_step and seen.next_step.count_without
-    return bool(unsettled) or any(it.key in _ASKS_TO_AGREE for it in seen.notes)
 
 
 def _places(lobby: LobbyView) -> dict[str, object]:

@@ -6,7 +6,7 @@ from random import Random
 
 from p2pwild.consensus.messages import Entry
 from p2pwild.crypto.keys import Identity
-from p2pwild.evening.evening import SavedEvening
+from p2pwild.evening.saved import SavedEvening
 from p2pwild.node import effects as fx
 from p2pwild.node.commands import RecordRead
 from p2pwild.node.game import Game

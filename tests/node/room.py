@@ -117,6 +117,12 @@ class Room(World):
         """One node alone. Returns its frames, even those to a link that the test has made up."""
         return self._step(self._host_of[node], node)
 
+    def poll(self, node):
+        """With no step. Its writes are done, and its frames are lost."""
+        effects = node.poll(self.now)
+        while effects.writes:
+            effects = self._write(self._host_of[node], node, effects)
+
     def do(self, node, command):
         node.command(command, self.now)
         self.run()

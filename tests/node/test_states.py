@@ -106,7 +106,7 @@ def test_no_screen_changes_without_the_node_saying_so(seed):
         for node in nodes:
             states.add(node.state)
             before, shown[node] = shown.get(node), screen(room, node)
-            node.poll(room.now)
+            room.poll(node)
             assert changes[node] or before == shown[node]
             changes[node].clear()
     assert {State.LOBBY, State.PLAYING} <= states

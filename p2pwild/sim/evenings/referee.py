@@ -13,6 +13,7 @@ from p2pwild.sim.evenings.party import Laptops
 from p2pwild.sim.evenings.records import Recorded, Records, Rows, rows
 from p2pwild.sim.mistakes import Broken
 from p2pwild.sim.world.host import Host
+from p2pwild.sim.world.world import read_once
 from p2pwild.views.snapshot import LobbyView, Snapshot
 
 _ASKS_TO_AGREE = ("note.match.other", "note.match.new")
@@ -36,6 +37,7 @@ class EveningReferee:
         self._held: dict[Host, _Held] = {}
         self._playing: dict[Host, bytes] = {}
         party.after_step = self._check_step
+        party.taps.append(self._check_frame)
 
     @property
     def finished(self) -> set[bytes]:
@@ -55,6 +57,10 @@ class EveningReferee:
             yield from self._check_agreement(a, b)
 
     # Games
+
+    def _check_frame(self, sender: Host, _: Host, __: float, ___: float, frame: bytes) -> None:
+        if sender in self._party.honest and isinstance(read_once(frame), bytes):
+            raise Broken("One evening", f"nobody can read a frame of honest {_name(sender)}'s")
 
     def _check_step(self, host: Host) -> None:
         game, before = host.running, self._playing.pop(host, None)
@@ -147,10 +153,8 @@ class EveningReferee:
                 yield Broken("One evening", f"{who} see different {what}: {one}, {other}")
 
     def _asks(self, host: Host) -> bool:
-        next_step, notes = (
-            self._party.screen(host).next_step,
-            host.status and host.status.table_notes,
-        )
+        next_step = self._party.screen(host).next_step
+        notes = host.status.table_notes if host.status else []
         unsettled = bool(next_step and next_step.count_without)
         return unsettled or any(it.key in _ASKS_TO_AGREE for it in notes)
 

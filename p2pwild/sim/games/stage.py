@@ -85,7 +85,8 @@ class Stage(World):
         if at in self._hostings:
             parts = replace(parts, consensus=self._hostings[at].consensus)
         game: Game
-        if kind := cheaters.get(host.number):
+        has_victims = start.identity and len(start.signed.charter.keys) > 1
+        if has_victims and (kind := cheaters.get(host.number)):
             game = CheatingGame(kind, lambda _: None, start, parts, self.coalitions[at])
         else:
             game = RefereedGame(self.referees[at], start, parts)

@@ -27,7 +27,7 @@ LossTap = Callable[[Host, Host, float, bytes, Loss], None]  # from, to, sent, fr
 
 
 @lru_cache(maxsize=64)
-def _read_once(frame: bytes) -> Frame | bytes:
+def read_once(frame: bytes) -> Frame | bytes:
     """A broadcast is parsed once for all its readers. Each is left to refuse a malformed one."""
     try:
         return read_frame(frame)
@@ -185,7 +185,7 @@ class World:
         elif self._routes.get((to, sender.identity.key)) is sender:
             for tap in self.taps:
                 tap(sender, to, sent, self.now, frame)
-            if to.node.receive(sender.identity.key, _read_once(frame), self.now):
+            if to.node.receive(sender.identity.key, read_once(frame), self.now):
                 self.touch(to)
         else:
             self._lose(sender, to, sent, frame, "link")

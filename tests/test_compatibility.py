@@ -5,6 +5,7 @@ Add to these lists and fixtures. Never change or remove what is in them.
 
 import json
 import shutil
+import time
 from contextlib import ExitStack, closing
 from importlib import import_module
 from pathlib import Path
@@ -40,7 +41,7 @@ def test_the_public_names_are_these(name):
     assert all(getattr(module, public) is not None for public in module.__all__)
 
 
-@pytest.mark.parametrize("sample", ["record-1", "record-2"])
+@pytest.mark.parametrize("sample", ["record-1", "record-2", "record-3"])
 def test_a_record_of_each_format_gives_its_result(sample):
     result = open_record((FIXTURES / f"{sample}.jsonl").read_bytes()).summary.result
     expected = json.loads((FIXTURES / f"{sample}.result.json").read_bytes())
@@ -48,7 +49,7 @@ def test_a_record_of_each_format_gives_its_result(sample):
 
 
 @pytest.fixture
-def resume(home):
+def resume(home, monkeypatch):
     """Resumes a copy of a stored profile, in one room. Gives its node and its profile."""
     with ExitStack() as stack:
 
@@ -57,8 +58,14 @@ def resume(home):
             shutil.copytree(FIXTURES / sample, folder / "profiles" / f"{kind}-1")
             command = next((FIXTURES / sample).glob("*.journal")).stem
             profile = stack.enter_context(closing(Profile(folder, kind, command)))
-            saved = stack.enter_context(closing(DiskStore(profile, None))).load()
-            disk, secret = MemoryDisk(saved.start, saved.entries), profile.identity.secret
+            store, evening = stack.enter_context(closing(DiskStore(profile, None))), None
+            if (path := profile.folder / "evening.json").exists():
+                with monkeypatch.context() as that_evening:
+                    saved_at = json.loads(path.read_bytes())["saved_at"]
+                    that_evening.setattr(time, "time", lambda: saved_at + 60)
+                    evening = store.load_evening()
+            saved, secret = store.load(), profile.identity.secret
+            disk = MemoryDisk(saved.start, saved.entries, evening=evening)
             return start.room.add("?", "", kind == "bot", secret=secret, disk=disk), profile
 
         start.room = Room()
@@ -78,20 +85,23 @@ def test_a_profile_of_format_1_opens_under_the_same_command(resume):
 
 
 @pytest.mark.parametrize(
-    ("sample", "kind"),
+    ("sample", "kind", "version"),
     [
-        ("profile-1", "player"),
-        ("journal-2", "player"),
-        *((f"killed-1/{name}", "bot") for name in ("ana", "bo", "cy")),
+        ("profile-1", "player", 1),
+        ("journal-2", "player", 1),
+        *((f"killed-1/{name}", "bot", 1) for name in ("ana", "bo", "cy")),
+        *((f"killed-2/{name}", "player", 2) for name in ("ana", "bo")),
     ],
 )
-def test_a_journal_of_an_older_protocol_becomes_a_record_as_far_as_it_went(resume, sample, kind):
+def test_a_journal_of_an_older_protocol_becomes_a_record_as_far_as_it_went(
+    resume, sample, kind, version
+):
     (node, _), room = resume(sample, kind), resume.room
     certificates = [it for it in room.disk(node).entries if isinstance(it, Certificate)]
     last = max(it.view for it in certificates if it.kind == "finalize")
     room.run(1)
     game = record_of(room, node)
-    assert (game.charter.version, game.summary.result.ending) == (1, "abandoned")
+    assert (game.charter.version, game.summary.result.ending) == (version, "abandoned")
     assert json.loads(room.disk(node).record[-2])["block"]["view"] == last > 2
     assert (node.why_no_game.key, node.running, room.disk(node).start) == (
         "note.old_game",
@@ -100,18 +110,26 @@ def test_a_journal_of_an_older_protocol_becomes_a_record_as_far_as_it_went(resum
     )
 
 
-def test_people_who_were_killed_under_protocol_2_keep_their_friends_and_finish(resume):
-    (ana, profile), (bo, _) = (resume(f"killed-2/{name}", "player") for name in ("ana", "bo"))
-    room = resume.room
+def test_people_who_were_killed_under_protocol_2_keep_their_friends(resume):
+    (_, profile), (bo, _) = (resume(f"killed-2/{name}", "player") for name in ("ana", "bo"))
     assert dict(profile.friends.last_seen()) == {bo.identity.key: ("127.0.0.1:41817",)}
     assert (profile.settings.command, profile.set_aside) == (profile.journal.stem, [])
+
+
+def test_people_who_were_killed_under_protocol_3_keep_their_evening_and_finish(resume):
+    (ana, profile), (bo, _) = (resume(f"killed-3/{name}", "player") for name in ("ana", "bo"))
+    room, first = resume.room, resume.room.disk(ana).evening.tip
     view = room.view(ana)
-    assert [card.creature for card in view.hand] == ["wiffaloon", "megalotaur", "skeevil"]
-    assert [met.cards for met in view.history] == [("fizzalisk", "snerlep")]
+    assert [card.creature for card in view.hand] == ["snerlep", "megalotaur", "wiffaloon"]
+    assert [met.cards for met in view.history] == [("skeevil", "wiffaloon")]
+    assert [it.games for it in room.totals(ana).values()] == [1, 1]
+    room.run(5)  # a restarted peer counts down again
     for _ in range(2):  # the first draws wait for a time-out, as a restarted leader leads no view
         room.finish(ana)
         room.run(5)
     games = [record_of(room, it) for it in (ana, bo)]
-    assert {game.charter.version for game in games} == {2}
+    assert {(game.charter.version, game.charter.match.previous) for game in games} == {(3, first)}
     (result,) = {game.summary.result for game in games}
-    assert result.standing == ("audited",) * 2
+    assert (result.ending, result.standing, profile.set_aside) == ("dusk", ("audited",) * 2, [])
+    assert set(room.totals(ana).values()) == set(room.totals(bo).values())
+    assert [it.games for it in room.totals(ana).values()] == [2, 2]

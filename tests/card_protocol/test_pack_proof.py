@@ -61,7 +61,7 @@ def test_a_point_with_any_small_order_part_is_not_usable(multiple):
 
 def test_each_published_bad_proof_is_refused_without_a_crash():
     vectors = json.loads((VECTORS / "primitives.json").read_bytes())["pack"]
-    domain = Domain(2, msgspec.convert(vectors["game"], bytes))
+    domain = Domain(3, msgspec.convert(vectors["game"], bytes))
     sealed = msgspec.convert(vectors["hashes"], tuple[bytes, ...])
     proofs = [vectors["proof"], *(it["proof"] for it in vectors["refused"])]
     taken = [pack_proof.accepts(domain, msgspec.convert(p, act.PackProof), sealed) for p in proofs]

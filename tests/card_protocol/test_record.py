@@ -16,7 +16,7 @@ from p2pwild.views import replay
 from p2pwild.views.replay import open_record
 
 VECTORS = Path(__file__).parents[2] / "protocol" / "vectors"
-DATA = (VECTORS / "abandoned.jsonl").read_bytes()  # short, and with every kind of line but a fork
+DATA = (VECTORS / "abandoned.jsonl").read_bytes()  # short, and with a header, blocks and a seal
 LINES = DATA.splitlines(keepends=True)
 RESULT = open_record(DATA).summary.result
 
@@ -109,15 +109,15 @@ def test_a_record_cut_anywhere_is_incomplete():
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        (b'"format":2', b'"format":2,"format":2'),
-        (b'"format":2', b'"format":2.0'),
-        (b'"format":2', b'"format":0'),
-        (b'"format":2', b'"format":2,"extra":1'),
-        (b'"format":2', b'"format":-' + b"9" * 5000),
-        (b'"format":2', b'"format":NaN'),
+        (b'"format":3', b'"format":3,"format":3'),
+        (b'"format":3', b'"format":3.0'),
+        (b'"format":3', b'"format":0'),
+        (b'"format":3', b'"format":3,"extra":1'),
+        (b'"format":3', b'"format":-' + b"9" * 5000),
+        (b'"format":3', b'"format":NaN'),
         (b'"relaxed":false,', b""),
         (b'"name":"Ana"', b'"name":"\\ud800"'),
-        (b'"format":2', b'"format":' + b"[" * 100_000),
+        (b'"format":3', b'"format":' + b"[" * 100_000),
     ],
     ids=["repeat", "float", "zero", "extra", "huge", "nan", "missing", "surrogate", "deep"],
 )
@@ -133,7 +133,7 @@ def test_nothing_may_follow_the_seal():
 
 def test_a_newer_format_is_not_called_altered():
     with pytest.raises(UnknownRecord):
-        open_record(DATA.replace(b'"format":2', b'"format":3'))
+        open_record(DATA.replace(b'"format":3', b'"format":4'))
 
 
 def test_size_is_limited(monkeypatch):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from p2pwild.crypto import keys, shares
 from p2pwild.crypto.encoding import Domain, Malformed, decode
 from p2pwild.crypto.keys import FIELD, Identity, derive, usable_identity, verify
+from tools.scripted import SmallOrderSigner
 
 statement, digest = Domain(1).statement, Domain(1).digest
 SEED = bytes(range(32))
@@ -38,6 +39,14 @@ def test_the_key_under_which_anything_verifies_is_refused():
     universal = neutral + bytes(32)
     Ed25519PublicKey.from_public_bytes(neutral).verify(universal, statement("anything"))
     assert not verify(neutral, universal, statement("anything"))
+
+
+@pytest.mark.parametrize(("version", "valid"), [(1, True), (2, True), (3, False), (20, False)])
+def test_an_r_of_small_order_is_refused_from_version_3(version, valid):
+    me, message = SmallOrderSigner(SEED), Domain(version).statement("anything")
+    Ed25519PublicKey.from_public_bytes(me.key).verify(me.sign(message), message)
+    assert verify(me.key, me.sign(message), message) == valid
+    assert not verify(me.key, me.sign(message), Domain(version).statement("other"))
 
 
 @pytest.mark.parametrize("sign", [0, 2**255])

@@ -25,9 +25,10 @@ def having(verdicts, wanted):
 
 
 def test_both_agree_on_unruly_games(tmp_path):
-    for verdicts in forged(tmp_path, "games", "0", str(UNRULY_GAMES)):
-        assert len(having(verdicts, "true")) == UNRULY_GAMES
-        assert len({verdict["result"]["ending"] for verdict in verdicts.values()}) > 1
+    sets = forged(tmp_path, "games", "0", str(UNRULY_GAMES))
+    results = [[it["result"] for it in verdicts.values() if "result" in it] for verdicts in sets]
+    assert [UNRULY_GAMES - len(it) for it in results] == [0, 0, 1]  # which has an assent too many
+    assert all(len({result["ending"] for result in it}) > 1 for it in results)
 
 
 def test_both_draw_the_edge_of_validity_in_the_same_place(tmp_path):

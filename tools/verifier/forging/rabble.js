@@ -256,12 +256,12 @@ export class Rabble extends Forger {
 
   play() {
     const { table, game } = this;
-    const actions = this.oneIn(5) ? this.below(MAX_ACTIONS / 5) : MAX_ACTIONS;
+    const actions = this.oneIn(3) ? this.below(MAX_ACTIONS / 5) : MAX_ACTIONS;
     const impatient = this.oneIn(2);
     this.setUp();
     while (table.draws && !table.over && this.log.length < actions) {
       this.step([...table.duties(table.draws)]);
-      if (impatient && table.board.ending && this.oneIn(3)) break;
+      if (impatient && table.board.ending) break;
     }
     if (this.oneIn(2)) this.act(0, { type: "back" });
     if (game.version < 3) return this.lines();

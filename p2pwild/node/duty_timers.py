@@ -150,6 +150,11 @@ class DutyTimers:
             self._hurried_at < math.inf,
         )
 
+    def waited_for(self, now: float) -> list[int]:
+        """The other peers that hold the game up."""
+        late = {it.peer for it in self.delays(now).late if it.kind != "ready"}
+        return list(self.missing) if self.paused else sorted(late - {self._consensus.me})
+
     def stalled_s(self, now: float) -> float:
         """How long the game has needed a quorum's help, and not had it."""
         # Twice the limit, since another peer's clock for a duty may have restarted meanwhile.

@@ -433,7 +433,7 @@ class Node:
 
     def _conclude(self, run: RunningGame, now: float) -> None:
         game, lobby = run.game, self.lobby
-        silent = game.timers.missing if game.timers.paused else ()
+        silent = game.timers.waited_for(now)
         run.end(now)
         self._journal.post(self._router.take_mail(now), now, last=True)
         self._enter_record(game, silent, as_tip=True)

@@ -8,7 +8,8 @@ from p2pwild.rules.intents import Call, Discard, Intent, Offer, Ready
 from p2pwild.rules.view import View
 from p2pwild.views.snapshot import Snapshot
 
-DISCARDS = 0.5  # of a person's moves, so that games are short and an evening has many
+DISCARDS = 0.05, 0.7  # of a person's moves, before and after a first score: games are short
+WAITS = 0.7  # of the looks at an offer of their own
 COUNTS = 0.1  # of the looks at an unsettled result
 
 
@@ -40,7 +41,9 @@ def _move(view: View, rng: Random) -> Intent | None:
     card = rng.choice(view.hand).id
     if view.suitors and mine.call and view.suitors[0].number not in mine.offers:
         return Offer(view.suitors[0].number)
-    if rng.random() < DISCARDS:
+    if mine.offers and rng.random() < WAITS:
+        return None
+    if rng.random() < DISCARDS[any(seat.score for seat in view.seats)]:
         return Discard(card)
     if callers := [seat.number for seat in view.callers if seat.number not in mine.offers]:
         return Offer(rng.choice(callers), card)

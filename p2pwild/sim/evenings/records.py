@@ -7,7 +7,7 @@ from typing import NamedTuple
 from p2pwild.card_protocol.record import Reader
 from p2pwild.lobby.roster import Who
 from p2pwild.rules.charter import NO_OUTCOME, Charter
-from p2pwild.sim.evenings.party import Laptops
+from p2pwild.sim.evenings.laptops import Laptops
 from p2pwild.sim.world.host import Host
 
 Sums = tuple[int, ...]  # games, wins, points, meets and true calls
@@ -38,10 +38,10 @@ class Records:
 
     def __init__(self, party: Laptops) -> None:
         self._party = party
-        self._held: dict[Host, dict[int, Recorded]] = {host: {} for host in party.hosts}
+        self._held: dict[Host, dict[int, Recorded]] = {}
 
     def of(self, host: Host) -> list[Recorded]:
-        held = self._held[host]
+        held = self._held.setdefault(host, {})
         for number, lines in list(enumerate(host.disk.saved))[len(held) :]:
             held[number] = self._read(lines)
         return list(held.values())

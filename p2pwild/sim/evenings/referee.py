@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 
 from p2pwild.bots.catalogue import PEER_NAMES
 from p2pwild.rules.charter import Player, Timeouts
-from p2pwild.sim.evenings.party import Laptops
+from p2pwild.sim.evenings.party import Party
 from p2pwild.sim.evenings.records import Recorded, Records, Rows, rows
 from p2pwild.sim.mistakes import Broken
 from p2pwild.sim.world.host import Host
@@ -31,7 +31,7 @@ class _Held(NamedTuple):
 class EveningReferee:
     """Owns the records that it has read, and what each screen showed before an arrival."""
 
-    def __init__(self, party: Laptops) -> None:
+    def __init__(self, party: Party) -> None:
         self.records = Records(party)
         self._party = party
         self._held: dict[Host, _Held] = {}
@@ -68,11 +68,12 @@ class EveningReferee:
             self._playing[host], options = game.id, game.signed.charter.options
             if (options.reveal, options.timeouts) != (self._party.scenario.scheme.name, Timeouts()):
                 raise Broken("No newcomer's word", f"{_name(host)} signed for a weaker table")
-        elif before and host.game and (result := host.game.table.result) and not result.finished:
+        elif before and host.game and (result := host.game.table.result):
             party, keys = self._party, host.game.keys
+            party.referees[before].check_settled([host.game])
             members = [it for it in party.hosts if it.identity.key in keys and it is not host]
             could = all(it in party.honest and party.is_still_in(it, before) for it in members)
-            if members and could and (host, before) not in party.walked_out:
+            if members and could and not (result.finished or (host, before) in party.walked_out):
                 raise Broken("No giving up", f"{_name(host)} gave up a game that could go on")
 
     def _check_results(self) -> Iterator[Broken]:
@@ -93,6 +94,11 @@ class EveningReferee:
         if counted is None:
             yield Broken("True totals", f"no chain of {_name(host)}'s records gives its totals")
             return
+        summary = seen.game.summary if seen.game and seen.game.view.me is not None else None
+        if summary and summary.result.finished and not (summary.awaited or self._asks(host)):
+            due = (it for it in self.records.chains(host) if rows(it) == rows(counted))
+            if not any(game.game.hex() == summary.result.game for it in due for game in it):
+                yield Broken("True totals", f"{_name(host)}'s totals lack the game on its screen")
         if seen.match and seen.match.standings:
             shown = _rows(it.player for it in seen.match.standings)
             if shown not in (rows(counted[:n]) for n in range(len(counted) + 1)):
@@ -101,6 +107,8 @@ class EveningReferee:
             wins = next(it.charter.terms.wins for it in counted if it.earned)
             if seen.match.finale and not (0 < wins <= most or self._party.votes_to_end):
                 yield Broken("True totals", f"{_name(host)} crowns {most} wins of {wins}")
+        if seen.lobby and not self._asks(host) and _jumps_the_line(seen.lobby, counted):
+            yield Broken("A fair line", f"{_name(host)} sees a laptop with seats out of turn")
         if (held := self._held.get(host)) and not self._has_signed_since(host, held):
             yield from self._check_unchanged(host, held, counted)
 
@@ -173,6 +181,19 @@ def _rules(seen: Snapshot) -> object:
 
 def _places(lobby: LobbyView) -> dict[str, object]:
     return {p.name: at for it in lobby.peers for p, at in zip(it.players, it.places, strict=True)}
+
+
+def _jumps_the_line(lobby: LobbyView, counted: list[Recorded]) -> bool:
+    """Whether one laptop has two seats that nobody waited for, while another has none."""
+    waited = {who for it in counted[:1] for who in it.charter.terms.bench}
+    unearned = (
+        sum(
+            place == "seated" and (bytes.fromhex(peer.key), player.id) not in waited
+            for player, place in zip(peer.players, peer.places, strict=True)
+        )
+        for peer in lobby.peers
+    )
+    return any(it.place == "bench" for it in lobby.peers) and max(unearned) > 1
 
 
 def _standings(seen: Snapshot) -> object:

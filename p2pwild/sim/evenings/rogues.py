@@ -74,7 +74,8 @@ class Weakener(Rogue):
     def announce(self, true: Presence) -> Presence:
         timeouts = Timeouts(program_ms=3_600_000, ready_ms=1000)
         options = replace(true.setting.options, reveal="classic", timeouts=timeouts)
-        return replace(true, setting=replace(true.setting, options=options), arriving=False)
+        setting = replace(true.setting, options=options, version=max(9, true.setting.version))
+        return replace(true, setting=setting, arriving=False)
 
 
 class Goalposts(Rogue):

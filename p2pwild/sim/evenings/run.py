@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from p2pwild.sim.cheats.gallery import LONERS
-from p2pwild.sim.evenings.party import Happening, Laptops
+from p2pwild.sim.evenings.party import Happening, Party
 from p2pwild.sim.evenings.referee import EveningReferee
 from p2pwild.sim.evenings.rogues import ROGUES, Rogue
 from p2pwild.sim.games.scenario import Scenario
@@ -36,7 +36,7 @@ class EveningRun:
     """Owns one party and its referee, and the story so far."""
 
     def __init__(self, scenario: Scenario, rogue: type[Rogue] | None = None) -> None:
-        self.party = Laptops(scenario, rogue)
+        self.party = Party(scenario, rogue)
         self.referee = EveningReferee(self.party)
         self.story: list[str] = []
 

@@ -8,6 +8,7 @@ from itertools import islice
 from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import PublicGame
 from p2pwild.card_protocol.secret import Secrets
+from p2pwild.card_protocol.settlement import Settlement
 from p2pwild.consensus.committee import contradict
 from p2pwild.consensus.messages import Action, Message, Proposal, Vote
 from p2pwild.node.game import Game, Parts, Start
@@ -128,6 +129,9 @@ class Referee:
             result, name = game.table.result, self._name(game)
             if result and result.ending == "abandoned" and game.table.board.ending:
                 raise Broken("No take-backs", f"{name}'s game had an ending, and has no result")
+            from_the_log = Settlement(game.table).receipt
+            if game.settlement.unanimous and game.settlement.receipt == from_the_log:
+                raise Broken("One result", "a forker could have chosen the receipt's words")
             if result and result.finished and not game.settlement.awaited(game.me):
                 settled.add((result.scores, result.winners))
         if len(settled) > 1 and self.powers.cheats <= 1:

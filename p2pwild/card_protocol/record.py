@@ -92,7 +92,7 @@ class Reader:
         self.next_seq = [0] * len(charter.members)
         self._certified = True
         self.blocks = 0
-        self.sealed = False
+        self.sealer: int | None = None  # once its seal has been found true
 
     def check(self) -> Result:
         for _ in self.actions():
@@ -108,7 +108,7 @@ class Reader:
         for line in self._lines:
             if isinstance(line, Seal) and (self.fork or not self._fork_blocks):
                 self._seal(line)
-                self.sealed = True
+                self.sealer = line.peer
                 return
             forking = self.fork or self._fork_blocks
             beyond = self.table.loose or self.settlement.assents
@@ -161,6 +161,12 @@ class Reader:
             and committee.valid_certificate(certificate)
         ):
             raise self._altered("the certificate does not make this block final")
+
+    @property
+    def awaited(self) -> tuple[str, ...]:
+        """The names of the peers without whose word its writer could not call it settled."""
+        members = self.table.charter.members
+        return tuple(members[it].players[0].name for it in self.settlement.awaited(self.sealer))
 
     def _seal(self, seal: Seal) -> None:
         table, keys = self.table, self.table.charter.keys

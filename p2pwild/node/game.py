@@ -25,7 +25,8 @@ ADJOURN_AFTER_S = 30.0
 CHECK_PROOFS_S = 2.0  # the longest that packs' proofs wait for the deal to be done
 DRAW_S = 0.1  # once it is, for the screens to show it
 LINGER_S = 10.0
-CLOSE_EVERY_S = 1.0
+CLOSE_EVERY_S = 0.5
+ASSENTS_WAIT_S = 1.5  # before a result is shown as unsettled
 FORK_CHECK_S = 3.0  # how long a finished peer waits for the blocks under a late certificate
 
 B = TypeVar("B", bound=act.Body)
@@ -224,11 +225,12 @@ class Game:
     def closing(self, asks: bool) -> Closing:
         return Closing(tuple(self.settlement.assents.values()), tuple(self.table.loose), asks)
 
+    def may_show_result(self, now: float) -> bool:
+        return not self.settlement.awaited(self.me) or now > self.ended_at + ASSENTS_WAIT_S
+
     def must_close(self, now: float) -> bool:
         """Whether it is time to ask the others for what would settle the result."""
-        due = (
-            now >= self._close_at and bool(self.settlement.awaited(self.me)) and self.me is not None
-        )
+        due = now >= self._close_at and bool(self.settlement.awaited(self.me))
         self._close_at = now + CLOSE_EVERY_S if due else self._close_at
         return due
 

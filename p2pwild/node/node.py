@@ -494,7 +494,8 @@ class Node:
             game.step(now)
             game.consensus.take_writes()  # a spectator keeps no journal
             if game.table.result:
-                self._become(Cause.RESULT)
+                if game.may_show_result(now):
+                    self._become(Cause.RESULT)
             elif game.consensus.full or self._spectator.lost(game.id, now):
                 self._become(Cause.NO_GAME)
         elif Cause.WATCH in NEXT[self.state] and (source := self._spectator.whom_to_ask(now)):

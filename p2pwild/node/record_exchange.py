@@ -158,7 +158,7 @@ class RecordFetcher:
             self._end(it, now + TRY_AGAIN_S)
             return None
         self._end(it, now + TRY_AGAIN_S)
-        return verified if verified.reader.sealed else None
+        return None if verified.reader.sealer is None else verified
 
     def _open(self, it: _Fetch) -> tuple[Verified, Iterator[object]]:
         lines = (

@@ -159,9 +159,10 @@ class Router:
                     needs_step |= self._answer(sender, payer, game, message)
             elif isinstance(message, FlipKey) and peer is not None:
                 needs_step |= game.hear_flip_key(peer, message)
-            elif isinstance(message, Closing) and peer is not None:
-                if budget.closings.take(now):
-                    needs_step |= game.hear_closing(message) or message.asks
+            elif isinstance(message, Closing):
+                welcome = peer is not None or game.signed.charter.options.spectators
+                if welcome and budget.closings.take(now):
+                    needs_step |= (peer is not None and game.hear_closing(message)) or message.asks
                     if message.asks and game.table.result:
                         self.send(sender, game.id, game.closing(asks=False))
             else:

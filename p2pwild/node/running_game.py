@@ -10,7 +10,7 @@ from p2pwild.node.abort_policy import AbortPolicy
 from p2pwild.node.player_session import PlayerSession
 from p2pwild.rules.intents import Ready, Refused
 
-ASSENTS_WAIT_S = 1.5  # before a result is shown as unsettled
+BOTS_PAUSE_S = 300.0  # after which a peer with no person in the game ends a pause
 START_WITHOUT_S = 15.0  # how long somebody who dozes holds up the start of a game
 
 
@@ -28,6 +28,7 @@ class RunningGame:
         self._players = players
         self._lobby = lobby
         self._left_at: float | None = None
+        self._unpaused_at = math.inf  # when it last saw no pause
         self._dozed_at: dict[str, float] = {}
         self._shown: object = None  # the table as the bots last saw it; None while they cannot move
         for driver in players.drivers.values():
@@ -82,9 +83,7 @@ class RunningGame:
             abort.is_confirmed(now) and not game.table.unchecked
         )
         if game.table.result:
-            return (
-                done or not game.settlement.awaited(game.me) or now > game.ended_at + ASSENTS_WAIT_S
-            )
+            return done or game.may_show_result(now)
         return done or (len(game.keys) == 2 and game.timers.ending_overdue(now))
 
     def end(self, now: float) -> None:
@@ -118,6 +117,7 @@ class RunningGame:
                         session.doze(number, not seat.dozing)
             if game.table.phase == "reading":
                 self._stop_waiting(now)
+            self._end_stale_pause(now)
         self._wake_bots(now)
         for player, driver in players.drivers.items() if self._shown else ():
             if player in session.numbers and now >= driver.due:
@@ -137,6 +137,19 @@ class RunningGame:
             if asleep or now >= self.game.timers.ready_by:
                 with suppress(Refused):  # as when they are ready already
                     self.session.play(number, Ready(), now)
+
+    def _end_stale_pause(self, now: float) -> None:
+        """One whose asker is out of the game, or that no person here could end."""
+        session, asker = self.session, self.game.table.paused_by
+        self._unpaused_at = now if asker is None else min(self._unpaused_at, now)
+        if asker is None or not self.game.all_final:
+            return
+        seats = session.board.seats
+        only_bots = all(seats[n].player.kind == "bot" for n in session.numbers.values())
+        if seats[asker].out or (only_bots and now > self._unpaused_at + BOTS_PAUSE_S):
+            for number in session.numbers.values():
+                with suppress(Refused):  # as when that seat is out
+                    session.pause(number, False)
 
     def _wake_bots(self, now: float) -> None:
         """Let the bots know if what they can see has changed."""

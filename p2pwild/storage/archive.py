@@ -14,7 +14,7 @@ from p2pwild.card_protocol.record import Reader
 from p2pwild.card_protocol.record_lines import MAX_RECORD_BYTES, BadRecord, NoRecord
 from p2pwild.evening.played import Played, played
 from p2pwild.i18n.note import Note
-from p2pwild.rules.charter import Name
+from p2pwild.rules.charter import NO_OUTCOME, Name
 from p2pwild.storage.digests import Digests, forget_all_but
 from p2pwild.views.fame import HallOfFame, hall_of_fame
 from p2pwild.views.replay import lines_of
@@ -87,6 +87,7 @@ class _Outcome(Struct, frozen=True):
     scores: tuple[tuple[Name, int], ...]
     winners: tuple[Name, ...]
     left: tuple[Name, ...]
+    awaited: tuple[Name, ...] = ()
 
 
 class _Digest(Struct, frozen=True):
@@ -94,7 +95,8 @@ class _Digest(Struct, frozen=True):
 
     players: tuple[Name, ...] = ()
     outcome: _Outcome | None = None  # unless it is damaged
-    played: Played | None = None  # if it counts for the hall of fame
+    played: Played | None = None  # if it can count for the hall of fame
+    confirms: bytes | None = None  # the game before, if its players agreed that it counts
 
 
 def outcome(record: Path) -> tuple[Note, ...]:
@@ -104,7 +106,10 @@ def outcome(record: Path) -> tuple[Note, ...]:
         return (Note("past.unreadable"),)
     notes = [
         Note(key, {"names": ", ".join(names)})
-        for key, names in (("past.won", it.winners), ("past.left", it.left))
+        for key, names in (
+            ("past.unconfirmed", it.awaited) if it.awaited else ("past.won", it.winners),
+            ("past.left", it.left),
+        )
         if names
     ]
     scores = Note("past.scores", {"scores": ", ".join(f"{n} ({score})" for n, score in it.scores)})
@@ -115,8 +120,13 @@ def fame(folder: Path) -> HallOfFame:
     """It checks any of the latest records that are new, so call it in a thread."""
     names = files(folder)
     forget_all_but(folder, names)
-    latest = islice(names, MAX_FAME_RECORDS)
-    return hall_of_fame(filter(None, (_digest(folder / name).played for name in latest)))
+    latest = [_digest(folder / name) for name in islice(names, MAX_FAME_RECORDS)]
+    confirmed = {it.confirms for it in latest}
+    return hall_of_fame(
+        it.played
+        for it in latest
+        if it.played and it.outcome and (not it.outcome.awaited or it.played.game in confirmed)
+    )
 
 
 def _digest(record: Path) -> _Digest:
@@ -140,8 +150,12 @@ def _check(record: Path) -> _Digest:
     winners = tuple(names[seat] for seat in result.winners)
     left = tuple(names[seat] for seat in result.left or ())
     counts = result.finished and reader.table.charter.table  # practice has no table
+    before = reader.table.charter.terms.previous
     return _Digest(
-        names, _Outcome(tuple(scores), winners, left), played(reader.table) if counts else None
+        names,
+        _Outcome(tuple(scores), winners, left, reader.awaited),
+        played(reader.table) if counts else None,
+        before.game if before and before.outcome != NO_OUTCOME else None,
     )
 
 

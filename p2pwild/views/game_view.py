@@ -5,6 +5,7 @@ from p2pwild.evening.local_players import OWNER
 from p2pwild.node.duty_timers import Delays
 from p2pwild.node.node import Node
 from p2pwild.node.player_session import PlayerSession
+from p2pwild.node.states import State
 from p2pwild.rules.charter import NO_OUTCOME, Link
 from p2pwild.rules.view import View
 from p2pwild.views.snapshot import Expulsion, GameView, Guessing, WaitingFor
@@ -24,7 +25,7 @@ def awaited(node: Node) -> tuple[str, ...] | None:
     game = node.session.game if node.session else None
     if game is None or game.table.result is None:
         return ()
-    if node.run:
+    if node.run or node.state is State.WATCHING:
         return None
     tip = node.evening.follower.tip
     if tip and tip.game == game.id:
@@ -72,6 +73,7 @@ def game_view(
         warm_up=session.warm_up,
         paused_by=table.paused_by if table.phase == "playing" else None,
         may_pause=seat is not None
+        and not table.board.seats[seat].out
         and table.phase == "playing"
         and table.pauses[table.owners[seat]] < MAX_PAUSES,
         guessing=_guessing(session, player),

@@ -50,7 +50,8 @@ def open_record(data: bytes) -> Past:
         if new := len(table.events) - len(views):
             views += [table.complete(table.board.view())] * new
     steps = tuple(Step(e, v, _hands(table, v)) for e, v in zip(table.events, views, strict=True))
-    summary = summarise(table, table.stop("abandoned"), None, reader.settlement.receipt, ())
+    result = table.stop("abandoned")
+    summary = summarise(table, result, None, reader.settlement.receipt, reader.awaited)
     return Past(table.charter, summary, steps)
 
 

@@ -4,11 +4,13 @@ import json
 
 import pytest
 
+from p2pwild.i18n.note import Note
 from p2pwild.node import commands as cmd
 from p2pwild.node.wire import write_frames
 from p2pwild.sim.world.host import MemoryDisk
+from p2pwild.storage import archive
 from p2pwild.views.replay import open_record
-from tests.node.room import call, seated
+from tests.node.room import call, meet, seated
 
 
 def split(room):
@@ -82,3 +84,18 @@ def test_a_fork_of_many_blocks_is_written_with_a_line_for_each(room):
     assert kinds.count("block") == len(a.last.consensus.fork.blocks) > 20
     assert (kinds[-2], lines[-2]["blocks"]) == ("fork", [])
     assert open_record(b"".join(room.disk(a).record)).summary.result.ending == "forked"
+
+
+def test_past_games_count_an_unconfirmed_result_only_once_a_later_game_names_it(room, tmp_path):
+    a, b, c = seated(room, "ABC")
+    meet(room, a, b)
+    room.remove(c)
+    finish(room, (a, b))
+    (first := tmp_path / "1.jsonl").write_bytes(b"".join(room.disk(a).record))
+    assert archive.outcome(first)[0] == Note("past.unconfirmed", {"names": "C"})
+    assert archive.fame(tmp_path).players == ()
+    room.do(a, cmd.Rematch()), room.do(b, cmd.Rematch())
+    room.run(3)
+    room.play_through(a, b)
+    (tmp_path / "2.jsonl").write_bytes(b"".join(room.disk(a).record))
+    assert sorted(it.tally.games for it in archive.fame(tmp_path).players) == [1, 2, 2]

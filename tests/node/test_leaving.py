@@ -6,7 +6,7 @@ from p2pwild.card_protocol.actions import Cut, Overdue
 from p2pwild.i18n import Words
 from p2pwild.node import commands as cmd
 from p2pwild.node.abort_policy import MAX_STAY_S
-from p2pwild.node.running_game import ASSENTS_WAIT_S
+from p2pwild.node.game import ASSENTS_WAIT_S
 from p2pwild.node.states import State
 from p2pwild.rules.deck import built_in_deck
 from p2pwild.rules.intents import Discard, Offer

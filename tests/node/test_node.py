@@ -13,6 +13,7 @@ from p2pwild.consensus.messages import NO_BLOCK, Fetch, Heartbeat, Watch
 from p2pwild.crypto.encoding import Malformed, encode
 from p2pwild.node import commands as cmd
 from p2pwild.node import player_session, rate_limits
+from p2pwild.node.running_game import BOTS_PAUSE_S
 from p2pwild.node.wire import MAX_FRAME_BYTES, AskCharter, read_frame, write_frames
 from p2pwild.rules.cards import Creature
 from p2pwild.rules.deck import built_in_deck
@@ -394,3 +395,34 @@ def test_the_game_of_a_peer_that_i_left_off_does_not_take_my_screen(room):
     room.ready(pest)
     room.run(3)
     assert pest.running and a.session is None
+
+
+def test_a_spectator_of_three_reads_the_players_receipt(room):
+    a, b, c = seated(room, "ABC")
+    fan = room.add("Fan")
+    room.run(2)
+    meet(room, a, b)
+    room.finish(b, c)
+    room.run(2)
+    assert room.game(fan).summary.words == room.game(a).summary.words
+    assert not room.game(fan).summary.awaited
+
+
+def test_a_pause_ends_when_its_asker_leaves_or_only_bots_wait_for_long(room):
+    a, b = room.add("A"), room.add("B")
+    bots = [room.add(name, bot=True, players=4) for name in "XY"]
+    room.ready(a, b)
+    room.play(a, Ready()), room.play(b, Ready())
+    room.do(a, cmd.SetPaused())
+    room.run(1)
+    assert room.game(b).paused_by == room.view(a).me
+    room.do(a, cmd.Leave())
+    room.run(1)
+    assert room.game(b).paused_by is None
+    room.do(b, cmd.SetPaused())
+    room.run(0.5)
+    assert room.game(b).paused_by == room.view(b).me
+    room.run(BOTS_PAUSE_S - 1)
+    assert bots[0].running.table.paused_by is not None
+    room.run(2)
+    assert room.game(b).paused_by is None

@@ -8,6 +8,7 @@ from p2pwild.card_protocol import actions as act
 from p2pwild.card_protocol.public import PublicGame
 from p2pwild.card_protocol.reveal import SCHEMES
 from p2pwild.card_protocol.settlement import Settlement
+from p2pwild.crypto.encoding import encode
 from p2pwild.evening.evening import Evening
 from p2pwild.evening.follower import Follower
 from p2pwild.evening.ledger import Chain
@@ -19,6 +20,7 @@ from p2pwild.lobby.presence import Directory
 from p2pwild.node import commands as cmd
 from p2pwild.node.duty_timers import DutyTimers
 from p2pwild.node.pacer import Pacer
+from p2pwild.node.wire import Frame, read_frame
 from p2pwild.rules.intents import Call, Offer
 from p2pwild.sim.cheats.cheat import Cheat
 from p2pwild.sim.cheats.gallery import GALLERY
@@ -58,14 +60,19 @@ def play_on_without_a_new_game(party, monkeypatch):
     party.playing = False
 
 
+def play_one_game(party):
+    party.playing, played = True, len(party.hosts[0].disk.records)
+    wait_for(party, lambda: len(party.hosts[0].disk.records) > played)
+    party.playing = False
+    party.run_for(5)
+
+
 def after_a_game(rogue):
     """The rogue has sat it out."""
     evening = evening_of(3, rogue)
     party = evening.party
     party.do(party.hosts[2], cmd.SitOut())
-    wait_for(party, lambda: party.hosts[0].finished)
-    party.playing = False
-    party.run_for(5)
+    play_one_game(party)
     party.do(party.hosts[2], cmd.SitOut(False))
     return evening, party
 
@@ -89,8 +96,13 @@ def believe_presences(patch):
     patch.setattr(Evening, "totals", property(claimed))
 
 
-def follow_any_chain(patch):
-    patch.setattr(Follower, "_follows", lambda *_: True)
+def follow_the_longest_chain(patch):
+    def longer(follower, chain):
+        mine = follower._ledger.chain(follower.tip)
+        return None if chain.missing else len(chain.links) > len(mine.links)
+
+    patch.setattr(Follower, "_follows", longer)
+    patch.setattr(Follower, "_arrive", lambda *_: None)
 
 
 def hide_the_hurry_from_one_peer(patch):
@@ -114,6 +126,7 @@ def let_silence_void_an_ending(patch):
         return table.result
 
     patch.setattr(PublicGame, "stop", void)
+    patch.setattr(PublicGame, "take_loose", lambda *_: False)
 
 
 def need_no_assents(patch):
@@ -157,25 +170,21 @@ def a_bystander_claims_to_be_champion(_):
     assert sorted(totals(party)) == ["Ana", "Bo"]
 
 
-@attack(follow_any_chain, "No newcomer's word")
+@attack(follow_the_longest_chain, "No newcomer's word")
 def a_friend_comes_back_with_an_old_match(_):
     evening = evening_of(3)
     party = evening.party
-    evening.play_a_game()
-    party.playing = False
+    play_one_game(party), play_one_game(party)
     evening.step(party.laptop_is_switched_off, 2)
     for happen in party.laptop_leaves, party.new_evening, party.laptop_joins:
-        evening.step(happen, 0), evening.step(happen, 1, 35)
-    party.playing = True
-    evening.play_a_game()
-    party.playing = False
-    wait_for(party, lambda: not any(it.running for it in party.hosts))
+        evening.step(happen, 0), evening.step(happen, 1, 1)
+    play_one_game(party)
     before = totals(party)
     evening.arrive(party.laptop_is_switched_on, 2, 30)
     assert totals(party) == totals(party, 2) == before and "Cy" not in before
 
 
-@attack(follow_any_chain, "No newcomer's word")
+@attack(follow_the_longest_chain, "No newcomer's word")
 def a_stranger_plays_alone_under_the_tables_name(_):
     evening, party = after_a_game(rogues.SoloChampion)
     evening.arrive(party.rogue_starts_lying, 2, 60)
@@ -276,39 +285,40 @@ def the_loser_of_two_keeps_its_audit_back(monkeypatch):
     assert totals(evening.party)["Ana"].games == 1
 
 
-class SilentOnceExpelled(GALLERY["swap-card"]):
-    def send(self, to, message):
-        if self.peer not in self._game.table.expelled or not self._game.table.board.ending:
-            yield message
-
-    def act(self, body):
-        if not isinstance(body, act.Audit):
-            yield from super().act(body)
-
-
 @attack(let_silence_void_an_ending, "No take-backs")
 def an_expelled_cheat_of_two_falls_silent(monkeypatch):
-    evening = evening_of(2, cheat=SilentOnceExpelled)
-    deal(evening.party)
-    play_on_without_a_new_game(evening.party, monkeypatch)
-    evening.settle()
-    assert totals(evening.party)["Ana"].wins == 1
+    evening = evening_of(2, cheat=GALLERY["swap-card"])
+    party, send = evening.party, evening.party._send
+    deal(party)
+    ana, table = party.hosts[0], party.hosts[0].running.table
+    party._send = lambda a, b, frame: None if b is ana and table.expelled else send(a, b, frame)
+    play_on_without_a_new_game(party, monkeypatch)
+    assert table.cut_short and totals(party)["Ana"].wins == 1
 
 
 @attack(let_silence_void_an_ending, "No take-backs")
 def the_first_of_two_to_finish_dies_before_its_last_vote_leaves(monkeypatch):
     evening = evening_of(2)
     party, send = evening.party, evening.party._send
-    party._send = lambda a, b, frame: None if a.finished else send(a, b, frame)
-    wait_for(party, lambda: any(it.finished for it in party.hosts))
+    deal(party)
+    ana, bo = party.hosts
+    table = bo.running.table
+
+    def without_anas_last_votes(sender, to, frame):
+        if sender is ana and table.phase == "audit":
+            read = read_frame(frame)
+            kept = (it for it in read.messages if b"finalize" not in encode(it))
+            frame = encode(Frame(read.game, () if ana.finished else tuple(kept)))
+        send(sender, to, frame)
+
+    party._send, party.playing = without_anas_last_votes, True
+    wait_for(party, lambda: ana.finished and not ana.disk.start)
     party.playing = False
-    first, other = sorted(party.hosts, key=lambda it: not it.finished)
-    evening.step(party.laptop_is_switched_off, first.number)
+    evening.step(party.laptop_is_switched_off, 0)
     party._send = send
-    assert other.running
-    evening.step(party.laptop_is_switched_on, first.number, 30)
+    evening.step(party.laptop_is_switched_on, 0, 30)
     evening.settle()
-    assert totals(party, 0) == totals(party, 1) and totals(party)["Ana"].games == 1
+    assert table.cut_short and totals(party, 0) == totals(party, 1) != {}
 
 
 @attack(need_no_assents, "One result")

@@ -9,6 +9,7 @@ from p2pwild.rules.view import View
 from p2pwild.views.snapshot import Snapshot
 
 DISCARDS = 0.05, 0.7  # of a person's moves, before and after a first score: games are short
+HESITATES = 0.3  # or two people would cross each other's moves for ever
 WAITS = 0.7  # of the looks at an offer of their own
 COUNTS = 0.1  # of the looks at an unsettled result
 
@@ -37,6 +38,8 @@ def _move(view: View, rng: Random) -> Intent | None:
         return None if mine.ready else Ready()
     too_soon = view.now < max(view.may_call_at, view.may_discard_at)
     if view.phase != "playing" or mine.meet is not None or too_soon or view.ending:
+        return None
+    if rng.random() < HESITATES:
         return None
     card = rng.choice(view.hand).id
     if view.suitors and mine.call and view.suitors[0].number not in mine.offers:

@@ -94,6 +94,8 @@ class EveningReferee:
         if counted is None:
             yield Broken("True totals", f"no chain of {_name(host)}'s records gives its totals")
             return
+        if (held := self._held.get(host)) and not self._has_signed_since(host, held):
+            yield from self._check_unchanged(host, held, counted)
         summary = seen.game.summary if seen.game and seen.game.view.me is not None else None
         if summary and summary.result.finished and not (summary.awaited or self._asks(host)):
             due = (it for it in self.records.chains(host) if rows(it) == rows(counted))
@@ -109,8 +111,6 @@ class EveningReferee:
                 yield Broken("True totals", f"{_name(host)} crowns {most} wins of {wins}")
         if seen.lobby and not self._asks(host) and _jumps_the_line(seen.lobby, counted):
             yield Broken("A fair line", f"{_name(host)} sees a laptop with seats out of turn")
-        if (held := self._held.get(host)) and not self._has_signed_since(host, held):
-            yield from self._check_unchanged(host, held, counted)
 
     # Arrivals
 

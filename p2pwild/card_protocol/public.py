@@ -92,6 +92,7 @@ class PublicGame:
         self.adjourners: set[int] = set()
         self.audits: dict[int, act.Audit] = {}
         self.hurried = False
+        self.convicted_late = False  # by a loose action, after the ending
         self.paused_by: int | None = None  # a seat
         self.pauses: Counter[int] = Counter()  # by peer
         self.result: ev.Result | None = None
@@ -241,7 +242,9 @@ class PublicGame:
         if taken := adds and open_ended and self.protocol_3 and self.deal.seed is not None:
             self.cut_short, self.result = True, None
             self.loose.append(action)
+            had_ended, expelled = bool(self.board.ending), len(self.expelled)
             self.apply(action)
+            self.convicted_late |= had_ended and len(self.expelled) > expelled
         return taken
 
     def check_proofs(self) -> bool:

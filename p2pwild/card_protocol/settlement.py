@@ -78,6 +78,8 @@ class Settlement:
             return tuple(it for it in table.peers if it != me and it not in self.assents)
         if not (table.cut_short and table.result and table.result.finished):
             return ()
+        if table.convicted_late:  # the cheat may hold a whole log, without that action
+            return tuple(it for it in table.peers if it != me)
         hidden = table.charter.options.deck and table.audits_owed()
         if len(table.peers) <= 2 and me is not None and not (hidden or table.board.meets):
             return ()

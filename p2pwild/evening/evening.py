@@ -125,7 +125,8 @@ class Evening:
     def hear(self, tried: Callable[[Want], bool], tries: int) -> None:
         """Take in what the other peers say. `tries` changes whenever `tried` may have."""
         lobby, me = self._lobby, self._lobby.me
-        source = (lobby.directory.version, me.left_off, me.arriving, me.playing, tries)
+        source: tuple[object, ...] = (lobby.directory.version, me.left_off, me.playing, tries)
+        source += (me.arriving, lobby.new_here)
         if self._heard != (source, self.version):
             self.follower.review(lobby, tried)
             self._count_votes()
@@ -181,7 +182,7 @@ class Evening:
         source = (self.version, self._players.version, self._lobby.me)
         if not self.id or source == self._saved_from or not (urgent or self._saves.has_token(now)):
             return None
-        self._saved_from, tip = source, self._real.tip
+        self._saved_from, tip = source, self._real.kept
         self._keep_table()
         saved = SavedEvening(
             self.id,
@@ -215,7 +216,7 @@ class Evening:
         if ours and charter.terms.begins and charter.table:
             self.guessers = {}
         if dealt_in:
-            self.follower.move(charter.terms.previous)
+            self.follower.move(charter.terms.previous, for_good=True)
             self.confirm()
         self.version += 1
 
@@ -231,10 +232,10 @@ class Evening:
     def enter(self, chapter: Chapter, own: bool = False, as_tip: bool = False) -> bool:
         """False if it is no better than what the ledger has."""
         if len(self.ledger) >= MAX_CHAPTERS and not self._lobby.practice:
-            self.ledger.forget_all_but(self.chain)
+            self.ledger.forget_all_but(self.chain, self.ledger.chain(self.follower.kept))
         new, tip = self.ledger.enter(chapter, own), self.follower.tip
         if as_tip or (own and tip and tip.game == chapter.link.game):
-            self.follower.move(chapter.link)
+            self.follower.move(chapter.link, for_good=True)
         self.version += 1
         return new
 

@@ -7,7 +7,8 @@ anybody can play one alone, and chain it on. So a peer that is already at a tabl
 - by a game that most of the previous game's peers signed, since that takes an honest one;
 - to a better record of the same game.
 
-A peer that sits down has no such knowledge, and takes the tip of those who are there.
+A peer that sits down has no such knowledge, and takes the tip of those who are there. If that
+displaces its own chain, it keeps its own until it is dealt in, and goes back to it on leaving.
 
 Tips can still differ, as after a partition. No screen changes then. The next charter names the tip
 that most peers hold or, in a tie, the one that continues the others, or else none. Whoever holds
@@ -43,33 +44,52 @@ class Follower:
         self.wants: list[Want] = []
         self._ledger = ledger
         self._expected: dict[bytes, Link | None] = {}  # each game, with the one before it
-        self._came_with: set[bytes] = set()  # the keys of those who arrived when it did
+        self._came_with: set[bytes] | None = None  # while it is new: who arrived when it did
+        self._own = tip  # as it was on sitting down, or on last being dealt in
+        self._left_off: tuple[bytes, ...] = ()
         self._others: list[Presence] = []
         self._tried: Callable[[Want], bool] = lambda _: False
 
-    def move(self, tip: Link | None) -> None:
-        if tip != self.tip:
-            playing = {it.playing for it in self._others} - {tip and tip.game}
-            self._expected = {game: it for game, it in self._expected.items() if game in playing}
+    @property
+    def displaced(self) -> bool:
+        return not self._ledger.chain(self.tip).holds(self._own) and self.tip != self._own
+
+    @property
+    def kept(self) -> Link | None:
+        """The tip to store."""
+        return self._own if self.displaced else self.tip
+
+    def move(self, tip: Link | None, for_good: bool = False) -> None:
+        self._expected = {
+            game: before
+            for game, before in self._expected.items()
+            if _game_of(before) == _game_of(tip) or _game_of(tip) == _game_of(self.tip)
+        }
+        self._own = tip if for_good else self._own
         self.tip = self.proposal = tip
 
     def expects(self, game: bytes) -> bool:
         return game in self._expected
 
     def leave_table(self) -> None:
-        self._expected, self._came_with, self._others = {}, set(), []
+        self.move(self.kept, for_good=True)
+        self._expected, self._came_with, self._others = {}, None, []
 
     def review(self, lobby: Lobby, tried: Callable[[Want], bool]) -> None:
-        self._others, self._tried, self.wants, self.checking = lobby.voiced, tried, [], False
-        self._expected |= lobby.games_worked_out()
-        me, others, hosts = lobby.me, self._others, lobby.hosts
+        me, others, hosts = lobby.me, lobby.voiced, lobby.hosts
+        new = me.arriving or lobby.new_here or (self._came_with is not None and self.checking)
+        new |= me.left_off != self._left_off and self.displaced
+        self._others, self._tried, self.wants, self.checking = others, tried, [], False
+        self._left_off = me.left_off
         if self.tip:
             self.tip = self._ledger.best(self.tip)
-        if me.arriving:
+        if new and not me.playing:
+            self._came_with = {it.key for it in others if it.arriving}.union(self._came_with or ())
             self._arrive([it for it in hosts if it.key not in self._came_with])
-        self._came_with = (
-            {it.key for it in others if it.arriving} | self._came_with if me.arriving else set()
-        )
+        else:
+            self._came_with = None
+            self._own = self.kept
+        self._expected |= dict.fromkeys(lobby.games_worked_out(), lobby.history.previous)
         for presence in others if not me.playing else ():
             self._catch_up(presence)
         self._chain(self.tip, urgent=False)
@@ -80,14 +100,21 @@ class Follower:
         self.proposal = self._choose([self.tip, *tips]) if lobby.has_say else self.tip
 
     def _arrive(self, hosts: Sequence[Presence]) -> None:
-        """It keeps its own chain only if that continues theirs."""
-        theirs = self._choose([it.tip for it in hosts or self._others] + [self.tip] * (not hosts))
+        """It keeps its own chain if that continues theirs, or if its vote makes that most."""
+        own, tips = self._own and self._ledger.best(self._own), [it.tip for it in hosts]
+        with_own = self._choose([own, *(tips or (it.tip for it in self._others))])
+        theirs = self._choose(tips) if hosts else with_own
         if self.checking:
             return
-        ahead = theirs and self._ledger.chain(self.tip).holds(theirs) and self.tip != theirs
-        if not ahead and (hosts or self._ledger.chain(theirs).holds(self.tip)):
-            self.move(theirs)
-        self._expected |= {it.playing: self.tip for it in hosts if it.playing}
+        keeps = self._ledger.chain(own).holds(theirs) or (own and with_own == own)
+        takes = not keeps and (hosts or self._ledger.chain(theirs).holds(own))
+        self.move(theirs if takes else own)
+        for game, playing in Counter(it.playing for it in hosts if it.playing).items():
+            waiting = sum(it.behind and not it.playing for it in hosts)
+            if 2 * (playing + waiting) > len(hosts):
+                self._expected[game] = self.tip
+            else:
+                self._expected.pop(game, None)
 
     def _catch_up(self, it: Presence) -> None:
         if it.tip is None:
@@ -146,3 +173,7 @@ class Follower:
         self.wants.append(want)
         self.checking |= want.urgent
         return True
+
+
+def _game_of(link: Link | None) -> bytes | None:
+    return link.game if link else None

@@ -9,6 +9,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from p2pwild.card_protocol.public import PublicGame
 from p2pwild.card_protocol.settlement import Settlement
@@ -20,7 +21,7 @@ MAX_GAMES = 128  # of a chain. Earlier ones drop out of the totals, and a match 
 
 
 class Grade(IntEnum):
-    """Of two records of one game, the one with the higher grade is the truth."""
+    """How much a record shows."""
 
     ABANDONED = 0
     UNSETTLED = 1  # cut short, or lacking an assent
@@ -40,6 +41,12 @@ class Chapter(Struct, frozen=True):
     awaited: tuple[str, ...]  # the names of the peers without whose word it is not settled
     scores: tuple[int, ...]
     silent: tuple[str, ...] = ()  # the peers that this one gave up on
+    proven: tuple[int, int] = (0, 0)  # how many convictions and audits it holds
+
+    @property
+    def rank(self) -> tuple[Grade, bool, tuple[int, int], int]:
+        """Of two records of one game, the higher is the truth."""
+        return self.grade, not self.awaited, self.proven, -len(self.awaited)
 
     @property
     def members(self) -> set[bytes]:
@@ -47,8 +54,13 @@ class Chapter(Struct, frozen=True):
 
 
 def chapter_of(
-    table: PublicGame, settlement: Settlement, me: bytes, silent: Iterable[int] = ()
+    table: PublicGame,
+    settlement: Settlement,
+    me: bytes,
+    own: bool = False,
+    silent: Iterable[int] = (),
 ) -> Chapter:
+    """Only the peer that cut a record short knows that it left nothing out."""
     charter, game, result = table.charter, played(table), table.stop("abandoned")
     names = [member.players[0].name for member in charter.members]
     if not result.finished:
@@ -59,7 +71,8 @@ def chapter_of(
         grade = Grade.UNSETTLED if settlement.awaited(None) else Grade.FINAL
     gains = [it.player.tally for it in game.entrants]
     outcome = table.domain.digest("outcome", gains, game.meets) if result.finished else NO_OUTCOME
-    awaited = settlement.awaited(charter.keys.index(me) if me in charter.keys else None)
+    place = charter.keys.index(me) if me in charter.keys else None
+    awaited = [it for it in settlement.awaited(place if own else None) if it != place]
     return Chapter(
         Link(table.game, outcome),
         grade,
@@ -69,6 +82,7 @@ def chapter_of(
         tuple(names[peer] for peer in awaited),
         result.scores,
         tuple(names[peer] for peer in silent) if grade is Grade.ABANDONED else (),
+        (len(table.expelled), len(table.audits)),
     )
 
 
@@ -129,24 +143,24 @@ class Ledger:
         """False if it has as good a record of that outcome. This peer's `own` wins a tie."""
         known = self._games.setdefault(chapter.link.game, [])
         same = next((it for it in known if it.link == chapter.link), None)
-        if same and (same.grade, -len(same.awaited)) >= (chapter.grade, own - len(chapter.awaited)):
+        if same and (same.rank, False) >= (chapter.rank, own):
             return False
         known[:] = [chapter if it is same else it for it in known] if same else [*known, chapter]
+        if len({it.head for it in known if it.head}) > 1:  # two whole logs that differ
+            void = Link(chapter.link.game, NO_OUTCOME)
+            known[:] = [it for it in known if it.link != void]
+            known.append(replace(chapter, link=void, grade=Grade.FORKED, head=None, awaited=()))
         self.version += 1
         return True
 
-    def forget_all_but(self, chain: Chain) -> None:
-        self._games = {it.link.game: [it] for it in chain.chapters}
+    def forget_all_but(self, *chains: Chain) -> None:
+        self._games = {it.link.game: [it] for chain in chains for it in chain.chapters}
         self.version += 1
 
     def best(self, held: Link) -> Link:
-        """What a game counts for, by all its records. Two whole logs that differ are a fork."""
+        """What a game counts for, by all its records."""
         known = self._games.get(held.game, [])
-        if not known:
-            return held
-        best = max(known, key=lambda it: (it.grade, it.link == held))
-        forked = len({it.head for it in known if it.head}) > 1 and best.grade < Grade.UNANIMOUS
-        return Link(held.game, NO_OUTCOME) if forked else best.link
+        return max(known, key=lambda it: (it.rank, it.link == held)).link if known else held
 
     def chain(self, tip: Link | None) -> Chain:
         links: list[Link] = []

@@ -27,7 +27,8 @@ from p2pwild.lobby.presence import (
     Unchanged,
 )
 from p2pwild.lobby.roster import NO_HISTORY, History, Roster, Rules, arrange
-from p2pwild.rules.charter import Charter, Link, MatchTerms, Options, Player, SignedCharter
+from p2pwild.rules.cards import MIN_SEATS
+from p2pwild.rules.charter import Charter, MatchTerms, Options, Player, SignedCharter
 from p2pwild.rules.text import folded
 
 ARRIVING_S = 2.0  # in which a peer that has just sat down hears whoever was there before it
@@ -35,7 +36,7 @@ SIGNATURES_WAIT_S = 3.0
 SIGN_AGAIN_AFTER_S = 0.25
 MAX_WORKED_OUT = 16
 MAX_FIRST_VERSION = 2**52
-MAX_VERSION_STEP = 1_000_000  # each second, so that nobody can jump to the last version for good
+MAX_VERSION_STEP = 1_000_000  # each second past that, so that nobody can take the last for good
 
 
 class LobbyStatus(NamedTuple):
@@ -71,7 +72,8 @@ class Lobby:
         self._outbox: list[tuple[bytes, Announcement | Unchanged]] = []
         self._identity = identity
         self.history = NO_HISTORY
-        self._worked_out: dict[bytes, tuple[frozenset[bytes], Link | None]] = {}  # by their terms
+        self.new_here = False  # it may not yet have heard all who were at its table before it
+        self._worked_out: dict[Charter, bytes] = {}  # with no seat for this peer, and their terms
         self._arrived_at = math.inf
         self._status: LobbyStatus | None = None  # until something changes
         self._parts: dict[type, Party | Progress] = {}
@@ -130,13 +132,21 @@ class Lobby:
         """Those of them that were here before any that are arriving."""
         return [it for it in self.voiced if not it.arriving]
 
-    def games_worked_out(self) -> Iterator[tuple[bytes, Link | None]]:
-        """The games now on whose terms this peer itself had reached, each with the game before."""
-        for terms, (keys, previous) in self._worked_out.items():
+    def games_worked_out(self) -> Iterator[bytes]:
+        """The games now on that this peer itself had expected next.
+
+        Of two peers or more, one is honest, and its word will do. A peer that plays alone must have
+        signed exactly the charter that this one worked out.
+        """
+        for charter, terms in self._worked_out.items():
+            keys = charter.keys
             members = [it for it in self.roster.here if it.key in keys and it.agreed == terms]
             games = {it.playing for it in members}
-            if len(members) == len(keys) and len(games) == 1 and (game := games.pop()):
-                yield game, previous
+            current = charter.terms.previous == self.history.previous
+            agreed = current and len(members) == len(keys) and len(games) == 1
+            game = games.pop() if agreed else None
+            if game and (len(keys) > 1 or game == game_id(charter)):
+                yield game
 
     @property
     def has_say(self) -> bool:
@@ -195,7 +205,7 @@ class Lobby:
 
     def arrive(self) -> None:
         """Be a newcomer, who takes the rules and the match of whoever is here."""
-        self._arrived_at = math.inf
+        self._arrived_at, self.new_here = math.inf, bool(self.me.table)
         self._update(arriving=bool(self.me.table))
 
     def choose(self, options: Options) -> None:
@@ -206,6 +216,7 @@ class Lobby:
 
     def propose(self, changed: Setting) -> None:
         """Put a changed copy of the table's setting in its place. That makes the table its own."""
+        self.new_here = False
         self._update(
             setting=replace(changed, version=changed.version + 1), setter=True, arriving=False
         )
@@ -243,7 +254,7 @@ class Lobby:
         if setting.options != charter.options:
             setting = replace(setting, options=charter.options, shelved=())
         setting = replace(setting, same_room=charter.terms.same_room, match_wins=charter.terms.wins)
-        self._signed = None
+        self._signed, self.new_here = None, False
         self.practice = not charter.table
         self.consent.withdraw(automatic_too=False)
         self._update(
@@ -310,6 +321,7 @@ class Lobby:
         if due and self.directory.expire(now):
             self._changed()
         self._arrived_at, signed = min(self._arrived_at, now), None
+        self.new_here &= now < self._arrived_at + ARRIVING_S
         if now < self.deadline:
             return None
         self._status = None  # consent may lapse
@@ -342,7 +354,7 @@ class Lobby:
         best = max(
             (self._at_own_strength(it.setting) for it in settled), key=rank, default=me.setting
         )
-        most = MAX_FIRST_VERSION if me.arriving else max(me.setting.version, self._max_version)
+        most = max(MAX_FIRST_VERSION, me.setting.version, self._max_version)
         return replace(best, version=min(best.version, most))
 
     def _adopt_options(self, now: float) -> None:
@@ -370,12 +382,11 @@ class Lobby:
         )
         if self.me.key not in roster.players:
             self.consent.withdraw(automatic_too=False)
-            if self.has_say and roster.players:
-                self._worked_out[roster.terms(rules)] = (
-                    frozenset(roster.players),
-                    rules.match.previous,
-                )
+            if self.has_say and roster.size >= MIN_SEATS:
+                self._worked_out[roster.charter(rules)] = roster.terms(rules)
                 self._worked_out = dict(list(self._worked_out.items())[-MAX_WORKED_OUT:])
+        elif not roster.game_on:
+            self._worked_out.clear()
         self._update(agreed=roster.terms(rules) if ready else None)
         seated = self.roster.seated
         if not ready or now < self._sign_at or any(p.agreed != self.me.agreed for p in seated):

@@ -417,7 +417,8 @@ class Node:
         if found_over:
             self.why_no_game = Note("note.game_over", {"table": game.signed.charter.table})
             self.last = None
-            self.lobby.arrive()
+            if run.abort.resumed:  # it has been away, and is like any newcomer
+                self.lobby.arrive()
         self._become(Cause.RESULT if game.table.result and not found_over else Cause.NO_GAME)
         if self.state is State.FINISHED and not self._build.stays:
             self.lobby.join("")
@@ -475,7 +476,9 @@ class Node:
 
     def _enter_record(self, game: Game, silent: Iterable[int] = (), as_tip: bool = False) -> None:
         self._recorded = game.table.result, len(game.settlement.assents)
-        chapter = chapter_of(game.table, game.settlement, self.identity.key, silent)
+        chapter = chapter_of(
+            game.table, game.settlement, self.identity.key, own=True, silent=silent
+        )
         if self.evening.enter(chapter, own=True, as_tip=as_tip) or as_tip:
             self._closed_in = self._records.save(game.id, game.record(), as_tip)
 

@@ -2,11 +2,12 @@
 
 from p2pwild.card_protocol.public import MAX_PAUSES, PublicGame
 from p2pwild.evening.local_players import OWNER
+from p2pwild.evening.played import earned
 from p2pwild.node.duty_timers import Delays
 from p2pwild.node.node import Node
 from p2pwild.node.player_session import PlayerSession
 from p2pwild.node.states import State
-from p2pwild.rules.charter import NO_OUTCOME, Link
+from p2pwild.rules.charter import NO_OUTCOME
 from p2pwild.rules.view import View
 from p2pwild.views.snapshot import Expulsion, GameView, Guessing, WaitingFor
 from p2pwild.views.summary import summarise
@@ -27,11 +28,12 @@ def awaited(node: Node) -> tuple[str, ...] | None:
         return ()
     if node.run or node.state is State.WATCHING:
         return None
-    tip = node.evening.follower.tip
-    if tip and tip.game == game.id:
-        return node.evening.awaited
-    if node.evening.chain.holds(Link(game.id, NO_OUTCOME)):
-        return ()
+    chain = node.evening.chain
+    for link, chapter in zip(chain.links, chain.chapters, strict=True):
+        if link.game == game.id and link.outcome != NO_OUTCOME:
+            counted = tuple(it.player.tally for it in chapter.played.entrants)
+            if counted == earned(game.table):  # or a better record has replaced this screen's
+                return node.evening.awaited if link == chain.links[0] else ()
     members = game.table.charter.members
     return tuple(members[peer].players[0].name for peer in game.settlement.awaited(game.me))
 

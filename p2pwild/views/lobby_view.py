@@ -140,7 +140,7 @@ def lobby_notes(node: Node) -> list[Note]:
         ):
             notes.append(Note("note.other_strength", {"name": lobby.roster.name_of(presence)}))
     follower = node.evening.follower
-    if follower.proposal != follower.tip and not follower.checking:
+    if (follower.proposal != follower.tip or follower.displaced) and not follower.checking:
         notes.append(Note("note.match.other" if follower.proposal else "note.match.new"))
     if lobby.options.reveal not in lobby.schemes:
         notes.append(Note("note.unknown_reveal", {"scheme": lobby.options.reveal}))

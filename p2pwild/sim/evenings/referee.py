@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import astuple
 
 from p2pwild.bots.catalogue import PEER_NAMES
+from p2pwild.node.game import Game
 from p2pwild.rules.charter import Player, Timeouts
 from p2pwild.sim.evenings.party import Party
 from p2pwild.sim.evenings.records import Recorded, Records, Rows, rows
@@ -25,7 +26,7 @@ class _Held(NamedTuple):
     rules: object
     counted: list[Recorded]
     finale: bool
-    game: object  # the last that it played or watched
+    game: Game | None  # the last that it played or watched
 
 
 class EveningReferee:
@@ -134,11 +135,13 @@ class EveningReferee:
         honest = {it.identity.key for it in party.honest}
         was, games = ({it.game: it for it in chain if it.earned} for chain in (held.counted, now))
         lost = was.keys() - games.keys() - {it.game for it in held.counted[:1] if not it.settled}
-        foreign = any(honest.isdisjoint(games[it].charter.keys) for it in games.keys() - was.keys())
+        new = games.keys() - was.keys() - {held.game and held.game.id}
+        foreign = any(honest.isdisjoint(games[it].charter.keys) for it in new)
         uncrowned = held.finale and not (seen.match and seen.match.finale) and not seen.game
         if lost or foreign or (uncrowned and was == games):
             yield Broken("No newcomer's word", f"an arrival changed {_name(host)}'s match")
-        if _rules(seen) != held.rules and not any(it.changes_rules for it in party.rogues.values()):
+        in_the_open = any(it.changes_rules for it in party.rogues.values())
+        if _rules(seen) != held.rules and seen.lobby and seen.lobby.has_say and not in_the_open:
             yield Broken("No newcomer's word", f"an arrival changed {_name(host)}'s rules")
 
     # Two screens

@@ -17,7 +17,7 @@ from p2pwild.sim.world.host import Host
 from p2pwild.sim.world.world import read_once
 from p2pwild.views.snapshot import LobbyView, Snapshot
 
-_ASKS_TO_AGREE = ("note.match.other", "note.match.new")
+_DISAGREEMENTS = ("note.match.other", "note.match.new")
 
 
 class _Held(NamedTuple):
@@ -27,6 +27,7 @@ class _Held(NamedTuple):
     counted: list[Recorded]
     finale: bool
     game: Game | None  # the last that it played or watched
+    begun: set[bytes]  # the games that any laptop had begun
 
 
 class EveningReferee:
@@ -121,7 +122,7 @@ class EveningReferee:
         for host in (it for it in party.at_table if it in party.honest and not it.running):
             seen, counted = party.screen(host), self.counted(host) or []
             finale = bool(seen.match and seen.match.finale)
-            self._held[host] = _Held(_rules(seen), counted, finale, host.game)
+            self._held[host] = _Held(_rules(seen), counted, finale, host.game, set(party.referees))
 
     def release(self) -> None:
         self._held.clear()
@@ -135,7 +136,7 @@ class EveningReferee:
         honest = {it.identity.key for it in party.honest}
         was, games = ({it.game: it for it in chain if it.earned} for chain in (held.counted, now))
         lost = was.keys() - games.keys() - {it.game for it in held.counted[:1] if not it.settled}
-        new = games.keys() - was.keys() - {held.game and held.game.id}
+        new = games.keys() - was.keys() - held.begun
         foreign = any(honest.isdisjoint(games[it].charter.keys) for it in new)
         uncrowned = held.finale and not (seen.match and seen.match.finale) and not seen.game
         if lost or foreign or (uncrowned and was == games):
@@ -147,10 +148,12 @@ class EveningReferee:
     # Two screens
 
     def _check_agreement(self, a: Host, b: Host) -> Iterator[Broken]:
-        """Chains may differ only where a screen says so, and asks its person to decide."""
+        """Screens may differ only where one says so, and asks its person to decide."""
         first, second = screens = self._party.screen(a), self._party.screen(b)
         if not (first.lobby and second.lobby):
             return
+        if any(sum(it.left_off_by_me for it in s.peers) > 1 for s in (first.lobby, second.lobby)):
+            return  # the others may not heed so long a list, and those on it are told
         facts: dict[str, list[object]] = {}
         if not any(map(self._asks, (a, b))) and first.lobby.has_say and second.lobby.has_say:
             facts["rosters"] = [_places(first.lobby), _places(second.lobby)]
@@ -167,7 +170,7 @@ class EveningReferee:
         next_step = self._party.screen(host).next_step
         notes = host.status.table_notes if host.status else []
         unsettled = bool(next_step and next_step.count_without)
-        return unsettled or any(it.key in _ASKS_TO_AGREE for it in notes)
+        return unsettled or any(it.key in _DISAGREEMENTS for it in notes)
 
 
 def _name(host: Host) -> str:

@@ -4,6 +4,7 @@ A record travels compressed, a part at a time, and only as it is asked for. It i
 lines at each step, so that a long evening holds up neither the lobby nor the screens.
 """
 
+import io
 import math
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -161,14 +162,11 @@ class RecordFetcher:
         return None if verified.reader.sealer is None else verified
 
     def _open(self, it: _Fetch) -> tuple[Verified, Iterator[object]]:
-        lines = (
-            zlib.decompressobj().decompress(it.packed, MAX_UNPACKED_BYTES).splitlines(keepends=True)
-        )
-        reader = Reader(map(bytes.decode, lines[:MAX_STEPS]), self._parts)
-        if (reader.table.game, reader.table.charter.version) != (
-            it.want.link.game,
-            PROTOCOL_VERSION,
-        ):
+        unpacked = zlib.decompressobj().decompress(it.packed, MAX_UNPACKED_BYTES)
+        lines = list(islice(io.BytesIO(unpacked), MAX_STEPS))
+        reader = Reader(map(bytes.decode, lines), self._parts)
+        table = reader.table
+        if table.game != it.want.link.game or table.charter.version != PROTOCOL_VERSION:
             raise ValueError("it is the record of another game")
         return Verified(reader, lines), islice(reader.steps(), MAX_STEPS)
 

@@ -6,7 +6,7 @@ from msgspec.structs import astuple, replace
 
 from p2pwild.consensus.genesis import game_id
 from p2pwild.evening.bulletin import Bulletin
-from p2pwild.evening.follower import Follower, Want
+from p2pwild.evening.follower import Follower, Want, has_vote
 from p2pwild.evening.ledger import MAX_GAMES, Chain, Chapter, Ledger
 from p2pwild.evening.local_players import OWNER, LocalPlayers
 from p2pwild.evening.played import add, standings
@@ -103,14 +103,14 @@ class Evening:
         players, follower = self._players, self.follower
         # Whoever goes off to practise does not wait for guests who have put their phones away.
         absent = players.dozing - {OWNER} if self._lobby.practice else set()
-        tip = follower.tip if self._lobby.me.table else None
+        tip = follower.tip if self._lobby.me.table and not follower.displaced else None
         return Party(
             players.all,
             tuple(sorted(players.sitting_out | absent)),
             tuple(sorted(players.dozing)),
             tip,
             max((int(it.grade) for it in self.ledger.chain(tip).chapters[:1]), default=0),
-            follower.behind,
+            follower.behind or follower.displaced,
             tip is not None and tip == self._ends,
         )
 
@@ -138,10 +138,11 @@ class Evening:
         lobby, tip = self._lobby, self.follower.proposal
 
         def votes(it: Presence) -> bool:
-            return it.players[0].kind != "bot" and lobby.directory.direct(it.key) is not None
+            person = it.players[0].kind != "bot" and has_vote(it)
+            return person and lobby.directory.direct(it.key) is not None
 
         ends = [it.ends and it.tip == tip for it in lobby.hosts if votes(it)]
-        if not (lobby.me.arriving and ends):
+        if not ((lobby.me.arriving or self.follower.displaced) and ends):
             ends.append(self._ends == tip)
         self.ended = tip is not None and 2 * sum(ends) > len(ends)
         self._ends = tip if self.ended else self._ends

@@ -8,7 +8,8 @@ anybody can play one alone, and chain it on. So a peer that is already at a tabl
 - to a better record of the same game.
 
 A peer that sits down has no such knowledge, and takes the tip of those who are there. If that
-displaces its own chain, it keeps its own until it is dealt in, and goes back to it on leaving.
+displaces its own chain, or adds to it on one peer's word, it keeps its own until it is dealt in.
+Till then it has no vote, and goes back to its own when it or they leave.
 
 Tips can still differ, as after a partition. No screen changes then. The next charter names the tip
 that most peers hold or, in a tie, the one that continues the others, or else none. Whoever holds
@@ -40,7 +41,7 @@ class Follower:
 
     def __init__(self, ledger: Ledger, tip: Link | None = None) -> None:
         self.tip = self.proposal = tip
-        self.checking = self.behind = False
+        self.checking = self.behind = self.displaced = False
         self.wants: list[Want] = []
         self._ledger = ledger
         self._expected: dict[bytes, Link | None] = {}  # each game, with the one before it
@@ -49,10 +50,6 @@ class Follower:
         self._left_off: tuple[bytes, ...] = ()
         self._others: list[Presence] = []
         self._tried: Callable[[Want], bool] = lambda _: False
-
-    @property
-    def displaced(self) -> bool:
-        return not self._ledger.chain(self.tip).holds(self._own) and self.tip != self._own
 
     @property
     def kept(self) -> Link | None:
@@ -65,7 +62,8 @@ class Follower:
             for game, before in self._expected.items()
             if _game_of(before) == _game_of(tip) or _game_of(tip) == _game_of(self.tip)
         }
-        self._own = tip if for_good else self._own
+        if for_good:
+            self._own, self.displaced = tip, False
         self.tip = self.proposal = tip
 
     def expects(self, game: bytes) -> bool:
@@ -78,7 +76,8 @@ class Follower:
     def review(self, lobby: Lobby, tried: Callable[[Want], bool]) -> None:
         me, others, hosts = lobby.me, lobby.voiced, lobby.hosts
         new = me.arriving or lobby.new_here or (self._came_with is not None and self.checking)
-        new |= me.left_off != self._left_off and self.displaced
+        lent = me.left_off == self._left_off and any(it.tip == self.tip for it in hosts)
+        new |= self.displaced and not lent
         self._others, self._tried, self.wants, self.checking = others, tried, [], False
         self._left_off = me.left_off
         if self.tip:
@@ -97,17 +96,22 @@ class Follower:
         self.behind = not known.isdisjoint(self._expected)
         voters = others if me.arriving and not hosts else hosts
         tips = [it.tip for it in voters if not (it.playing or it.behind)]
-        self.proposal = self._choose([self.tip, *tips]) if lobby.has_say else self.tip
+        tips += [] if self.displaced else [self.tip]
+        self.proposal = self._choose(tips) if lobby.has_say else self.tip
 
     def _arrive(self, hosts: Sequence[Presence]) -> None:
         """It keeps its own chain if that continues theirs, or if its vote makes that most."""
-        own, tips = self._own and self._ledger.best(self._own), [it.tip for it in hosts]
+        own = self._own and self._ledger.best(self._own)
+        tips = [it.tip for it in hosts if has_vote(it)]
         with_own = self._choose([own, *(tips or (it.tip for it in self._others))])
-        theirs = self._choose(tips) if hosts else with_own
+        theirs = self._choose(tips) if tips else with_own
         if self.checking:
             return
         keeps = self._ledger.chain(own).holds(theirs) or (own and with_own == own)
-        takes = not keeps and (hosts or self._ledger.chain(theirs).holds(own))
+        chain = self._ledger.chain(theirs)
+        takes = not keeps and bool(tips or chain.holds(own))
+        vouched = chain.holds(own) and (tips.count(theirs) > 1 or self._follows(chain, own))
+        self.displaced = takes and own is not None and not vouched
         self.move(theirs if takes else own)
         for game, playing in Counter(it.playing for it in hosts if it.playing).items():
             waiting = sum(it.behind and not it.playing for it in hosts)
@@ -125,17 +129,17 @@ class Follower:
                 self._want(Want(it.key, it.tip, it.grade, urgent=it.tip != self.tip))
             return
         chain = self._ledger.chain(it.tip)
-        follows = self._follows(chain)
+        follows = self._follows(chain, self.tip)
         if follows is not False and chain.missing:
             self._chain(it.tip, urgent=it.tip.game in self._expected)
         elif follows:
             self.move(it.tip)
 
-    def _follows(self, chain: Chain) -> bool | None:
+    def _follows(self, chain: Chain, tip: Link | None) -> bool | None:
         """Whether it continues this peer's evening. None if its records do not yet tell."""
         for game, before in pairwise([*chain.chapters, None]):
-            if game is None or (self.tip and game.link.game == self.tip.game):
-                return True
+            if game is None or game.link.game == _game_of(tip):
+                return chain.holds(tip)
             if (game.link.game, game.terms.previous) in self._expected.items():
                 return True
             if before is None:
@@ -173,6 +177,11 @@ class Follower:
         self.wants.append(want)
         self.checking |= want.urgent
         return True
+
+
+def has_vote(presence: Presence) -> bool:
+    """A displaced peer announces no tip, and that it is behind."""
+    return presence.tip is not None or not presence.behind
 
 
 def _game_of(link: Link | None) -> bytes | None:

@@ -41,12 +41,13 @@ class Chapter(Struct, frozen=True):
     awaited: tuple[str, ...]  # the names of the peers without whose word it is not settled
     scores: tuple[int, ...]
     silent: tuple[str, ...] = ()  # the peers that this one gave up on
-    proven: tuple[int, int] = (0, 0)  # how many convictions and audits it holds
+    proven: tuple[int, int] = (0, 0)  # how many audits and convictions it holds
 
     @property
-    def rank(self) -> tuple[Grade, bool, tuple[int, int], int]:
+    def rank(self) -> tuple[Grade, bool, bool, tuple[int, int], int]:
         """Of two records of one game, the higher is the truth."""
-        return self.grade, not self.awaited, self.proven, -len(self.awaited)
+        whole, settled = self.head is not None, not self.awaited
+        return self.grade, whole, settled, self.proven, -len(self.awaited)
 
     @property
     def members(self) -> set[bytes]:
@@ -82,7 +83,7 @@ def chapter_of(
         tuple(names[peer] for peer in awaited),
         result.scores,
         tuple(names[peer] for peer in silent) if grade is Grade.ABANDONED else (),
-        (len(table.expelled), len(table.audits)),
+        (len(table.audits), len(table.expelled)),
     )
 
 
@@ -94,7 +95,14 @@ class Chain(NamedTuple):
     missing: Link | None
 
     def holds(self, link: Link | None) -> bool:
-        return link is None or any(it.game == link.game for it in self.links)
+        """Not if it counts that game for nothing, unless it has proof of a fork."""
+        if link is None:
+            return True
+        for it, chapter in zip(self.links, self.chapters, strict=True):
+            if it.game == link.game:
+                voids = it.outcome == NO_OUTCOME != link.outcome
+                return not voids or chapter.grade is Grade.FORKED
+        return False
 
     def counted(self, skip: int = 0, match_only: bool = False) -> list[Played]:
         """Oldest first, and without the newest `skip`."""
@@ -156,6 +164,9 @@ class Ledger:
     def forget_all_but(self, *chains: Chain) -> None:
         self._games = {it.link.game: [it] for chain in chains for it in chain.chapters}
         self.version += 1
+
+    def better_than(self, chapter: Chapter) -> list[Link]:
+        return [it.link for it in self._games[chapter.link.game] if it.rank > chapter.rank]
 
     def best(self, held: Link) -> Link:
         """What a game counts for, by all its records."""

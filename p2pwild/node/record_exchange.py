@@ -16,12 +16,15 @@ from p2pwild.card_protocol.public import PublicParts
 from p2pwild.card_protocol.record import Reader
 from p2pwild.crypto.encoding import PROTOCOL_VERSION
 from p2pwild.evening.follower import Want
+from p2pwild.net.limits import MAX_FRAME_BYTES
 from p2pwild.net.token_bucket import Rate, TokenBucket
 from p2pwild.node.wire import PART_BYTES, AskRecord, RecordPart, Wire
 
 MAX_UNPACKED_BYTES = 32 * 1024 * 1024
 MAX_STEPS = 200_000  # lines and actions, of one record
+MAX_LINE_BYTES = 2 * MAX_FRAME_BYTES  # a true line holds one block, which came in a frame
 STEPS_AT_ONCE = 96
+BYTES_AT_ONCE = 128 * 1024
 BETWEEN_STEPS_S = 0.002
 ASK_AGAIN_S = 1.0
 GIVE_UP_S = 6.0  # on one peer, for one record
@@ -41,6 +44,7 @@ class RecordServer:
         self._read = read
         self._packed: dict[bytes, bytes] = {}
         self._waiting: dict[bytes, tuple[bytes, int]] = {}  # by key: a game and an offset
+        self._stale: set[bytes] = set()  # rewritten while they were being read
         self._allowances: dict[bytes, TokenBucket] = {}
 
     def ask(self, key: bytes, game: bytes, offset: int, held: bool, now: float) -> None:
@@ -61,10 +65,14 @@ class RecordServer:
                 del self._waiting[key]
                 self._allowances[key].charge(len(record))
                 self._answer(key, game, offset)
+        if game in self._stale:
+            self._stale.remove(game)
+            del self._packed[game]
         self._packed = dict(list(self._packed.items())[-MAX_PACKED_KEPT:])
 
     def rewritten(self, game: bytes) -> None:
         self._packed.pop(game, None)
+        self._stale |= {game}.intersection(wanted for wanted, _ in self._waiting.values())
 
     def link_down(self, key: bytes) -> None:
         self._waiting.pop(key, None)
@@ -93,6 +101,7 @@ class _Fetch:
     ask_at: float
     packed: bytes = b""
     whole: bool = False
+    read: int = 0  # bytes, in this step
     checking: tuple[Verified, Iterator[object]] | None = None
 
 
@@ -112,7 +121,7 @@ class RecordFetcher:
         return self._fetch.ask_at if self._fetch else math.inf
 
     def tried(self, want: Want) -> bool:
-        return want[:3] in self._tried
+        return want[:3] in self._tried or want[:1] in self._tried
 
     def drop(self) -> None:
         self._fetch = None
@@ -152,10 +161,14 @@ class RecordFetcher:
     def _check(self, it: _Fetch, now: float) -> Verified | None:
         try:
             verified, steps = it.checking = it.checking or self._open(it)
-            if sum(1 for _ in islice(steps, STEPS_AT_ONCE)) == STEPS_AT_ONCE:
-                it.ask_at = now + BETWEEN_STEPS_S
-                return None
+            it.read = 0
+            for count, _ in enumerate(steps, 1):
+                if count == STEPS_AT_ONCE or it.read > BYTES_AT_ONCE:
+                    it.ask_at = now + BETWEEN_STEPS_S
+                    return None
         except (ValueError, zlib.error):
+            if it.packed:  # it has sent a false record, so it is asked for no other either
+                self._tried[it.want[:1]] = now + TRY_AGAIN_S
             self._end(it, now + TRY_AGAIN_S)
             return None
         self._end(it, now + TRY_AGAIN_S)
@@ -164,7 +177,14 @@ class RecordFetcher:
     def _open(self, it: _Fetch) -> tuple[Verified, Iterator[object]]:
         unpacked = zlib.decompressobj().decompress(it.packed, MAX_UNPACKED_BYTES)
         lines = list(islice(io.BytesIO(unpacked), MAX_STEPS))
-        reader = Reader(map(bytes.decode, lines), self._parts)
+
+        def read(line: bytes) -> str:
+            if len(line) > MAX_LINE_BYTES:
+                raise ValueError("a line is too long")
+            it.read += len(line)
+            return line.decode()
+
+        reader = Reader(map(read, lines), self._parts)
         table = reader.table
         if table.game != it.want.link.game or table.charter.version != PROTOCOL_VERSION:
             raise ValueError("it is the record of another game")

@@ -42,6 +42,8 @@ class RecordKeeper:
         return tries != self.fetcher.tries
 
     def save_adopted(self) -> None:
+        """No record replaces a better one of its game."""
         for chapter in self._evening.chain.chapters[::-1] if self._unsaved else ():
-            if lines := self._unsaved.pop(chapter.link, None):
+            stored = (it not in self._unsaved for it in self._evening.ledger.better_than(chapter))
+            if (lines := self._unsaved.pop(chapter.link, None)) and not any(stored):
                 self.save(chapter.link.game, lines)

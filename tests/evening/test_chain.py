@@ -235,3 +235,68 @@ def test_two_whole_logs_of_one_game_void_it_also_after_a_restart(table):
     ledger = Ledger([one, replace(one, link=Link(one.link.game, b"o" * 32), head=b"h" * 32)])
     void = ledger.best(one.link)
     assert void.outcome == NO_OUTCOME and Ledger(ledger.chain(void).chapters).best(one.link) == void
+
+
+def test_a_chain_from_somebody_who_left_a_game_takes_no_win_and_no_record_away(room):
+    ana, bo, cy, di = seated(room, ["Ana", "Bo", "Cy", "Di"])
+    room.do(bo, cmd.Leave())
+    room.run(2)
+    win(room, ana, cy)
+    totals, game, record = room.totals(ana), ana.last.id, room.disk(ana).record
+    for node in ana, cy, di:
+        room.do(node, cmd.Leave())
+    room.do(bo, cmd.Join("den"))
+    play_alone(room, bo)
+    room.do(ana, cmd.Join("den"))
+    room.run(5)
+    assert [it.key for it in lobby_notes(ana)] == ["note.match.other"]
+    room.do(ana, cmd.Leave())
+    assert room.totals(ana) == totals and room.disk(ana).records[game] == record
+
+
+def test_a_game_that_one_peer_played_alone_while_another_restarted_needs_its_agreement(room):
+    ana, mal = seated(room, ["Ana", "Mal"])
+    win(room, ana, mal)
+    totals = room.totals(ana)
+    play_alone(room, mal)
+    ana = room.restart(ana)
+    room.run(5)
+    assert [it.key for it in lobby_notes(ana)] == ["note.match.other"]
+    room.do(ana, cmd.LeaveOff(mal.identity.key.hex()))
+    assert room.totals(ana) == totals
+
+
+def test_a_borrowed_evening_goes_home_with_its_owner(room, table):
+    ana, bo, cy, totals = table
+    for node in ana, bo, cy:
+        room.do(node, cmd.Leave())
+    zed = room.add("Zed")
+    play_alone(room, zed)
+    for node in ana, bo:
+        room.do(node, cmd.Join("den"))
+        room.run(3)
+    assert "Zed" in room.totals(ana) and room.totals(ana) == room.totals(bo)
+    room.do(zed, cmd.Leave())
+    room.run(3)
+    assert room.totals(ana) == room.totals(bo) == totals and not lobby_notes(ana)
+
+
+def test_a_whole_log_outranks_a_part_of_it_that_adds_a_conviction(table):
+    whole = replace(table[0].evening.chain.chapters[0], grade=Grade.UNSETTLED, awaited=("Cy",))
+    for proven in (3, 1), (0, 1):
+        part = replace(whole, link=Link(whole.link.game, b"o" * 32), head=None, proven=proven)
+        assert Ledger([whole, part]).best(part.link) == whole.link
+    assert Ledger([replace(whole, head=None), part]).best(part.link) == whole.link
+
+
+def test_a_peer_that_sends_a_false_record_is_asked_for_no_other_for_a_while(room, table):
+    ana, _, mal, totals = table
+    keep_its_tip(mal)
+    room.frames.clear()
+    for number in range(1, 5):
+        game = bytes([number]) * 32
+        mal._records.server._packed[game] = zlib.compress(b"[]," * 1_000_000)
+        lie(mal, tip=Link(game, game))
+        room.run(2)
+    asked = [it for by, to, it in room.frames if (by, to) == (ana, mal) and b"ask_record" in it]
+    assert len(asked) == 1 and room.totals(ana) == totals

@@ -97,8 +97,8 @@ def believe_presences(patch):
 
 
 def follow_the_longest_chain(patch):
-    def longer(follower, chain):
-        mine = follower._ledger.chain(follower.tip)
+    def longer(follower, chain, tip):
+        mine = follower._ledger.chain(tip)
         return None if chain.missing else len(chain.links) > len(mine.links)
 
     patch.setattr(Follower, "_follows", longer)

@@ -86,10 +86,10 @@ def test_two_cut_short_are_settled_only_if_no_score_could_change(options, locked
     assert (settlement.awaited(0), settlement.awaited(None)) == (awaited, (0, 1))
 
 
-def test_three_cut_short_wait_for_all_who_are_not_expelled_and_take_no_assent():
+def test_three_cut_short_wait_even_for_one_convicted_after_the_ending_and_take_no_assent():
     script = ended((1, 1, 1))
     script.table.take_loose(script.accusation(0, 1))
     script.table.stop("abandoned")
     settlement = Settlement(script.table)
-    assert (settlement.awaited(0), settlement.awaited(None)) == ((2,), (0, 1, 2))
+    assert (settlement.awaited(0), settlement.awaited(None)) == ((1, 2), (0, 1, 2))
     assert not settlement.take(script.assent(2))

@@ -222,6 +222,10 @@ class PublicGame:
         if not check_later:
             self.check_proofs()
 
+    def is_signed(self, action: Action) -> bool:
+        """For one that comes outside a block."""
+        return action.peer in self.peers and self.committee.valid_action(action)
+
     def take_loose(self, action: Action) -> bool:
         """Take an audit or a proof of cheating that the log never got to. False if it adds nothing.
 

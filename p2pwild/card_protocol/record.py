@@ -82,9 +82,8 @@ class Reader:
         self.settlement = Settlement(self.table)
         self.fork: Fork | None = None
         self.fork_line = 0
-        self.action_lines: list[dict[int, int]] = [
-            {} for _ in charter.members
-        ]  # by peer and number
+        # by peer and number
+        self.action_lines: list[dict[int, int]] = [{} for _ in charter.members]
         self._format = header.format
         self._fork_blocks: list[Block] = []
         self._running = self.table.domain.digest("record", self.table.game, header)
@@ -120,7 +119,7 @@ class Reader:
                     self.table.apply(action)
                     yield action
             elif isinstance(line, Action) and not forking:
-                if not (self._signed(line) and self.table.take_loose(line)):
+                if not (self.table.is_signed(line) and self.table.take_loose(line)):
                     raise self._altered("this action is wrongly signed, or needs a vote")
                 self.action_lines[line.peer].setdefault(line.seq, self._file.number)
                 yield line
@@ -138,9 +137,6 @@ class Reader:
                 raise self._altered("this line is out of place")
             self._running = self.table.domain.digest("record", self._running, line)
         raise BadRecord(self._file.number, "the record stops before its seal", incomplete=True)
-
-    def _signed(self, action: Action) -> bool:
-        return action.peer in self.table.peers and self.table.committee.valid_action(action)
 
     def _block(self, line: Logged) -> None:
         committee, block, certificate = self.table.committee, line.block, line.certificate
@@ -165,8 +161,7 @@ class Reader:
     @property
     def awaited(self) -> tuple[str, ...]:
         """The names of the peers without whose word its writer could not call it settled."""
-        members = self.table.charter.members
-        return tuple(members[it].players[0].name for it in self.settlement.awaited(self.sealer))
+        return tuple(self.table.charter.names[it] for it in self.settlement.awaited(self.sealer))
 
     def _seal(self, seal: Seal) -> None:
         table, keys = self.table, self.table.charter.keys

@@ -77,7 +77,7 @@ class Narrator:
             case ev.Seeded():
                 return words.say("aside.seed", seed=event.seed[:8])
             case ev.Flipped():
-                who = [table.charter.members[peer].players[0].name for peer in event.peers]
+                who = [table.charter.names[peer] for peer in event.peers]
                 key = "aside.flip" if first else "aside.flip_again"
                 return words.say(key, names=words.join(who))
             case ev.Released() if first:
@@ -105,7 +105,7 @@ def scoreboard(
     if remark := why_no_winner(summary, len(table.board.history)):
         lines.append(words.note(remark))
     if settlement.needs_assents and (absent := settlement.awaited(None)):
-        names = [table.charter.members[peer].players[0].name for peer in absent]
+        names = [table.charter.names[peer] for peer in absent]
         lines.append(words.say("cli.unconfirmed", names=words.join(names)))
     for player, line in zip(summary.players, summary.lines, strict=True):
         parts = [words.say("score.cards", points=line.cards)]

@@ -113,8 +113,8 @@ class Follower:
         vouched = chain.holds(own) and (tips.count(theirs) > 1 or self._follows(chain, own))
         self.displaced = takes and own is not None and not vouched
         self.move(theirs if takes else own)
+        waiting = sum(it.behind and not it.playing for it in hosts)
         for game, playing in Counter(it.playing for it in hosts if it.playing).items():
-            waiting = sum(it.behind and not it.playing for it in hosts)
             if 2 * (playing + waiting) > len(hosts):
                 self._expected[game] = self.tip
             else:

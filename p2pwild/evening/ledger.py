@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from p2pwild.card_protocol.public import PublicGame
 from p2pwild.card_protocol.settlement import Settlement
-from p2pwild.evening.played import Played, played, standings
+from p2pwild.evening.played import Played, has_champion, played, standings
 from p2pwild.lobby.roster import History
 from p2pwild.rules.charter import NO_OUTCOME, Link, MatchTerms
 
@@ -63,7 +63,7 @@ def chapter_of(
 ) -> Chapter:
     """Only the peer that cut a record short knows that it left nothing out."""
     charter, game, result = table.charter, played(table), table.stop("abandoned")
-    names = [member.players[0].name for member in charter.members]
+    names = charter.names
     if not result.finished:
         grade = Grade.FORKED if result.ending == "forked" else Grade.ABANDONED
     elif settlement.unanimous:
@@ -120,8 +120,7 @@ class Chain(NamedTuple):
         if not self.links or self.links[0].outcome == NO_OUTCOME:
             return False
         games, wins = self.counted(match_only=True), self.chapters[0].terms.wins
-        most = max((it.tally.wins for it in standings(games).values()), default=0)
-        return 0 < wins <= most or len(games) == MAX_GAMES
+        return has_champion(games, wins) or len(games) == MAX_GAMES
 
     def history(self, tip: Link | None) -> History:
         if not self.chapters:

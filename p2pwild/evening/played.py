@@ -80,3 +80,8 @@ def standings(games: Iterable[Played]) -> dict[Who, Player]:
         found[it.who] = add(it.player, found[it.who].tally if it.who in found else Tally())
     ranked = sorted(found, key=lambda who: (-found[who].tally.wins, -found[who].tally.points, who))
     return {who: found[who] for who in ranked if found[who].tally.games}
+
+
+def has_champion(games: Iterable[Played], wins: int) -> bool:
+    """Whether somebody has so many wins. A match of 0 is endless."""
+    return any(0 < wins <= it.tally.wins for it in standings(games).values())

@@ -89,7 +89,7 @@ class AbortPolicy:
             or set(table.peers) - self._game.timers.reachable
             or {duty.peer for duty in table.duties()}
         )
-        names = ", ".join(table.charter.members[peer].players[0].name for peer in sorted(blamed))
+        names = ", ".join(table.charter.names[peer] for peer in sorted(blamed))
         key = "note.setup_cheat" if table.expelled else "note.setup_stalled"
         return Note(key, {"names": names})
 

@@ -239,8 +239,7 @@ class Game:
         table = self.table
         new = sum(map(self.settlement.take, closing.assents))
         for action in closing.loose if table.cut_short and table.result else ():
-            signed = action.peer in table.peers and table.committee.valid_action(action)
-            new += signed and table.take_loose(action)
+            new += table.is_signed(action) and table.take_loose(action)
             table.stop("abandoned")
         return new > 0
 

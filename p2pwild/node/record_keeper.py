@@ -43,7 +43,8 @@ class RecordKeeper:
 
     def save_adopted(self) -> None:
         """No record replaces a better one of its game."""
+        ledger = self._evening.ledger
         for chapter in self._evening.chain.chapters[::-1] if self._unsaved else ():
-            stored = (it not in self._unsaved for it in self._evening.ledger.better_than(chapter))
-            if (lines := self._unsaved.pop(chapter.link, None)) and not any(stored):
+            lines = self._unsaved.pop(chapter.link, None)
+            if lines and all(it in self._unsaved for it in ledger.better_than(chapter)):
                 self.save(chapter.link.game, lines)

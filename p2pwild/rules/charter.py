@@ -203,6 +203,11 @@ class Charter(_Term, frozen=True):
         return tuple(member.key for member in self.members)
 
     @property
+    def names(self) -> tuple[str, ...]:
+        """Of the members. Each goes by its first player's."""
+        return tuple(member.players[0].name for member in self.members)
+
+    @property
     def players(self) -> tuple[Player, ...]:
         return tuple(player for member in self.members for player in member.players)
 

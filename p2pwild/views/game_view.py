@@ -34,8 +34,7 @@ def awaited(node: Node) -> tuple[str, ...] | None:
             counted = tuple(it.player.tally for it in chapter.played.entrants)
             if counted == earned(game.table):  # or a better record has replaced this screen's
                 return node.evening.awaited if link == chain.links[0] else ()
-    members = game.table.charter.members
-    return tuple(members[peer].players[0].name for peer in game.settlement.awaited(game.me))
+    return tuple(game.table.charter.names[peer] for peer in game.settlement.awaited(game.me))
 
 
 def public_view(node: Node, now: float) -> View | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from p2pwild.evening.ledger import Chain
-from p2pwild.evening.played import standings
+from p2pwild.evening.played import has_champion, standings
 from p2pwild.i18n.note import Note
 from p2pwild.lobby.roster import Who
 from p2pwild.node.node import Node
@@ -30,8 +30,7 @@ def match_view(node: Node) -> MatchView | None:
     )
     if (opening := evening.opening_match).games:
         games = list(opening.games)
-        most = max((it.tally.wins for it in standings(games).values()), default=0)
-        over = opening.ended or 0 < wins <= most
+        over = opening.ended or has_champion(games, wins)
     on = node.session.game if node.session else None
     if on and (node.running or evening.follower.expects(on.id)):
         terms = on.table.charter.terms

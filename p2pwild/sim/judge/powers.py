@@ -9,7 +9,7 @@ USUAL_PEERS = 4
 
 
 def peer_name(table: PublicGame, peer: int) -> str:
-    return table.charter.members[peer].players[0].name
+    return table.charter.names[peer]
 
 
 class Powers(NamedTuple):
